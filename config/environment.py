@@ -1,0 +1,54 @@
+"""Turn the environment's spellings into the values that settings.py needs."""
+
+import os
+import re
+import secrets
+from pathlib import Path
+from typing import Any
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+GO_DSN = re.compile(
+    r"(?P<user>[^:@]+)(?::(?P<password>.*))?@tcp\((?P<host>[^):]+)(?::(?P<port>\d+))?\)/(?P<name>[^?]+)"
+)
+
+
+def stored_secret(path: Path) -> str:
+    """Return the secret in this file, making it first if no process has."""
+    if not path.exists():
+        draft = path.with_name(f"{path.name}.{os.getpid()}")
+        draft.touch(mode=0o600)
+        draft.write_text(secrets.token_urlsafe(50))
+        try:
+            path.hardlink_to(draft)  # unlike a rename, this loses to a process that got there first
+        except FileExistsError:
+            pass
+        finally:
+            draft.unlink()
+    return path.read_text().strip()
+
+
+def database(env: environ.Env, home: Path) -> dict[str, Any]:
+    config: dict[str, Any]
+    if env.str("DATABASE_URL", ""):
+        config = env.db_url("DATABASE_URL")
+    elif dsn := env.str("DB_DSN", ""):
+        if not (parts := GO_DSN.match(dsn)):
+            raise ImproperlyConfigured("DB_DSN must read user:password@tcp(host:3306)/database.")
+        config = {"ENGINE": "django.db.backends.mysql"} | {k.upper(): v or "" for k, v in parts.groupdict().items()}
+    else:
+        config = {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "sumur.sqlite3"}
+
+    if config["ENGINE"].endswith("sqlite3"):
+        # Without these, concurrent writers fail with "database is locked".
+        options = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL",
+        }
+    elif config["ENGINE"].endswith("mysql"):
+        options = {"charset": "utf8mb4", "init_command": "SET sql_mode='STRICT_TRANS_TABLES'"}
+    else:
+        raise ImproperlyConfigured("DATABASE_URL must name a MySQL, MariaDB or SQLite database.")
+    return config | {"OPTIONS": options | config.get("OPTIONS", {})}

@@ -1,0 +1,38 @@
+"""Per-process caches that any process can make stale through the database."""
+
+import threading
+import uuid
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from core.models import Generation
+
+T = TypeVar("T")
+
+
+def bump(name: str) -> None:
+    # Random, not counted: a count can come round again after a rollback or a restore.
+    mark = uuid.uuid4().hex
+    if not Generation.objects.filter(name=name).update(mark=mark):
+        Generation.objects.update_or_create(name=name, defaults={"mark": mark})
+
+
+def current(name: str) -> str:
+    return Generation.objects.filter(name=name).values_list("mark", flat=True).first() or ""
+
+
+class Cached(Generic[T]):
+    """A value that is built once for each generation of `name`."""
+
+    def __init__(self, name: str, build: Callable[[], T]) -> None:
+        self._name = name
+        self._build = build
+        self._lock = threading.Lock()
+        self._held: tuple[str, T] | None = None
+
+    def get(self) -> T:
+        mark = current(self._name)
+        with self._lock:
+            if self._held is None or self._held[0] != mark:
+                self._held = (mark, self._build())
+            return self._held[1]

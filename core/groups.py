@@ -1,0 +1,33 @@
+"""The groups that every site starts with. Each app grants them its own models in `ready()`."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.apps import apps
+from django.contrib.auth import get_permission_codename
+from django.contrib.auth.management import create_permissions
+from django.contrib.auth.models import Group, Permission
+from django.db.models import Model
+
+ENGINEERS, PROCUREMENT, HSSE, DATA_STAFF = GROUPS = ("Engineers", "Procurement", "HSSE", "Data staff")
+READ = ("view",)
+EDIT = ("view", "add", "change", "delete")
+
+_grants: dict[str, list[tuple[type[Model], str]]] = defaultdict(list)
+
+
+def grant(group: str, actions: tuple[str, ...], *models: type[Model]) -> None:
+    _grants[group] += [(model, action) for model in models for action in actions]
+
+
+def create_groups(using: str, **_: Any) -> None:
+    """Give new groups their rights, and old groups the rights to new models. What staff took away stays away."""
+    permissions = Permission.objects.using(using)
+    known = set(permissions.values_list("pk", flat=True))
+    for app in apps.get_app_configs():
+        create_permissions(app, verbosity=0, using=using)
+    by_name = {(p.content_type.app_label, p.codename): p for p in permissions.select_related("content_type")}
+    for name in GROUPS:
+        group, created = Group.objects.using(using).get_or_create(name=name)
+        granted = [by_name[m._meta.app_label, get_permission_codename(action, m._meta)] for m, action in _grants[name]]
+        group.permissions.add(*(p for p in granted if created or p.pk not in known))

@@ -1,0 +1,150 @@
+"""Leased background jobs. A dead worker's lease runs out, and the job runs again: handlers must be idempotent."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from celery import current_app
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from kombu.exceptions import OperationalError as BrokerError
+
+from core import tracing
+from core.models import Job, User
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=60)
+RETRY_AFTER = timedelta(seconds=15)
+MAX_ATTEMPTS = 3
+
+Handler = Callable[[Job], Any]
+HANDLERS: dict[str, Handler] = {}
+SCHEDULE: dict[str, timedelta] = {}
+
+
+class PermanentFailure(Exception):
+    """Trying again cannot help. The message is shown to staff."""
+
+
+def handler(kind: str, every: timedelta | None = None) -> Callable[[Handler], Handler]:
+    """Register the function that does this kind of job, on a schedule if `every` is given."""
+
+    def register(function: Handler) -> Handler:
+        HANDLERS[kind] = function
+        if every:
+            SCHEDULE[kind] = every
+        return function
+
+    return register
+
+
+def enqueue(kind: str, user: User | None = None, **payload: Any) -> Job:
+    job = Job.objects.create(kind=kind, payload=payload, created_by_id=user and user.pk, trace_id=tracing.trace_id())
+    transaction.on_commit(lambda: _wake_worker(job.pk))
+    return job
+
+
+def run_now(kind: str, user: User | None = None, **payload: Any) -> Job:
+    """Do a job in this thread, and return its row. For commands, which finish their work before they exit."""
+    job = Job.objects.create(
+        kind=kind,
+        payload=payload,
+        created_by_id=user and user.pk,
+        trace_id=tracing.trace_id(),
+        state=Job.State.RUNNING,
+        attempts=MAX_ATTEMPTS,  # whoever started it sees it fail or kills it: no worker may repeat it unasked
+        due_at=timezone.now() + LEASE,
+    )
+    _perform(job)
+    job.refresh_from_db()
+    return job
+
+
+def retry(job: Job) -> None:
+    failed = Job.objects.filter(pk=job.pk, state=Job.State.FAILED)
+    if failed.update(state=Job.State.QUEUED, attempts=0, due_at=timezone.now(), finished_at=None, message=""):
+        transaction.on_commit(lambda: _wake_worker(job.pk))
+
+
+def report_progress(job: Job, fraction: float, message: str = "") -> None:
+    _held(job).update(progress=fraction, message=message)
+
+
+def run(job_id: int) -> None:
+    """Claim a job and do it. The claim matches nothing if another worker holds the job or has finished it."""
+    job = _due().filter(pk=job_id, attempts__lt=MAX_ATTEMPTS).first()
+    if job is None:
+        return
+    unclaimed = _due().filter(pk=job_id, attempts=job.attempts)
+    if unclaimed.update(state=Job.State.RUNNING, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE):
+        job.attempts += 1
+        _perform(job)
+
+
+def sweep() -> None:
+    """Wake workers for what is due: jobs whose message was lost, retries, expired leases and schedules."""
+    now = timezone.now()
+    _due().filter(attempts__gte=MAX_ATTEMPTS).update(
+        state=Job.State.FAILED, finished_at=now, message="The process doing this job stopped before it finished."
+    )
+    for kind, interval in SCHEDULE.items():
+        if not Job.objects.filter(kind=kind, created_at__gt=now - interval).exists():
+            Job.objects.filter(kind=kind, state=Job.State.DONE).delete()
+            Job.objects.create(kind=kind)
+    for job_id in _due().order_by("pk").values_list("pk", flat=True):
+        _wake_worker(job_id)
+
+
+def _due() -> QuerySet[Job]:
+    return Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING], due_at__lte=timezone.now())
+
+
+def _held(job: Job) -> QuerySet[Job]:
+    """The job's row, for as long as this attempt is the latest one."""
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+
+
+def _wake_worker(job_id: int) -> None:
+    try:
+        current_app.send_task("core.tasks.run_job", [job_id], retry=False)
+    except BrokerError:
+        logger.warning("The broker is down; job %s waits for the next sweep", job_id)
+
+
+def _perform(job: Job) -> None:
+    with tracing.traced(job.trace_id):
+        try:
+            with _keeping_lease(job):
+                result = HANDLERS[job.kind](job)
+        except Exception as error:
+            permanent = isinstance(error, PermanentFailure)
+            if not permanent:
+                logger.exception("Job %s failed", job)
+            if permanent or job.attempts >= MAX_ATTEMPTS:
+                _held(job).update(state=Job.State.FAILED, message=str(error), finished_at=timezone.now())
+            else:
+                _held(job).update(state=Job.State.QUEUED, message=str(error), due_at=timezone.now() + RETRY_AFTER)
+        else:
+            _held(job).update(state=Job.State.DONE, progress=1, result=result, finished_at=timezone.now())
+
+
+@contextmanager
+def _keeping_lease(job: Job) -> Iterator[None]:
+    finished = threading.Event()
+
+    def renew() -> None:
+        while not finished.wait(LEASE.total_seconds() / 4):
+            with suppress(DatabaseError):  # the next beat tries again
+                _held(job).update(due_at=timezone.now() + LEASE)
+            connection.close()
+
+    threading.Thread(target=renew, name=f"lease-{job.pk}", daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

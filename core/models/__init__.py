@@ -1,0 +1,6 @@
+from core.models.accounts import ApiToken, User
+from core.models.audit import AuditEntry
+from core.models.jobs import Job
+from core.models.site import Generation, SiteSettings
+
+__all__ = ["ApiToken", "AuditEntry", "Generation", "Job", "SiteSettings", "User"]

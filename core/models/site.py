@@ -1,0 +1,49 @@
+from typing import Self
+
+from django.core.validators import RegexValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+def _choices(*units: str) -> list[tuple[str, str]]:
+    return [(unit, unit) for unit in units]
+
+
+class SiteSettings(models.Model):
+    """The one row of settings that staff change in the admin."""
+
+    currency = models.CharField(
+        _("currency"),
+        max_length=3,
+        default="USD",
+        validators=[RegexValidator("^[A-Z]{3}$", _("Use a three-letter code, such as USD or IDR."))],
+        help_text=_("For amounts that name no currency."),
+    )
+    day_first = models.BooleanField(_("day first"), default=True, help_text=_("03/09/2025 is 3 September."))
+    liquid_unit = models.CharField(_("liquid unit"), max_length=10, default="bbl", choices=_choices("bbl", "Sm3"))
+    gas_unit = models.CharField(_("gas unit"), max_length=10, default="MMSCF", choices=_choices("MMSCF", "MSCF", "Sm3"))
+    pressure_unit = models.CharField(_("pressure unit"), max_length=10, default="psi", choices=_choices("psi", "bar"))
+    length_unit = models.CharField(_("depth unit"), max_length=10, default="m", choices=_choices("m", "ft"))
+    audit_days = models.PositiveIntegerField(_("days to keep the audit log"), default=365)
+    is_demo = models.BooleanField(_("holds the demo company"), default=False, editable=False)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("site settings")
+
+    def __str__(self) -> str:
+        return str(_("Site settings"))
+
+    @classmethod
+    def current(cls) -> Self:
+        """Return the stored row, or an unsaved one with the defaults."""
+        return cls._default_manager.filter(pk=1).first() or cls(pk=1)
+
+
+class Generation(models.Model):
+    """A mark that changes whenever what processes cache under this name is stale."""
+
+    name = models.CharField(max_length=50, primary_key=True)
+    mark = models.CharField(max_length=32)
+
+    def __str__(self) -> str:
+        return self.name

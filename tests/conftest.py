@@ -1,0 +1,46 @@
+"""The standing cast: one user in each group, an administrator, and an outsider in none."""
+
+import pytest
+from django.contrib.auth.models import Group
+
+from core import groups
+from core.models import User
+
+PASSWORD = "correct horse battery"
+
+
+def make_user(username, group=None, **flags):
+    user = User.objects.create_user(username, f"{username}@example.com", PASSWORD, **flags)
+    if group:
+        user.groups.add(Group.objects.get(name=group))
+    return user
+
+
+@pytest.fixture
+def engineer(db):
+    return make_user("engineer", groups.ENGINEERS, is_staff=True)
+
+
+@pytest.fixture
+def buyer(db):
+    return make_user("buyer", groups.PROCUREMENT, is_staff=True)
+
+
+@pytest.fixture
+def safety_officer(db):
+    return make_user("safety", groups.HSSE, is_staff=True)
+
+
+@pytest.fixture
+def data_clerk(db):
+    return make_user("clerk", groups.DATA_STAFF, is_staff=True)
+
+
+@pytest.fixture
+def administrator(db):
+    return make_user("administrator", is_staff=True, is_superuser=True)
+
+
+@pytest.fixture
+def outsider(db):
+    return make_user("outsider")

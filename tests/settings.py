@@ -1,0 +1,20 @@
+"""The real settings, on a scratch data folder, with no model and no developer's .env in the way."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+_home = tempfile.mkdtemp(prefix="sumur-test-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+os.environ.update(SUMUR_HOME=_home, TIME_ZONE="UTC", DB_DSN="", PLANNER="auto", MCP_SERVERS_FILE="")
+os.environ.update(dict.fromkeys(["OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_EMBED_MODEL", "GRAFANA_LOKI_URL"], ""))
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
+os.environ["REDIS_URL"] = os.environ.get("TEST_REDIS_URL", "")
+
+from config.settings import *  # noqa: E402, F403
+from config.settings import DATABASES  # noqa: E402
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}  # a file, so that threads share it
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

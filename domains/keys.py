@@ -1,0 +1,18 @@
+"""The normalised key by which two spellings of a name are the same name."""
+
+import re
+import unicodedata
+
+NAME_LENGTH = 190  # keeps a composite key within MySQL's index limit
+
+_RUNS = re.compile(r"\d+|[^\W\d_]+")
+_COUNTRY_PREFIX = re.compile(r"^no[\s_]+(?=\d+/\d)")
+
+
+def name_key(name: str) -> str:
+    """Drop case, spaces and punctuation, but keep numbers apart: 2/1-11 is not 2/11-1."""
+    text = unicodedata.normalize("NFKC", name).casefold().strip()
+    key = ""
+    for run in _RUNS.findall(_COUNTRY_PREFIX.sub("", text)):
+        key += "-" + run if run[0].isdigit() and key[-1:].isdigit() else run
+    return (key or text)[:NAME_LENGTH]

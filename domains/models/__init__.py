@@ -1,0 +1,36 @@
+from domains.models.base import RECORDS, Named, Record
+from domains.models.drilling import DrillingEvent
+from domains.models.hsse import ExposureHours, Incident, Location, LocationAlias
+from domains.models.imports import Import
+from domains.models.maintenance import WorkOrder
+from domains.models.production import Deferment, Production, Target
+from domains.models.purchasing import PurchaseOrder, Vendor, VendorAlias
+from domains.models.sensors import Reading, Signal, SignalAlias
+from domains.models.wells import Well, WellAlias
+from domains.models.wording import GlossaryTerm, Meaning
+
+__all__ = [
+    "RECORDS",
+    "Deferment",
+    "DrillingEvent",
+    "ExposureHours",
+    "GlossaryTerm",
+    "Import",
+    "Incident",
+    "Location",
+    "LocationAlias",
+    "Meaning",
+    "Named",
+    "Production",
+    "PurchaseOrder",
+    "Reading",
+    "Record",
+    "Signal",
+    "SignalAlias",
+    "Target",
+    "Vendor",
+    "VendorAlias",
+    "Well",
+    "WellAlias",
+    "WorkOrder",
+]

@@ -1,0 +1,160 @@
+"""What the models of all subjects share."""
+
+import calendar
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from core import generations
+from core.fields import ExactCharField
+from domains.keys import NAME_LENGTH, name_key
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+# The generation that covers names, categories, meanings and the glossary. Bulk writers bump it themselves.
+RECORDS = "records"
+
+
+def category_field(label: "StrOrPromise") -> Any:
+    """One of the company's own words: a status, a cause, an area."""
+    return ExactCharField(label, max_length=NAME_LENGTH, blank=True, default="")
+
+
+def number_field(label: "StrOrPromise") -> Any:
+    return models.FloatField(label, null=True, blank=True)
+
+
+def unit_field() -> Any:
+    """The unit in which a quantity arrived, and in which answers give it back."""
+    return models.CharField(_("shown in"), max_length=10, blank=True, default="")
+
+
+def money_field(label: "StrOrPromise", required: bool = False) -> Any:
+    return models.DecimalField(label, max_digits=20, decimal_places=2, null=not required, blank=not required)
+
+
+def ends_after_start(name: str) -> models.CheckConstraint:
+    return models.CheckConstraint(
+        condition=Q(end_time__isnull=True) | Q(end_time__gte=F("start_time")),
+        name=name,
+        violation_error_message=_("It cannot end before it starts."),
+    )
+
+
+def days_in_month(day: date) -> int:
+    return calendar.monthrange(day.year, day.month)[1]
+
+
+class KnownToParser(models.Model):
+    """A row whose change makes every process reload the words that it knows."""
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+        generations.bump(RECORDS)
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        deleted = super().delete(*args, **kwargs)
+        generations.bump(RECORDS)
+        return deleted
+
+
+class Record(KnownToParser):
+    """A row of the company's data."""
+
+    last_import = models.ForeignKey(
+        "domains.Import", models.PROTECT, null=True, editable=False, related_name="+", verbose_name=_("import")
+    )
+
+    class Meta:
+        abstract = True
+
+
+class Keyed(models.Model):
+    """A name with the normalised key under which it is unique."""
+
+    name = ExactCharField(_("name"), max_length=NAME_LENGTH, db_index=True)
+    key = ExactCharField(max_length=NAME_LENGTH, unique=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.key = name_key(self.name)
+        super().save(*args, **kwargs)
+
+    def namesakes(self) -> tuple[type[models.Model], type[models.Model]]:
+        """The model that is named and the model of its aliases: a key may stand in only one of them."""
+        raise NotImplementedError
+
+    def clean(self) -> None:
+        for model in self.namesakes():
+            others = model._default_manager.filter(key=name_key(self.name))
+            if taken := (others.exclude(pk=self.pk) if model is type(self) else others).first():
+                raise ValidationError({"name": _("This is the same name as “%(name)s”.") % {"name": taken}})
+
+
+class Named(Keyed, Record):
+    """A well, vendor, location or tag: found by its name or any of its `aliases`."""
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def alias_model(cls) -> Any:
+        return cls._meta.get_field("aliases").related_model
+
+    def namesakes(self) -> tuple[type[models.Model], type[models.Model]]:
+        return type(self), self.alias_model()
+
+
+class Alias(Keyed, Record):
+    """Another name for its `target`."""
+
+    class Meta:
+        abstract = True
+        verbose_name = _("alias")
+        verbose_name_plural = _("aliases")
+        ordering = ["name"]
+
+    def namesakes(self) -> tuple[Any, type[models.Model]]:
+        return self._meta.get_field("target").related_model, type(self)
+
+
+class Grain(models.TextChoices):
+    DAY = "day", _("day")
+    MONTH = "month", _("month")
+
+
+class Periodic(Record):
+    """A figure for one day, or for the whole month that starts on `date`."""
+
+    date = models.DateField(_("date"), db_index=True)
+    grain = models.CharField(_("covers one"), max_length=5, choices=Grain, default=Grain.DAY)
+
+    class Meta:
+        abstract = True
+
+    def clean(self) -> None:
+        if self.grain == Grain.MONTH and self.date and self.date.day != 1:
+            raise ValidationError({"date": _("A month's row is dated on the first of the month.")})
+
+
+class Interval(Record):
+    """Something with a start and, once it is over, an end."""
+
+    start_time = models.DateTimeField(_("start"), db_index=True)
+    end_time = models.DateTimeField(_("end"), null=True, blank=True)
+
+    class Meta:
+        abstract = True

@@ -1,0 +1,38 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import ExactCharField
+from domains.keys import NAME_LENGTH
+from domains.models.base import Interval, category_field, ends_after_start, money_field, number_field, unit_field
+from domains.models.wells import Well
+
+
+class DrillingEvent(Interval):
+    """One activity or stoppage on a well. It belongs, whole, to the period in which it starts."""
+
+    well = models.ForeignKey(Well, models.PROTECT, related_name="drilling_events", verbose_name=_("well"))
+    event_type = ExactCharField(_("event type"), max_length=NAME_LENGTH)
+    sub_cause = category_field(_("cause"))
+    cost_usd = money_field(_("cost (USD)"))
+    rig = category_field(_("rig"))
+    contractor = category_field(_("contractor"))
+    depth_m = number_field(_("depth (m)"))
+    depth_unit = unit_field()
+    description = models.TextField(_("description"), blank=True, default="")
+    report_date = models.DateField(_("report date"), null=True, blank=True)
+    sequence = models.PositiveSmallIntegerField(
+        _("sequence"), default=0, help_text=_("Tells apart activities of one type that start at the same time.")
+    )
+
+    class Meta:
+        db_table = "drilling_events"
+        verbose_name = _("drilling event")
+        verbose_name_plural = _("drilling events")
+        ordering = ["-start_time", "-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["well", "start_time", "event_type", "sequence"], name="one_drilling_event"),
+            ends_after_start("drilling_event_ends_after_start"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.well} {self.event_type} {self.sub_cause}".strip()

@@ -1,0 +1,32 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import ExactCharField
+from domains.keys import NAME_LENGTH
+from domains.models.base import Record, category_field, money_field
+
+
+class WorkOrder(Record):
+    """A maintenance job on an asset."""
+
+    wo_id = ExactCharField(_("work order"), max_length=NAME_LENGTH, unique=True)
+    asset_id = category_field(_("asset"))
+    area = category_field(_("area"))
+    priority = models.IntegerField(_("priority"), null=True, blank=True, help_text=_("1 is the most urgent."))
+    status = category_field(_("status"))
+    due_date = models.DateField(_("due date"), null=True, blank=True, db_index=True)
+    completed_date = models.DateField(_("completed on"), null=True, blank=True)
+    type = category_field(_("type"))
+    description = models.TextField(_("description"), blank=True, default="")
+    cost = money_field(_("cost"))
+    currency = ExactCharField(_("currency"), max_length=3)
+
+    class Meta:
+        db_table = "work_orders"
+        verbose_name = _("work order")
+        verbose_name_plural = _("work orders")
+        ordering = ["-wo_id"]
+        constraints = [models.CheckConstraint(condition=~models.Q(currency=""), name="work_order_has_currency")]
+
+    def __str__(self) -> str:
+        return self.wo_id

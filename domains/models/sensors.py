@@ -1,0 +1,46 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from domains.keys import NAME_LENGTH
+from domains.models.base import Alias, Named, Record, category_field, number_field
+
+
+class Signal(Named):
+    """A sensor tag. Its readings stay in its own unit."""
+
+    asset_id = category_field(_("asset"))
+    long_name = models.CharField(_("full name"), max_length=NAME_LENGTH, blank=True, default="")
+    unit = category_field(_("unit"))
+    description = models.TextField(_("description"), blank=True, default="")
+
+    class Meta:
+        db_table = "ts_signal"
+        verbose_name = _("sensor tag")
+        verbose_name_plural = _("sensor tags")
+        ordering = ["name"]
+
+
+class SignalAlias(Alias):
+    target = models.ForeignKey(Signal, models.CASCADE, related_name="aliases", verbose_name=_("tag"))
+
+    class Meta(Alias.Meta):
+        db_table = "signal_aliases"
+
+
+class Reading(Record):
+    """One value of one tag."""
+
+    # The unique constraint is this key's index.
+    signal = models.ForeignKey(Signal, models.PROTECT, related_name="readings", db_index=False, verbose_name=_("tag"))
+    ts_utc = models.DateTimeField(_("time"))
+    value = number_field(_("value"))
+    quality = models.SmallIntegerField(_("quality"), default=1, help_text=_("0 is bad, and left out of statistics."))
+
+    class Meta:
+        db_table = "ts_value"
+        verbose_name = _("reading")
+        verbose_name_plural = _("readings")
+        constraints = [models.UniqueConstraint(fields=["signal", "ts_utc"], name="one_reading")]
+
+    def __str__(self) -> str:
+        return f"{self.signal} {self.ts_utc:%Y-%m-%d %H:%M:%S}"

@@ -1,0 +1,98 @@
+"""The company's own words, as staff teach them."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import ExactCharField
+from domains.keys import NAME_LENGTH, name_key
+from domains.models.base import KnownToParser
+
+
+class Meaning(KnownToParser):
+    """What one of the company's statuses or severities means to rules such as "late" and "recordable"."""
+
+    class Scale(models.TextChoices):
+        ORDER_STATUS = "order_status", _("purchase order status")
+        WORK_STATUS = "work_status", _("work order status")
+        INCIDENT_STATUS = "incident_status", _("incident status")
+        INJURY = "injury", _("incident severity or category")
+        ACTIVITY = "activity", _("drilling event type")
+
+    OPTIONS: dict[str, tuple[str, ...]] = {
+        Scale.ORDER_STATUS: (
+            "created",
+            "approved",
+            "shipped",
+            "in_transit",
+            "open",
+            "delivered",
+            "closed",
+            "cancelled",
+        ),
+        Scale.WORK_STATUS: ("open", "in_progress", "on_hold", "completed", "closed", "cancelled"),
+        Scale.INCIDENT_STATUS: ("open", "closed"),
+        Scale.INJURY: (
+            "fatality",
+            "lti",
+            "restricted_work",
+            "medical_treatment",
+            "first_aid",
+            "near_miss",
+            "no_injury",
+        ),
+        Scale.ACTIVITY: ("npt", "productive"),
+    }
+
+    scale = models.CharField(_("applies to"), max_length=20, choices=Scale)
+    word = models.CharField(_("word"), max_length=NAME_LENGTH, help_text=_("As your files write it, such as TECO."))
+    key = ExactCharField(max_length=NAME_LENGTH, editable=False)
+    meaning = models.CharField(
+        _("means"),
+        max_length=20,
+        choices=[(name, name.replace("_", " ")) for name in sorted({n for names in OPTIONS.values() for n in names})],
+    )
+
+    class Meta:
+        db_table = "meanings"
+        verbose_name = _("status meaning")
+        verbose_name_plural = _("status meanings")
+        ordering = ["scale", "meaning", "word"]
+        constraints = [models.UniqueConstraint(fields=["scale", "key"], name="one_meaning")]
+
+    def __str__(self) -> str:
+        return f"{self.word} = {self.meaning}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.key = name_key(self.word)
+        super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        options = self.OPTIONS.get(self.scale, ())
+        if options and self.meaning not in options:
+            raise ValidationError({"meaning": _("Choose one of: %(options)s.") % {"options": ", ".join(options)}})
+        if taken := Meaning.objects.filter(scale=self.scale, key=name_key(self.word)).exclude(pk=self.pk).first():
+            raise ValidationError({"word": _("This word already has a meaning: %(taken)s.") % {"taken": taken}})
+
+
+class GlossaryTerm(KnownToParser):
+    """A word of the company's, and what to read in its place."""
+
+    term = models.CharField(_("term"), max_length=NAME_LENGTH, unique=True, help_text=_("As people type it."))
+    reads_as = models.CharField(
+        _("reads as"),
+        max_length=NAME_LENGTH,
+        blank=True,
+        help_text=_("Words that Sumur understands, such as “late purchase orders”. Leave empty to ignore the term."),
+    )
+
+    class Meta:
+        db_table = "glossary"
+        verbose_name = _("glossary term")
+        verbose_name_plural = _("glossary")
+        ordering = ["term"]
+
+    def __str__(self) -> str:
+        return self.term

@@ -1,0 +1,229 @@
+"""The one query that serves every subject."""
+
+import re
+from datetime import date, datetime, time, timedelta
+from typing import Annotated, Any, Literal, Self
+
+from django.utils import timezone
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from domains.catalog import SUBJECTS, Agg, Kind, Subject
+from domains.units import find_unit
+
+MAX_ROWS = 100_000
+DEFAULT_ROWS = 200
+COUNT = "count"
+CALENDAR_BUCKETS = ("day", "week", "month", "quarter", "year")
+_CLOCK_BUCKET = re.compile(r"([1-9]\d{0,3})?(second|minute|hour)")
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600}
+
+Op = Literal["in", "not_in", "gt", "gte", "lt", "lte", "contains", "not_contains", "missing", "present"]
+Value = bool | int | float | str
+
+
+def bucket_seconds(name: str) -> int | None:
+    """The width of a bucket such as "hour" or "5minute"."""
+    parts = _CLOCK_BUCKET.fullmatch(name)
+    return int(parts[1] or 1) * _SECONDS[parts[2]] if parts else None
+
+
+def is_bucket(name: str) -> bool:
+    return name in CALENDAR_BUCKETS or bucket_seconds(name) is not None
+
+
+def midnight(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def _in_site_zone(moment: datetime) -> datetime:
+    if not 1800 <= moment.year <= 2200:
+        raise ValueError("the year must be between 1800 and 2200")
+    return timezone.localtime(moment) if timezone.is_aware(moment) else timezone.make_aware(moment)
+
+
+Moment = Annotated[datetime, AfterValidator(_in_site_zone)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Period(Strict):
+    """From `start` up to, and not including, `end`. A date or a time with no offset is the site's."""
+
+    start: Moment | None = None
+    end: Moment | None = None
+    field: str | None = Field(None, description="The date or time field that it applies to, if not the usual one.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.start and self.end and self.end <= self.start:
+            raise ValueError("end must be after start")
+        return self
+
+    @classmethod
+    def of_days(cls, first: date, last: date) -> Self:
+        return cls(start=midnight(first), end=midnight(last + timedelta(days=1)))
+
+    @property
+    def first_day(self) -> date | None:
+        return self.start.date() if self.start else None
+
+    @property
+    def last_day(self) -> date | None:
+        return (self.end - timedelta(microseconds=1)).date() if self.end else None
+
+    @property
+    def is_whole_days(self) -> bool:
+        return all(edge is None or edge.time() == time.min for edge in (self.start, self.end))
+
+
+class Filter(Strict):
+    """A condition on a field. A flag is filtered with `values: [true]` or `[false]`."""
+
+    field: str
+    op: Op = "in"
+    values: list[Value] = Field([], max_length=10_000, description="Any one of these; a comparison takes exactly one.")
+    unit: str | None = Field(None, description="Of the values; by default the unit in which the field is shown.")
+    among: "Query | None" = Field(None, description="Take the values from the first group_by of this query's result.")
+    alternatives: list["Filter"] = Field([], max_length=20, description="A row also passes if one of these holds.")
+
+    @model_validator(mode="after")
+    def _has_operands(self) -> Self:
+        if self.op in ("gt", "gte", "lt", "lte") and len(self.values) != 1:
+            raise ValueError(f"{self.op} on {self.field} takes exactly one value")
+        if self.op not in ("missing", "present") and not self.values and not self.among:
+            raise ValueError(f"the filter on {self.field} has no values")
+        return self
+
+
+class Measure(Strict):
+    name: str = Field(description='"count", a field or a ratio.')
+    agg: Agg | None = Field(None, description="By default the field's own. The mean of a volume is its daily average.")
+    unit: str | None = Field(None, description="By default the unit that the data was imported in.")
+
+    @property
+    def column(self) -> str:
+        return f"{self.agg}_{self.name}" if self.agg and self.name != COUNT else self.name
+
+
+class Order(Strict):
+    by: str = Field(description="A measure's column, a group_by entry or, when listing rows, a field.")
+    descending: bool = False
+
+
+class Query(Strict):
+    """With no measures, the matching rows. With measures, one row for each group, or one in all."""
+
+    subject: str
+    measures: list[Measure] = Field([], max_length=12)
+    filters: list[Filter] = Field([], max_length=20)
+    period: Period | None = None
+    compare_with: list[Period] = Field([], max_length=11, description="More periods, each measured like `period`.")
+    group_by: list[str] = Field(
+        [], max_length=3, description='Fields, or one of day, week, month, quarter, year, hour, minute, "5minute" ...'
+    )
+    having: list[Filter] = Field([], max_length=4, description="Comparisons on the groups' measure columns.")
+    rollup: Agg | None = Field(None, description="Aggregates the groups of the last group_by; count counts them.")
+    share: list[Filter] = Field([], max_length=10, description="Gives these rows' part of the first measure.")
+    show: list[Measure] = Field([], max_length=12, description="Fields that a list of rows must have, and their units.")
+    order: Order | None = None
+    limit: int | None = Field(None, ge=1, le=MAX_ROWS, description=f"{DEFAULT_ROWS} rows by default.")
+    offset: int = Field(0, ge=0, le=10**9)
+    with_ties: bool = Field(False, description="Keep the rows beyond the limit that tie with the last one.")
+    all_quality: bool = Field(False, description="Keep bad-quality readings in statistics.")
+
+    @property
+    def about(self) -> Subject:
+        return SUBJECTS[self.subject]
+
+    @property
+    def bucket(self) -> str | None:
+        return next(filter(is_bucket, self.group_by), None)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    @model_validator(mode="after")
+    def _fits_its_subject(self) -> Self:
+        _one_of("subject", self.subject, SUBJECTS)
+        subject = self.about
+        for measure in (*self.measures, *self.show):
+            _check_measure(subject, measure, listed=measure in self.show)
+        for condition in (*self.filters, *self.share):
+            _check_filter(subject, condition)
+        for period in filter(None, (self.period, *self.compare_with)):
+            _one_of("period.field", period.field or subject.time, [f.name for f in subject.fields if f.is_time])
+        for name in self.group_by:
+            if not (is_bucket(name) and subject.time):
+                _one_of("group_by", name, [f.name for f in subject.fields if f.kind != Kind.FLAG and not f.is_time])
+        if sum(map(is_bucket, self.group_by)) > 1:
+            raise ValueError("group_by takes one time bucket at most")
+        if not self.measures and (self.group_by or self.having or self.share or self.compare_with):
+            raise ValueError("group_by, having, share and compare_with need a measure")
+        if self.compare_with and not self.period:
+            raise ValueError("compare_with needs a period")
+        if self.rollup and (not self.group_by or self.rollup in (Agg.DISTINCT, Agg.LATEST)):
+            raise ValueError("rollup needs a group_by, and cannot be distinct or latest")
+        columns = [measure.column for measure in self.measures]
+        for condition in self.having:
+            _one_of("having.field", condition.field, columns)
+            _one_of("having.op", condition.op, ["in", "not_in", "gt", "gte", "lt", "lte"])
+            _check_numbers(condition)
+        if self.order:
+            listed = [f.name for f in subject.fields if f.kind != Kind.FLAG]
+            _one_of("order.by", self.order.by, [*columns, *self.group_by] if columns else listed)
+        return self
+
+
+def _one_of(what: str, given: str, allowed: Any) -> None:
+    if given not in allowed:
+        raise ValueError(f"{what}: {given!r} is not one of {', '.join(allowed) or 'none'}")
+
+
+def _check_unit(subject: Subject, name: str, unit: str | None) -> None:
+    declared = subject.by_name.get(name) or subject.ratio_by_name.get(name)
+    if unit and declared and declared.quantity and not find_unit(unit, declared.quantity):
+        raise ValueError(f"{unit!r} is not a unit of {name}")
+
+
+def _check_measure(subject: Subject, measure: Measure, listed: bool) -> None:
+    fields = [f.name for f in subject.fields if f.kind != Kind.FLAG]
+    _one_of("measure", measure.name, fields if listed else [COUNT, *fields, *subject.ratio_by_name])
+    _check_unit(subject, measure.name, measure.unit)
+    field = subject.by_name.get(measure.name)
+    if field is None and measure.agg and (measure.name, measure.agg) != (COUNT, Agg.COUNT):
+        raise ValueError(f"{measure.name} takes no agg")
+    if field and field.kind != Kind.NUMBER and not listed:
+        allowed = [Agg.COUNT, Agg.DISTINCT, *([Agg.MIN, Agg.MAX] if field.is_time else [])]
+        _one_of(f"agg of {field.name}", measure.agg or "", allowed)
+    if measure.agg == Agg.LATEST and not subject.time:
+        raise ValueError(f"{subject.name} has no time, and so no latest value")
+
+
+def _check_numbers(condition: Filter) -> None:
+    if any(isinstance(value, str | bool) or abs(value) > 1e18 for value in condition.values):
+        raise ValueError(f"{condition.field} is compared with numbers")
+
+
+def _check_filter(subject: Subject, condition: Filter) -> None:
+    _one_of("filter", condition.field, subject.by_name)
+    _check_unit(subject, condition.field, condition.unit)
+    field = subject.by_name[condition.field]
+    ops = ["in", "not_in"]
+    if field.kind == Kind.FLAG:
+        if condition.values not in ([True], [False]):
+            raise ValueError(f"{field.name} is true or false")
+    elif field.kind == Kind.NUMBER or field.is_time:
+        ops += ["gt", "gte", "lt", "lte", "missing", "present"]
+    else:
+        ops += ["contains", "not_contains", "missing", "present"]
+    _one_of(f"op on {field.name}", condition.op, ops)
+    if field.kind == Kind.NUMBER:
+        _check_numbers(condition)
+    for value in condition.values if field.is_time else ():
+        _in_site_zone(datetime.fromisoformat(str(value)))
+    if condition.among and (not condition.among.group_by or condition.op not in ("in", "not_in")):
+        raise ValueError("among needs a query with a group_by, and the op in or not_in")
+    for alternative in condition.alternatives:
+        _check_filter(subject, alternative)

@@ -1,0 +1,17 @@
+"""Which records each of the standard groups may read and edit."""
+
+from django.apps import apps
+
+from core import groups
+from core.models import Job, SiteSettings
+from domains import models
+
+
+def grant_records() -> None:
+    everything = list(apps.get_app_config("domains").get_models())
+    groups.grant(groups.ENGINEERS, groups.READ, *everything)
+    groups.grant(groups.DATA_STAFF, groups.EDIT, *everything, Job, SiteSettings)
+    purchasing = (models.PurchaseOrder, models.WorkOrder, models.Vendor, models.VendorAlias)
+    groups.grant(groups.PROCUREMENT, groups.EDIT, *purchasing)
+    safety = (models.Incident, models.ExposureHours, models.Location, models.LocationAlias)
+    groups.grant(groups.HSSE, groups.EDIT, *safety)

@@ -1,0 +1,51 @@
+"""Date arithmetic in the database, alike on SQLite and MySQL, with no time zone tables and no Python callbacks."""
+
+from typing import Any
+
+from django.db.models import DateField, FloatField, Func, IntegerField
+
+
+class _Portable(Func):
+    sqlite = ""
+    mysql = ""
+
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **context: Any) -> Any:
+        sql, params = compiler.compile(self.source_expressions[0])
+        template = getattr(self, connection.vendor)
+        return template.format(sql), list(params) * template.count("{0}")
+
+
+class EpochSeconds(_Portable):
+    """Whole seconds since 1970, of a date or of a time stored in UTC."""
+
+    output_field = IntegerField()
+    sqlite = "CAST(STRFTIME('%%s', {0}) AS INTEGER)"
+    mysql = "TIMESTAMPDIFF(SECOND, '1970-01-01', {0})"
+
+
+class FloorOf(_Portable):
+    output_field = IntegerField()
+    sqlite = "(CAST({0} AS INTEGER) - ({0} < CAST({0} AS INTEGER)))"  # Django's FLOOR may call Python for each row
+    mysql = "FLOOR({0})"
+
+
+class MonthStart(_Portable):
+    output_field = DateField()
+    sqlite = "DATE({0}, 'start of month')"
+    mysql = "DATE_SUB({0}, INTERVAL DAYOFMONTH({0}) - 1 DAY)"
+
+
+class DaysInMonth(_Portable):
+    output_field = IntegerField()
+    sqlite = "CAST(STRFTIME('%%d', {0}, 'start of month', '+1 month', '-1 day') AS INTEGER)"
+    mysql = "DAYOFMONTH(LAST_DAY({0}))"
+
+
+class AsFloat(_Portable):
+    output_field = FloatField()
+    sqlite = "CAST({0} AS REAL)"
+    mysql = "({0} + 0e0)"  # dividing integers would give a decimal of four places
+
+
+def hours_between(start: Any, end: Any) -> Any:
+    return AsFloat(EpochSeconds(end) - EpochSeconds(start)) / 3600.0

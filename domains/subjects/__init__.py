@@ -1,0 +1,5 @@
+"""The subjects that Sumur ships. Importing this package registers them."""
+
+from domains.subjects import drilling, hsse, maintenance, production, purchasing, sensors, wells
+
+__all__ = ["drilling", "hsse", "maintenance", "production", "purchasing", "sensors", "wells"]

@@ -1,0 +1,62 @@
+from domains.catalog import Field, Kind, Subject, flag, measured, register
+from domains.models import ExposureHours, Incident, Meaning
+from domains.units import Quantity
+
+
+def _injury(name: str, *meanings: str) -> Field:
+    """The severity decides where it has a meaning; some registers keep the class in the category instead."""
+    return flag(
+        name,
+        lambda row: row.means("severity", *meanings) | ~row.is_mapped("severity") & row.means("category", *meanings),
+        "severity|category",
+    )
+
+
+INCIDENTS = register(
+    Subject(
+        "hsse_incidents",
+        Incident,
+        key=("incident_id",),
+        required=("event_time",),
+        time="event_time",
+        fields=(
+            Field("incident_id", Kind.ID),
+            Field("event_time", Kind.TIME),
+            Field("category", Kind.CATEGORY, scale=Meaning.Scale.INJURY),
+            Field("location", Kind.NAME),
+            Field("description", Kind.TEXT),
+            Field("severity", Kind.CATEGORY, scale=Meaning.Scale.INJURY),
+            Field("status", Kind.CATEGORY, scale=Meaning.Scale.INCIDENT_STATUS),
+            Field("cause", Kind.CATEGORY),
+            Field("injuries", Kind.NUMBER),
+            Field("fatalities", Kind.NUMBER),
+            Field("lost_days", Kind.NUMBER),
+            measured("spill_volume", Quantity.LIQUID),
+            Field("cost_usd", Kind.NUMBER, unit="USD", is_money=True),
+            _injury("recordable", "fatality", "lti", "restricted_work", "medical_treatment"),
+            _injury("lost_time", "fatality", "lti"),
+            _injury("lti", "lti"),
+            _injury("fatal", "fatality"),
+            _injury("restricted_work", "restricted_work"),
+            _injury("medical_treatment", "medical_treatment"),
+            _injury("first_aid", "first_aid"),
+            _injury("near_miss", "near_miss"),
+            flag("unfinished", lambda row: row.means("status", "open"), "status"),
+        ),
+    )
+)
+
+EXPOSURE_HOURS = register(
+    Subject(
+        "exposure_hours",
+        ExposureHours,
+        key=("date", "location"),
+        time="date",
+        summary=("hours",),
+        fields=(
+            Field("date", Kind.DATE),
+            Field("location", Kind.NAME),
+            Field("hours", Kind.NUMBER, quantity=Quantity.DURATION),
+        ),
+    )
+)

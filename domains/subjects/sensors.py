@@ -1,0 +1,38 @@
+from django.db.models import Q
+
+from domains.catalog import Agg, Field, Kind, Subject, flag, register
+from domains.models import Reading, Signal
+
+SIGNALS = register(
+    Subject(
+        "signals",
+        Signal,
+        key=("tag_id",),
+        fields=(
+            Field("tag_id", Kind.NAME, "name"),
+            Field("asset_id", Kind.CATEGORY),
+            Field("tag_name", Kind.TEXT, "long_name"),
+            Field("unit", Kind.CATEGORY),
+            Field("description", Kind.TEXT),
+        ),
+    )
+)
+
+READINGS = register(
+    Subject(
+        "readings",
+        Reading,
+        key=("tag_id", "ts_utc"),
+        time="ts_utc",
+        summary=("value",),
+        never_mixed=("tag_id",),
+        trusted="good",
+        fields=(
+            Field("tag_id", Kind.NAME, "signal"),
+            Field("ts_utc", Kind.TIME),
+            Field("value", Kind.NUMBER, unit_attr="signal__unit", aggregate=Agg.MEAN),
+            Field("quality", Kind.NUMBER, aggregate=Agg.MEAN),
+            flag("good", lambda row: ~Q(quality=0)),
+        ),
+    )
+)

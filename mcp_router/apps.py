@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class McpRouterConfig(AppConfig):
+    name = "mcp_router"

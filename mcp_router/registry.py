@@ -1,0 +1,64 @@
+"""The tools. One declaration gives a tool its schema, permission, REST route and MCP listing."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Model
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_jsonable_python
+
+from core.access import Person, can
+from core.caller import Caller
+from core.refusals import Forbidden, Refusal
+from domains.catalog import SUBJECTS, Subject
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    params: type[BaseModel]
+    run: Callable[[Any, Caller], Any]
+    output: Any  # the type that `run` returns, for the output schema
+    reads: tuple[type[Model], ...] = ()  # the caller must be allowed to view each
+    read_only: bool = True
+
+    def is_open_to(self, user: Person) -> bool:
+        return user.is_active and all(can(user, "view", model) for model in self.reads)
+
+    def validate(self, arguments: Mapping[str, Any]) -> BaseModel:
+        try:
+            return self.params.model_validate(arguments)
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, e['loc'])) or 'parameters'}: {e['msg']}" for e in error.errors())
+            raise Refusal("; ".join(faults)) from None
+
+    def call(self, arguments: Mapping[str, Any], caller: Caller) -> Any:
+        """Return the result as JSON values, or raise a Refusal."""
+        if not self.is_open_to(caller.user):
+            raise Forbidden(f"Your account may not use {self.name}.")
+        return to_jsonable_python(self.run(self.validate(arguments), caller))
+
+
+_tools: dict[str, Tool] = {}
+_subject_tools: list[Callable[[Subject], Tool]] = []
+
+
+def register(tool: Tool) -> Tool:
+    _tools[tool.name] = tool
+    return tool
+
+
+def for_each_subject(make: Callable[[Subject], Tool]) -> Callable[[Subject], Tool]:
+    """Give every subject a tool, whenever it is declared."""
+    _subject_tools.append(make)
+    return make
+
+
+def tools() -> dict[str, Tool]:
+    return {tool.name: tool for make in _subject_tools for tool in map(make, SUBJECTS.values())} | _tools
+
+
+def tools_for(user: Person) -> dict[str, Tool]:
+    return {name: tool for name, tool in tools().items() if tool.is_open_to(user)}

@@ -1,0 +1,1 @@
+"""The admin's shared parts, and the pages that govern the site."""

@@ -1,0 +1,135 @@
+"""The class that every admin page is built on."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin import helpers
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils.translation import ngettext
+from unfold.admin import ModelAdmin
+
+from core.access import visible
+from core.admin import history
+from core.admin.drilldown import date_links
+from core.admin.navigation import Menu
+
+_WRITING = {"change", "delete"}
+
+
+class GatedAdmin(ModelAdmin):
+    """Takes its rows from the access gate, and keeps the old and new values of every edit."""
+
+    menu: Menu | None = None
+    change_list_template = "admin/gated_list.html"
+    object_history_template = "admin/gated_history.html"
+    list_per_page = 50
+    list_fullwidth = True
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+    warn_unsaved_form = True
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        rows = visible(request.user, self.model)
+        return rows.order_by(*ordering) if (ordering := self.get_ordering(request)) else rows
+
+    def view_only_rows(self, request: HttpRequest) -> QuerySet | None:
+        """Rows that this user sees but may not change or delete, whatever their permissions. Bulk actions skip them."""
+        return None
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_change_permission(request, obj) and not self._is_view_only(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_delete_permission(request, obj) and not self._is_view_only(request, obj)
+
+    def _is_view_only(self, request: HttpRequest, obj: Any) -> bool:
+        rows = None if obj is None else self.view_only_rows(request)
+        return rows is not None and rows.filter(pk=obj.pk).exists()
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
+        view_only = self.view_only_rows(request)
+        actions = self.get_actions(request)
+        chosen = [actions[name][0] for name in request.POST.getlist("action") if name in actions]
+        if view_only is None or not any(_WRITING & set(getattr(a, "allowed_permissions", ())) for a in chosen):
+            return super().response_action(request, queryset)
+        # As a list: MySQL cannot update a table through a subquery on itself.
+        kept = list(view_only.values_list("pk", flat=True))
+        skipped = queryset.filter(pk__in=kept)
+        if request.POST.get("select_across") != "1":
+            ticked = set(request.POST.getlist(helpers.ACTION_CHECKBOX_NAME))
+            skipped = skipped.filter(pk__in=[pk for pk in kept if str(pk) in ticked])
+        if count := skipped.count():
+            text = ngettext(
+                "%d row is left out: you may only view it.", "%d rows are left out: you may only view them.", count
+            )
+            self.message_user(request, text % count, messages.WARNING)
+        return super().response_action(request, queryset.exclude(pk__in=kept))
+
+    def confirm(
+        self,
+        request: HttpRequest,
+        *,
+        title: str,
+        text: str,
+        button: str,
+        form: Callable[[Any], forms.Form] = forms.Form,
+        danger: bool = False,
+    ) -> forms.Form | HttpResponse:
+        """Ask before a bulk action. Returns the page to show, or the valid form once the user has agreed."""
+        answered = form(request.POST if "confirmed" in request.POST else None)
+        if answered.is_valid():
+            return answered
+        kept = ("action", "select_across", helpers.ACTION_CHECKBOX_NAME)
+        context = {
+            **self.admin_site.each_context(request),
+            **{"opts": self.opts, "title": title, "text": text, "button": button, "form": answered},
+            "variant": "danger" if danger else "primary",
+            "selection": [(name, value) for name in kept for value in request.POST.getlist(name)],
+        }
+        return TemplateResponse(request, "admin/confirm_action.html", context)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        response = super().changelist_view(request, extra_context)
+        if changelist := (getattr(response, "context_data", None) or {}).get("cl"):
+            response.context_data.update(self.list_context(request, changelist))
+        return response
+
+    def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
+        """What the list's template shows beside the rows."""
+        if not self.date_hierarchy:
+            return {}
+        return {"date_links": date_links(changelist, *self.date_span(changelist.queryset))}
+
+    def date_span(self, rows: QuerySet) -> tuple[Any, Any]:
+        """The first and last value of the drill-down's field. Two queries, since each then needs one index seek."""
+        values = rows.filter(**{f"{self.date_hierarchy}__isnull": False}).values_list(self.date_hierarchy, flat=True)
+        return values.order_by(self.date_hierarchy).first(), values.order_by(f"-{self.date_hierarchy}").first()
+
+    def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, add: bool = False) -> Any:
+        message = super().construct_change_message(request, form, formsets, add)
+        if not add and form.changed_data:
+            message[0]["changed"]["values"] = history.edited_values(form)
+        return message
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        response = super().history_view(request, object_id, extra_context)
+        if context := getattr(response, "context_data", None):
+            context["entries"] = [(entry, history.values_in(entry)) for entry in context["action_list"]]
+        return response
+
+
+class ReadOnlyAdmin(GatedAdmin):
+    """For rows that only the program writes."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

@@ -1,0 +1,57 @@
+"""Old and new values, kept inside the change messages of the admin's own log."""
+
+import json
+from datetime import date, datetime
+from typing import Any
+
+from django import forms
+from django.contrib.admin.models import LogEntry
+from django.db.models import Model
+from django.utils import timezone, translation
+from django.utils.text import capfirst
+
+Edit = tuple[str, str, str]  # label, old, new
+
+
+def edited_values(form: forms.BaseForm) -> list[Edit]:
+    """Labels are kept in English, and translated when they are shown."""
+    with translation.override(None):
+        return [
+            (
+                str(field.label or name),
+                _shown(field, form.get_initial_for_field(field, name)),
+                _shown(field, form.cleaned_data.get(name)),
+            )
+            for name in form.changed_data
+            if not isinstance((field := form.fields[name]).widget, forms.PasswordInput)
+        ]
+
+
+def change_message(*edits: Edit) -> list[dict[str, Any]]:
+    """The log message for edits that no form made."""
+    return [{"changed": {"fields": [label for label, _, _ in edits], "values": edits}}]
+
+
+def values_in(entry: LogEntry) -> list[Edit]:
+    parts = json.loads(entry.change_message) if entry.change_message.startswith("[") else []
+    edits = (edit for part in parts for edit in part.get("changed", {}).get("values", ()))
+    return [(_translated(label), old, new) for label, old, new in edits]
+
+
+def _translated(label: str) -> str:
+    """A form capitalises the model's label, which is the one that has a translation."""
+    if (text := translation.gettext(label)) != label:
+        return text
+    return str(capfirst(translation.gettext(label[:1].lower() + label[1:])))
+
+
+def _shown(field: forms.Field, value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(field, forms.ModelMultipleChoiceField):
+        return ", ".join(sorted(map(str, value)))
+    if isinstance(field, forms.ModelChoiceField) and not isinstance(value, Model):
+        return str(field.queryset.filter(pk=value).first() or value) if field.queryset is not None else str(value)
+    if isinstance(value, datetime):
+        return f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S}"
+    return value.isoformat() if isinstance(value, date) else str(value)

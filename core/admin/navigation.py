@@ -1,0 +1,56 @@
+"""The sidebar, built from the registered pages that the user may open."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+
+class Section(Enum):
+    DATA = _("Files")
+    OPERATIONS = _("Wells and production")
+    SAFETY = _("HSSE")
+    SUPPLY = _("Purchasing and maintenance")
+    SENSORS = _("Sensors")
+    WORDS = _("Questions and words")
+    SITE = _("Site")
+
+
+@dataclass(frozen=True)
+class Menu:
+    """A page's place in the sidebar. The icon is the name of a Material Symbol."""
+
+    section: Section
+    icon: str
+    position: int = 50
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    pages = [
+        (menu, page.opts)
+        for page in admin.site._registry.values()
+        if (menu := getattr(page, "menu", None)) and page.has_view_or_change_permission(request)
+    ]
+    pages.sort(key=lambda pair: pair[0].position)
+    top = [
+        {"title": _("Overview"), "icon": "space_dashboard", "link": reverse("admin:index")},
+        {"title": _("Ask a question"), "icon": "forum", "link": "/", "active": False},
+    ]
+    groups: list[dict[str, Any]] = [{"items": top}]
+    for section in Section:
+        items = [
+            {
+                "title": capfirst(opts.verbose_name_plural),
+                "icon": menu.icon,
+                "link": reverse(f"admin:{opts.app_label}_{opts.model_name}_changelist"),
+            }
+            for menu, opts in pages
+            if menu.section is section
+        ]
+        groups.append({"title": section.value, "items": items})
+    return groups

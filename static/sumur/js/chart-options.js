@@ -1,0 +1,319 @@
+// Turns a query's table into ECharts options.
+
+const DAY = 86_400_000;
+const PALETTE = ["#0d9488", "#6366f1", "#d97706", "#db2777", "#0284c7", "#65a30d", "#9333ea", "#dc2626", "#64748b", "#a16207"];
+// The oilfield's own convention.
+const PRODUCT_COLOURS = { oil: "#16a34a", gas: "#dc2626", water: "#0284c7" };
+const [RISE, FALL, NEUTRAL, MARK] = ["#16a34a", "#dc2626", "#7b8794", "#d97706"];
+const MAX_BARS = 25;
+const PANEL_HEIGHT = 170;
+
+// Times are in the site's zone. Read as UTC without their offset, they show as site time in any browser.
+const wallClock = (iso) => Date.parse(iso.length > 10 ? `${iso.slice(0, 19)}Z` : iso);
+const distinct = (values) => [...new Set(values)];
+
+function formats(lang) {
+  const locale = lang === "id" ? "id-ID" : "en-GB";
+  const date = (options) => new Intl.DateTimeFormat(lang === "id" ? locale : "en-US", { timeZone: "UTC", ...options }).format;
+  const [month, year] = [date({ month: "short" }), date({ year: "numeric" })];
+  const day = (time) => `${new Date(time).getUTCDate()} ${month(time)}`;
+  const clock = (time) => new Date(time).toISOString().slice(11, 16);
+  return {
+    number: (value) => value.toLocaleString(locale, Math.abs(value) >= 1000 ? { maximumFractionDigits: 2 } : { maximumSignificantDigits: 6 }),
+    day,
+    clock,
+    month: (time) => `${month(time)} ${year(time)}`,
+    date: (time) => `${day(time)} ${year(time)}`,
+    time: (time) => `${day(time)} ${year(time)} ${clock(time)}`,
+  };
+}
+
+// Built from nodes, so that a name in the data stays text.
+function tooltipNode(heading, lines) {
+  const box = document.createElement("div");
+  box.appendChild(document.createElement("strong")).textContent = heading;
+  for (const { colour, name, value } of lines) {
+    const line = box.appendChild(document.createElement("div"));
+    const [dot, label, figure] = ["span", "span", "strong"].map((tag) => line.appendChild(document.createElement(tag)));
+    line.style.cssText = "display:flex;gap:6px;line-height:1.7";
+    figure.style.cssText = "margin-left:auto;padding-left:12px";
+    dot.style.color = colour;
+    [dot.textContent, label.textContent, figure.textContent] = ["●", name, value];
+  }
+  return box;
+}
+
+class Drawing {
+  constructor(table, look) {
+    this.table = table;
+    this.chart = table.chart;
+    this.rows = table.chart.points ?? table.rows;
+    this.look = look;
+    this.format = formats(look.lang);
+    this.x = this.column(this.chart.x);
+    this.overTime = ["date", "month", "time"].includes(this.x.type);
+  }
+
+  column(name) {
+    return this.table.columns.find((column) => column.name === name) ?? { name, label: name };
+  }
+
+  unit(column, row) {
+    return (column.unit_from && row[column.unit_from]) || column.unit || "";
+  }
+
+  label(value) {
+    if (value === null || value === "") return "–";
+    return this.overTime ? this.format[this.x.type](wallClock(value)) : String(value);
+  }
+
+  // One trace for each measure, member of the series and unit: different units never share an axis.
+  traces() {
+    const { y, target, series } = this.chart;
+    const traces = new Map();
+    for (const column of [...y, ...(target ? [target] : [])].map((name) => this.column(name))) {
+      for (const row of this.rows.filter((row) => typeof row[column.name] === "number")) {
+        const [member, unit] = [series ? String(row[series] ?? "") : "", this.unit(column, row)];
+        const key = JSON.stringify([column.name, member, unit]);
+        if (!traces.has(key)) traces.set(key, { column, member, unit, isTarget: column.name === target, values: new Map() });
+        traces.get(key).values.set(row[this.x.name], row[column.name]);
+      }
+    }
+    const all = [...traces.values()];
+    const members = distinct(all.map((trace) => trace.member));
+    const measures = distinct(all.map((trace) => trace.column));
+    return all.map((trace, index) => {
+      const twins = all.filter((other) => other.column === trace.column && other.member === trace.member);
+      const parts = [trace.member, (!trace.member || measures.length > 1) && trace.column.label, twins.length > 1 && trace.unit];
+      const own = members.length > 1 ? PALETTE[members.indexOf(trace.member) % PALETTE.length] : PRODUCT_COLOURS[trace.column.name.replace(/^(sum|mean|min|max)_/, "")];
+      const colour = trace.isTarget ? NEUTRAL : (own ?? PALETTE[index % PALETTE.length]);
+      return { ...trace, colour, name: parts.filter(Boolean).join(" · ") };
+    });
+  }
+
+  valueAxis(name, options = {}) {
+    const { muted, line } = this.look;
+    return {
+      type: "value",
+      name,
+      nameTextStyle: { color: muted, align: options.position === "right" ? "left" : "right" },
+      axisLabel: { color: muted, formatter: this.format.number, hideOverlap: true },
+      splitLine: { show: options.position !== "right", lineStyle: { color: line } },
+      splitNumber: 4,
+      ...options,
+    };
+  }
+
+  categoryAxis(labels, { width, ...options } = {}) {
+    const fitted = width ? { interval: 0, width, overflow: "truncate" } : {};
+    const axisLabel = { color: this.look.muted, ...fitted, ...options.axisLabel };
+    return { type: "category", data: labels, axisLine: { lineStyle: { color: this.look.line } }, axisTick: { show: false }, ...options, axisLabel };
+  }
+
+  // Names under upright bars wrap while they have room, and lean when they have not.
+  namesAxis(labels) {
+    const room = (this.look.width - 110) / labels.length;
+    const longestWord = Math.max(...labels.flatMap((label) => label.split(" ")).map((word) => word.length));
+    const upright = room > longestWord * 7;
+    return this.categoryAxis(labels, upright ? { width: room, axisLabel: { overflow: "break" } } : { width: 110, axisLabel: { rotate: 40 } });
+  }
+
+  timeAxis(span) {
+    const { day, clock, month } = this.format;
+    const daily = (time) => (time % DAY === 0 ? day(time) : clock(time));
+    const monthly = (time) => (new Date(time).getUTCDate() === 1 ? month(time) : day(time));
+    return {
+      type: "time",
+      name: this.x.type === "time" ? this.look.zone : "",
+      nameLocation: "middle",
+      nameGap: 26,
+      nameTextStyle: { color: this.look.muted },
+      minInterval: { date: DAY, month: 28 * DAY }[this.x.type],
+      splitNumber: Math.max(3, Math.floor(this.look.width / 120)),
+      axisLine: { lineStyle: { color: this.look.line } },
+      axisLabel: { color: this.look.muted, hideOverlap: true, formatter: span > 100 * DAY || this.x.type === "month" ? monthly : daily },
+    };
+  }
+
+  // A missing stretch breaks the line, and a point with no neighbour gets a dot so that it still shows.
+  withGaps(trace) {
+    const points = [...trace.values].map(([x, y]) => [wallClock(x), y]).sort((a, b) => a[0] - b[0]);
+    const distances = points.slice(1).map(([time], index) => time - points[index][0]).sort((a, b) => a - b);
+    const step = this.chart.step_seconds * 1000 || distances[Math.floor((distances.length - 1) / 2)];
+    const joined = (a, b) => a && b && b[0] - a[0] <= step * 1.5;
+    return points.flatMap((point, index) => {
+      const [before, after] = [points[index - 1], points[index + 1]];
+      const item = joined(before, point) || joined(point, after) ? point : { value: point, symbolSize: 5 };
+      return after && !joined(point, after) ? [item, [point[0] + 1, null]] : [item];
+    });
+  }
+
+  line() {
+    const traces = this.traces();
+    const xs = distinct(this.rows.map((row) => row[this.x.name])).filter((x) => x !== null).sort();
+    const units = distinct(traces.map((trace) => trace.unit));
+    const asBars = this.chart.kind === "bar";
+    const onTimeAxis = this.overTime && !asBars;
+    // Two units share a plot, left and right, while colour can still tell which line reads on which.
+    const shared = units.length <= 2 && !asBars && distinct(traces.map((trace) => trace.member)).length === 1;
+    const panels = shared ? [units[0]] : units;
+    const panelOf = (unit) => (shared ? 0 : units.indexOf(unit));
+    const series = traces.map((trace) => ({
+      type: asBars && !trace.isTarget ? "bar" : "line",
+      name: trace.name,
+      color: trace.colour,
+      xAxisIndex: panelOf(trace.unit),
+      yAxisIndex: units.indexOf(trace.unit),
+      data: onTimeAxis ? this.withGaps(trace) : xs.map((x) => [this.label(x), trace.values.get(x) ?? null]),
+      symbol: "circle",
+      symbolSize: xs.length <= 40 && !trace.isTarget ? 5 : 0,
+      showAllSymbol: true,
+      barMaxWidth: 44,
+      lineStyle: { width: xs.length > 400 ? 1.25 : 2, type: trace.isTarget ? "dashed" : "solid" },
+    }));
+    const marks = onTimeAxis ? this.chart.marks.map(({ start, end, label }) => ({ from: wallClock(start), to: wallClock(end), label })) : [];
+    if (marks.length && series.length) {
+      const data = marks.map(({ from, to }) => [{ xAxis: from }, { xAxis: to }]);
+      series[0].markArea = { silent: true, data, itemStyle: { color: `${MARK}26`, borderColor: `${MARK}80`, borderWidth: 1 } };
+    }
+    const top = traces.length > 1 ? 58 : 32;
+    const height = panels.length > 1 ? top + panels.length * PANEL_HEIGHT : 290;
+    const aligned = panels.length > 1 && { left: 76, right: 20, height: PANEL_HEIGHT - 62 };
+    const xAxis = () => (onTimeAxis ? this.timeAxis(wallClock(xs.at(-1)) - wallClock(xs[0])) : this.categoryAxis(xs.map((x) => this.label(x))));
+    return {
+      height,
+      series,
+      legend: { show: traces.length > 1 },
+      grid: panels.map((_, index) => ({ top: top + index * PANEL_HEIGHT, left: 8, right: 16, ...(aligned || { bottom: 8 }) })),
+      xAxis: panels.map((_, index) => ({ ...xAxis(), gridIndex: index, ...(index < panels.length - 1 && { name: "" }) })),
+      yAxis: units.map((unit, index) =>
+        this.valueAxis(unit || traces.find((trace) => trace.unit === unit).column.label, {
+          gridIndex: panelOf(unit),
+          scale: this.x.type === "time" && !asBars, // volumes start at zero; a sensor's movement would be lost there
+          ...(shared && index ? { position: "right", alignTicks: true } : {}),
+        }),
+      ),
+      axisPointer: { link: [{ xAxisIndex: "all" }] },
+      dataZoom: xs.length > 60 && matchMedia("(hover: hover)").matches ? [{ type: "inside", xAxisIndex: panels.map((_, index) => index), zoomOnMouseWheel: "ctrl", filterMode: "none" }] : [],
+      tooltip: {
+        formatter: (points) => {
+          const at = points[0].value[0];
+          const lines = points.filter((point) => point.value[1] !== null).map((point) => this.tooltipLine(traces[point.seriesIndex], point.value[1]));
+          const inside = marks.filter(({ from, to }) => from <= at && at <= to).map(({ label }) => ({ colour: MARK, name: label, value: "" }));
+          return tooltipNode(onTimeAxis ? this.format[this.x.type](at) : at, [...lines, ...inside]);
+        },
+      },
+    };
+  }
+
+  tooltipLine({ colour, name, unit }, value) {
+    return { colour, name, value: `${this.format.number(value)} ${unit}` };
+  }
+
+  figureLabel(position, formatter = ({ value }) => this.format.number(value)) {
+    return { show: true, position, formatter, color: this.look.ink, fontSize: 11 };
+  }
+
+  bar() {
+    if (this.overTime) return this.line();
+    const traces = this.traces();
+    let top = traces.length > 1 ? 34 : 6;
+    const options = { series: [], grid: [], xAxis: [], yAxis: [], legend: { show: traces.length > 1 } };
+    const drawn = [];
+    distinct(traces.map((trace) => trace.unit)).forEach((unit, panel) => {
+      const own = traces.filter((trace) => trace.unit === unit);
+      const all = distinct(this.rows.map((row) => row[this.x.name])).filter((x) => own.some((trace) => trace.values.has(x)));
+      const xs = all.slice(0, MAX_BARS);
+      if (xs.length < all.length) options.drawn = xs.length;
+      const labels = xs.map((x) => this.label(x));
+      const width = Math.min(this.look.width * 0.3, 7.5 * Math.max(...labels.map((label) => label.length)));
+      const height = xs.length * (12 + 16 * own.length);
+      const longest = Math.max(...own.flatMap((trace) => [...trace.values.values()].map((value) => this.format.number(value).length)));
+      options.grid.push({ top, height, left: width + 16, right: 12 + 6.5 * longest });
+      options.yAxis.push(this.categoryAxis(labels, { gridIndex: panel, inverse: true, width }));
+      options.xAxis.push(this.valueAxis(unit || own[0].column.label, { gridIndex: panel, nameLocation: "middle", nameGap: 26, nameTextStyle: { color: this.look.muted } }));
+      for (const trace of own) {
+        const data = xs.map((x) => trace.values.get(x) ?? null);
+        options.series.push({ type: "bar", name: trace.name, color: trace.colour, xAxisIndex: panel, yAxisIndex: panel, data, barGap: "10%", barMaxWidth: 18, itemStyle: { borderRadius: 2 }, label: this.figureLabel("right") });
+        drawn.push(trace);
+      }
+      top += height + 52;
+    });
+    const lines = (points) => points.filter((point) => typeof point.value === "number").map((point) => this.tooltipLine(drawn[point.seriesIndex], point.value));
+    return { ...options, height: top, tooltip: { axisPointer: { type: "shadow" }, formatter: (points) => tooltipNode(points[0].name, lines(points)) } };
+  }
+
+  pareto() {
+    const traces = this.traces().filter((trace) => trace.column.name === this.chart.y[0]);
+    // A running share means nothing over part of the rows, or across units.
+    if (traces.length !== 1 || this.table.row_count > this.rows.length) return this.bar();
+    const [trace] = traces;
+    const sorted = [...trace.values].sort((a, b) => b[1] - a[1]);
+    const shown = sorted.slice(0, this.look.width < 500 ? 10 : 15);
+    const total = sorted.reduce((sum, [, value]) => sum + value, 0);
+    let running = 0;
+    const shares = shown.map(([, value]) => Math.round((1000 * (running += value)) / total) / 10);
+    const cumulative = { colour: MARK, name: this.look.cumulative, unit: "%" };
+    return {
+      height: 320,
+      drawn: shown.length < sorted.length && shown.length,
+      legend: { show: true },
+      grid: { top: 58, bottom: 8, left: 8, right: 8 },
+      xAxis: this.namesAxis(shown.map(([x]) => this.label(x))),
+      yAxis: [this.valueAxis(trace.unit || trace.column.label), this.valueAxis("%", { position: "right", min: 0, max: 100, interval: 25 })],
+      series: [
+        { type: "bar", name: trace.name, color: PALETTE[0], data: shown.map(([, value]) => value), barMaxWidth: 48, itemStyle: { borderRadius: 2 } },
+        { type: "line", name: cumulative.name, color: MARK, yAxisIndex: 1, data: shares, symbol: "circle", symbolSize: 6 },
+      ],
+      tooltip: { formatter: (points) => tooltipNode(points[0].name, points.map((point) => this.tooltipLine(point.seriesIndex ? cumulative : { ...trace, colour: PALETTE[0] }, point.value))) },
+    };
+  }
+
+  waterfall() {
+    const { before, after, before_label, after_label } = this.table.summary;
+    const [trace] = this.traces();
+    if (!trace || typeof before !== "number" || typeof after !== "number") return this.bar();
+    const moves = [...trace.values].filter(([, change]) => change).slice(0, this.look.width < 500 ? 5 : 9).map(([x, change]) => [this.label(x), change]);
+    const rest = moves.reduce((left, [, change]) => left - change, after - before);
+    if (Math.abs(rest) > 1e-6 * Math.max(Math.abs(before), Math.abs(after))) moves.push([this.look.others, rest]);
+    let level = before;
+    const steps = moves.map(([name, change]) => ({ name, change, base: Math.min(level, (level += change)), colour: change < 0 ? FALL : RISE }));
+    const total = (name, change) => ({ name, change, base: 0, colour: NEUTRAL, isTotal: true });
+    const bars = [total(before_label, before), ...steps, total(after_label, after)];
+    // The axis starts near the lowest level, or the steps would be slivers on top of the totals.
+    const low = Math.min(before, after, ...steps.map((step) => step.base));
+    const spread = Math.max(before, after, ...steps.map((step) => step.base + Math.abs(step.change))) - low || 1;
+    const round = 10 ** Math.floor(Math.log10(spread));
+    const signed = (bar) => (bar.change > 0 && !bar.isTotal ? "+" : "") + this.format.number(Math.abs(bar.change) >= 100 ? Math.round(bar.change) : Number(bar.change.toPrecision(4)));
+    return {
+      height: 320,
+      grid: { top: 36, bottom: 8, left: 8, right: 8 },
+      xAxis: this.namesAxis(bars.map((bar) => bar.name)),
+      yAxis: this.valueAxis(trace.unit, { min: Math.max(0, Math.floor((low - spread / 2) / round) * round) }),
+      series: [
+        { type: "bar", stack: "steps", color: "transparent", silent: true, barMaxWidth: 48, data: bars.map((bar) => bar.base) },
+        { type: "bar", stack: "steps", barMinHeight: 1, labelLayout: { hideOverlap: true }, label: this.figureLabel("top", ({ dataIndex }) => signed(bars[dataIndex])), data: bars.map((bar) => ({ value: Math.abs(bar.change), itemStyle: { color: bar.colour } })) },
+      ],
+      tooltip: {
+        axisPointer: { type: "shadow" },
+        formatter: ([{ dataIndex }]) => {
+          const bar = bars[dataIndex];
+          return tooltipNode(bar.name, [this.tooltipLine({ colour: bar.colour, name: bar.isTotal ? "" : trace.name, unit: trace.unit }, bar.change)]);
+        },
+      },
+    };
+  }
+}
+
+/** The options, with the `height` that they need and, if some bars were left out, how many are `drawn`. */
+export function chartOptions(table, look) {
+  const { legend, tooltip, ...options } = new Drawing(table, look)[table.chart.kind]();
+  return {
+    ...options,
+    useUTC: true,
+    animation: false,
+    textStyle: { fontFamily: look.font },
+    legend: { show: false, type: "scroll", top: 0, left: 4, itemWidth: 16, itemHeight: 8, textStyle: { color: look.ink }, pageTextStyle: { color: look.muted }, ...legend },
+    tooltip: { trigger: "axis", confine: true, backgroundColor: look.paper, borderColor: look.line, textStyle: { color: look.ink, fontSize: 12 }, ...tooltip },
+  };
+}

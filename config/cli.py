@@ -1,10 +1,23 @@
-"""The `sumur` command, and manage.py."""
+"""The `sumur` command, and manage.py. With `--demo`, any command works on the demo site instead of the real one."""
 
 import os
+import sys
 
+import django
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import OperationalError
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    execute_from_command_line()
+    if "--demo" in sys.argv:
+        sys.argv.remove("--demo")
+        os.environ["SUMUR_DEMO"] = "true"
+    try:
+        django.setup()
+        execute_from_command_line()
+    except (ImproperlyConfigured, OSError, OperationalError) as error:  # in the settings, or in Django's own commands
+        if "--traceback" in sys.argv:
+            raise
+        sys.exit(f"The database failed: {error.args[-1]}" if isinstance(error, OperationalError) else str(error))

@@ -3,6 +3,8 @@
 import os
 import re
 import secrets
+import zoneinfo
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,34 @@ from django.core.exceptions import ImproperlyConfigured
 GO_DSN = re.compile(
     r"(?P<user>[^:@]+)(?::(?P<password>.*))?@tcp\((?P<host>[^):]+)(?::(?P<port>\d+))?\)/(?P<name>[^?]+)"
 )
+
+BOOLEANS = {"true", "false", "on", "off", "yes", "no", "1", "0"}
+KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
+
+
+class Environment(environ.Env):
+    """A blank variable counts as unset, a malformed one is refused by name, and NAME_FILE may hold NAME's value."""
+
+    def get_value(self, var: str, cast: Any = None, default: Any = environ.Env.NOTSET, *_: Any, **__: Any) -> Any:
+        text = os.environ.get(var)
+        if text is None and (path := os.environ.get(f"{var}_FILE")):
+            text = Path(path).read_text()
+        if not (text := (text or "").strip()):
+            return default
+        try:
+            if cast is bool and text.lower() not in BOOLEANS:
+                raise ValueError
+            return [item.strip() for item in text.split(",") if item] if cast is list else self.parse_value(text, cast)
+        except ValueError:
+            raise ImproperlyConfigured(f"{var} must be {KINDS.get(cast, 'JSON')}.") from None
+
+
+def time_zone(name: str) -> str:
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        raise ImproperlyConfigured(f"TIME_ZONE is {name!r}. Give a name such as Asia/Jakarta or UTC.") from None
+    return name
 
 
 def stored_secret(path: Path) -> str:
@@ -48,7 +78,9 @@ def database(env: environ.Env, home: Path) -> dict[str, Any]:
             "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL",
         }
     elif config["ENGINE"].endswith("mysql"):
-        options = {"charset": "utf8mb4", "init_command": "SET sql_mode='STRICT_TRANS_TABLES'"}
+        if not find_spec("MySQLdb"):
+            raise ImproperlyConfigured("MySQL needs the mysqlclient package. Install Sumur's `mysql` extra.")
+        options = {"connect_timeout": 5, "charset": "utf8mb4", "init_command": "SET sql_mode='STRICT_TRANS_TABLES'"}
     else:
         raise ImproperlyConfigured("DATABASE_URL must name a MySQL, MariaDB or SQLite database.")
     return config | {"OPTIONS": options | config.get("OPTIONS", {})}

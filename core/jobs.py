@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from celery import current_app
+from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -18,8 +19,8 @@ from core.models import Job, User
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=60)
-RETRY_AFTER = timedelta(seconds=15)
+LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)
+RETRY_AFTER = LEASE / 4
 MAX_ATTEMPTS = 3
 
 Handler = Callable[[Job], Any]
@@ -45,7 +46,7 @@ def handler(kind: str, every: timedelta | None = None) -> Callable[[Handler], Ha
 
 def enqueue(kind: str, user: User | None = None, **payload: Any) -> Job:
     job = Job.objects.create(kind=kind, payload=payload, created_by_id=user and user.pk, trace_id=tracing.trace_id())
-    transaction.on_commit(lambda: _wake_worker(job.pk))
+    transaction.on_commit(wake_worker)
     return job
 
 
@@ -68,52 +69,72 @@ def run_now(kind: str, user: User | None = None, **payload: Any) -> Job:
 def retry(job: Job) -> None:
     failed = Job.objects.filter(pk=job.pk, state=Job.State.FAILED)
     if failed.update(state=Job.State.QUEUED, attempts=0, due_at=timezone.now(), finished_at=None, message=""):
-        transaction.on_commit(lambda: _wake_worker(job.pk))
+        transaction.on_commit(wake_worker)
 
 
 def report_progress(job: Job, fraction: float, message: str = "") -> None:
     _held(job).update(progress=fraction, message=message)
 
 
-def run(job_id: int) -> None:
+def run(job_id: int) -> bool:
     """Claim a job and do it. The claim matches nothing if another worker holds the job or has finished it."""
-    job = _due().filter(pk=job_id, attempts__lt=MAX_ATTEMPTS).first()
+    job = _claimable().filter(pk=job_id).first()
     if job is None:
-        return
+        return False
     unclaimed = _due().filter(pk=job_id, attempts=job.attempts)
-    if unclaimed.update(state=Job.State.RUNNING, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE):
-        job.attempts += 1
-        _perform(job)
+    if not unclaimed.update(state=Job.State.RUNNING, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE):
+        return False
+    job.attempts += 1
+    _perform(job)
+    return True
+
+
+def run_next() -> bool:
+    """Do the oldest due job that no other worker claims first, and tell whether there was one."""
+    while job_id := _claimable().order_by("pk").values_list("pk", flat=True).first():
+        if run(job_id):
+            return True
+    return False
+
+
+def expire_leases() -> None:
+    """For the only worker of a site, as it starts: whatever seems to be running died with the one before."""
+    Job.objects.filter(state=Job.State.RUNNING, attempts__lt=MAX_ATTEMPTS).update(due_at=timezone.now())
 
 
 def sweep() -> None:
     """Wake workers for what is due: jobs whose message was lost, retries, expired leases and schedules."""
     now = timezone.now()
-    _due().filter(attempts__gte=MAX_ATTEMPTS).update(
-        state=Job.State.FAILED, finished_at=now, message="The process doing this job stopped before it finished."
-    )
+    abandoned = _due().filter(attempts__gte=MAX_ATTEMPTS)
+    if abandoned.exists():  # on SQLite even an update of no rows waits for the write lock
+        message = "The process doing this job stopped before it finished."
+        abandoned.update(state=Job.State.FAILED, finished_at=now, message=message)
     for kind, interval in SCHEDULE.items():
         if not Job.objects.filter(kind=kind, created_at__gt=now - interval).exists():
             Job.objects.filter(kind=kind, state=Job.State.DONE).delete()
             Job.objects.create(kind=kind)
-    for job_id in _due().order_by("pk").values_list("pk", flat=True):
-        _wake_worker(job_id)
+    if _claimable().exists():
+        wake_worker()
+
+
+def wake_worker() -> None:
+    try:
+        current_app.send_task("core.tasks.work", retry=False)
+    except BrokerError:
+        logger.warning("The broker is down; jobs wait for the next sweep")
 
 
 def _due() -> QuerySet[Job]:
     return Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING], due_at__lte=timezone.now())
 
 
+def _claimable() -> QuerySet[Job]:
+    return _due().filter(attempts__lt=MAX_ATTEMPTS)
+
+
 def _held(job: Job) -> QuerySet[Job]:
     """The job's row, for as long as this attempt is the latest one."""
     return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
-
-
-def _wake_worker(job_id: int) -> None:
-    try:
-        current_app.send_task("core.tasks.run_job", [job_id], retry=False)
-    except BrokerError:
-        logger.warning("The broker is down; job %s waits for the next sweep", job_id)
 
 
 def _perform(job: Job) -> None:

@@ -4,10 +4,7 @@ from core import jobs
 
 
 @shared_task
-def run_job(job_id: int) -> None:
-    jobs.run(job_id)
-
-
-@shared_task
-def sweep_jobs() -> None:
-    jobs.sweep()
+def work() -> None:
+    # One job for each message, so that a worker told to stop need not empty the queue first.
+    if jobs.run_next():
+        jobs.wake_worker()

@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+
+from core import schema, workers
+from core.commands import BaseCommand
+
+
+class Command(BaseCommand):
+    help = "Wake the workers of a site on shared servers for schedules, retries and dead workers' jobs."
+    needs_database = False
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if not settings.REDIS_URL:
+            raise CommandError("REDIS_URL is not set, so the serve command keeps the schedule itself.")
+        schema.migrate()
+        workers.sweep_forever()

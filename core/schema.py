@@ -1,0 +1,49 @@
+"""Keep the database's tables in step with this release."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+
+def is_current() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def migrate() -> None:
+    with _alone():
+        if not is_current():
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def require_current() -> None:
+    """Make a new site's tables. An older site is left for its operator, who may want a backup first."""
+    if is_current():
+        return
+    with _alone():
+        is_new = not connection.introspection.table_names()
+    if is_new:
+        migrate()
+    elif not is_current():
+        raise ImproperlyConfigured("The database is from an earlier release. Run the migrate command first.")
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Processes that start together, on any host, take turns."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.SUMUR_HOME / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT GET_LOCK(MD5(CONCAT('migrate ', DATABASE())), 86400)")
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT RELEASE_LOCK(MD5(CONCAT('migrate ', DATABASE())))")

@@ -1,6 +1,8 @@
 """One trace id from a request through its plan, tools and jobs."""
 
+import logging
 import re
+import time
 import uuid
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +14,8 @@ from django.utils.decorators import async_only_middleware
 HEADER = "X-Request-ID"
 _SAFE = re.compile(r"[\w.:-]{1,128}", re.ASCII)
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-")
+_PROBES = ("health", "healthz", "readyz", "metrics")
+_events = logging.getLogger("sumur")
 _trace_id: ContextVar[str] = ContextVar("trace_id", default="")
 
 
@@ -30,6 +34,10 @@ def traced(wanted: str | None = None) -> Iterator[str]:
         _trace_id.reset(token)
 
 
+def outgoing_headers() -> dict[str, str]:
+    return {HEADER: trace_id()} if trace_id() else {}
+
+
 def id_in(headers: Mapping[str, str]) -> str | None:
     parent = _TRACEPARENT.match(headers.get("traceparent", ""))
     return headers.get(HEADER) or (parent[1] if parent else None)
@@ -41,9 +49,21 @@ Handler = Callable[[HttpRequest], Awaitable[HttpResponseBase]]
 @async_only_middleware
 def trace_middleware(get_response: Handler) -> Handler:
     async def middleware(request: HttpRequest) -> HttpResponseBase:
+        started = time.perf_counter()
         with traced(id_in(request.headers) or request.GET.get("trace_id")) as chosen:
             response = await get_response(request)
         response.headers.setdefault(HEADER, chosen)
+        with traced(response[HEADER]):  # a view may have taken another id from the request's body
+            _log_request(request, response, started)
         return response
 
     return middleware
+
+
+def _log_request(request: HttpRequest, response: HttpResponseBase, started: float) -> None:
+    """By its route, since a path or a query string can hold a question or a title."""
+    if match := request.resolver_match:
+        is_probe = match.route.strip("/").endswith(_PROBES) and response.status_code == 200
+        fields = {"method": request.method, "route": f"/{match.route}", "status": response.status_code}
+        fields["duration_ms"] = round((time.perf_counter() - started) * 1000, 1)
+        _events.log(logging.DEBUG if is_probe else logging.INFO, "http.request", extra={"fields": fields})

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Model
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from core.access import Person, can
 from core.caller import Caller
-from core.refusals import Forbidden, Refusal
+from core.refusals import Forbidden
+from core.validation import validated
 from domains.catalog import SUBJECTS, Subject
 
 
@@ -28,11 +29,7 @@ class Tool:
         return user.is_active and all(can(user, "view", model) for model in self.reads)
 
     def validate(self, arguments: Mapping[str, Any]) -> BaseModel:
-        try:
-            return self.params.model_validate(arguments)
-        except ValidationError as error:
-            faults = (f"{'.'.join(map(str, e['loc'])) or 'parameters'}: {e['msg']}" for e in error.errors())
-            raise Refusal("; ".join(faults)) from None
+        return validated(self.params, arguments)
 
     def call(self, arguments: Mapping[str, Any], caller: Caller) -> Any:
         """Return the result as JSON values, or raise a Refusal."""

@@ -1,0 +1,1 @@
+"""What every HTTP API shares: credentials, parameters, errors and the OpenAPI description."""

@@ -1,0 +1,104 @@
+"""The base of every API view, and the views that belong to no one app."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+from django.contrib.auth import authenticate
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.urls import URLPattern, path
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from pydantic import BaseModel, Field
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from core import metrics, tokens
+from core.api.parsing import arguments_of
+from core.caller import Caller
+from core.models import User
+from core.rates import TooMany
+from core.refusals import Refusal
+from core.validation import Params, validated
+
+
+def paths(view: Any, *routes: str) -> list[URLPattern]:
+    """Serve each route with and without a trailing slash: a redirect would lose a POST's body."""
+    return [path(route + slash, view) for route in routes for slash in ("", "/")]
+
+
+class WhateverIsAccepted(DefaultContentNegotiation):
+    """Each route has one format, and its errors are JSON, even for a client that asked for a stream."""
+
+    def select_renderer(self, request: Request, renderers: Sequence[Any], format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class ApiView(APIView):
+    """`params` and `output` are pydantic types, from which the OpenAPI description is made."""
+
+    content_negotiation_class = WhateverIsAccepted
+    params: type[BaseModel] = Params
+    output: Any = Any
+    output_media_type = "application/json"
+    invalid: type[Refusal] = Refusal
+    tag = ""
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(cast(User, self.request.user))
+
+    def given(self) -> Any:
+        try:
+            arguments = arguments_of(self.request, self.params)
+        except Refusal as refusal:
+            raise (self.invalid(*refusal.args) if type(refusal) is Refusal else refusal) from None
+        return validated(self.params, arguments, self.invalid)
+
+
+class Credentials(Params):
+    username: str = Field(max_length=150)
+    password: str = Field(max_length=4096)
+
+
+class SignedIn(BaseModel):
+    token: str
+    expires_at: int = Field(description="Seconds since the epoch.")
+    user: str
+    role: str
+
+
+class WrongPassword(Refusal):
+    reason = "wrong_password"
+    status = 401
+
+
+class Login(ApiView):
+    """Exchange a username and a password for a JWT that lasts 24 hours."""
+
+    authentication_classes = permission_classes = ()
+    params, output, tag = Credentials, SignedIn, "access"
+
+    def post(self, request: Request) -> Response:
+        if "password" in request.query_params:
+            raise Refusal("password: send it in the body, which no proxy logs")
+        given = self.given()
+        try:
+            user = authenticate(request._request, username=given.username, password=given.password)
+        except ValidationError as error:
+            raise TooMany(error.messages[0], (error.params or {})["wait"]) from None
+        if user is None:
+            raise WrongPassword("The username or the password is wrong.")
+        token, expires_at = tokens.issue_jwt(user)
+        signed_in = SignedIn(token=token, expires_at=expires_at, user=user.username, role=tokens.role_of(user))
+        return Response(signed_in.model_dump(), headers={"Cache-Control": "no-store"})
+
+
+class Metrics(ApiView):
+    """Prometheus metrics. Any account may read them."""
+
+    output, output_media_type, tag = str, "text/plain", "operations"
+
+    def get(self, request: Request) -> HttpResponse:
+        return HttpResponse(metrics.exposition(), content_type=CONTENT_TYPE_PLAIN_0_0_4)

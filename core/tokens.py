@@ -1,0 +1,73 @@
+"""API tokens and the JWTs of /login. Each is checked against its account at every use."""
+
+import hashlib
+import secrets
+from datetime import datetime, timedelta
+
+import jwt
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from core.models import ApiToken, User
+
+TOKEN_PREFIX = "sumur_"
+JWT_LIFETIME = timedelta(hours=24)
+_NOTE_USE_EVERY = timedelta(minutes=5)  # a write for each request would queue behind imports
+
+
+def issue_token(user: User, label: str = "", expires_at: datetime | None = None) -> tuple[ApiToken, str]:
+    """Return the new row and its secret, which cannot be had again."""
+    secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
+    token = ApiToken.objects.create(
+        user=user, label=label, expires_at=expires_at, prefix=secret[:12], digest=_digest(secret)
+    )
+    return token, secret
+
+
+def issue_jwt(user: User) -> tuple[str, int]:
+    """Return the JWT and when it expires, in seconds since the epoch."""
+    expires = int((timezone.now() + JWT_LIFETIME).timestamp())
+    claims = {"user": user.username, "role": role_of(user), "exp": expires, "auth": _password_mark(user)}
+    return jwt.encode(claims, settings.ADMIN_JWT_SECRET, "HS256"), expires
+
+
+def role_of(user: User) -> str:
+    """For display only: rights always come from the account."""
+    return "admin" if user.is_superuser else "user"
+
+
+def user_with(credential: str) -> User | None:
+    """Return the active user whose live API token or JWT this is."""
+    user = _token_user(credential) if credential.startswith(TOKEN_PREFIX) else _jwt_user(credential)
+    return user if user and user.is_active else None
+
+
+def _token_user(secret: str) -> User | None:
+    now = timezone.now()
+    live = ApiToken.objects.filter(Q(expires_at=None) | Q(expires_at__gt=now), revoked_at=None)
+    token = live.select_related("user").filter(digest=_digest(secret)).first()
+    if token is None:
+        return None
+    if token.last_used_at is None or now - token.last_used_at > _NOTE_USE_EVERY:
+        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token.user
+
+
+def _jwt_user(encoded: str) -> User | None:
+    try:
+        claims = jwt.decode(encoded, settings.ADMIN_JWT_SECRET, ["HS256"], options={"require": ["exp", "user", "auth"]})
+    except jwt.InvalidTokenError:
+        return None
+    user = User.objects.filter(username=claims["user"]).first()
+    return user if user and constant_time_compare(claims["auth"], _password_mark(user)) else None
+
+
+def _password_mark(user: User) -> str:
+    """Changes with the password, which so ends the JWTs that the old one earned."""
+    return salted_hmac("core.tokens", user.password, algorithm="sha256").hexdigest()[:24]
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

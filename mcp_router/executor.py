@@ -1,0 +1,116 @@
+"""Runs tools: one on its own, or a plan's routes side by side."""
+
+import logging
+import time
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import copy_context
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+
+from core import audit, metrics
+from core.caller import Caller
+from core.deadlines import TimedOut, database_deadline
+from core.logs import log_event, milliseconds_since
+from core.models import AuditEntry
+from core.refusals import Refusal
+from mcp_router.normalizer import OTHER_NAMES, SEARCH_TOOL
+from mcp_router.passages import quote_route
+from mcp_router.plans import Plan, Route, Source
+from mcp_router.registry import Tool, tools
+
+logger = logging.getLogger(__name__)
+
+FAILED = "failed"
+_AUDITED_CHARACTERS = 2000
+
+
+class UnknownTool(Refusal):
+    reason = "unknown_tool"
+    status = 404
+
+
+def find_tool(name: str) -> Tool:
+    if tool := tools().get(OTHER_NAMES.get(name, name)):
+        return tool
+    raise UnknownTool(f"tool not found: {name}")
+
+
+def call_tool(name: str, arguments: Mapping[str, Any], caller: Caller, via: str) -> Any:
+    """Run a tool that a client named, and audit the call. Returns JSON values, or raises a Refusal."""
+    tool = find_tool(name)
+    audit_call(tool.name, arguments, caller, via)
+    with _watched(tool.name):
+        return tool.call(arguments, caller)
+
+
+def audit_call(name: str, arguments: Mapping[str, Any], caller: Caller, via: str) -> None:
+    brief = {key: v if len(str(v)) <= _AUDITED_CHARACTERS else "(too long to keep)" for key, v in arguments.items()}
+    audit.record(caller.user, AuditEntry.Action.TOOL_CALL, name, arguments=brief, via=via)
+
+
+def execute(plan: Plan, caller: Caller) -> list[Source]:
+    """Return a source for each route, in order. A route that fails or is late leaves the others standing."""
+    # A lone route gains nothing from a thread, and no other thread would see an open transaction's rows.
+    if len(plan.routes) < 2 or connection.in_atomic_block:
+        return [_run(route, caller) for route in plan.routes]
+    pool = ThreadPoolExecutor(len(plan.routes), "route")
+    running = [pool.submit(copy_context().run, _run_in_thread, route, caller) for route in plan.routes]
+    pool.shutdown(wait=False)
+    finished, _ = wait(running, settings.ROUTE_TIMEOUT_SECONDS)
+    late = TimedOut(settings.ROUTE_TIMEOUT_SECONDS)
+    return [
+        future.result() if future in finished else _refused(route, late)
+        for route, future in zip(plan.routes, running, strict=True)
+    ]
+
+
+def _run_in_thread(route: Route, caller: Caller) -> Source:
+    try:
+        return _run(route, caller)
+    finally:
+        connection.close()
+
+
+def _run(route: Route, caller: Caller) -> Source:
+    try:
+        return Source(route=route, data=_data(route, caller))
+    except Refusal as refusal:
+        return _refused(route, refusal)
+    except Exception:
+        logger.exception("The route to %s failed", route.tool)
+        return Source(route=route, error=f"{route.tool or route.kind} failed.", reason=FAILED, status=500)
+
+
+def _data(route: Route, caller: Caller) -> Any:
+    if route.kind == "rag":
+        with _watched(SEARCH_TOOL):
+            return quote_route(route, caller).model_dump(mode="json")
+    if route.kind != "mcp":
+        raise UnknownTool(f"unknown route kind: {route.kind}")
+    tool = find_tool(route.tool or "")
+    with _watched(tool.name):
+        return tool.call(route.params, caller)
+
+
+def _refused(route: Route, refusal: Refusal) -> Source:
+    return Source(route=route, error=str(refusal), reason=refusal.reason, status=refusal.status)
+
+
+@contextmanager
+def _watched(tool: str) -> Iterator[None]:
+    """Limit a tool's time in the database, and log and count how it ended."""
+    started, result = time.perf_counter(), FAILED
+    try:
+        with database_deadline(settings.ROUTE_TIMEOUT_SECONDS):
+            yield
+        result = "ok"
+    except Refusal as refusal:
+        result = refusal.reason
+        raise
+    finally:
+        metrics.TOOL_SECONDS.labels(tool, result).observe(time.perf_counter() - started)
+        log_event("tool.call", tool=tool, result=result, duration_ms=milliseconds_since(started))

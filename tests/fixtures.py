@@ -13,12 +13,47 @@ from tests.sites import Site
 MYSQL_URL = os.environ.get("TEST_DATABASE_URL", "")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+    parser.addoption("--stateful-only", action="store_true", help="run only the tests that use a database or a site")
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"site", "new_site"} & set(item.fixturenames):
             item.add_marker("server")
         if "browser" in item.fixturenames:
             item.add_marker("browser")
+    config.hook.pytest_deselected(items=[item for item in items if not _is_wanted(item)])
+    items[:] = filter(_is_wanted, items)
+
+
+def _is_wanted(item):
+    markers = {marker.name for marker in item.iter_markers()}
+    if "slow" in markers and not item.config.getoption("slow"):
+        return False
+    stateful = markers & {"django_db", "server"} or {"db", "transactional_db", "django_db_setup"} & set(
+        item.fixturenames
+    )
+    return bool(stateful) or not item.config.getoption("stateful_only")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _refuse_skip((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _refuse_skip((yield), collector.config)
+
+
+def _refuse_skip(report, config):
+    if report.skipped and config.getoption("no_skips"):
+        report.outcome, report.longrepr = "failed", f"--no-skips: {report.longrepr}"
+    return report
 
 
 def with_database(url, name):

@@ -6,11 +6,13 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin import helpers
+from django.contrib.admin.views.main import ORDER_VAR
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import ngettext
 from unfold.admin import ModelAdmin
+from unfold.views import ChangeList
 
 from core.access import visible
 from core.admin import history
@@ -18,6 +20,13 @@ from core.admin.drilldown import date_links
 from core.admin.navigation import Menu
 
 _WRITING = {"change", "delete"}
+
+
+class GatedList(ChangeList):
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        if not self.params.keys() - {ORDER_VAR}:  # or the heading offers to "show all" of a list that is whole
+            self.full_result_count = self.result_count
 
 
 class GatedAdmin(ModelAdmin):
@@ -35,6 +44,9 @@ class GatedAdmin(ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         rows = visible(request.user, self.model)
         return rows.order_by(*ordering) if (ordering := self.get_ordering(request)) else rows
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return GatedList
 
     def view_only_rows(self, request: HttpRequest) -> QuerySet | None:
         """Rows that this user sees but may not change or delete, whatever their permissions. Bulk actions skip them."""

@@ -27,9 +27,10 @@ def edited_values(form: forms.BaseForm) -> list[Edit]:
         ]
 
 
-def change_message(*edits: Edit) -> list[dict[str, Any]]:
-    """The log message for edits that no form made."""
-    return [{"changed": {"fields": [label for label, _, _ in edits], "values": edits}}]
+def change_message(label: object, old: str, new: str) -> str:
+    """The log message for an edit that no form made."""
+    with translation.override(None):
+        return json.dumps([{"changed": {"fields": [str(label)], "values": [(str(label), old, new)]}}])
 
 
 def values_in(entry: LogEntry) -> list[Edit]:

@@ -1,0 +1,95 @@
+"""A subject's fields as the admin shows them: in the reader's language, and each figure with its unit."""
+
+from collections.abc import Callable
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from django.contrib import admin
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.functional import lazy
+from django.utils.html import format_html
+from django.utils.text import Truncator, capfirst
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from core import formats
+from core.formats import Lang
+from core.models import SiteSettings
+from domains.catalog import Field, Kind, Subject
+from domains.units import Quantity, Unit, find_unit
+
+TEXT_LENGTH = 70
+
+
+def language() -> Lang:
+    return "id" if get_language() == "id" else "en"
+
+
+def label(subject: Subject, name: str) -> Any:
+    return lazy(lambda: capfirst(subject.label(language(), name)), str)()
+
+
+def is_measured(field: Field) -> bool:
+    """Whether it is stored in one unit and shown in the one that it arrived in."""
+    return bool(field.is_stored and field.quantity and field.unit_attr)
+
+
+def unit_of(field: Field, symbol: str) -> Unit:
+    """The unit with this symbol, or else the one in which the field is stored."""
+    stored = {Quantity.PRESSURE: "bar", Quantity.LENGTH: "m"}.get(field.quantity, "Sm3")  # type: ignore[arg-type]
+    unit = find_unit(symbol, field.quantity) or find_unit(stored)
+    assert unit is not None
+    return unit.per_day(False)
+
+
+def site_unit(field: Field, site: SiteSettings) -> Unit:
+    symbols = {Quantity.GAS: site.gas_unit, Quantity.PRESSURE: site.pressure_unit, Quantity.LENGTH: site.length_unit}
+    return unit_of(field, symbols.get(field.quantity, site.liquid_unit))  # type: ignore[arg-type]
+
+
+def figure(field: Field, value: float | Decimal, symbol: str = "") -> str:
+    """A stored number with its unit. `symbol` is the row's own unit or currency, where the field has one."""
+    if is_measured(field):
+        unit = unit_of(field, symbol)
+        value, symbol = formats.tidy(float(value) / unit.factor), unit.symbol
+    elif field.quantity == Quantity.DURATION:
+        symbol = _("h")
+    return f"{formats.number(value, language(), digits=5)} {symbol or field.unit}".strip()
+
+
+def text_of(field: Field, row: Any) -> str | None:
+    if field.compute:  # only an interval's hours are listed
+        return figure(field, (row.end_time - row.start_time).total_seconds() / 3600) if row.end_time else None
+    value = _follow(row, field.attr)
+    if value is None or value == "":
+        return None
+    if field.kind == Kind.NUMBER:
+        return figure(field, value, _follow(row, field.unit_attr) if field.unit_attr else "")
+    if isinstance(value, datetime):
+        local = timezone.localtime(value)
+        return f"{date_format(local, 'j M Y')} {formats.clock(local)}"
+    if field.kind == Kind.DATE:
+        return date_format(value, "F Y" if getattr(row, "grain", "") == "month" else "j M Y")
+    return str(value)
+
+
+def column(subject: Subject, name: str) -> Callable[[Any], str | None]:
+    field = subject.by_name[name]
+
+    @admin.display(description=label(subject, name), ordering=None if field.compute else field.attr)
+    def show(row: Any) -> str | None:
+        if (text := text_of(field, row)) is None:
+            return None
+        if field.kind == Kind.TEXT:
+            return Truncator(text).chars(TEXT_LENGTH)
+        return format_html('<span class="{}">{}</span>', "s-number" if field.kind == Kind.NUMBER else "s-word", text)
+
+    return show
+
+
+def _follow(row: Any, path: str) -> Any:
+    for attr in path.split("__"):
+        row = getattr(row, attr)
+    return row

@@ -1,0 +1,97 @@
+"""A list's filters, derived from its subject."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from unfold.contrib.filters.admin import AutocompleteSelectFilter, DropdownFilter, RangeDateFilter, RangeDateTimeFilter
+
+from core.admin.base import GatedList
+from core.caller import Caller
+from core.refusals import Refusal
+from domains import query
+from domains.admin.columns import label, language
+from domains.catalog import Field, Kind, Subject
+
+ROWS = "rows"
+MAX_CHOICES = 300
+
+
+class RecordList(GatedList):
+    """Honours `?rows=<token>`, the link from an answer to the records behind it."""
+
+    def get_filters_params(self, params: Any = None) -> dict[str, Any]:
+        return {name: value for name, value in super().get_filters_params(params).items() if name != ROWS}
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet:
+        rows = super().get_queryset(request, exclude_parameters)
+        if ROWS not in request.GET:
+            return rows
+        if not hasattr(self, "behind"):  # an action asks a second time
+            try:
+                self.behind = query.records_behind(request.GET[ROWS], request.user, self.model)
+            except Refusal as refusal:
+                messages.error(request, str(refusal))
+                self.behind = rows.none()
+        return rows.filter(pk__in=self.behind.order_by().values("pk"))
+
+
+def filters_for(subject: Subject) -> list[Any]:
+    filters: list[Any] = []
+    if any(f.kind == Kind.FLAG for f in subject.fields):
+        filters.append(_rule_filter(subject))
+    for f in subject.fields:
+        if f.kind == Kind.NAME and f.attr != "name":
+            filters.append((f.attr, AutocompleteSelectFilter))
+        elif f.kind == Kind.CATEGORY and not f.compute and f.name not in ("wo_id", "well_type", "well_status"):
+            filters.append(_category_filter(subject, f))
+    dates = [f for f in subject.fields if f.is_time and f.is_stored and f.name != "end_time"]
+    return filters + [(f.attr, RangeDateFilter if f.kind == Kind.DATE else RangeDateTimeFilter) for f in dates]
+
+
+def _category_filter(subject: Subject, field: Field) -> type[DropdownFilter]:
+    relation, _sep, attr = field.attr.rpartition("__")
+    owner: Any = subject.model._meta.get_field(relation).related_model if relation else subject.model
+
+    class CategoryFilter(DropdownFilter):
+        title = label(subject, field.name)
+        parameter_name = field.name
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            used = owner.objects.exclude(**{attr: ""}).order_by(attr).values_list(attr, flat=True).distinct()
+            # A filter with no choices is dropped, and would then narrow nothing.
+            return [(word, word) for word in dict.fromkeys([*used[:MAX_CHOICES], self.value()]) if word]
+
+        def queryset(self, request: HttpRequest, rows: QuerySet) -> QuerySet:
+            return rows.filter(Q((field.attr, self.value()))) if self.value() else rows
+
+    return CategoryFilter
+
+
+def _rule_filter(subject: Subject) -> type[DropdownFilter]:
+    """Rules such as "late" and "recordable", decided by the engine that answers questions."""
+    rules = [f.name for f in subject.fields if f.kind == Kind.FLAG]
+
+    class RuleFilter(DropdownFilter):
+        title = _("Rule")
+        parameter_name = "rule"
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return [(name, label(subject, name)) for name in rules]
+
+        def queryset(self, request: HttpRequest, rows: QuerySet) -> QuerySet:
+            if not self.value():
+                return rows
+            if self.value() not in rules:
+                return rows.none()
+            asked = query.Query(subject=subject.name, filters=[query.Filter(field=self.value(), values=[True])])
+            try:
+                matching = query.records(asked, Caller(request.user, lang=language()))
+            except Refusal as refusal:
+                messages.warning(request, str(refusal))
+                return rows.none()
+            return rows.filter(pk__in=matching.order_by().values("pk"))
+
+    return RuleFilter

@@ -1,0 +1,91 @@
+"""Forms that take each quantity in the unit that staff choose."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminRadioSelectWidget, UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
+
+from core.formats import tidy
+from core.models import SiteSettings
+from domains.admin.columns import is_measured, label, site_unit, unit_of
+from domains.catalog import Field, Subject, subject_of
+from domains.keys import NAME_LENGTH
+from domains.models import Named
+from domains.units import unit_symbols
+
+
+class MultilineField(forms.CharField):
+    """Browsers send line ends as CRLF, which is no edit."""
+
+    def to_python(self, value: Any) -> str | None:
+        return super().to_python(value.replace("\r\n", "\n") if isinstance(value, str) else value)
+
+
+class RecordForm(forms.ModelForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        subject = subject_of(type(self.instance))
+        assert subject is not None
+        site = SiteSettings.current()
+        self._measured = [f for f in subject.fields if is_measured(f) and f.attr in self.fields]
+        for field in self._measured:
+            self._show_in_own_unit(subject, field, site)
+        if "currency" in self.fields and not self.instance.pk:
+            self.initial.setdefault("currency", site.currency)
+
+    def _show_in_own_unit(self, subject: Subject, field: Field, site: SiteSettings) -> None:
+        value, symbol = getattr(self.instance, field.attr), getattr(self.instance, field.unit_attr)
+        unit = site_unit(field, site) if value is None else unit_of(field, symbol)
+        self.initial[field.attr] = None if value is None else tidy(value / unit.factor)
+        self.initial[field.unit_attr] = unit.symbol
+        self.fields[field.attr].label = label(subject, field.name)
+        assert field.quantity is not None
+        self.fields[field.unit_attr] = forms.ChoiceField(
+            label=_("Unit"), choices=[(s, s) for s in unit_symbols(field.quantity)], widget=UnfoldAdminSelectWidget
+        )
+
+    def clean_currency(self) -> str:
+        code = self.cleaned_data["currency"].upper()
+        if not (len(code) == 3 and code.isascii() and code.isalpha()):
+            raise ValidationError(_("Use a three-letter code, such as USD or IDR."))
+        return code
+
+    def _post_clean(self) -> None:
+        """Convert on the instance alone, so that the history shows what was typed."""
+        before = {f.attr: (getattr(self.instance, f.attr), getattr(self.instance, f.unit_attr)) for f in self._measured}
+        super()._post_clean()  # type: ignore[misc]
+        for field in self._measured:
+            value, symbol = self.cleaned_data.get(field.attr), self.cleaned_data.get(field.unit_attr, "")
+            if not {field.attr, field.unit_attr} & set(self.changed_data):
+                value, symbol = before[field.attr]
+            elif value is None:
+                symbol = ""
+            else:
+                value *= unit_of(field, symbol).factor
+            setattr(self.instance, field.attr, value)
+            setattr(self.instance, field.unit_attr, symbol)
+
+
+class BulkEditForm(forms.Form):
+    field = forms.ChoiceField(label=_("Column"), widget=UnfoldAdminSelectWidget)
+    value = forms.CharField(
+        label=_("New value"),
+        max_length=NAME_LENGTH,
+        required=False,
+        help_text=_("Leave empty to clear it."),
+        widget=UnfoldAdminTextInputWidget,
+    )
+
+    def __init__(self, data: Any, subject: Subject, fields: list[Field]) -> None:
+        super().__init__(data, initial={"field": "status"})
+        self.fields["field"].choices = [(f.attr, label(subject, f.name)) for f in fields]  # type: ignore[attr-defined]
+
+
+class MergeForm(forms.Form):
+    def __init__(self, data: Any, rows: list[Named]) -> None:
+        super().__init__(data)
+        self.fields["keep"] = forms.TypedChoiceField(
+            label=_("Keep"), choices=[(row.pk, row.name) for row in rows], coerce=int, widget=UnfoldAdminRadioSelectWidget
+        )

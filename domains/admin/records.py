@@ -1,0 +1,218 @@
+"""What the pages of all subjects share. A page names its columns; the catalog supplies the rest."""
+
+from functools import partial
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.admin.options import get_content_type_for_model
+from django.db import models, transaction
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from core import formats, generations
+from core.admin import history
+from core.admin.base import GatedAdmin
+from domains.admin.columns import column, is_measured, language
+from domains.admin.filters import ROWS, RecordList, filters_for
+from domains.admin.forms import BulkEditForm, MultilineField, RecordForm
+from domains.admin.totals import totals
+from domains.catalog import Field, Kind, Subject, subject_of
+from domains.keys import name_key
+from domains.models import RECORDS, Record
+
+MAX_BULK_ROWS = 10_000  # each gets an entry in the history
+
+
+class KnownToParserAdmin(GatedAdmin):
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
+        super().delete_queryset(request, queryset)
+        generations.bump(RECORDS)
+
+
+class SourcedAdmin(KnownToParserAdmin):
+    """For rows that link to the import that wrote them. An edit cuts the link, which is how undo can tell."""
+
+    actions = ["delete_selected"]
+
+    def save_model(self, request: HttpRequest, obj: Record, form: Any, change: bool) -> None:
+        if not change or form.has_changed():
+            obj.last_import = None
+            super().save_model(request, obj, form, change)
+
+    @admin.display(description=_("Source"))
+    def source(self, row: Record) -> str:
+        if row.last_import is None:
+            url = reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_history", args=[row.pk])
+            return format_html('<a class="s-link" href="{}">{}</a>', url, _("Entered or edited by hand"))
+        url = reverse("admin:domains_import_change", args=[row.last_import_id])
+        when = formats.moment(row.last_import.created_at, language())
+        return format_html('<a class="s-link" href="{}">{}</a> · {}', url, row.last_import, when)
+
+    def selection(self, request: HttpRequest, queryset: QuerySet, most: int = MAX_BULK_ROWS) -> list[Any]:
+        """The selected rows, or none and a message if they are too many."""
+        rows = list(queryset[: most + 1])
+        if len(rows) <= most:
+            return rows
+        text = _("Select at most %(most)s rows at a time.") % {"most": formats.number(most, language())}
+        self.message_user(request, text, messages.ERROR)
+        return []
+
+    def counted(self, rows: list[Any]) -> dict[str, str]:
+        text = ngettext("%(count)s row", "%(count)s rows", len(rows))
+        return {"rows": text % {"count": formats.number(len(rows), language())}}
+
+    @admin.action(permissions=["delete"], description=_("Delete the selected rows"))
+    def delete_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
+        """Django's own lists every row, and posts each back as a form field."""
+        if not (rows := self.selection(request, queryset)):
+            return None
+        if in_use := self.uses(rows):
+            text = _("Nothing was deleted, since other records refer to these: %(uses)s.") % {"uses": ", ".join(in_use)}
+            self.message_user(request, text, messages.ERROR)
+            return None
+        answer = self.confirm(
+            request,
+            title=_("Delete %(rows)s?") % self.counted(rows),
+            text=_("This cannot be undone. To take back a whole file, undo its import instead."),
+            button=_("Delete"),
+            danger=True,
+        )
+        if isinstance(answer, HttpResponse):
+            return answer
+        with transaction.atomic():
+            self.log_deletions(request, rows)
+            self.delete_queryset(request, self.model.objects.filter(pk__in=[row.pk for row in rows]))
+        self.message_user(request, _("Deleted %(rows)s.") % self.counted(rows), messages.SUCCESS)
+        return None
+
+    def uses(self, rows: list[Any]) -> list[str]:
+        """The kinds of record that refer to these rows, and so forbid deleting them."""
+        return [
+            str(relation.related_model._meta.verbose_name_plural)
+            for relation in self.opts.related_objects
+            if relation.on_delete is models.PROTECT
+            and relation.related_model._base_manager.filter(Q((f"{relation.field.name}__in", rows))).exists()
+        ]
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Names the kinds of record in the way, where Django would list each of a million readings."""
+        if in_use := self.uses(list(objs)):
+            return [], {}, set(), [capfirst(kind) for kind in in_use]
+        return super().get_deleted_objects(objs, request)
+
+
+class RecordAdmin(SourcedAdmin):
+    columns: tuple[str, ...] = ()  # names of the subject's fields
+    form = RecordForm
+    formfield_overrides = {models.TextField: {"form_class": MultilineField}}
+    change_list_template = "admin/domains/record_list.html"
+    list_filter_submit = True
+    actions = ["edit_selected", "delete_selected"]
+
+    def __init__(self, model: type[Record], admin_site: admin.AdminSite) -> None:
+        super().__init__(model, admin_site)
+        subject = subject_of(model)
+        assert subject is not None
+        self.subject: Subject = subject
+        for name in subject.by_name:
+            setattr(self, f"{name}_column", column(subject, name))
+        stored = [f for f in subject.fields if f.is_stored]
+        self.list_display = [f"{name}_column" for name in self.columns]
+        self.list_filter = filters_for(subject)
+        self.list_select_related = self.autocomplete_fields = [
+            f.attr for f in stored if f.kind == Kind.NAME and f.attr != "name"
+        ]
+        self.search_fields = [
+            f"{f.attr}__name" if f.attr in self.autocomplete_fields else f.attr
+            for f in stored
+            if f.is_dimension or f.kind == Kind.TEXT
+        ]
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return RecordList
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        """Also finds names by their aliases, and however they are punctuated."""
+        found, _duplicates = super().get_search_results(request, queryset, search_term)
+        if key := name_key(search_term):
+            for field in (f for f in self.subject.fields if f.kind == Kind.NAME):
+                named = self.subject.named_model(field.name).objects.filter(Q(key=key) | Q(aliases__key=key))
+                found |= queryset.filter(Q((f"{'pk' if field.attr == 'name' else field.attr}__in", named.values("pk"))))
+        return found, False
+
+    def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
+        return {
+            **super().list_context(request, changelist),
+            "subject": self.subject,
+            "totals": totals(self.subject, changelist.queryset),
+            "behind_answer": ROWS in request.GET,
+        }
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        """A quantity shares a line with its unit; a reader sees the two as one figure."""
+        reading = obj is not None and not self.has_change_permission(request, obj)
+        figures = {f.attr: f for f in self.subject.fields if f.is_stored and f.kind == Kind.NUMBER}
+        paired = {f.attr: f.unit_attr for f in figures.values() if is_measured(f) or (f.is_money and f.unit_attr)}
+        lines: list[Any] = []
+        for name in self._editable_names():
+            if reading and name in figures:
+                lines.append(f"{figures[name].name}_column")
+            elif name not in paired.values():
+                lines.append((name, paired[name]) if name in paired else name)
+        return [*lines, "source"] if obj else lines
+
+    def _editable_names(self) -> list[str]:
+        """The key first, as people know a row by it."""
+        key = [self.subject.by_name[name].attr for name in self.subject.key]
+        names = [f.name for f in self.opts.fields if f.editable and not f.primary_key]
+        return sorted(names, key=lambda name: key.index(name) if name in key else len(key))
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["source"] if obj else []
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        actions = super().get_actions(request)
+        return {name: action for name, action in actions.items() if name != "edit_selected" or self._bulk_fields()}
+
+    def _bulk_fields(self) -> list[Field]:
+        fixed = (*self.subject.key, "currency", "unit")  # these say which row it is, or what its figures mean
+        return [f for f in self.subject.fields if f.kind == Kind.CATEGORY and f.is_stored and f.name not in fixed]
+
+    @admin.action(permissions=["change"], description=_("Change a column of the selected rows"))
+    def edit_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
+        if not (rows := self.selection(request, queryset)):
+            return None
+        answer = self.confirm(
+            request,
+            title=_("Change %(rows)s") % self.counted(rows),
+            text=_("Each row's history keeps its old value."),
+            button=_("Change"),
+            form=partial(BulkEditForm, subject=self.subject, fields=self._bulk_fields()),
+        )
+        if isinstance(answer, HttpResponse):
+            return answer
+        attr, value = answer.cleaned_data["field"], answer.cleaned_data["value"]
+        rows = [row for row in rows if getattr(row, attr) != value]
+        with transaction.atomic():
+            self.model.objects.filter(pk__in=[row.pk for row in rows]).update(**{attr: value}, last_import=None)
+            LogEntry.objects.bulk_create(self._log_entry(request, row, attr, value) for row in rows)
+            generations.bump(RECORDS)
+        self.message_user(request, _("Changed %(rows)s.") % self.counted(rows), messages.SUCCESS)
+        return None
+
+    def _log_entry(self, request: HttpRequest, row: Record, attr: str, value: str) -> LogEntry:
+        return LogEntry(
+            user_id=request.user.pk,
+            content_type=get_content_type_for_model(row),
+            object_id=row.pk,
+            object_repr=str(row)[:200],
+            action_flag=CHANGE,
+            change_message=history.change_message(self.opts.get_field(attr).verbose_name, getattr(row, attr), value),
+        )
+

@@ -1,0 +1,112 @@
+"""One page for each subject."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Max, Min, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+from unfold.paginator import InfinitePaginator
+
+from core.admin.navigation import Menu, Section
+from core.admin.panels import WELL_PANELS
+from domains import models
+from domains.admin.names import NamedAdmin
+from domains.admin.records import RecordAdmin
+
+
+@admin.register(models.Well)
+class WellAdmin(NamedAdmin, RecordAdmin):
+    menu = Menu(Section.OPERATIONS, "oil_barrel", 10)
+    columns = ("well_id", "name", "field", "area", "type", "status", "spud_date", "total_depth")
+    actions = ["merge_selected", *RecordAdmin.actions]
+    change_form_template = "admin/domains/well_page.html"
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if context["original"] and not context["is_popup"] and not context["errors"]:
+            context["panels"] = WELL_PANELS.render(request, context["original"])
+        return super().render_change_form(request, context, *args, **kwargs)
+
+
+@admin.register(models.Production)
+class ProductionAdmin(RecordAdmin):
+    menu = Menu(Section.OPERATIONS, "monitoring", 20)
+    columns = ("date", "well_id", "oil", "condensate", "gas", "water", "water_injection", "gas_injection", "hours_on")
+    date_hierarchy = "date"
+
+
+@admin.register(models.Target)
+class TargetAdmin(RecordAdmin):
+    menu = Menu(Section.OPERATIONS, "flag", 30)
+    columns = ("date", "well_id", "field", "plan", "oil", "gas")
+    date_hierarchy = "date"
+
+
+@admin.register(models.Deferment)
+class DefermentAdmin(RecordAdmin):
+    menu = Menu(Section.OPERATIONS, "trending_down", 40)
+    columns = ("start_time", "well_id", "cause", "hours", "oil", "gas")
+    date_hierarchy = "start_time"
+
+
+@admin.register(models.DrillingEvent)
+class DrillingEventAdmin(RecordAdmin):
+    menu = Menu(Section.OPERATIONS, "precision_manufacturing", 50)
+    columns = ("start_time", "well_id", "event_type", "sub_cause", "hours", "cost_usd", "rig", "description")
+    date_hierarchy = "start_time"
+
+
+@admin.register(models.Incident)
+class IncidentAdmin(RecordAdmin):
+    menu = Menu(Section.SAFETY, "health_and_safety", 10)
+    columns = ("incident_id", "event_time", "category", "severity", "location", "status", "description")
+    date_hierarchy = "event_time"
+
+
+@admin.register(models.ExposureHours)
+class ExposureHoursAdmin(RecordAdmin):
+    menu = Menu(Section.SAFETY, "schedule", 20)
+    columns = ("date", "location", "hours")
+    date_hierarchy = "date"
+
+
+@admin.register(models.PurchaseOrder)
+class PurchaseOrderAdmin(RecordAdmin):
+    menu = Menu(Section.SUPPLY, "shopping_cart", 10)
+    columns = ("po_number", "vendor", "status", "order_date", "eta", "delivered_date", "amount", "description")
+    date_hierarchy = "eta"
+
+
+@admin.register(models.WorkOrder)
+class WorkOrderAdmin(RecordAdmin):
+    menu = Menu(Section.SUPPLY, "build", 20)
+    columns = ("wo_id", "asset_id", "area", "priority", "status", "due_date", "cost", "description")
+    date_hierarchy = "due_date"
+
+
+@admin.register(models.Signal)
+class SignalAdmin(NamedAdmin, RecordAdmin):
+    menu = Menu(Section.SENSORS, "sensors", 10)
+    columns = ("tag_id", "tag_name", "asset_id", "unit", "description")
+    actions = WellAdmin.actions
+
+
+@admin.register(models.Reading)
+class ReadingAdmin(RecordAdmin):
+    """There may be millions: they are never counted, and are read only through their index, tag by tag."""
+
+    menu = Menu(Section.SENSORS, "timeline", 20)
+    columns = ("ts_utc", "tag_id", "value", "quality")
+    date_hierarchy = "ts_utc"
+    ordering = ["-signal_id", "-ts_utc"]
+    sortable_by = ()
+    paginator = InfinitePaginator
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).filter(signal__in=models.Signal.objects.values("pk"))
+
+    def date_span(self, rows: QuerySet) -> tuple[Any, Any]:
+        times = rows.filter(signal=OuterRef("pk")).values("ts_utc")
+        span = models.Signal.objects.aggregate(
+            first=Min(Subquery(times.order_by("ts_utc")[:1])), last=Max(Subquery(times.order_by("-ts_utc")[:1]))
+        )
+        return span["first"], span["last"]

@@ -1,0 +1,71 @@
+"""The totals above a list. They cover every filtered row, and never add what must stay apart."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import BooleanField, ExpressionWrapper, F, Max, Min, Q, QuerySet, Sum
+from django.utils.translation import gettext as _
+
+from core.models import SiteSettings
+from domains.admin.columns import figure, is_measured, label, site_unit
+from domains.catalog import Agg, Field, Kind, Subject
+from domains.models import Target
+from domains.models.base import Grain
+from domains.sql import hours_between
+
+
+@dataclass(frozen=True)
+class Totals:
+    of: str  # which rows, where the list holds several sorts
+    figures: list[tuple[str, str]]
+
+
+def totals(subject: Subject, rows: QuerySet) -> list[Totals]:
+    fields = [f for f in subject.fields if _adds_up(f)]
+    if not fields:
+        return []
+    sums: dict[str, Any] = {}
+    for f in fields:
+        sums[f"sum_{f.name}"] = Sum(hours_between(F("start_time"), F("end_time")) if f.compute else f.attr)
+        if is_measured(f):
+            has_value = Q(**{f"{f.attr}__isnull": False})
+            sums |= {f"{end.name}_{f.name}": end(f.unit_attr, filter=has_value) for end in (Min, Max)}
+
+    apart = _kept_apart(subject, fields)
+    groups = list(rows.values(**apart).annotate(**sums).order_by(*apart)) if apart else [rows.aggregate(**sums)]
+    site = SiteSettings.current()
+    lines = [Totals(_title(group, groups), _figures(subject, fields, group, site)) for group in groups]
+    return [line for line in lines if line.figures]
+
+
+def _adds_up(field: Field) -> bool:
+    return field.kind == Kind.NUMBER and field.aggregate == Agg.SUM and (field.is_stored or field.name == "hours")
+
+
+def _kept_apart(subject: Subject, fields: list[Field]) -> dict[str, Any]:
+    apart: dict[str, Any] = {"by_currency": F(f.unit_attr) for f in fields if f.is_money and f.unit_attr}
+    if subject.model is Target:
+        apart |= {"by_plan": F("plan"), "by_level": ExpressionWrapper(Q(well__isnull=True), BooleanField())}
+    if subject.is_periodic:  # a month's row may repeat its days'
+        apart["by_grain"] = F("grain")
+    return apart
+
+
+def _title(group: dict[str, Any], groups: list[dict[str, Any]]) -> str:
+    names = {
+        "by_plan": group.get("by_plan"),
+        "by_level": _("fields") if group.get("by_level") else _("wells"),
+        "by_grain": _("monthly rows") if group.get("by_grain") == Grain.MONTH else _("daily rows"),
+    }
+    return ", ".join(name for key, name in names.items() if name and len({g.get(key) for g in groups}) > 1)
+
+
+def _figures(subject: Subject, fields: list[Field], group: dict[str, Any], site: SiteSettings) -> list[tuple[str, str]]:
+    def symbol(f: Field) -> str:
+        if not is_measured(f):
+            return group.get("by_currency", "") if f.is_money else ""
+        first, last = group[f"Min_{f.name}"], group[f"Max_{f.name}"]
+        return first if first and first == last else site_unit(f, site).symbol
+
+    present = [f for f in fields if group[f"sum_{f.name}"] is not None]
+    return [(label(subject, f.name), figure(f, group[f"sum_{f.name}"], symbol(f))) for f in present]

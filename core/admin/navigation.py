@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.module_loading import import_string
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
@@ -28,6 +29,8 @@ class Menu:
     section: Section
     icon: str
     position: int = 50
+    badge: str = ""  # the dotted path of a function that takes the request, and returns a count to show
+    title: Any = ""  # by default the model's name
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
@@ -40,17 +43,24 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     top = [
         {"title": _("Overview"), "icon": "space_dashboard", "link": reverse("admin:index")},
         {"title": _("Ask a question"), "icon": "forum", "link": "/", "active": False},
+        {"title": _("Morning report"), "icon": "wb_twilight", "link": "/report"},
     ]
     groups: list[dict[str, Any]] = [{"items": top}]
     for section in Section:
         items = [
             {
-                "title": capfirst(opts.verbose_name_plural),
+                "title": menu.title or capfirst(opts.verbose_name_plural),
                 "icon": menu.icon,
                 "link": reverse(f"admin:{opts.app_label}_{opts.model_name}_changelist"),
+                **_badge(menu, request),
             }
             for menu, opts in pages
             if menu.section is section
         ]
         groups.append({"title": section.value, "items": items})
     return groups
+
+
+def _badge(menu: Menu, request: HttpRequest) -> dict[str, Any]:
+    count = import_string(menu.badge)(request) if menu.badge else None
+    return {"badge": count} if count else {}

@@ -1,6 +1,6 @@
 from typing import Self
 
-from django.core.validators import RegexValidator
+from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -24,7 +24,12 @@ class SiteSettings(models.Model):
     gas_unit = models.CharField(_("gas unit"), max_length=10, default="MMSCF", choices=_choices("MMSCF", "MSCF", "Sm3"))
     pressure_unit = models.CharField(_("pressure unit"), max_length=10, default="psi", choices=_choices("psi", "bar"))
     length_unit = models.CharField(_("depth unit"), max_length=10, default="m", choices=_choices("m", "ft"))
-    audit_days = models.PositiveIntegerField(_("days to keep the audit log"), default=365)
+    audit_days = models.PositiveIntegerField(
+        _("days to keep the audit log"),
+        default=365,
+        validators=[MaxValueValidator(36_500)],
+        help_text=_("Older entries are deleted once a day. 0 keeps them all."),
+    )
     is_demo = models.BooleanField(_("holds the demo company"), default=False, editable=False)
 
     class Meta:

@@ -87,5 +87,8 @@ class MergeForm(forms.Form):
     def __init__(self, data: Any, rows: list[Named]) -> None:
         super().__init__(data)
         self.fields["keep"] = forms.TypedChoiceField(
-            label=_("Keep"), choices=[(row.pk, row.name) for row in rows], coerce=int, widget=UnfoldAdminRadioSelectWidget
+            label=_("Keep"),
+            choices=[(row.pk, row.name) for row in rows],
+            coerce=int,
+            widget=UnfoldAdminRadioSelectWidget,
         )

@@ -58,7 +58,9 @@ class NamedAdmin(SourcedAdmin):
         answer = self.confirm(
             request,
             title=_("Merge duplicates"),
-            text=_("All their records move to the one you keep, and the other names become its aliases. This cannot be undone."),
+            text=_(
+                "All records move to the one you keep, and the other names become its aliases. This cannot be undone."
+            ),
             button=_("Merge"),
             form=partial(MergeForm, rows=rows),
         )

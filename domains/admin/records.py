@@ -215,4 +215,3 @@ class RecordAdmin(SourcedAdmin):
             action_flag=CHANGE,
             change_message=history.change_message(self.opts.get_field(attr).verbose_name, getattr(row, attr), value),
         )
-

@@ -43,7 +43,9 @@ def _adds_up(field: Field) -> bool:
 
 
 def _kept_apart(subject: Subject, fields: list[Field]) -> dict[str, Any]:
-    apart: dict[str, Any] = {"by_currency": F(f.unit_attr) for f in fields if f.is_money and f.unit_attr}
+    apart: dict[str, Any] = {}
+    if currency := next((f.unit_attr for f in fields if f.is_money), ""):
+        apart["by_currency"] = F(currency)
     if subject.model is Target:
         apart |= {"by_plan": F("plan"), "by_level": ExpressionWrapper(Q(well__isnull=True), BooleanField())}
     if subject.is_periodic:  # a month's row may repeat its days'

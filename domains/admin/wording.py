@@ -31,7 +31,9 @@ def unmapped_words(user: Person) -> list[Unmapped]:
         # A category stands in for the severity only where that is missing; an unknown activity is simply not NPT.
         for field in (f for f in subject.fields if f.scale and f.name not in ("category", "event_type")):
             known = meanings_on(field.scale)
-            words = sorted(w for w in rows.values_list(field.attr, flat=True).distinct() if w and name_key(w) not in known)
+            words = sorted(
+                w for w in rows.values_list(field.attr, flat=True).distinct() if w and name_key(w) not in known
+            )
             if words:
                 found.append(Unmapped(Meaning.Scale(field.scale), words[:MAX_WORDS_A_SCALE]))
     return found

@@ -1,0 +1,172 @@
+"""Users, groups and API tokens."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from unfold.decorators import display
+from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
+
+from core import tokens
+from core.admin import history
+from core.admin.base import GatedAdmin
+from core.admin.navigation import Menu, Section
+from core.models import ApiToken, User
+
+admin.site.unregister(Group)
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
+    menu = Menu(Section.SITE, "person", 10)
+    form = UserChangeForm
+    add_form = UserCreationForm
+    change_password_form = AdminPasswordChangeForm
+    list_display = ["username", "email", "group_names", "is_active", "is_staff", "is_superuser", "last_login"]
+    filter_horizontal = ["user_permissions"]
+    actions = ["disable_selected"]
+    add_fieldsets = [
+        (None, {"fields": ["username", "email", "usable_password", "password1", "password2"]}),
+        (_("Access"), {"fields": ["groups", "is_staff"]}),
+    ]
+    fieldsets = [
+        (None, {"fields": ["username", "password", "first_name", "last_name", "email", "last_login"]}),
+        (_("Access"), {"fields": ["is_active", "groups", "is_staff", "is_superuser"]}),
+        (_("Permissions beyond the groups'"), {"fields": ["user_permissions"], "classes": ["collapse"]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    def view_only_rows(self, request: HttpRequest) -> QuerySet | None:
+        return None if request.user.is_superuser else User.objects.filter(is_superuser=True)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        """Only an administrator hands out rights, and nobody locks themselves out."""
+        fixed = ["last_login"]
+        if not request.user.is_superuser:
+            fixed += ["groups", "is_superuser", "user_permissions"]
+        return [*fixed, "is_active", "is_staff", "is_superuser"] if obj == request.user else fixed
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Deleting a user would delete the history of their edits. Disable them instead."""
+        return False
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"is_staff": True}  # an answer links to its records in the admin
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "groups":
+            return db_field.formfield(widget=UnfoldAdminCheckboxSelectMultipleWidget)
+        return super().formfield_for_manytomany(
+            db_field, request, queryset=db_field.related_model.objects.select_related("content_type"), **kwargs
+        )
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "is_active" in form.changed_data and not obj.is_active:
+            tokens.end_access(obj)
+
+    @admin.display(description=_("groups"))
+    def group_names(self, user: User) -> str | None:
+        return ", ".join(sorted(group.name for group in user.groups.all())) or None
+
+    @admin.action(permissions=["change"], description=_("Disable the selected users"))
+    def disable_selected(self, request: HttpRequest, queryset: QuerySet) -> None:
+        if queryset.filter(pk=request.user.pk).exists():
+            self.message_user(request, _("You cannot disable yourself."), messages.WARNING)
+        users = list(queryset.filter(is_active=True).exclude(pk=request.user.pk))
+        for user in users:
+            user.is_active = False
+            user.save(update_fields=["is_active"])
+            tokens.end_access(user)
+            self.log_change(request, user, history.change_message("active", "True", "False"))
+        text = ngettext("%d user is disabled and signed out.", "%d users are disabled and signed out.", len(users))
+        self.message_user(request, text % len(users))
+
+
+@admin.register(Group)
+class GroupAdmin(auth_admin.GroupAdmin, GatedAdmin):
+    menu = Menu(Section.SITE, "group", 20)
+    list_display = ["name", "members"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).annotate(member_count=Count("user", filter=Q(user__is_active=True)))
+
+    @admin.display(description=_("active members"), ordering="member_count")
+    def members(self, group: Any) -> int:
+        return group.member_count
+
+
+class TokenForm(forms.ModelForm):
+    def clean_expires_at(self) -> Any:
+        expires = self.cleaned_data["expires_at"]
+        if expires and expires <= timezone.now():
+            raise forms.ValidationError(_("Choose a time in the future."))
+        return expires
+
+
+@admin.register(ApiToken)
+class ApiTokenAdmin(GatedAdmin):
+    menu = Menu(Section.SITE, "key", 30)
+    form = TokenForm
+    list_display = ["__str__", "user", "label", "state", "created_at", "expires_at", "last_used_at"]
+    list_select_related = ["user"]
+    search_fields = ["user__username", "label", "prefix"]
+    actions = ["revoke_selected"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        return ["label", *self.get_readonly_fields(request, obj)] if obj else ["user", "label", "expires_at"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["user", "prefix", "created_at", "expires_at", "last_used_at", "revoked_at"] if obj else []
+
+    def view_only_rows(self, request: HttpRequest) -> QuerySet | None:
+        return None if request.user.is_superuser else ApiToken.objects.exclude(user=request.user.pk)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # a revoked token stays on record
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        """A token has its user's rights, so only an administrator makes one for somebody else."""
+        users = User.objects.filter(is_active=True)
+        allowed = users if request.user.is_superuser else users.filter(pk=request.user.pk)
+        return super().formfield_for_foreignkey(db_field, request, queryset=allowed, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        if change:
+            obj.save(update_fields=["label"])
+            return
+        issued, obj.secret = tokens.issue_token(obj.user, obj.label, obj.expires_at)
+        obj.pk, obj.prefix = issued.pk, issued.prefix
+
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:
+        """A page, not a message: messages pass through a cookie."""
+        context = {**self.admin_site.each_context(request), "opts": self.opts, "title": _("New token"), "token": obj}
+        return TemplateResponse(request, "admin/core/new_token.html", context)
+
+    @display(description=_("state"), label={"live": "success", "revoked": "danger", "expired": "warning"})
+    def state(self, token: ApiToken) -> tuple[str, Any]:
+        if token.revoked_at:
+            return "revoked", _("revoked")
+        if token.expires_at and token.expires_at <= timezone.now():
+            return "expired", _("expired")
+        return "live", _("active")
+
+    @admin.action(permissions=["change"], description=_("Revoke the selected tokens"))
+    def revoke_selected(self, request: HttpRequest, queryset: QuerySet) -> None:
+        live = list(queryset.filter(revoked_at=None))
+        for token in live:
+            token.revoked_at = timezone.now()
+            token.save(update_fields=["revoked_at"])
+            self.log_change(request, token, _("Revoked."))
+        self.message_user(request, ngettext("Revoked %d token.", "Revoked %d tokens.", len(live)) % len(live))

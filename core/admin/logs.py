@@ -1,0 +1,63 @@
+"""The audit log, and the edits that staff made by hand."""
+
+from django.apps import apps
+from django.contrib import admin
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.utils.text import Truncator, capfirst
+from django.utils.translation import gettext_lazy as _
+
+from core.access import can
+from core.admin import history
+from core.admin.base import ReadOnlyAdmin
+from core.admin.navigation import Menu, Section
+from core.models import AuditEntry
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(ReadOnlyAdmin):
+    menu = Menu(Section.SITE, "policy", 40)
+    list_display = ["at", "username", "action", "short_target", "trace_id"]
+    list_filter = ["action", "user"]
+    search_fields = ["username", "target", "=trace_id"]
+    date_hierarchy = "at"
+    exclude = ["user"]
+
+    @admin.display(description=_("what"))
+    def short_target(self, entry: AuditEntry) -> str:
+        return Truncator(entry.target).chars(120)
+
+
+@admin.register(LogEntry)
+class EditAdmin(ReadOnlyAdmin):
+    """The one place that still shows a row after it has been deleted."""
+
+    menu = Menu(Section.SITE, "history", 50, title=_("Edits by hand"))
+    list_display = ["action_time", "user", "kind", "row", "action_flag", "change"]
+    list_display_links = None
+    list_select_related = ["user", "content_type"]
+    list_filter = ["action_flag", "user"]
+    search_fields = ["object_repr", "user__username"]
+    date_hierarchy = "action_time"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        readable = [model for model in apps.get_models() if can(request.user, "view", model)]
+        if not request.user.is_superuser:  # an entry names its row, which may have an audience of its own
+            readable = [model for model in readable if not hasattr(model, "rows_for")]
+        kinds = ContentType.objects.get_for_models(*readable).values()
+        return super().get_queryset(request).filter(content_type__in=kinds)
+
+    @admin.display(description=_("kind"))
+    def kind(self, entry: LogEntry) -> str | None:
+        return entry.content_type and capfirst(entry.content_type.name)
+
+    @admin.display(description=_("row"))
+    def row(self, entry: LogEntry) -> str:
+        return entry.object_repr
+
+    @admin.display(description=_("Change"))
+    def change(self, entry: LogEntry) -> str:
+        return render_to_string("admin/parts/edit.html", {"entry": entry, "values": history.values_in(entry)})

@@ -8,18 +8,15 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.backends import ModelBackend
-from django.core.cache import BaseCache, cache
-from django.core.cache.backends.locmem import LocMemCache
+from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
-from redis import RedisError
 
 from core.models import User
 from core.refusals import Refusal
 
 SIGN_IN_WINDOW_SECONDS = 300
-_while_redis_is_down = LocMemCache("rates", {})
 
 
 class TooMany(Refusal):
@@ -41,20 +38,14 @@ class Allowance:
 
     def spend(self, uses: int = 1) -> int:
         """Count a use. Return 0 if it is within the allowance, else the seconds until the next one will be."""
-        try:
-            return self._spend(cache, uses)
-        except RedisError:
-            return self._spend(_while_redis_is_down, uses)
-
-    def _spend(self, store: BaseCache, uses: int) -> int:
         key = "rate:" + hashlib.sha256(self.name.encode()).hexdigest()
-        if store.add(key, 0, self.seconds):
-            store.set(f"{key}:until", time.time() + self.seconds, self.seconds)
+        if cache.add(key, 0, self.seconds):
+            cache.set(f"{key}:until", time.time() + self.seconds, self.seconds)
         try:
-            spent = store.incr(key, uses)
+            spent = cache.incr(key, uses)
         except ValueError:  # the window closed just now
             return 0
-        return max(1, math.ceil(store.get(f"{key}:until", 0) - time.time())) if spent > self.uses else 0
+        return max(1, math.ceil(cache.get(f"{key}:until", 0) - time.time())) if spent > self.uses else 0
 
 
 def count_question(user: User) -> None:

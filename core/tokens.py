@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import jwt
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -29,8 +29,19 @@ def issue_token(user: User, label: str = "", expires_at: datetime | None = None)
 def issue_jwt(user: User) -> tuple[str, int]:
     """Return the JWT and when it expires, in seconds since the epoch."""
     expires = int((timezone.now() + JWT_LIFETIME).timestamp())
-    claims = {"user": user.username, "role": role_of(user), "exp": expires, "auth": _password_mark(user)}
+    claims = {"user": user.username, "role": role_of(user), "exp": expires, "auth": _session_mark(user)}
     return jwt.encode(claims, settings.ADMIN_JWT_SECRET, "HS256"), expires
+
+
+def revoke(tokens: QuerySet[ApiToken]) -> int:
+    return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+
+
+def end_access(user: User) -> None:
+    """End the user's sessions, JWTs and tokens for good: enabling the account again revives none of them."""
+    User.objects.filter(pk=user.pk).update(sign_outs=F("sign_outs") + 1)
+    user.refresh_from_db(fields=["sign_outs"])
+    revoke(user.tokens.all())
 
 
 def role_of(user: User) -> str:
@@ -61,12 +72,12 @@ def _jwt_user(encoded: str) -> User | None:
     except jwt.InvalidTokenError:
         return None
     user = User.objects.filter(username=claims["user"]).first()
-    return user if user and constant_time_compare(claims["auth"], _password_mark(user)) else None
+    return user if user and constant_time_compare(claims["auth"], _session_mark(user)) else None
 
 
-def _password_mark(user: User) -> str:
-    """Changes with the password, which so ends the JWTs that the old one earned."""
-    return salted_hmac("core.tokens", user.password, algorithm="sha256").hexdigest()[:24]
+def _session_mark(user: User) -> str:
+    """Whatever ends the user's sessions, such as a new password, ends their JWTs too."""
+    return salted_hmac("core.tokens", user.get_session_auth_hash(), algorithm="sha256").hexdigest()[:24]
 
 
 def _digest(secret: str) -> str:

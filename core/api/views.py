@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from django.contrib.auth import authenticate
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.urls import URLPattern, path
+from drf_spectacular.renderers import OpenApiJsonRenderer2, OpenApiYamlRenderer2
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, Field
+from rest_framework.exceptions import NotAuthenticated
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -102,3 +106,16 @@ class Metrics(ApiView):
 
     def get(self, request: Request) -> HttpResponse:
         return HttpResponse(metrics.exposition(), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class OpenApi(SpectacularAPIView):
+    renderer_classes = [OpenApiJsonRenderer2, OpenApiYamlRenderer2]
+
+
+class OpenApiPage(SpectacularSwaggerView):
+    url = "/api/schema"
+
+    def handle_exception(self, exc: Exception) -> Any:
+        if isinstance(exc, NotAuthenticated):  # a page, so it leads to the sign-in
+            return redirect_to_login(self.request.path)
+        return super().handle_exception(exc)

@@ -1,5 +1,6 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from core.fields import ExactCharField
@@ -8,10 +9,15 @@ from core.fields import ExactCharField
 class User(AbstractUser):
     """A person or a script that may sign in. Its groups decide which records it sees."""
 
+    sign_outs = models.PositiveIntegerField(default=0, editable=False)  # raising it ends every session and JWT
+
     class Meta:
         verbose_name = _("user")
         verbose_name_plural = _("users")
         ordering = ["username"]
+
+    def get_session_auth_hash(self) -> str:
+        return salted_hmac(str(self.sign_outs), super().get_session_auth_hash(), algorithm="sha256").hexdigest()
 
 
 class ApiToken(models.Model):

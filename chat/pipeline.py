@@ -1,0 +1,226 @@
+"""The one way from a question to its answer. The chat page, the APIs, MCP and `ask` only adapt its events."""
+
+import time
+from collections.abc import Generator, Iterable
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chat import writer
+from chat.composing import Composed, compose
+from chat.conversations import begin_turn, finish_turn, memory_before
+from chat.models import Turn
+from chat.replies import Reply
+from core import audit, llm, metrics, rates, tracing
+from core.api.errors import as_refusal
+from core.caller import Caller
+from core.formats import Lang
+from core.logs import log_event, milliseconds_since
+from core.models import AuditEntry, User
+from core.refusals import Refusal
+from core.validation import MAX_QUESTION_LENGTH
+from core.version import VERSION
+from mcp_router.executor import execute
+from mcp_router.llm.claims import CITATION, sentences
+from mcp_router.planning import Asked, Planned, plan_question
+from mcp_router.plans import Source
+from mcp_router.registry import tools_for
+
+TURNS_A_MODEL_SEES = 6
+
+
+class Event(NamedTuple):
+    name: str
+    data: Any
+
+
+Events = Generator[Event, None, None]
+
+
+def admit(question: str, user: User) -> str:
+    """Return the question, trimmed, or raise the Refusal that says why it cannot be asked."""
+    question = question.strip()
+    if not question:
+        raise Refusal(_("Type a question."))
+    if len(question) > MAX_QUESTION_LENGTH:
+        raise Refusal(_("A question may have %(limit)d characters at most.") % {"limit": MAX_QUESTION_LENGTH})
+    rates.count_question(user)
+    return question
+
+
+def events(turn: Turn, caller: Caller, lang: Lang | None = None) -> Events:
+    """Answer a turn and save it. The last event is `done` or `error`. Closing the generator stops the work."""
+    try:
+        yield from _Answer(_asked(turn, lang), caller, turn).events()
+    except Exception as error:
+        yield Event("error", {"message": str(as_refusal(error))})
+
+
+def ask(
+    question: str,
+    user: User,
+    *,
+    session_id: str = "",
+    now: datetime | None = None,
+    lang: Lang | None = None,
+    subject: str = "",
+) -> dict[str, Any]:
+    """Return the whole reply to a conversation's next question."""
+    with tracing.traced():
+        turn = begin_turn(user, question, session_id)
+        return _last_reply(_Answer(_asked(turn, lang, subject), Caller(user, now or timezone.now()), turn).events())
+
+
+def reply_to(question: str, caller: Caller, memory: dict[str, Any] | None = None) -> dict[str, Any]:
+    """The same, outside any conversation: no turn is saved."""
+    with tracing.traced():
+        return _last_reply(_Answer(Asked(question, memory=memory or {}), caller).events())
+
+
+def _last_reply(stream: Iterable[Event]) -> dict[str, Any]:
+    *_steps, done = stream
+    return {name: value for name, value in done.data.items() if name != "final"}
+
+
+def _asked(turn: Turn, lang: Lang | None, subject: str = "") -> Asked:
+    asked = Asked(turn.question, lang, subject, memory_before(turn) if turn.number > 1 else {})
+    if llm.is_configured():
+        finished = turn.conversation.turns.filter(number__lt=turn.number).exclude(outcome="").order_by("-number")
+        latest = list(finished.values_list("question", "reply__plan")[:TURNS_A_MODEL_SEES])
+        asked.earlier = [{"question": question, "plan": plan} for question, plan in reversed(latest)]
+    return asked
+
+
+class _Answer:
+    def __init__(self, asked: Asked, caller: Caller, turn: Turn | None = None) -> None:
+        self.asked, self.caller, self.turn = asked, caller, turn
+        self.started = time.perf_counter()
+        self.usage = llm.Usage()
+        self.warnings: list[str] = []
+        self.has_text = False
+
+    def events(self) -> Events:
+        outcome, planned = "failed", None
+        try:
+            yield Event("server_info", {"build": VERSION, "time": timezone.now().isoformat(timespec="seconds")})
+            planned = plan_question(self.asked, self.caller, self.usage)
+            self.caller = replace(self.caller, lang=planned.understanding.lang)
+            yield from self._announce(planned)
+            yield Event("phase", "exec_start")
+            sources = [] if planned.understanding.outcome else execute(planned.understanding.plan, self.caller)
+            yield Event("sources", list(map(_as_sent, sources)))
+            yield Event("phase", "exec_done")
+            composed = compose(planned.understanding, sources, self.caller)
+            yield Event("phase", "llm_start")
+            text = yield from self._phrase(composed, planned, sources)
+            reply = self._reply(planned, sources, composed, text)
+            if self.turn:
+                finish_turn(self.turn, reply, composed.memory)
+            outcome = composed.outcome
+        except GeneratorExit:
+            outcome = "stopped"
+            raise
+        finally:
+            self._record(outcome, planned)
+        yield Event("done", {"final": text, **reply})
+
+    def _announce(self, planned: Planned) -> Events:
+        names = list(tools_for(self.caller.user))
+        yield Event("meta", {"lang": self.caller.lang})
+        yield Event("phase", "plan_start")
+        yield Event("planner_info", {"planner": planned.by})
+        yield Event("planner_tools", {"count": len(names), "names": names})
+        if planned.warning:
+            yield self._warn(planned.warning)
+        plan = planned.understanding.plan.model_dump(mode="json", exclude_none=True)
+        yield Event("plan", plan | {"understood": planned.understanding.understood})
+
+    def _phrase(self, composed: Composed, planned: Planned, sources: list[Source]) -> Generator[Event, None, str]:
+        """Stream the model's prose where there is a plain result to phrase, else the template's. Return the text."""
+        is_whole = composed.outcome == "answered" and sources and not any(source.error for source in sources)
+        if llm.is_configured() and is_whole and not self.warnings:
+            text = ""
+            try:
+                for sentence in writer.write(self.asked.question, composed.text, sources, self.caller.lang, self.usage):
+                    text += sentence
+                    yield self._delta(sentence)
+            except llm.ModelFailure as failure:
+                metrics.MODEL_FALLBACKS.labels("write").inc()
+                yield self._warn(str(failure), restart=bool(text))
+            else:
+                for note in _notes(planned, sources):
+                    if note not in text:
+                        text += f" {note}"
+                        yield self._delta(f" {note}")
+                return text
+        for sentence in sentences([composed.text]):
+            yield self._delta(sentence)
+        return composed.text
+
+    def _delta(self, text: str) -> Event:
+        if not self.has_text:
+            self.has_text = True
+            metrics.FIRST_TEXT.observe(time.perf_counter() - self.started)
+        return Event("delta", {"delta": text})
+
+    def _warn(self, message: str, restart: bool = False) -> Event:
+        self.warnings.append(message)
+        return Event("warn", {"message": message} | ({"restart": True} if restart else {}))
+
+    def _reply(self, planned: Planned, sources: list[Source], composed: Composed, text: str) -> dict[str, Any]:
+        understanding = planned.understanding
+        cited = composed.citations if text == composed.text else list(dict.fromkeys(CITATION.findall(text)))
+        reply = Reply(
+            outcome=composed.outcome,
+            lang=understanding.lang,
+            answer=text,
+            understood=understanding.understood,
+            plan=understanding.plan.model_dump(mode="json", exclude_none=True),
+            sources=list(map(_as_sent, sources)),
+            citations=cited,
+            suggestions=composed.suggestions,
+            subjects=understanding.subjects,
+            confidence=understanding.confidence,
+            planner=planned.by,
+            warnings=self.warnings,
+            usage=asdict(self.usage),
+            session_id=self.turn.conversation.session_id if self.turn else "",
+            turn=self.turn.number if self.turn else 1,
+            trace_id=tracing.trace_id(),
+            duration_ms=milliseconds_since(self.started),
+        )
+        return dict(reply)
+
+    def _record(self, outcome: str, planned: Planned | None) -> None:
+        by = planned.by if planned else "parser"
+        tools = [route.tool for route in planned.understanding.plan.routes] if planned else []
+        metrics.QUESTIONS.labels(outcome, by).inc()
+        log_event(
+            "question",
+            question=self.asked.question,
+            user=self.caller.user.username,
+            session_id=self.turn and self.turn.conversation.session_id,
+            turn=self.turn and self.turn.number,
+            outcome=outcome,
+            decision_by=by,
+            tools=tools,
+            duration_ms=milliseconds_since(self.started),
+        )
+        detail = {"outcome": outcome, "tools": tools} | (asdict(self.usage) if llm.is_configured() else {})
+        audit.record(self.caller.user, AuditEntry.Action.QUESTION, self.asked.question, **detail)
+
+
+def _as_sent(source: Source) -> dict[str, Any]:
+    route = source.route.model_dump(mode="json", exclude_none=True)
+    if source.error:
+        return {"route": route, "error": source.error, "reason": source.reason}
+    return {"route": route, "data": source.data}
+
+
+def _notes(planned: Planned, sources: list[Source]) -> list[str]:
+    """The caveats that change what a figure means. They are not left to a model."""
+    of_sources = (source.data.get("notes", ()) for source in sources if isinstance(source.data, dict))
+    return [*planned.understanding.notes, *(note for notes in of_sources for note in notes)]

@@ -1,0 +1,37 @@
+"""What goes into the pipeline and what comes out, as every client sees them."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from core.formats import Lang
+from core.validation import Params, Question
+from domains.query.spec import Moment
+from mcp_router.plans import Outcome
+
+
+class Ask(Params):
+    question: Question = Field(description="In English or Indonesian.")
+    session_id: str = Field("", max_length=190, description="A reply's own, to ask a follow-up. By default a new one.")
+    lang: Lang | None = Field(None, description="Of the answer. By default the question's.")
+    now: Moment | None = Field(None, description='The time from which "yesterday" and "late" are counted.')
+
+
+class Reply(BaseModel):
+    outcome: Outcome
+    lang: Lang
+    answer: str
+    understood: str = Field(description="The measure, names and period that the question was taken to mean.")
+    plan: dict[str, Any]
+    sources: list[dict[str, Any]] = Field(description="Each route with its `data` or its `error`.")
+    citations: list[str]
+    suggestions: list[str] = Field(description="Each can be sent as the next question.")
+    subjects: list[str]
+    confidence: float = Field(description="The share of the question's words that the parser accounted for.")
+    planner: Literal["parser", "model"]
+    warnings: list[str] = Field(description="Why a language model's work was set aside.")
+    usage: dict[str, int] = Field(description="The language model's tokens.")
+    session_id: str
+    turn: int
+    trace_id: str
+    duration_ms: float

@@ -1,0 +1,1 @@
+"""What a language model may do: choose tools, and phrase what they return."""

@@ -1,0 +1,58 @@
+"""Who plans a question: the parser, a language model, or one after the other."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from django.conf import settings
+
+from core import llm
+from core.caller import Caller
+from core.formats import Lang
+from domains.catalog import SUBJECTS
+from mcp_router.normalizer import normalize
+from mcp_router.parser import understand
+from mcp_router.plans import Plan, Route, Understanding
+
+DOCUMENTS = "documents"
+_CUT = {
+    "en": "Only the first {limit} parts of the question were looked up.",
+    "id": "Hanya {limit} bagian pertama dari pertanyaan yang dicari.",
+}
+
+
+@dataclass
+class Asked:
+    """A question in its conversation."""
+
+    question: str
+    lang: Lang | None = None  # guessed unless given
+    subject: str = ""  # where a client insists on one, or on the documents
+    memory: dict[str, Any] = field(default_factory=dict)
+    earlier: list[dict[str, Any]] = field(default_factory=list)  # the latest questions and their plans, for a model
+
+
+@dataclass
+class Planned:
+    understanding: Understanding
+    by: Literal["parser", "model"] = "parser"
+    warning: str = ""
+
+
+def plan_question(asked: Asked, caller: Caller, usage: llm.Usage) -> Planned:
+    planned = Planned(_parsed(asked, caller))
+    understanding = planned.understanding
+    if len(understanding.plan.routes) > settings.PLAN_MAX_ROUTES:
+        understanding.notes.append(_CUT[understanding.lang].format(limit=settings.PLAN_MAX_ROUTES))
+    understanding.plan = normalize(understanding.plan, asked.question)
+    return planned
+
+
+def _parsed(asked: Asked, caller: Caller) -> Understanding:
+    parsed = understand(asked.question, caller, asked.memory, asked.lang)
+    if asked.subject == DOCUMENTS:
+        plan = Plan(mode="rag", routes=[Route(kind="rag", query=asked.question)])
+        return Understanding(parsed.lang, plan, understood=asked.question, subjects=[DOCUMENTS])
+    if asked.subject and asked.subject not in parsed.subjects:
+        label = SUBJECTS[asked.subject].label(parsed.lang)
+        return understand(f"{label} {asked.question}", caller, {}, parsed.lang)
+    return parsed

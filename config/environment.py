@@ -4,6 +4,8 @@ import os
 import re
 import secrets
 import zoneinfo
+from collections.abc import Callable
+from configparser import ConfigParser
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,10 @@ GO_DSN = re.compile(
     r"(?P<user>[^:@]+)(?::(?P<password>.*))?@tcp\((?P<host>[^):]+)(?::(?P<port>\d+))?\)/(?P<name>[^?]+)"
 )
 
-BOOLEANS = {"true", "false", "on", "off", "yes", "no", "1", "0"}
+PARSERS: dict[Any, Callable[[str], Any]] = {
+    bool: lambda text: ConfigParser.BOOLEAN_STATES[text.lower()],
+    list: lambda text: text.replace(",", " ").split(),
+}
 KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -29,10 +34,8 @@ class Environment(environ.Env):
         if not (text := (text or "").strip()):
             return default
         try:
-            if cast is bool and text.lower() not in BOOLEANS:
-                raise ValueError
-            return [item.strip() for item in text.split(",") if item] if cast is list else self.parse_value(text, cast)
-        except ValueError:
+            return PARSERS.get(cast, cast or str)(text)
+        except (KeyError, ValueError):
             raise ImproperlyConfigured(f"{var} must be {KINDS.get(cast, 'JSON')}.") from None
 
 
@@ -61,8 +64,10 @@ def stored_secret(path: Path) -> str:
 
 def database(env: environ.Env, home: Path) -> dict[str, Any]:
     config: dict[str, Any]
-    if env.str("DATABASE_URL", ""):
-        config = env.db_url("DATABASE_URL")
+    if url := env.str("DATABASE_URL", ""):
+        if not url.startswith(("mysql://", "sqlite://")):
+            raise ImproperlyConfigured("DATABASE_URL must read mysql://user:password@host:3306/database.")
+        config = env.db_url_config(url)
     elif dsn := env.str("DB_DSN", ""):
         if not (parts := GO_DSN.match(dsn)):
             raise ImproperlyConfigured("DB_DSN must read user:password@tcp(host:3306)/database.")
@@ -77,10 +82,8 @@ def database(env: environ.Env, home: Path) -> dict[str, Any]:
             "timeout": 20,
             "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL",
         }
-    elif config["ENGINE"].endswith("mysql"):
+    else:
         if not find_spec("MySQLdb"):
             raise ImproperlyConfigured("MySQL needs the mysqlclient package. Install Sumur's `mysql` extra.")
         options = {"connect_timeout": 5, "charset": "utf8mb4", "init_command": "SET sql_mode='STRICT_TRANS_TABLES'"}
-    else:
-        raise ImproperlyConfigured("DATABASE_URL must name a MySQL, MariaDB or SQLite database.")
     return config | {"OPTIONS": options | config.get("OPTIONS", {})}

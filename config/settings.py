@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 from csp.constants import NONE, SELF
 
 from config.admin_theme import UNFOLD  # noqa: F401
+from config.api import CORS_ALLOW_HEADERS, CORS_EXPOSE_HEADERS, REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from config.environment import Environment, database, stored_secret, time_zone
+from config.logs import logging_config
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates, static files, fixtures and translations inside this package.
@@ -15,7 +17,7 @@ INSTALLED_AS_WHEEL = (PACKAGE_DIR / "templates").is_dir()
 ASSETS_DIR = PACKAGE_DIR if INSTALLED_AS_WHEEL else PACKAGE_DIR.parent
 
 env = Environment()
-env.read_env((Path.cwd() if INSTALLED_AS_WHEEL else ASSETS_DIR) / ".env")
+env.read_env((Path.cwd() if INSTALLED_AS_WHEEL else ASSETS_DIR) / ".env", encoding="utf-8-sig")
 
 _default_home = Path.home() / ".sumur" if INSTALLED_AS_WHEEL else ASSETS_DIR / "var"
 SUMUR_HOME = Path(env.str("SUMUR_HOME", "") or _default_home).expanduser().resolve()
@@ -144,6 +146,8 @@ else:
     }
 
 AUTH_USER_MODEL = "core.User"
+AUTHENTICATION_BACKENDS = ["core.rates.LimitedSignIn"]
+SIGN_IN_FAILURES = env.int("SIGN_IN_FAILURES", 10)
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword")
@@ -199,6 +203,9 @@ JOB_CONCURRENCY = env.int("JOB_CONCURRENCY", 2)
 PLANNER = env.str("PLANNER", "auto")
 PLAN_MAX_ROUTES = env.int("PLAN_MAX_ROUTES", 8)
 ROUTE_TIMEOUT_SECONDS = env.float("ROUTE_TIMEOUT_SECONDS", 30)
+QUESTIONS_PER_MINUTE = env.int("QUESTIONS_PER_MINUTE", 120)
+AGENT_MAX_STEPS = env.int("AGENT_MAX_STEPS", 12)
+AGENT_MAX_SECONDS = env.float("AGENT_MAX_SECONDS", 300)
 MCP_SCHEMAS_DIR = Path(env.str("MCP_SCHEMAS_DIR", "") or SUMUR_HOME / "schemas")
 MCP_SERVERS_FILE = env.str("MCP_SERVERS_FILE", "")
 
@@ -212,7 +219,4 @@ OPENAI_TIMEOUT_SECONDS = env.float("OPENAI_TIMEOUT_SECONDS", 30)
 ENCODER_MODEL = env.str("ENCODER_MODEL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
 RERANKER_MODEL = env.str("RERANKER_MODEL", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
 
-GRAFANA_LOKI_URL = env.str("GRAFANA_LOKI_URL", "")
-GRAFANA_LOKI_USERNAME = env.str("GRAFANA_LOKI_USERNAME", "")
-GRAFANA_LOKI_API_TOKEN = env.str("GRAFANA_LOKI_API_TOKEN", "")
-MCP_APP_LABEL = env.str("MCP_APP_LABEL", "sumur")
+LOGGING = logging_config(env, SUMUR_HOME)

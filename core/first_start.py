@@ -68,11 +68,11 @@ def apply(chosen: Choices) -> str | None:
             raise ValidationError(f"{chosen.username} is no administrator. Name another in ADMIN_USERNAME.") from None
         return None  # another host was first
     if chosen.time_zone != settings.TIME_ZONE:
-        _adopt_time_zone(chosen.time_zone)
+        adopt_time_zone(chosen.time_zone)
     return None if chosen.password else password
 
 
-def _adopt_time_zone(name: str) -> None:
+def adopt_time_zone(name: str) -> None:
     settings.SITE_ENV_FILE.write_text(f"TIME_ZONE={name}\n")
     settings.TIME_ZONE = os.environ["TIME_ZONE"] = name
     timezone.get_default_timezone.cache_clear()  # type: ignore[attr-defined]

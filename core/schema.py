@@ -1,9 +1,11 @@
 """Keep the database's tables in step with this release."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
+from django.core.checks import Tags
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection
@@ -16,9 +18,15 @@ def is_current() -> bool:
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
+def check() -> None:
+    """Refuse a database on which the tables would be made wrongly."""
+    call_command("check", tags=[Tags.database], databases=["default"], stdout=io.StringIO())
+
+
 def migrate() -> None:
     with _alone():
         if not is_current():
+            check()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 

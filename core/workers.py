@@ -3,15 +3,26 @@
 import logging
 import threading
 import time
+from contextlib import AbstractContextManager
 from typing import NoReturn
 
 from celery import current_app
 from django.conf import settings
 from django.db import connection
+from filelock import FileLock, Timeout
 
 from core import jobs
+from core.refusals import Refusal
 
 logger = logging.getLogger(__name__)
+
+
+def sole_server() -> AbstractContextManager[object]:
+    """Without Redis an event reaches only its own process's streams, so a second server would lose answers."""
+    try:
+        return FileLock(settings.SUMUR_HOME / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise Refusal(f"Sumur is already serving {settings.SUMUR_HOME}. Stop that server first.") from None
 
 
 def start_embedded() -> None:

@@ -4,11 +4,16 @@ import atexit
 import os
 import shutil
 import tempfile
+from pathlib import Path
 
 _home = tempfile.mkdtemp(prefix="sumur-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
-os.environ.update(SUMUR_HOME=_home, TIME_ZONE="UTC", DB_DSN="", PLANNER="auto", MCP_SERVERS_FILE="")
-os.environ.update(dict.fromkeys(["OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_EMBED_MODEL", "GRAFANA_LOKI_URL"], ""))
+os.environ.update(SUMUR_HOME=_home, TIME_ZONE="UTC", QUESTIONS_PER_MINUTE="0", REDIS_PREFIX=f"{Path(_home).name}:")
+_UNSET = """
+    ADMIN_PASSWORD ADMIN_USERNAME DB_DSN EMAIL_URL GRAFANA_LOKI_URL MCP_SERVERS_FILE OPENAI_API_KEY OPENAI_BASE_URL
+    OPENAI_EMBED_MODEL PLANNER SITE_URL STORAGE_BACKEND STORAGE_OPTIONS SUMUR_DEMO
+"""
+os.environ.update(dict.fromkeys(_UNSET.split(), ""))
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 os.environ["REDIS_URL"] = os.environ.get("TEST_REDIS_URL", "")
 

@@ -11,7 +11,6 @@ import uvicorn
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import connection
-from filelock import FileLock, Timeout
 from uvicorn.supervisors import Multiprocess
 
 from core import first_start, schema, workers
@@ -39,12 +38,14 @@ class Command(BaseCommand):
             raise CommandError("More than one web process needs Redis. Set REDIS_URL, or leave out --workers.")
         with ExitStack() as stack:
             if not settings.REDIS_URL:
-                _lock_home(stack)
+                stack.enter_context(workers.sole_server())
             listener = stack.enter_context(_listen(host, port))
             address = _address(listener)
             credentials = self._prepare_site()
             if not settings.REDIS_URL:
                 workers.start_embedded()
+            else:
+                self._say("With Redis, the worker and beat commands do the background jobs.")
             connection.close()
             if processes > 1:  # each process counts in files here, and /metrics adds them up
                 os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(tempfile.TemporaryDirectory("-metrics"))
@@ -69,16 +70,6 @@ class Command(BaseCommand):
 
     def _say(self, progress: str) -> None:
         self.stderr.write(progress, style_func=str)
-
-
-def _lock_home(stack: ExitStack) -> None:
-    """Without Redis an event reaches only its own process's streams, so a second server would lose answers."""
-    try:
-        stack.enter_context(FileLock(settings.SUMUR_HOME / "serve.lock", blocking=False))
-    except Timeout:
-        raise CommandError(
-            f"Sumur is already serving {settings.SUMUR_HOME}. Stop that server, or set REDIS_URL to run several."
-        ) from None
 
 
 def _listen(host: str, port: int) -> socket.socket:

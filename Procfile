@@ -1,0 +1,3 @@
+web: python manage.py serve --host 0.0.0.0
+worker: python manage.py worker
+beat: python manage.py beat

@@ -1,0 +1,5 @@
+"""Speed, as ratios to a baseline that is measured side by side in the same run: `python -m benchmarks --help`.
+
+A benchmark is a module `bench_NAME.py` here, with its full `SIZE` and a generator `measure(size)` of `Row`s.
+It runs once for each size, in a process of its own, on a new, migrated site.
+"""

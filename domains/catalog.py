@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
@@ -106,7 +106,7 @@ class Ratio:
     quantity: Quantity | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Subject:
     """One kind of record. Its labels and words are in `words/<name>.toml`, unless `words_file` says otherwise."""
 
@@ -120,8 +120,10 @@ class Subject:
     summary: tuple[str, ...] = ("count",)  # the measures that describe it when a question names none
     never_mixed: tuple[str, ...] = ()  # values are never added or averaged across these fields
     trusted: str = ""  # a flag without which a row is left out of statistics
+    exceptions: str = ""  # a flag; where some rows lack it the table is a full log, so no rows means no data, not 0
+    mention: str = ""  # a flag whose rows a total owns up to holding
     spread_months: bool = False  # a month's row may be divided over its days
-    words_file: Path | None = field(default=None, compare=False)
+    words_file: Path | None = None
 
     @cached_property
     def by_name(self) -> dict[str, Field]:
@@ -139,6 +141,11 @@ class Subject:
     def is_periodic(self) -> bool:
         """Whether a row is a figure for a day or a month, rather than a thing to count."""
         return issubclass(self.model, Periodic)
+
+    @property
+    def is_series(self) -> bool:
+        """Whether its rows measure something that goes on, so that no row means no data rather than none."""
+        return self.is_periodic or bool(self.trusted)
 
     def label(self, lang: Lang, name: str = "") -> str:
         """The subject's label, or that of one of its fields or ratios."""

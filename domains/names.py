@@ -1,5 +1,6 @@
 """Finding wells, vendors, locations and tags by any of their names."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 
@@ -7,6 +8,7 @@ from domains.keys import name_key
 from domains.models import Named
 
 _KEYS_A_QUERY = 900
+_PREFIX = re.compile(r"^(?:(?:well|sumur)[\W_]+|(?:NO\s+)?\d+/\d+-(?=\w.*[^\W\d]|[^\W\d]))", re.IGNORECASE)
 
 
 def find_ids(model: type[Named], names: Iterable[str]) -> dict[str, int]:
@@ -18,3 +20,15 @@ def find_ids(model: type[Named], names: Iterable[str]) -> dict[str, int]:
         ids.update(model.alias_model().objects.filter(key__in=batch).values_list("key", "target_id"))
         ids.update(model._default_manager.filter(key__in=batch).values_list("key", "pk"))
     return {name: ids[key] for name, key in keys.items() if key in ids}
+
+
+def short_name(well: str) -> str:
+    """A12 for WELL_A12, and F-11 B for 15/9-F-11 B."""
+    return _PREFIX.sub("", well) or well
+
+
+def naming(well: str, texts: Iterable[str]) -> list[str]:
+    """The locations or assets that have this well's name in theirs."""
+    runs = r"[\W_]*".join(map(re.escape, re.findall(r"\d+|[^\W\d_]+", short_name(well))))
+    mention = re.compile(rf"(?<![^\W_]){runs}(?![^\W_])", re.IGNORECASE)
+    return sorted({text for text in texts if mention.search(text)})

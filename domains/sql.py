@@ -23,10 +23,34 @@ class EpochSeconds(_Portable):
     mysql = "TIMESTAMPDIFF(SECOND, '1970-01-01', {0})"
 
 
-class FloorOf(_Portable):
+class DateOfEpoch(_Portable):
+    output_field = DateField()
+    sqlite = "DATE({0}, 'unixepoch')"
+    mysql = "DATE(TIMESTAMPADD(SECOND, {0}, '1970-01-01'))"
+
+
+class MonthNumber(_Portable):
+    """Months since January of the year 0."""
+
     output_field = IntegerField()
-    sqlite = "(CAST({0} AS INTEGER) - ({0} < CAST({0} AS INTEGER)))"  # Django's FLOOR may call Python for each row
-    mysql = "FLOOR({0})"
+    sqlite = "(STRFTIME('%%Y', {0}) * 12 + STRFTIME('%%m', {0}) - 1)"
+    mysql = "(YEAR({0}) * 12 + MONTH({0}) - 1)"
+
+
+class Quotient(_Portable):
+    """Whole division of a positive integer."""
+
+    output_field = IntegerField()
+
+    def __init__(self, expression: Any, divisor: int) -> None:
+        super().__init__(expression)
+        self.sqlite, self.mysql = f"(({{0}}) / {divisor:d})", f"(({{0}}) DIV {divisor:d})"
+
+
+class MonthEnd(_Portable):
+    output_field = DateField()
+    sqlite = "DATE({0}, 'start of month', '+1 month', '-1 day')"
+    mysql = "LAST_DAY({0})"
 
 
 class MonthStart(_Portable):

@@ -76,6 +76,13 @@ class Record(KnownToParser):
     class Meta:
         abstract = True
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            self.last_import = None  # edited by hand, so undoing the import must not touch it
+            if kwargs.get("update_fields"):
+                kwargs["update_fields"] = [*kwargs["update_fields"], "last_import"]
+        super().save(*args, **kwargs)
+
 
 class Keyed(models.Model):
     """A name with the normalised key under which it is unique."""

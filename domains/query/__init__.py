@@ -1,6 +1,22 @@
-"""The query engine."""
+"""The query engine: one validated query for every subject, compiled to the ORM."""
 
+from domains.query.engine import records, run
+from domains.query.links import query_behind, records_behind
 from domains.query.spec import Filter, Measure, Order, Period, Query
 from domains.query.table import Chart, Column, Mark, Table
 
-__all__ = ["Chart", "Column", "Filter", "Mark", "Measure", "Order", "Period", "Query", "Table"]
+__all__ = [
+    "Chart",
+    "Column",
+    "Filter",
+    "Mark",
+    "Measure",
+    "Order",
+    "Period",
+    "Query",
+    "Table",
+    "query_behind",
+    "records",
+    "records_behind",
+    "run",
+]

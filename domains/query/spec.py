@@ -126,6 +126,7 @@ class Query(Strict):
     having: list[Filter] = Field([], max_length=4, description="Comparisons on the groups' measure columns.")
     rollup: Agg | None = Field(None, description="Aggregates the groups of the last group_by; count counts them.")
     share: list[Filter] = Field([], max_length=10, description="Gives these rows' part of the first measure.")
+    share_of_total: bool = Field(False, description="Gives each group's part of the first measure.")
     show: list[Measure] = Field([], max_length=12, description="Fields that a list of rows must have, and their units.")
     order: Order | None = None
     limit: int | None = Field(None, ge=1, le=MAX_ROWS, description=f"{DEFAULT_ROWS} rows by default.")

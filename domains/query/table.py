@@ -43,6 +43,7 @@ class Table(BaseModel):
     row_count: int = Field(description="Before any cut.")
     matched: int = Field(description="How many records the figures rest on.")
     understood: str
+    headline: str = Field("", description="An analysis's result in words.")
     method: str = Field("", description="How the figures were computed.")
     notes: list[str] = Field([], description="Caveats that change their meaning.")
     summary: dict[str, Any] = Field({}, description="Figures about all the rows, whatever the cut.")

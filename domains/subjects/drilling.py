@@ -10,6 +10,7 @@ DRILLING_EVENTS = register(
         DrillingEvent,
         key=("well_id", "start_time", "event_type"),
         time="start_time",
+        exceptions="npt",
         summary=("count", "hours", "cost_usd"),
         fields=(
             *OF_A_WELL,

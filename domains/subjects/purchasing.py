@@ -34,6 +34,7 @@ PURCHASE_ORDERS = register(
         key=("po_number",),
         required=("amount",),
         time="order_date_or_eta",
+        mention="cancelled",
         summary=("count", "amount"),
         fields=(
             Field("po_number", Kind.ID),

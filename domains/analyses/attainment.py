@@ -1,0 +1,247 @@
+"""Actual production against target, over the same wells and days."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import Field
+
+from core import formats
+from core.caller import Caller
+from core.formats import Lang
+from core.phrases import listed, sentence
+from core.refusals import NotRecorded
+from domains.analyses.common import column, only, scope_text
+from domains.catalog import SUBJECTS
+from domains.models.base import Grain, days_in_month
+from domains.phrases import say
+from domains.query import Chart, Column, Period, Query, Table, records, shaping
+from domains.query.describe import days_text, group_label, when_text
+from domains.query.grains import days_of
+from domains.query.links import admin_url
+from domains.query.showing import Shown, display_unit
+from domains.query.spec import DEFAULT_ROWS, Strict
+from domains.units import find_unit
+
+Product = Literal["oil", "gas"]
+NAMED_IN_HEADLINE = 6
+
+
+class AttainmentParams(Strict):
+    products: list[Product] = Field([], description="By default each product that has a target.")
+    wells: list[str] = []
+    except_wells: list[str] = []
+    fields: list[str] = []
+    plan: str | None = Field(None, description="By default each plan, on a row of its own.")
+    period: Period | None = None
+    group_by: Literal["well_id", "field", "day", "month"] | None = None
+    keep: Literal["below", "met"] | None = Field(
+        None, description="Only the groups below target, or those that met it."
+    )
+    rank: Literal["best", "worst"] | None = Field(None, description="Order the groups by attainment.")
+    limit: int = Field(DEFAULT_ROWS, ge=1, le=10_000)
+    unit: str | None = None
+
+
+@dataclass
+class _Pair:
+    actual: float = 0
+    target: float = 0
+    days: set[date] = field(default_factory=set)
+
+
+def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
+    lang, period = caller.lang, params.period
+    if not records(Query(subject="targets"), caller).exists():
+        raise NotRecorded(say(lang, "no_targets"))
+    if period and not period.is_whole_days:
+        raise NotRecorded(say(lang, "only_daily", subject=SUBJECTS["production"].label(lang)))
+    rows: dict[tuple[str, Any], dict[str, Any]] = {}
+    columns, days = [column("plan", lang)], set[date]()
+    if key := params.group_by:
+        kind: Any = {"day": "date", "month": "month"}.get(key, "text")
+        columns.append(Column(name=key, label=group_label(SUBJECTS["production"], key, lang), type=kind))
+    products = []
+    for product in params.products or ("oil", "gas"):
+        pairs, arrived_in = _pair_up(params, product, caller)
+        if not pairs:
+            continue
+        products.append(product)
+        declared = SUBJECTS["production"].by_name[product]
+        unit = display_unit(
+            declared, params.unit if find_unit(params.unit or "", declared.quantity) else None, arrived_in
+        )
+        label = SUBJECTS["production"].label(lang, product)
+        for part in ("actual", "target", "difference", "attainment"):
+            its_unit = "%" if part == "attainment" else str(unit)
+            its_label = say(lang, f"column_{part}_of", product=label)
+            columns.append(Column(name=f"{product}_{part}", label=its_label, type="number", unit=its_unit))
+        for (plan, member), pair in pairs.items():
+            shown = Shown(factor=unit.factor * (len(pair.days) if unit.is_rate else 1))
+            rows.setdefault((plan, member), {"plan": plan or None} | ({key: member} if key else {})).update(
+                {
+                    f"{product}_actual": shown(pair.actual),
+                    f"{product}_target": shown(pair.target),
+                    f"{product}_difference": shown(pair.actual - pair.target),
+                    f"{product}_attainment": shaping.percent(pair.actual, pair.target),
+                }
+            )
+            days |= pair.days
+
+    everything = [{c.name: rows[k].get(c.name) for c in columns} for k in sorted(rows)]
+    kept = _kept(params, everything, products)
+    names = (*params.wells, *params.fields, params.plan or "")
+    if params.except_wells:
+        names += (say(lang, "except", values=listed(params.except_wells, lang)),)
+    targets = records(Query(subject="targets"), caller).order_by("date").values_list("date", "grain")
+    table = Table(
+        subject="targets",
+        columns=columns,
+        rows=kept[: params.limit],
+        row_count=len(kept),
+        matched=len(everything),
+        understood=scope_text(caller, say(lang, "attainment"), *names, period=period),
+        method=say(lang, "method_attainment"),
+        summary={"products": products, "has_data": bool(everything)},
+        span=(min(days).isoformat(), max(days).isoformat()) if days else None,
+        covers=(targets[0][0].isoformat(), days_of(*targets.reverse()[0])[-1].isoformat()),
+        admin_url=admin_url(_actuals(params).but(period=period), caller),
+    )
+    if days:
+        table.headline = _headline(table, params, everything, days_text(min(days), max(days), lang), lang)
+        if period and period.last_day and max(days) < period.last_day:
+            table.notes.append(say(lang, "target_prorated", day=formats.day(max(days), lang)))
+    if key and len(kept) > 1:
+        kind = "line" if key in ("day", "month") and not params.keep and not params.rank else "bar"
+        series = "plan" if len({row["plan"] for row in kept}) > 1 else ""
+        table.chart = Chart(
+            kind=kind, x=key, y=[f"{products[0]}_actual"], target=f"{products[0]}_target", series=series
+        )
+    return table
+
+
+def _kept(params: AttainmentParams, rows: list[dict[str, Any]], products: list[Product]) -> list[dict[str, Any]]:
+    def lowest(row: dict[str, Any]) -> float:
+        return min((row[f"{p}_attainment"] for p in products if row[f"{p}_attainment"] is not None), default=100)
+
+    if params.keep:
+        rows = [row for row in rows if (lowest(row) < 100) == (params.keep == "below")]
+    return sorted(rows, key=lowest, reverse=params.rank == "best") if params.rank else rows
+
+
+def _actuals(params: AttainmentParams) -> Query:
+    filters = only("well_id", params.wells, params.except_wells) + only("field", params.fields)
+    return Query(subject="production", filters=filters)
+
+
+def _whole_months(period: Period | None) -> dict[str, date]:
+    """Whether daily rows cover a month cannot be told from a part of it."""
+    bounds = {}
+    if period and period.first_day:
+        bounds["date__gte"] = period.first_day.replace(day=1)
+    if period and period.last_day:
+        bounds["date__lte"] = period.last_day.replace(day=days_in_month(period.last_day))
+    return bounds
+
+
+def _counted_once(
+    rows: Iterable[tuple[Any, date, str, float]], partial_wins: Any
+) -> Iterator[tuple[Any, date, str, float]]:
+    months: dict[tuple[Any, date], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        months[row[0], row[1].replace(day=1)][row[2]].append(row)
+    for (_, month), grain in months.items():
+        daily, monthly = grain[Grain.DAY], grain[Grain.MONTH]
+        yield from (
+            daily if not monthly or len(daily) == days_in_month(month) or (daily and partial_wins(month)) else monthly
+        )
+
+
+def _pair_up(
+    params: AttainmentParams, product: Product, caller: Caller
+) -> tuple[dict[tuple[str, Any], _Pair], set[str]]:
+    period, volume = params.period, f"{product}_sm3"
+    bounds = _whole_months(period) | {f"{volume}__isnull": False}
+    plans = only("plan", [params.plan] if params.plan else [])
+    targets = records(Query(subject="targets", filters=plans), caller).filter(**bounds)
+    by_well_only = bool(params.wells or params.except_wells or params.group_by == "well_id")
+    if by_well_only:
+        targets = targets.filter(well__isnull=False)
+    per_day: dict[tuple[str, Any], dict[date, float]] = defaultdict(dict)
+    stored = targets.values_list("plan", "well_id", "field", "date", "grain", volume)
+    for owner, day, grain, value in _counted_once((((p, w or f), *rest) for p, w, f, *rest in stored), lambda _: False):
+        days = days_of(day, grain)
+        per_day[owner] |= dict.fromkeys(days, value / len(days))
+
+    def is_cut(month: date) -> bool:
+        return params.group_by == "day" or len(days_of(month, Grain.MONTH, period)) < days_in_month(month)
+
+    actuals = records(_actuals(params), caller).filter(**bounds)
+    wells = actuals.values_list("well_id", "well__name", "well__field", "date", "grain", volume)
+    pairs: dict[tuple[str, Any], _Pair] = defaultdict(_Pair)
+    plan_names, charged = {plan for plan, _ in per_day}, set()
+    for (well, name, its_field), day, grain, value in _counted_once(((r[:3], *r[3:]) for r in wells), is_cut):
+        days = days_of(day, grain, period)
+        members = {"well_id": name, "field": its_field, "day": day.isoformat(), "month": day.replace(day=1).isoformat()}
+        for plan in plan_names if days else ():
+            # A field's target stands for its wells' own, which would count the same barrels again.
+            owner = next(
+                (o for o in ((plan, its_field), (plan, well)) if all(d in per_day.get(o, ()) for d in days)), None
+            )
+            if owner is None:
+                continue
+            if grain == Grain.MONTH and is_cut(day):
+                raise NotRecorded(say(caller.lang, "only_monthly", subject=SUBJECTS["production"].label(caller.lang)))
+            pair = pairs[plan, members.get(params.group_by or "")]
+            pair.actual += value
+            pair.target += sum(per_day[owner][d] for d in days if (owner, d) not in charged)
+            pair.days.update(days)
+            charged.update((owner, d) for d in days)
+    return pairs, set(actuals.values_list(f"{product}_unit", flat=True).distinct()) if pairs else set()
+
+
+def _headline(table: Table, params: AttainmentParams, everything: list[dict[str, Any]], when: str, lang: Lang) -> str:
+    key, products = params.group_by, table.summary["products"]
+
+    def figure(row: dict[str, Any], name: str, signed: bool = True) -> str:
+        return formats.amount(row[name] if signed else abs(row[name]), table.column(name).unit, lang)
+
+    def plan_of(row: dict[str, Any]) -> str:
+        return say(lang, "named_target", plan=row["plan"]) if row["plan"] else say(lang, "the_target")
+
+    def results(row: dict[str, Any], phrase: str) -> list[str]:
+        return [
+            say(
+                lang,
+                phrase,
+                who=listed([*params.wells, *params.fields], lang),
+                product=SUBJECTS["production"].label(lang, p),
+                when=when,
+                plan=plan_of(row),
+                percent=figure(row, f"{p}_attainment"),
+                actual=figure(row, f"{p}_actual"),
+                target=figure(row, f"{p}_target"),
+                gap=figure(row, f"{p}_difference", signed=False),
+                side=say(lang, "short_of" if row[f"{p}_difference"] < 0 else "ahead_of"),
+            )
+            for p in products
+            if row[f"{p}_actual"] is not None
+        ]
+
+    if not key:
+        phrase = "attained_by" if params.wells or params.fields else "attained"
+        return " ".join(sentence(text) for row in table.rows for text in results(row, phrase))
+
+    def member(row: dict[str, Any]) -> str:
+        name = when_text(row[key], table.column(key).type, lang) if key in ("day", "month") else row[key]
+        return f"{name} ({'; '.join(results(row, 'attained_short'))})"
+
+    members = "; ".join(map(member, table.rows[:NAMED_IN_HEADLINE]))
+    label = table.column(key).label
+    if params.keep:
+        counts = {"n": len({row[key] for row in table.rows}), "of": len({row[key] for row in everything})}
+        text = say(lang, f"groups_{params.keep}", label=label, when=when, **counts)
+        return sentence(f"{text}: {members}" if members else text)
+    return sentence(say(lang, f"attainment_{params.rank or 'by'}", label=label, when=when, members=members))

@@ -1,0 +1,130 @@
+"""Why production moved: the change between two periods, by well, split into uptime and rate."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from core import formats
+from core.caller import Caller
+from core.formats import tidy
+from core.phrases import listed, sentence
+from domains.analyses.common import column, only, period_before
+from domains.analyses.events import EventParams, coincided, well_events
+from domains.catalog import SUBJECTS, Agg
+from domains.phrases import say
+from domains.query import Chart, Measure, Period, Query, Table, run
+from domains.query.describe import field_label, period_text
+from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Strict
+from domains.units import find_unit
+
+
+class ChangeParams(Strict):
+    product: Literal["oil", "condensate", "gas", "water", "water_injection", "gas_injection", "boe"]
+    period: Period
+    baseline: Period | None = Field(None, description="By default the period of the same length just before.")
+    wells: list[str] = []
+    fields: list[str] = []
+    unit: str | None = None
+
+    @model_validator(mode="after")
+    def _is_bounded(self) -> "ChangeParams":
+        if not (self.period.start and self.period.end):
+            raise ValueError("period needs a start and an end")
+        return self
+
+
+@dataclass
+class _Side:
+    """One of the two periods, with each well's volume and hours on stream."""
+
+    table: Table
+    total: float
+    days: float
+    wells: dict[str, dict[str, Any]]
+
+    def daily(self, well: str, name: str) -> float:
+        return (self.wells.get(well, {}).get(name) or 0) / self.days
+
+
+def explain_change(params: ChangeParams, caller: Caller) -> Table:
+    lang, product = caller.lang, params.product
+    baseline = params.baseline or period_before(params.period)
+    after = _measure(params, params.period, params.unit, caller)
+    volume = find_unit(after.table.column(product).unit)
+    before = _measure(params, baseline, volume.symbol if volume else None, caller)
+    label, names = field_label(SUBJECTS["production"], product, lang), [*params.wells, *params.fields]
+    periods = say(lang, "versus").join(period_text(period, lang) for period in (baseline, params.period))
+    table = after.table.model_copy(
+        update={"rows": [], "row_count": 0, "chart": None, "method": say(lang, "method_change")}
+    )
+    table.understood = " · ".join([say(lang, "change_in", label=label), *names, periods])
+    table.summary = {"has_data": bool(before.table.matched and after.table.matched)}
+    if not table.summary["has_data"] or not volume:
+        return table
+
+    unit = str(volume.per_day())
+    rows = [_contribution(well, product, before, after) for well in sorted({*before.wells, *after.wells})]
+    was, now = tidy(before.total / before.days), tidy(after.total / after.days)
+    rows.sort(key=lambda row: row["change"], reverse=now > was)
+    parts = ("before", "after", "change", "from_uptime", "from_rate")
+    table.columns = [column("well_id", lang), *(column(name, lang, "number", unit) for name in parts)]
+    table.rows, table.row_count = rows[:DEFAULT_ROWS], len(rows)
+    table.chart = Chart(kind="waterfall", x="well_id", y=["change"])
+    table.summary |= {"before": was, "after": now}
+    table.summary |= {"before_label": period_text(baseline, lang), "after_label": period_text(params.period, lang)}
+
+    def rate(value: float) -> str:
+        return formats.amount(abs(value), unit, lang)
+
+    def signed(value: float) -> str:
+        return ("−" if value < 0 else "+") + rate(value)
+
+    texts = [
+        say(
+            lang,
+            "change_fell" if now < was else "change_rose" if now > was else "change_none",
+            label=label,
+            who=say(lang, "from_names", names=listed(names, lang)) if names else "",
+            change=rate(now - was) + (f" ({formats.amount(abs(now / was - 1) * 100, '%', lang)})" if was else ""),
+            was=rate(was),
+            now=rate(now),
+            baseline=period_text(baseline, lang, with_preposition=True),
+            period=period_text(params.period, lang, with_preposition=True),
+        )
+    ]
+    top = rows[0]
+    if len(rows) > 1:
+        texts.append(say(lang, "largest_contributor", well=top["well_id"], change=signed(top["change"])))
+    if top["from_uptime"] is not None:
+        texts.append(say(lang, "uptime_and_rate", uptime=signed(top["from_uptime"]), rate=signed(top["from_rate"])))
+    # A rise is often the end of an outage, whose records lie in the earlier period.
+    during = params.period if now <= was else Period(start=baseline.start, end=params.period.end)
+    events = well_events(EventParams(wells=[top["well_id"]], period=during), caller)
+    table.headline = " ".join([*map(sentence, texts), coincided(events.rows, [top["well_id"]], caller)])
+    return table
+
+
+def _measure(params: ChangeParams, period: Period, unit: str | None, caller: Caller) -> _Side:
+    product, filters = params.product, only("well_id", params.wells) + only("field", params.fields)
+    volume = find_unit(unit or "")
+    total = Measure(name=product, unit=volume.symbol if volume else None)
+    query = Query(subject="production", filters=filters, period=period, limit=MAX_ROWS)
+    field = run(query.but(measures=[total, total.model_copy(update={"agg": Agg.MEAN})]), caller)
+    volume_sum, mean = field.rows[0][product], field.rows[0][f"mean_{product}"]
+    total.unit = field.column(product).unit
+    wells = run(query.but(measures=[total, Measure(name="hours_on")], group_by=["well_id"]), caller)
+    days = round(volume_sum / mean) if mean else 1
+    return _Side(field, volume_sum or 0, days, {row["well_id"]: row for row in wells.rows if row[product] is not None})
+
+
+def _contribution(well: str, product: str, before: _Side, after: _Side) -> dict[str, Any]:
+    """Uptime's part is the change in hours at the earlier rate per hour; the rest is the rate's."""
+    was, now = before.daily(well, product), after.daily(well, product)
+    row = {"well_id": well, "before": tidy(was), "after": tidy(now), "change": tidy(now - was)}
+    hours_before, hours_after = before.daily(well, "hours_on"), after.daily(well, "hours_on")
+    recorded = all(side.wells.get(well, {}).get("hours_on") is not None for side in (before, after))
+    if not recorded or not (hours_before or hours_after):
+        return row | {"from_uptime": None, "from_rate": None}
+    uptime = (hours_after - hours_before) * (was / hours_before if hours_before else now / hours_after)
+    return row | {"from_uptime": tidy(uptime), "from_rate": round(now - was - uptime, 9)}

@@ -1,0 +1,56 @@
+"""What the analyses share."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+
+from django.utils import timezone
+
+from core.caller import Caller
+from core.formats import Lang
+from domains.models.base import days_in_month
+from domains.phrases import say
+from domains.query import Column, Filter, Period
+from domains.query.describe import period_text
+
+
+def only(field: str, values: Sequence[str], leave_out: Sequence[str] = ()) -> list[Filter]:
+    """Filters for the members named, if any are."""
+    kept = [Filter(field=field, values=list(values))] if values else []
+    return kept + ([Filter(field=field, op="not_in", values=list(leave_out))] if leave_out else [])
+
+
+def column(name: str, lang: Lang, type: str = "text", unit: str = "") -> Column:
+    return Column.model_validate({"name": name, "label": say(lang, f"column_{name}"), "type": type, "unit": unit})
+
+
+def scope_text(caller: Caller, what: str, *names: str, period: Period | None) -> str:
+    return " · ".join(filter(None, [what, *names, period and period_text(period, caller.lang)]))
+
+
+def local_day(text: str) -> date:
+    moment = datetime.fromisoformat(text)
+    return timezone.localdate(moment) if moment.tzinfo else moment.date()
+
+
+def period_before(period: Period) -> Period:
+    """The period just before, of the same number of calendar months, or else of the same length."""
+    first, last = period.first_day, period.last_day
+    assert period.start and period.end and first and last
+    if not period.is_whole_days:
+        return period.model_copy(update={"start": period.start - (period.end - period.start), "end": period.start})
+    start = first - (last - first) - timedelta(days=1)
+    if first.day == 1 and last.day == days_in_month(last):
+        year, month = divmod(2 * (first.year * 12 + first.month) - (last.year * 12 + last.month) - 2, 12)
+        start = date(year, month + 1, 1)
+    return Period.of_days(start, first - timedelta(days=1)).model_copy(update={"field": period.field})
+
+
+def duration_text(seconds: float, lang: Lang) -> str:
+    if seconds < 120:
+        return say(lang, "n_seconds", n=round(seconds))
+    minutes = say(lang, "n_minutes", n=round(seconds / 60))
+    if seconds < 7200:
+        return minutes
+    if seconds < 2 * 86_400:
+        return f"{say(lang, 'n_hours', n=round(seconds / 3600, 2))} ({minutes})"
+    return say(lang, "n_days", n=round(seconds / 86_400, 1))

@@ -1,0 +1,125 @@
+"""What was recorded on some wells in a period: deferments, NPT and work orders, in order of time."""
+
+from contextlib import suppress
+from typing import Any
+
+from pydantic import Field
+
+from core import formats
+from core.caller import Caller
+from core.phrases import listed, sentence
+from core.refusals import Forbidden, NotRecorded
+from domains.analyses.common import column, only, scope_text
+from domains.catalog import SUBJECTS
+from domains.models import Well
+from domains.names import find_ids
+from domains.phrases import say
+from domains.query import Filter, Period, Query, Table, records
+from domains.query.describe import when_text
+from domains.query.selection import iso
+from domains.query.spec import DEFAULT_ROWS, Strict
+
+NAMED_IN_HEADLINE = 4
+MAX_EVENTS = 2000
+
+
+class EventParams(Strict):
+    wells: list[str] = Field([], description="By default, all.")
+    period: Period
+
+
+def well_events(params: EventParams, caller: Caller) -> Table:
+    lang, rows = caller.lang, []
+    for find in (_deferments, _npt, _work_orders):
+        with suppress(Forbidden, NotRecorded):  # the others still stand
+            rows += find(params, caller)
+    rows.sort(key=lambda row: row["start"])
+    return Table(
+        subject="wells",
+        columns=[
+            column("start", lang, "time"),
+            *(column(name, lang) for name in ("well_id", "record", "what")),
+            column("duration", lang, "number", say(lang, "hours")),
+        ],
+        rows=rows[:DEFAULT_ROWS],
+        row_count=len(rows),
+        matched=len(rows),
+        understood=scope_text(caller, say(lang, "events"), *params.wells, period=params.period),
+        headline=coincided(rows, params.wells, caller),
+        method=say(lang, "method_events"),
+        summary={"has_data": True},
+    )
+
+
+def coincided(rows: list[dict[str, Any]], wells: list[str], caller: Caller) -> str:
+    """Name the longest events. They are set beside a change, and never given as its cause."""
+    lang = caller.lang
+    where = say(lang, "on_wells", wells=listed(wells, lang)) if wells else ""
+    if not rows:
+        return sentence(say(lang, "nothing_coincided", where=where))
+    longest = sorted(rows, key=lambda row: -(row["duration"] or 0))[:NAMED_IN_HEADLINE]
+    texts = []
+    for row in sorted(longest, key=lambda row: row["start"]):
+        facts = [when_text(row["start"], "time" if row["duration"] is not None else "date", lang)]
+        facts += [formats.amount(round(row["duration"], 2), say(lang, "hours"), lang)] if row["duration"] else []
+        facts += [row["well_id"]] if len(wells) != 1 else []
+        texts.append(f"{row['record']} “{row['what']}” ({', '.join(facts)})")
+    if len(rows) > len(texts):
+        texts.append(say(lang, "more", n=len(rows) - len(texts)))
+    return sentence(say(lang, "coincided", where=where, events="; ".join(texts)))
+
+
+def _intervals(query: Query, what: str, record: str, params: EventParams, caller: Caller) -> list[dict[str, Any]]:
+    """Those that overlap the period: an outage that began the night before still bears on it."""
+    rows = records(query.but(filters=[*query.filters, *only("well_id", params.wells)]), caller)
+    if end := params.period.end:
+        rows = rows.filter(start_time__lt=end)
+    if start := params.period.start:
+        rows = rows.filter(start_time__gte=start) | rows.filter(end_time__gt=start)
+    return [
+        {
+            "start": iso(begun),
+            "well_id": well,
+            "record": record,
+            "what": text or say(caller.lang, "blank"),
+            "duration": formats.tidy((ended - begun).total_seconds() / 3600) if ended else None,
+        }
+        for begun, ended, well, text in rows.values_list("start_time", "end_time", "well__name", what)[:MAX_EVENTS]
+    ]
+
+
+def _deferments(params: EventParams, caller: Caller) -> list[dict[str, Any]]:
+    return _intervals(Query(subject="deferments"), "cause", say(caller.lang, "deferment"), params, caller)
+
+
+def _npt(params: EventParams, caller: Caller) -> list[dict[str, Any]]:
+    query = Query(subject="drilling_events", filters=[Filter(field="npt", values=[True])])
+    return _intervals(query, "sub_cause", "NPT", params, caller)
+
+
+def _work_orders(params: EventParams, caller: Caller) -> list[dict[str, Any]]:
+    """Those on the wells themselves, dated by their completion or else their due date."""
+    first, last, found = params.period.first_day, params.period.last_day, []
+    days = Period.of_days(first, last) if first and last else params.period
+    orders = records(Query(subject="work_orders"), caller).order_by()
+    for dated, rows in (("completed_date", orders), ("due_date", orders.filter(completed_date=None))):
+        bounds = {f"{dated}__{op}": day for op, day in (("gte", days.first_day), ("lte", days.last_day)) if day}
+        found += (
+            rows.filter(**bounds)
+            .exclude(**{dated: None})
+            .values_list(dated, "asset_id", "wo_id", "description")[:MAX_EVENTS]
+        )
+    wells = find_ids(Well, {asset for _, asset, _, _ in found})
+    wanted = set(find_ids(Well, params.wells).values())
+    record = SUBJECTS["work_orders"].noun(caller.lang, 1)
+    return [
+        {
+            "start": iso(Period.of_days(day, day).start),
+            "well_id": asset,
+            "record": record,
+            "what": f"{number} {text}".strip(),
+            "duration": None,
+        }
+        for day, asset, number, text in found
+        if asset in wells and (not wanted or wells[asset] in wanted)
+    ]

@@ -1,0 +1,142 @@
+"""One well across all subjects, and what data there is at all."""
+
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from pydantic import Field
+
+from core import formats
+from core.access import can, visible
+from core.caller import Caller
+from core.phrases import listed, sentence
+from core.refusals import Forbidden, NotRecorded
+from domains.analyses.common import column, local_day, only, scope_text
+from domains.catalog import SUBJECTS, Agg
+from domains.models import Location, WorkOrder
+from domains.names import naming
+from domains.phrases import say
+from domains.query import Filter, Measure, Period, Query, Table, run
+from domains.query.describe import period_text
+from domains.query.selection import Selection, iso
+from domains.query.spec import Strict
+
+RECENT_DAYS = 30
+
+
+class OverviewParams(Strict):
+    well: str
+    period: Period | None = Field(None, description=f"By default the well's last {RECENT_DAYS} days of production.")
+
+
+class CoverageParams(Strict):
+    pass
+
+
+def well_overview(params: OverviewParams, caller: Caller) -> Table:
+    lang, of_well = caller.lang, only("well_id", [params.well])
+    register = run(Query(subject="wells", filters=of_well), caller)
+    well = register.rows[0]
+    period = params.period or _recent(of_well, caller)
+    places = naming(well["well_id"], visible(caller.user, Location).values_list("name", flat=True))
+    assets = naming(well["well_id"], visible(caller.user, WorkOrder).values_list("asset_id", flat=True).distinct())
+    rates = [Measure(name=name, agg=Agg.MEAN) for name in SUBJECTS["production"].summary]
+
+    def query(subject: str, filters: list[Filter], *measures: Measure | str, when: Period | None = period) -> Query:
+        wanted = [Measure(name=m) if isinstance(m, str) else m for m in measures]
+        return Query(subject=subject, filters=filters, measures=wanted, period=when)
+
+    queries = [
+        query("production", of_well, *rates, "water_cut", "uptime"),
+        query("deferments", of_well, "count", "oil", "gas"),
+        query("drilling_events", [*of_well, Filter(field="npt", values=[True])], "count", "hours", "cost_usd"),
+    ]
+    if places:
+        queries.append(query("hsse_incidents", only("location", places), "count"))
+    if assets:
+        backlog = [*only("asset_id", assets), Filter(field="backlog", values=[True])]
+        queries.append(query("work_orders", backlog, "count", when=None))
+
+    rows: list[dict[str, Any]] = []
+    facts = [well[name] for name in ("type", "status", "field") if well.get(name)]
+    texts = [
+        say(
+            lang,
+            "overview_of",
+            well=well["well_id"] + (f" ({', '.join(facts)})" if facts else ""),
+            when=period_text(period, lang),
+        )
+    ]
+    for each in queries:
+        with suppress(Forbidden, NotRecorded):  # the other subjects still stand
+            found = _figures(run(each, caller), each, caller)
+            rows += found
+            if found:
+                figures = (f"{r['measure']} {formats.amount(r['value'], r['unit'], lang)}" for r in found)
+                texts.append(f"{found[0]['record']}: {listed(figures, lang)}")
+    value = column("value", lang, "number")
+    value.unit_from = "unit"
+    return Table(
+        subject="wells",
+        columns=[column("record", lang), column("measure", lang), value, column("unit", lang)],
+        rows=rows,
+        row_count=len(rows),
+        matched=len(rows),
+        understood=scope_text(caller, say(lang, "overview"), well["well_id"], period=period),
+        headline=" ".join(map(sentence, texts if rows else [*texts, say(lang, "nothing_recorded")])),
+        method=say(lang, "method_overview"),
+        summary={"has_data": True},
+        admin_url=register.admin_url,
+    )
+
+
+def _recent(of_well: list[Filter], caller: Caller) -> Period:
+    last = caller.today
+    for subject in ("production", "drilling_events"):
+        if can(caller.user, "view", SUBJECTS[subject].model):
+            selection = Selection(Query(subject=subject, filters=of_well), caller)
+            if selection.covers and selection.rows.exists():
+                last = min(last, local_day(iso(selection.covers[1])))
+                break
+    first = last - timedelta(days=RECENT_DAYS - 1)
+    ends_a_month = (last + timedelta(days=1)).day == 1
+    return Period.of_days(last.replace(day=1) if ends_a_month else first, last)
+
+
+def _figures(table: Table, query: Query, caller: Caller) -> list[dict[str, Any]]:
+    if not table.summary["has_data"]:
+        return []
+    flags = [query.about.label(caller.lang, f.field) for f in query.filters if f.values == [True]]
+    record = query.about.label(caller.lang) + (f" ({flags[0]})" if flags else "")
+    return [
+        {
+            "record": record,
+            "measure": say(caller.lang, "count") if c.name == "count" else c.label,
+            "value": value,
+            "unit": c.unit,
+        }
+        for c in table.columns
+        if c.type == "number"
+        and (value := table.rows[0][c.name]) is not None
+        and (value or c.name == "count" or query.about.is_series)
+    ]
+
+
+def data_coverage(params: CoverageParams, caller: Caller) -> Table:
+    """The first and last record of each subject that the caller may read and that has any."""
+    lang, rows = caller.lang, []
+    for subject in SUBJECTS.values():
+        if visible(caller.user, subject.model).exists():
+            first, last = Selection(Query(subject=subject.name), caller).covers or (None, None)
+            days = {name: edge and iso(local_day(iso(edge))) for name, edge in (("first", first), ("last", last))}
+            rows.append({"subject": subject.name, "record": subject.label(lang)} | days)
+    return Table(
+        subject="",
+        columns=[column("record", lang), column("first", lang, "date"), column("last", lang, "date")],
+        rows=rows,
+        row_count=len(rows),
+        matched=len(rows),
+        understood=say(lang, "coverage"),
+        headline=say(lang, "holds", subjects=listed((row["record"] for row in rows), lang)) if rows else "",
+        summary={"has_data": bool(rows)},
+    )

@@ -1,0 +1,105 @@
+"""Injury rates: cases for each million hours worked."""
+
+from collections import Counter
+from typing import Any, Literal
+
+from pydantic import Field
+
+from core import formats
+from core.caller import Caller
+from core.formats import tidy
+from core.phrases import listed, sentence
+from domains.analyses.common import column, local_day, only, scope_text
+from domains.catalog import SUBJECTS
+from domains.phrases import say
+from domains.query import Chart, Column, Filter, Measure, Period, Query, Table, run
+from domains.query.describe import days_text, group_label, when_text
+from domains.query.selection import Selection
+from domains.query.spec import MAX_ROWS, Strict
+
+CASES = {"trir": "recordable", "ltif": "lost_time"}
+NAMED_IN_HEADLINE = 8
+
+
+class SafetyParams(Strict):
+    rates: list[Literal["trir", "ltif"]] = Field(["trir", "ltif"], min_length=1)
+    locations: list[str] = []
+    except_locations: list[str] = []
+    period: Period | None = None
+    group_by: Literal["location", "month", "year"] | None = None
+    lowest_first: bool = False
+    per_hours: int = Field(1_000_000, ge=1, le=10**9, description="The base of the rates.")
+
+
+def safety_rates(params: SafetyParams, caller: Caller) -> Table:
+    lang, key = caller.lang, params.group_by
+    where = only("location", params.locations, params.except_locations)
+    groups = ["month", *(["location"] if key == "location" else [])]
+    worked = Query(subject="exposure_hours", measures=[Measure(name="hours")], group_by=groups, limit=MAX_ROWS)
+    Selection(worked, caller).scope.require("hours", even_if_empty=True)
+    exposure = run(worked.but(filters=where, period=params.period), caller)
+    names = (
+        *params.locations,
+        *([say(lang, "except", values=listed(params.except_locations, lang))] * bool(params.except_locations)),
+    )
+    table = exposure.model_copy(update={"subject": "hsse_incidents", "rows": [], "row_count": 0, "chart": None})
+    table.understood = scope_text(caller, ", ".join(map(str.upper, params.rates)), *names, period=params.period)
+    table.summary = {"has_data": bool(exposure.span)}
+    if not exposure.span:
+        return table
+
+    def member(row: dict[str, Any]) -> Any:
+        return row["month"][:4] + "-01-01" if key == "year" else row.get(key or "")
+
+    # Only cases from months whose hours are known count, or the rate would be too high.
+    span = Period.of_days(*map(local_day, exposure.span))
+    months = {row["month"] for row in exposure.rows if row["hours"]}
+    totals: dict[str, Counter[Any]] = {name: Counter() for name in ("hours", *params.rates)}
+    for row in exposure.rows:
+        totals["hours"][member(row)] += row["hours"] or 0
+    for rate in params.rates:
+        filters = [*where, Filter(field=CASES[rate], values=[True])]
+        counted = Query(subject="hsse_incidents", measures=[Measure(name="count")], filters=filters, period=span)
+        cases = run(counted.but(group_by=groups, limit=MAX_ROWS), caller)
+        for row in cases.rows:
+            totals[rate][member(row)] += row["count"] if row["month"] in months else 0
+        table.notes += [note for note in cases.notes if note not in table.notes]
+        table.admin_url = cases.admin_url
+
+    table.columns = [column("hours", lang, "number")]
+    for rate in params.rates:
+        table.columns += [column(f"{rate}_cases", lang, "number"), Column(name=rate, label=rate.upper(), type="number")]
+    for name, hours in totals["hours"].items():
+        row = ({key: name} if key else {}) | {"hours": tidy(hours)}
+        for rate in params.rates:
+            count = totals[rate][name]
+            row |= {f"{rate}_cases": count, rate: tidy(count * params.per_hours / hours) if hours else None}
+        table.rows.append(row)
+    if key:
+        label = group_label(SUBJECTS["hsse_incidents"], key, lang)
+        table.columns.insert(0, Column(name=key, label=label, type="text" if key == "location" else "month"))
+        table.chart = Chart(kind="bar" if key == "location" else "line", x=key, y=list(params.rates))
+    if key == "location":
+        table.rows.sort(key=lambda row: row[params.rates[0]] or 0, reverse=not params.lowest_first)
+    table.row_count = len(table.rows)
+    table.method = say(lang, "method_safety", n=params.per_hours)
+    table.headline = _headline(table, params, days_text(*map(local_day, exposure.span), lang), caller)
+    return table
+
+
+def _headline(table: Table, params: SafetyParams, when: str, caller: Caller) -> str:
+    lang, key, parts = caller.lang, params.group_by, []
+    for rate in params.rates:
+        where = say(lang, "at", place=listed(params.locations, lang)) if params.locations and key != "location" else ""
+        facts = {"rate": rate.upper(), "where": where, "when": when, "base": formats.number(params.per_hours, lang)}
+        if key:
+            rows = table.rows[:NAMED_IN_HEADLINE]
+            names = [row[key] if key == "location" else when_text(row[key], "month", lang, key) for row in rows]
+            members = (f"{name} {formats.amount(row[rate], '', lang)}" for name, row in zip(names, rows, strict=True))
+            parts.append(say(lang, "rate_by", label=table.column(key).label, members="; ".join(members), **facts))
+        else:
+            (row,) = table.rows
+            cases = say(lang, f"{rate}_cases", n=row[f"{rate}_cases"])
+            value, hours = formats.amount(row[rate], "", lang), formats.number(row["hours"], lang)
+            parts.append(say(lang, "rate_was", value=value, cases=cases, hours=hours, **facts))
+    return " ".join(map(sentence, parts))

@@ -1,0 +1,281 @@
+"""Sensor series: their trend, their anomalies, and how closely they move together."""
+
+import math
+from datetime import UTC, datetime, timedelta
+from itertools import combinations
+from typing import Any, get_args
+
+import numpy as np
+from pydantic import Field
+
+from core import formats
+from core.access import visible
+from core.caller import Caller
+from core.formats import Lang, tidy
+from core.phrases import listed, sentence
+from core.refusals import Refusal
+from domains.analyses import detection
+from domains.analyses.common import column, duration_text, only, scope_text
+from domains.analyses.detection import Anomaly, AnomalyKind
+from domains.catalog import Agg
+from domains.models import Signal
+from domains.phrases import say
+from domains.query import Chart, Mark, Measure, Period, Query, Table, records, run
+from domains.query.describe import period_text, when_text
+from domains.query.selection import iso
+from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Strict
+from domains.sql import EpochSeconds
+
+MAX_POINTS = 1500  # drawn for each tag
+MAX_READINGS = 3_000_000  # searched or correlated in one call
+CONTEXT = timedelta(hours=12)  # what is usual is judged from around the period too
+NAMED_IN_HEADLINE = 4
+
+
+class TrendParams(Strict):
+    tags: list[str] = Field(min_length=1, max_length=12)
+    period: Period | None = None
+    unit: str | None = None
+
+
+class AnomalyParams(Strict):
+    tags: list[str] = Field([], description="By default, all.")
+    period: Period | None = None
+    kinds: list[AnomalyKind] = list(get_args(AnomalyKind))
+
+
+class CorrelationParams(Strict):
+    tags: list[str] = Field(
+        [], max_length=50, description="With one tag, it against every other; with none, all pairs."
+    )
+    period: Period | None = None
+
+
+class Trend(Table):
+    points: list[dict[str, Any]] = Field([], description="The first tag's drawn points, as ts_utc and value.")
+
+
+def _readings(tags: list[str], period: Period | None, **more: Any) -> Query:
+    return Query(subject="readings", filters=only("tag_id", tags), period=period, **more)
+
+
+def sensor_trend(params: TrendParams, caller: Caller) -> Trend:
+    """Statistics over every reading, the first readings as rows, and a chart that is thinned without losing spikes."""
+    lang, query = caller.lang, _readings(params.tags, params.period)
+    measures = [Measure(name="value", agg=agg, unit=params.unit) for agg in (Agg.MEAN, Agg.MIN, Agg.MAX)]
+    stats = run(query.but(measures=[*measures, Measure(name="count")], group_by=["tag_id"]), caller)
+    listing = run(query.but(show=[Measure(name="value", unit=params.unit)], limit=MAX_POINTS), caller)
+    table = Trend(**dict(listing) | {"notes": stats.notes, "method": say(lang, "method_trend")})
+    table.summary["statistics"] = stats.rows
+    if not listing.span:
+        return table
+    table.chart = Chart(kind="line", x="ts_utc", y=["value"], series="tag_id")
+    if listing.row_count > MAX_POINTS:
+        _thin(table.chart, query.but(measures=measures[1:]), listing.span, caller)
+        table.rows = table.rows[:DEFAULT_ROWS]
+    drawn = table.chart.points or table.rows
+    table.points = [{"ts_utc": p["ts_utc"], "value": p["value"]} for p in drawn if p["tag_id"] == drawn[0]["tag_id"]]
+
+    when = period_text(params.period or _spanning(listing.span), lang, with_preposition=True)
+    texts = []
+    for row in stats.rows:
+        unit = row.get("unit") or stats.column("mean_value").unit
+        shown = {name: formats.amount(row[f"{name}_value"], unit, lang) for name in ("mean", "min", "max")}
+        key = "trend_none" if not row["count"] else "trend_one" if row["count"] == 1 else "trend"
+        texts.append(say(lang, key, tag=row["tag_id"], when=when, n=row["count"], **shown))
+    table.headline = " ".join(map(sentence, texts or [say(lang, "trend_all_bad", n=listing.row_count)]))
+    return table
+
+
+def _spanning(span: tuple[str, str]) -> Period:
+    return Period.of_days(*(datetime.fromisoformat(edge).date() for edge in span))
+
+
+def _thin(chart: Chart, extremes: Query, span: tuple[str, str], caller: Caller) -> None:
+    """Keep the lowest and the highest value of each slice of time."""
+    first, last = map(datetime.fromisoformat, span)
+    seconds = max(1, math.ceil((last - first).total_seconds() / (MAX_POINTS / 2)))
+    name, width = next(
+        (n, w) for n, w in (("second", 1), ("minute", 60), ("hour", 3600)) if seconds / w < 120 or w == 3600
+    )
+    count = math.ceil(seconds / width)
+    bucket, chart.step_seconds, chart.points = f"{count}{name}", count * width, []
+    for row in run(extremes.but(group_by=["tag_id", bucket], limit=MAX_ROWS), caller).rows:
+        start = datetime.fromisoformat(row[bucket])
+        for value, at in ((row["min_value"], start), (row["max_value"], start + timedelta(seconds=count * width / 2))):
+            chart.points.append(
+                {"tag_id": row["tag_id"], "ts_utc": iso(at), "value": value}
+                | ({"unit": row["unit"]} if "unit" in row else {})
+            )
+
+
+def _series(tags: list[str], period: Period | None, caller: Caller) -> dict[tuple[str, str], Any]:
+    """Each tag's times, values and qualities, keyed by its name and unit."""
+    signals = records(Query(subject="signals", filters=only("tag_id", tags)), caller).order_by("name")
+    found, room = {}, MAX_READINGS
+    for name, unit in signals.values_list("name", "unit"):
+        rows = records(_readings([name], period), caller).filter(value__isnull=False).order_by("ts_utc")
+        points = list(rows.values_list(EpochSeconds("ts_utc"), "value", "quality")[: room + 1])
+        if (room := room - len(points)) < 0:
+            raise Refusal(say(caller.lang, "too_many_readings", n=MAX_READINGS))
+        if points:
+            found[name, unit] = np.array(points, dtype=float).T
+    return found
+
+
+def _frame(what: str, tags: list[str], period: Period | None, caller: Caller) -> Table:
+    counted = run(_readings(tags, period, measures=[Measure(name="count")]), caller)
+    understood = scope_text(caller, say(caller.lang, what), *tags, period=period)
+    method = say(caller.lang, f"method_{what}")
+    return counted.model_copy(
+        update={"rows": [], "row_count": 0, "understood": understood, "method": method, "notes": []}
+    )
+
+
+def find_anomalies(params: AnomalyParams, caller: Caller) -> Table:
+    lang, period = caller.lang, params.period or Period()
+    table = _frame("anomalies", params.tags, params.period, caller)
+    around = Period(start=period.start and period.start - CONTEXT, end=period.end and period.end + CONTEXT)
+    earliest, latest = (
+        period.start.timestamp() if period.start else -math.inf,
+        period.end.timestamp() if period.end else math.inf,
+    )
+    for (tag, unit), (times, values, quality) in _series(params.tags, around, caller).items():
+        found = _detect(
+            np.r_[_neighbour(tag, around.start, "lt", caller), times, _neighbour(tag, around.end, "gte", caller)],
+            times[quality != 0],
+            values[quality != 0],
+        )
+        table.rows += [
+            _row(tag, unit, a, lang) for a in found if a.kind in params.kinds and a.end > earliest and a.start < latest
+        ]
+    table.rows.sort(key=lambda row: (row["start"], row["tag_id"]))
+    table.columns = [
+        *(column(name, lang) for name in ("tag_id", "anomaly")),
+        *(column(name, lang, "time") for name in ("start", "end")),
+        column("duration", lang, "number", say(lang, "minutes")),
+        *(column(name, lang, "number").model_copy(update={"unit_from": "unit"}) for name in ("value", "usual")),
+        column("unit", lang),
+    ]
+    table.summary["has_data"] = bool(table.rows) or table.summary["has_data"]
+    table.headline = _anomalies_headline(table, params, lang)
+    table.row_count, table.rows = len(table.rows), table.rows[:DEFAULT_ROWS]
+    if len(params.tags) == 1 and table.span:
+        trend = sensor_trend(TrendParams(tags=params.tags, period=params.period), caller)
+        table.chart = trend.chart
+        if table.chart:
+            table.chart.points = table.chart.points or trend.rows
+            table.chart.marks = [Mark(start=r["start"], end=r["end"], label=r["anomaly"]) for r in table.rows]
+    return table
+
+
+def _neighbour(tag: str, edge: datetime | None, side: str, caller: Caller) -> list[float]:
+    """The nearest reading beyond an edge: a gap may reach across it."""
+    if edge is None:
+        return []
+    beyond = records(_readings([tag], None), caller).filter(**{f"ts_utc__{side}": edge})
+    nearest = beyond.order_by("-ts_utc" if side == "lt" else "ts_utc").values_list("ts_utc", flat=True)[:1]
+    return [moment.timestamp() for moment in nearest]
+
+
+def _detect(all_times: Any, times: Any, values: Any) -> list[Anomaly]:
+    found = detection.gaps(all_times)
+    if len(values):
+        shifts = detection.shifts(times, values)
+        # A well that is shut in reads 0 all along: that is one shift, not a frozen value too.
+        still = [
+            a
+            for a in detection.frozen(times, values)
+            if not any(s.start == a.start and s.value == a.value for s in shifts)
+        ]
+        found += [*shifts, *still, *detection.spikes(times, values)]
+    return found
+
+
+def _row(tag: str, unit: str, anomaly: Anomaly, lang: Lang) -> dict[str, Any]:
+    start, end = (iso(datetime.fromtimestamp(edge, UTC)) for edge in (anomaly.start, anomaly.end))
+    value, usual = (None if v is None else tidy(v) for v in (anomaly.value, anomaly.usual))
+    minutes = tidy((anomaly.end - anomaly.start) / 60)
+    named = {
+        "tag_id": tag,
+        "kind": anomaly.kind,
+        "anomaly": say(lang, f"kind_{anomaly.kind}"),
+        "start": start,
+        "end": end,
+    }
+    return named | {"duration": minutes, "value": value, "usual": usual, "unit": unit}
+
+
+def _anomalies_headline(table: Table, params: AnomalyParams, lang: Lang) -> str:
+    period = params.period or (table.span and _spanning(table.span))
+    when = period_text(period, lang, with_preposition=True) if period else ""
+    who = listed(params.tags, lang) or say(lang, "the_sensors")
+    if not table.rows:
+        kinds = listed((say(lang, f"kind_{kind}") for kind in params.kinds), lang, "or")
+        return sentence(say(lang, "no_anomalies", who=who, kinds=kinds, when=when))
+    largest = sorted(table.rows, key=lambda row: (row["kind"] == "frozen", -row["duration"]))[:NAMED_IN_HEADLINE]
+    texts = [
+        say(
+            lang,
+            f"found_{row['kind']}",
+            tag=row["tag_id"],
+            start=when_text(row["start"], "time", lang),
+            length=duration_text(row["duration"] * 60, lang),
+            value=formats.amount(row["value"], row["unit"], lang),
+            usual=formats.amount(row["usual"], row["unit"], lang),
+            moved=say(lang, "fell" if (row["value"] or 0) < (row["usual"] or 0) else "rose"),
+        )
+        for row in sorted(largest, key=lambda row: row["start"])
+    ]
+    lead = [say(lang, "anomalies_found", n=len(table.rows), who=who, when=when)] if len(table.rows) > 1 else []
+    return " ".join(map(sentence, [*lead, *texts]))
+
+
+def correlate_tags(params: CorrelationParams, caller: Caller) -> Table:
+    """Pearson's r over the good readings that share a timestamp."""
+    lang, lone = caller.lang, len(params.tags) == 1
+    table = _frame("correlation", params.tags, params.period, caller)
+    if len(params.tags) < 2 and visible(caller.user, Signal).count() > 50:
+        raise Refusal(say(lang, "name_the_tags"))
+    series = {
+        tag: s[:2, s[2] != 0] for (tag, _), s in _series([] if lone else params.tags, params.period, caller).items()
+    }
+    wanted = {name for name, _ in _series(params.tags, params.period, caller)} if lone else set(series)
+    for one, other in (pair for pair in combinations(series, 2) if wanted & set(pair)):
+        _, ours, theirs = np.intersect1d(series[one][0], series[other][0], return_indices=True)
+        a, b = series[one][1][ours], series[other][1][theirs]
+        if len(a) > 2 and a.std() and b.std():
+            table.rows.append({"tag_id": one, "other_tag": other, "r": tidy(np.corrcoef(a, b)[0, 1]), "pairs": len(a)})
+    table.rows.sort(key=lambda row: -abs(row["r"]))
+    table.row_count, table.rows = len(table.rows), table.rows[:DEFAULT_ROWS]
+    table.columns = [
+        column("tag_id", lang),
+        column("other_tag", lang),
+        column("r", lang, "number"),
+        column("pairs", lang, "number"),
+    ]
+    period = params.period or (table.span and _spanning(table.span))
+    when = period_text(period, lang, with_preposition=True) if period else ""
+    texts = [
+        say(
+            lang,
+            "correlated",
+            one=row["tag_id"],
+            other=row["other_tag"],
+            r=formats.number(row["r"], lang, 4),
+            n=row["pairs"],
+            when=when,
+            how=_strength(row["r"], lang),
+        )
+        for row in table.rows[:3]
+    ]
+    table.headline = " ".join(map(sentence, texts or [say(lang, "no_pairs")]))
+    return table
+
+
+def _strength(r: float, lang: Lang) -> str:
+    if abs(r) < 0.3:
+        return say(lang, "r_weak")
+    return say(
+        lang, "r_together" if r > 0 else "r_opposite", how=say(lang, "r_strong" if abs(r) >= 0.7 else "r_moderate")
+    )

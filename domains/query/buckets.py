@@ -1,0 +1,67 @@
+"""Local days, weeks and months by offset arithmetic: MySQL needs no time zone tables, SQLite calls no Python."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+from django.db.models import Case, IntegerField, When
+from django.utils import timezone
+
+from domains.catalog import Kind
+from domains.query.scope import Scope
+from domains.query.spec import bucket_seconds
+from domains.sql import DateOfEpoch, EpochSeconds, MonthNumber, Quotient
+
+DAY = 86_400
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_ORIGIN = datetime(1799, 12, 30, tzinfo=UTC)  # a Monday before any date that a query may name
+
+
+@dataclass(frozen=True)
+class Bucket:
+    """Numbers each row's bucket in the database, and tells where a numbered bucket starts."""
+
+    name: str
+
+    @property
+    def seconds(self) -> int | None:
+        return bucket_seconds(self.name) or {"day": DAY, "week": 7 * DAY}.get(self.name)
+
+    @property
+    def column_type(self) -> Any:
+        return "month" if self.name in _MONTHS else "time" if bucket_seconds(self.name) else "date"
+
+    def number(self, scope: Scope, field: str, first: datetime, last: datetime) -> Any:
+        if scope.subject.by_name[field].kind == Kind.DATE:
+            day, local = scope[field], EpochSeconds(scope[field])
+        else:
+            local = EpochSeconds(scope[field]) + _offset(scope.path(field), first, last)
+            day = DateOfEpoch(local)
+        if self.seconds:
+            return Quotient(local - int(_ORIGIN.timestamp()), self.seconds)
+        return Quotient(MonthNumber(day), _MONTHS[self.name])
+
+    def start(self, number: int) -> date | datetime:
+        if not self.seconds:
+            year, month = divmod(number * _MONTHS[self.name], 12)
+            return date(year, month + 1, 1)
+        local = (_ORIGIN + timedelta(seconds=number * self.seconds)).replace(tzinfo=None)
+        return timezone.make_aware(local) if self.column_type == "time" else local.date()
+
+
+def _offset_at(moment: datetime) -> int:
+    return int((timezone.localtime(moment).utcoffset() or timedelta()).total_seconds())
+
+
+def _offset(path: str, first: datetime, last: datetime) -> Any:
+    """The site's offset from UTC, with a case for each change of the clocks between these times."""
+    cases, moment, week = [], first.astimezone(UTC).replace(microsecond=0), timedelta(days=7)
+    while moment < last:
+        before, after = moment, moment + week
+        if _offset_at(before) != _offset_at(after):
+            while (gap := int((after - before).total_seconds())) > 1:
+                middle = before + timedelta(seconds=gap // 2)
+                before, after = (middle, after) if _offset_at(middle) == _offset_at(before) else (before, middle)
+            cases.append(When(**{f"{path}__lt": after}, then=_offset_at(before)))
+        moment = after
+    return Case(*cases, default=_offset_at(moment), output_field=IntegerField()) if cases else _offset_at(moment)

@@ -1,0 +1,163 @@
+"""Filters and periods, as conditions for the ORM."""
+
+import operator
+from datetime import datetime
+from functools import reduce
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from core.models import SiteSettings
+from core.refusals import NotRecorded, UnknownName
+from domains.catalog import Field, Kind
+from domains.keys import name_key
+from domains.meanings import meanings_on
+from domains.models import Meaning
+from domains.names import find_ids
+from domains.query.scope import Scope
+from domains.query.showing import display_unit, has_own_units, own_unit, unit_range
+from domains.query.spec import Filter, Period
+
+NOTHING = Q(pk__in=[])
+_PRECISION = 1e-11  # quantities compare at 12 significant digits
+
+
+def any_of(conditions: Any) -> Q:
+    return reduce(operator.or_, conditions, NOTHING)
+
+
+def passing(scope: Scope, condition: Filter) -> Q:
+    return any_of([_own(scope, condition), *(passing(scope, other) for other in condition.alternatives)])
+
+
+def within(scope: Scope, period: Period) -> Q:
+    name = period.field or scope.subject.time
+    scope.require(name)
+    path = scope.path(name)
+    if scope.subject.by_name[name].kind == Kind.TIME:
+        bounds: dict[str, Any] = {"gte": period.start, "lt": period.end}
+    elif period.is_whole_days:
+        bounds = {"gte": period.first_day, "lte": period.last_day}
+    else:
+        raise NotRecorded(scope.say("only_daily"))
+    return Q(**{f"{path}__{op}": edge for op, edge in bounds.items() if edge})
+
+
+def _own(scope: Scope, condition: Filter) -> Q:
+    field = scope.subject.by_name[condition.field]
+    scope.require(field.name)
+    if field.kind == Kind.FLAG:
+        return _flagged(scope, field, wanted=(condition.values == [True]) == (condition.op == "in"))
+    if condition.op in ("present", "missing"):
+        matches = scope.present(field.name)
+    elif condition.op in ("contains", "not_contains"):
+        path = scope.path(field.name) + ("__name" if field.kind == Kind.NAME and field.attr != "name" else "")
+        matches = any_of(Q(**{f"{path}__icontains": text}) for text in condition.values)
+    elif field.kind == Kind.NUMBER:
+        matches = _compared(scope, field, condition)
+    elif field.is_time:
+        op = "exact" if condition.op in ("in", "not_in") else condition.op
+        matches = any_of(Q(**{f"{scope.path(field.name)}__{op}": _when(field, v)}) for v in condition.values)
+    else:
+        matches = _named(scope, field, [str(value) for value in condition.values])
+    return ~matches if condition.op in ("not_in", "not_contains", "missing") else matches
+
+
+def _flagged(scope: Scope, field: Field, wanted: bool) -> Q:
+    scope.consulted.clear()
+    holds: Q = scope[field.name]
+    worded = [name for name in scope.consulted if scope.values(name)]
+    if worded and not any(scope.meanings(name) for name in worded):
+        raise NotRecorded(scope.say("no_meanings", field=scope.label(worded[0]), rule=scope.label(field.name)))
+    return holds if wanted else ~holds & ~undecided(scope, field)
+
+
+def undecided(scope: Scope, field: Field) -> Q:
+    """Rows of which a flag can say neither yes nor no, because their word has no meaning."""
+    scope.consulted.clear()
+    holds = scope[field.name]
+    worded = [name for name in scope.consulted if scope.values(name)]
+    if not worded or field.name == scope.subject.exceptions:
+        return NOTHING
+    return ~holds & ~any_of(scope.is_mapped(name) for name in worded)
+
+
+def _when(field: Field, value: Any) -> Any:
+    moment = datetime.fromisoformat(value)
+    if field.kind == Kind.DATE:
+        return moment.date()
+    return moment if timezone.is_aware(moment) else timezone.make_aware(moment)
+
+
+def _named(scope: Scope, field: Field, wanted: list[str]) -> Q:
+    path = scope.path(field.name)
+    if field.kind == Kind.NAME:
+        ids = find_ids(scope.subject.named_model(field.name), wanted)
+        _refuse_unknown(scope, field, [name for name in wanted if name not in ids])
+        return Q(**{f"{'pk' if path == 'name' else path}__in": list(ids.values())})
+    if field.kind != Kind.CATEGORY:
+        return Q(**{f"{path}__in": {*wanted, *map(str.upper, wanted)}})
+    return Q(**{f"{path}__in": [word for name in wanted for word in spellings(scope, field, name)]})
+
+
+def spellings(scope: Scope, field: Field, wanted: str) -> list[str]:
+    """The field's words that are this one. A meaning's own name, such as "delivered", takes every word that has it."""
+    key = name_key(wanted)
+    words = [word for word in scope.values(field.name) if name_key(word) == key]
+    meaning = meanings_on(field.scale).get(key) if field.scale else None
+    meaning = meaning or next((m for m in Meaning.OPTIONS.get(field.scale, ()) if name_key(m) == key), None)
+    if meaning and (not words or name_key(meaning) == key):
+        words += [word for word, its in scope.meanings(field.name).items() if its == meaning]
+    if not words and not meaning and scope.values(field.name):
+        _refuse_unknown(scope, field, [wanted])
+    return words
+
+
+def _refuse_unknown(scope: Scope, field: Field, names: list[str]) -> None:
+    if names:
+        raise UnknownName(scope.say("unknown_name", field=scope.label(field.name), name=names[0]))
+
+
+def _compared(scope: Scope, field: Field, condition: Filter) -> Q:
+    path = scope.path(field.name)
+
+    def against(factor: float) -> Q:
+        exact = factor == 1 and not field.quantity
+        return any_of(_comparison(path, condition.op, float(value) * factor, exact) for value in condition.values)
+
+    if field.quantity:
+        arrived = scope.all.aggregate(**unit_range(field)).values() if field.unit_attr and not condition.unit else ()
+        return against(display_unit(field, condition.unit, arrived).factor)
+    if not has_own_units(field):
+        return against(own_unit(scope, field, field.unit, condition.unit).factor)
+    if not condition.unit and not field.is_money:
+        return against(1)
+
+    units = scope.values_at(field.unit_attr)
+    if field.is_money:
+        currency = condition.unit or (units[0] if len(units) == 1 else SiteSettings.current().currency)
+        if units and currency not in units:
+            raise NotRecorded(scope.say("no_exchange", have=", ".join(units), want=currency))
+        if len(units) > 1:
+            scope.note("one_currency", currency=currency)
+        return against(1) & Q(**{field.unit_attr: currency})
+    convertible, refusal = [], NotRecorded(scope.say("no_conversion", have=scope.say("no_unit"), want=condition.unit))
+    for unit in units:
+        try:
+            factor = own_unit(scope, field, unit, condition.unit).factor
+        except NotRecorded as error:
+            refusal = error
+        else:
+            convertible.append(against(factor) & Q(**{field.unit_attr: unit}))
+    if not convertible:
+        raise refusal
+    return any_of(convertible)
+
+
+def _comparison(path: str, op: str, value: float, exact: bool) -> Q:
+    slack = 0 if exact else abs(value) * _PRECISION
+    low, high = value - slack, value + slack
+    if op in ("in", "not_in"):
+        return Q(**{f"{path}__gte": low, f"{path}__lte": high})
+    return Q(**{f"{path}__{op}": high if op in ("gt", "lte") else low})

@@ -1,0 +1,194 @@
+"""A query in words: what was understood, and how it was computed."""
+
+import re
+from datetime import date, datetime, timedelta
+
+from django.utils import timezone
+
+from core import formats
+from core.formats import Lang
+from core.phrases import listed
+from domains.catalog import Agg, Kind, Subject
+from domains.models.base import days_in_month
+from domains.phrases import say
+from domains.query.figures import VOLUMES, effective_agg
+from domains.query.spec import COUNT, Filter, Measure, Period, Query, is_bucket
+from domains.units import Quantity, find_unit
+
+MAX_VALUES_NAMED = 8
+
+
+def days_text(first: date, last: date, lang: Lang) -> str:
+    """5 September 2025, 7–13 September 2025, September 2025, Q3 2025 or 2025."""
+    if first == last:
+        return formats.day(first, lang)
+    if first.day == 1 and last.day == days_in_month(last):
+        months = (last.year - first.year) * 12 + last.month - first.month + 1
+        if months == 1:
+            return formats.month(first, lang)
+        if months == 3 and first.month % 3 == 1:
+            return say(lang, "quarter_of", quarter=first.month // 3 + 1, year=first.year)
+        if months == 12 and first.month == 1:
+            return say(lang, "year_of", year=first.year)
+        return f"{formats.month(first, lang)} – {formats.month(last, lang)}"
+    if (first.year, first.month) == (last.year, last.month):
+        return f"{first.day}–{formats.day(last, lang)}"
+    start = formats.day(first, lang)
+    return f"{start.rpartition(' ')[0] if first.year == last.year else start} – {formats.day(last, lang)}"
+
+
+def period_text(period: Period, lang: Lang, with_preposition: bool = False) -> str:
+    first, last = period.first_day, period.last_day
+    if period.is_whole_days:
+        start, end = (formats.day(day, lang) if day else "" for day in (first, last))
+        text = days_text(first, last, lang) if first and last else ""
+    else:
+        final = period.end and period.end - timedelta(seconds=1 if period.end.second or _has_seconds(period) else 60)
+        start, end = (formats.moment(moment, lang) if moment else "" for moment in (period.start, final))
+        same_day = final and first == last
+        text = (
+            start if start == end else f"{start}–{formats.clock(final)}" if final and same_day else f"{start} – {end}"
+        )
+    if not (start and end):
+        return say(lang, "since", start=start) if start else say(lang, "until", end=end) if end else ""
+    if not with_preposition:
+        return text
+    return say(lang, "on_day" if first == last else "over_days" if "–" in text else "during", text=text)
+
+
+def _has_seconds(period: Period) -> bool:
+    return bool(period.start and period.start.second)
+
+
+def when_text(value: str, kind: str, lang: Lang, bucket: str = "") -> str:
+    """A table's date, month or time, as people write it."""
+    moment = datetime.fromisoformat(value)
+    if kind == "time":
+        return formats.moment(timezone.localtime(moment), lang)
+    if bucket in ("quarter", "year"):
+        return say(lang, f"{bucket}_of", quarter=moment.month // 3 + 1, year=moment.year)
+    if bucket == "week":
+        return say(lang, "week_of", day=formats.day(moment, lang))
+    return formats.month(moment, lang) if kind == "month" else formats.day(moment, lang)
+
+
+def group_label(subject: Subject, name: str, lang: Lang) -> str:
+    if not is_bucket(name):
+        return subject.label(lang, name)
+    count, unit = re.findall(r"(\d*)(\D+)", name)[0]
+    return f"{count} {say(lang, unit + 's')}" if count else say(lang, unit)
+
+
+def groups_noun(subject: Subject, name: str, lang: Lang, count: float = 2) -> str:
+    """What the groups are, when counted: days, wells, categories."""
+    label = group_label(subject, name, lang)
+    if lang != "en" or count == 1:
+        return label
+    return re.sub(r"(?<![aeiou])y$", "ie", label) + ("es" if label.endswith("s") else "s")
+
+
+def field_label(subject: Subject, name: str, lang: Lang) -> str:
+    """A label that can stand alone: "gas production", where a column of the production table only needs "gas"."""
+    label, field = subject.label(lang, name), subject.by_name.get(name)
+    produced = subject.name == "production" and field and field.quantity in VOLUMES and "injection" not in name
+    return say(lang, "produced", label=label) if produced else label
+
+
+def measure_label(subject: Subject, measure: Measure, lang: Lang) -> str:
+    if measure.name == COUNT:
+        return subject.noun(lang)
+    label = field_label(subject, measure.name, lang)
+    if not (field := subject.by_name.get(measure.name)):
+        return label
+    agg: str = effective_agg(field, measure)
+    if agg == Agg.SUM == field.aggregate:
+        return label
+    if agg == Agg.MEAN and subject.is_periodic and field.aggregate == Agg.SUM:
+        agg = "daily"
+    elif field.is_time and agg in (Agg.MIN, Agg.MAX):
+        agg = "first" if agg == Agg.MIN else "last"
+    return say(lang, f"agg_{agg}", label=label)
+
+
+def values_text(condition: Filter, lang: Lang, joiner: str = "standard") -> str:
+    if condition.among:
+        return say(lang, "among", query=understood(condition.among, lang))
+    quoted = "“{}”" if "contains" in condition.op else "{}"
+    words = [quoted.format(v) if isinstance(v, str) else formats.number(v, lang) for v in condition.values]
+    if len(words) > MAX_VALUES_NAMED:
+        words = [*words[: MAX_VALUES_NAMED - 1], say(lang, "more", n=len(words) - MAX_VALUES_NAMED + 1)]
+    unit = find_unit(condition.unit or "", Quantity.DURATION)
+    return f"{listed(words, lang, joiner)} {say(lang, unit.symbol) if unit else condition.unit or ''}".strip()
+
+
+def filter_text(subject: Subject, condition: Filter, lang: Lang, label: str = "") -> str:
+    field = subject.by_name.get(condition.field)
+    label = label or subject.label(lang, condition.field)
+    if field and field.kind == Kind.FLAG:
+        text = label if (condition.values == [True]) == (condition.op == "in") else say(lang, "negated", label=label)
+    elif field and field.kind in (Kind.NAME, Kind.ID) and condition.op in ("in", "not_in") and not condition.among:
+        text = values_text(condition, lang)
+        text = text if condition.op == "in" else say(lang, "except", values=text)
+    else:
+        text = say(lang, f"op_{condition.op}", label=label, values=values_text(condition, lang, "or"))
+    return listed([text, *(filter_text(subject, other, lang) for other in condition.alternatives)], lang, "or")
+
+
+def having_text(query: Query, condition: Filter, lang: Lang) -> str:
+    measure = next(measure for measure in query.measures if measure.column == condition.field)
+    return filter_text(query.about, condition, lang, measure_label(query.about, measure, lang))
+
+
+def understood(query: Query, lang: Lang) -> str:
+    subject = query.about
+    what = [measure_label(subject, measure, lang) for measure in query.measures]
+    if not subject.is_periodic and subject.noun(lang) not in what:
+        what.insert(0, subject.noun(lang))
+    parts = [", ".join(what) or subject.label(lang), *(filter_text(subject, f, lang) for f in query.filters)]
+    if query.share:
+        parts.append(say(lang, "share_of", part=", ".join(filter_text(subject, f, lang) for f in query.share)))
+    if query.group_by:
+        groups = say(lang, "by", groups=", ".join(group_label(subject, name, lang) for name in query.group_by))
+        parts.append(
+            say(lang, f"agg_{query.rollup}", label=groups) if query.rollup not in (None, Agg.COUNT) else groups
+        )
+    parts += [having_text(query, condition, lang) for condition in query.having]
+    if query.order and query.limit:
+        rank = say(lang, "top" if query.order.descending else "bottom", n=query.limit)
+        by_field = not query.measures
+        parts.append(
+            say(lang, "ordered_by", rank=rank, label=subject.label(lang, query.order.by)) if by_field else rank
+        )
+    if query.period:
+        periods = say(lang, "versus").join(period_text(p, lang) for p in (query.period, *query.compare_with))
+        parts.append(f"{subject.label(lang, query.period.field)} {periods}" if query.period.field else periods)
+    if units := dict.fromkeys(m.unit for m in (*query.measures, *query.show) if m.unit):
+        parts.append(say(lang, "in_unit", unit=", ".join(units)))
+    return " · ".join(parts)
+
+
+def method(query: Query, matched: int, lang: Lang) -> str:
+    subject, steps = query.about, []
+    noun = subject.noun(lang, matched)
+    for measure in query.measures:
+        field, ratio = subject.by_name.get(measure.name), subject.ratio_by_name.get(measure.name)
+        label = subject.label(lang, measure.name) if field or ratio else ""
+        if ratio:
+            over, under = (
+                subject.noun(lang) if n == COUNT else subject.label(lang, n) for n in (ratio.over, ratio.under)
+            )
+            over += f" ({subject.label(lang, ratio.where)})" if ratio.where else ""
+            steps.append(say(lang, "method_ratio", label=label, over=over, under=under))
+        elif not field:
+            steps.append(say(lang, "method_count"))
+        elif (agg := effective_agg(field, measure)) == Agg.MEAN and subject.is_periodic and field.aggregate == Agg.SUM:
+            steps.append(say(lang, "method_daily", label=label))
+        else:
+            steps.append(say(lang, f"agg_{agg}", label=label))
+        if field and field.zero_is_missing:
+            steps.append(say(lang, "method_zero", label=label))
+    if not steps:
+        return say(lang, "method_rows", n=matched, noun=noun)
+    if query.period:
+        steps.append(say(lang, "method_period", field=subject.label(lang, query.period.field or subject.time)))
+    return say(lang, "method", n=matched, noun=noun, steps="; ".join(steps))

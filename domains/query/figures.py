@@ -1,0 +1,202 @@
+"""How each measure is asked of the database, and finished from what comes back."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import Count, Max, Min, Q, QuerySet, Sum
+
+from core.refusals import NotRecorded
+from domains.catalog import Agg, Field, Kind, Ratio
+from domains.query import grains
+from domains.query.conditions import within
+from domains.query.selection import Selection, iso
+from domains.query.showing import Shown, display_unit, has_own_units, shown_in, unit_range
+from domains.query.spec import COUNT, Measure, Period
+from domains.sql import AsFloat
+from domains.units import Quantity, find_unit
+
+Group = dict[str, Any]
+RowsOf = Callable[[Group], QuerySet[Any]]
+VOLUMES = (Quantity.LIQUID, Quantity.GAS, Quantity.EQUIVALENT)
+
+
+def effective_agg(field: Field, measure: Measure) -> Agg:
+    """A volume asked for in a unit per day is asked for as a rate."""
+    unit = find_unit(measure.unit or "")
+    return measure.agg or (Agg.MEAN if unit and unit.is_rate else field.aggregate)
+
+
+class Figure:
+    """A count of rows. The other measures refine it."""
+
+    is_additive = True
+    field: Field | None = None
+    agg = Agg.COUNT
+
+    def __init__(self, selection: Selection, measure: Measure, prefix: str, only: Q | None = None) -> None:
+        self.selection, self.scope, self.measure, self.prefix = selection, selection.scope, measure, prefix
+        self.only = only or Q()
+
+    def parts(self) -> dict[str, Any]:
+        return {"n": Count("pk", filter=self.only or None)}
+
+    def value(self, group: Group, rows_of: RowsOf) -> Any:
+        return self.part(group, "n") or 0
+
+    def shown(self, groups: list[Group]) -> Shown:
+        return Shown()
+
+    def part(self, group: Group, name: str) -> Any:
+        return group.get(self.prefix + name)
+
+    def _arrived_in(self, groups: list[Group], prefix: str = "") -> set[str]:
+        return {unit for group in groups for end in ("low", "high") if (unit := self.part(group, prefix + end))}
+
+
+class FieldFigure(Figure):
+    field: Field
+
+    def __init__(self, selection: Selection, measure: Measure, prefix: str, only: Q | None = None) -> None:
+        super().__init__(selection, measure, prefix, only)
+        self.field = selection.subject.by_name[measure.name]
+        self.agg = effective_agg(self.field, measure)
+        self.is_additive = self.agg in (Agg.SUM, Agg.COUNT)
+        self.is_daily = selection.subject.is_periodic and self.agg == Agg.MEAN and self.field.aggregate == Agg.SUM
+        self.valued = self.only & self.scope.present(self.field.name)
+
+    def parts(self) -> dict[str, Any]:
+        value, only = self.scope[self.field.name], self.only or None
+        if self.agg in (Agg.COUNT, Agg.DISTINCT):
+            return {"n": Count(value, filter=self.valued, distinct=self.agg == Agg.DISTINCT)}
+        total = {Agg.MIN: Min, Agg.MAX: Max}.get(self.agg, Sum)
+        parts = {"n": Count(value, filter=only), "total": total(value, filter=only)}
+        if self.is_daily:
+            parts["days"] = Count("date", distinct=True, filter=self.valued)
+            parts["monthly"] = Count("pk", filter=self.valued & grains.MONTHLY)
+        if self.field.unit_attr and self.field.quantity:
+            parts |= unit_range(self.field)
+        return parts
+
+    def value(self, group: Group, rows_of: RowsOf) -> Any:
+        count, total = self.part(group, "n") or 0, self.part(group, "total")
+        if self.agg in (Agg.COUNT, Agg.DISTINCT):
+            return count
+        if not count:
+            # No events cost nothing; events whose cost is missing do not.
+            nothing_happened = self.agg == Agg.SUM and (self.only or not group["matched"])
+            return 0 if nothing_happened and (self.only or not self.selection.subject.is_series) else None
+        if self.is_daily:
+            return total / self.days(group, rows_of)
+        if self.agg == Agg.MEAN:
+            return total / count
+        if self.agg == Agg.STDDEV:
+            return self._deviation(rows_of(group), float(total) / count, count)
+        if self.agg == Agg.MEDIAN:
+            middle = list(self._in_order(rows_of(group), "figure")[(count - 1) // 2 : count // 2 + 1])
+            return sum(value for value, _ in middle) / len(middle)
+        if self.agg == Agg.LATEST:
+            return self._latest(rows_of(group))[0]
+        return iso(total)
+
+    def days(self, group: Group, rows_of: RowsOf) -> int:
+        if not self.part(group, "monthly"):
+            return int(self.part(group, "days"))
+        dated = rows_of(group).filter(self.valued).values_list("date", "grain").distinct()
+        return len({day for start, grain in dated for day in grains.days_of(start, grain, self.selection.query.period)})
+
+    @property
+    def has_a_time(self) -> bool:
+        return self.agg in (Agg.MIN, Agg.MAX, Agg.LATEST) and bool(self.selection.time) and not self.field.is_time
+
+    def time(self, group: Group, rows_of: RowsOf) -> Any:
+        """When the lowest, highest or latest value was recorded."""
+        if not self.part(group, "n"):
+            return None
+        if self.agg == Agg.LATEST:
+            return iso(self._latest(rows_of(group))[1])
+        return iso(self._in_order(rows_of(group), "figure" if self.agg == Agg.MIN else "-figure", "moment")[0][1])
+
+    def shown(self, groups: list[Group]) -> Shown:
+        if self.agg in (Agg.COUNT, Agg.DISTINCT) or self.field.kind != Kind.NUMBER:
+            return Shown()
+        arrived = {g.get("own_unit") or "" for g in groups} if has_own_units(self.field) else self._arrived_in(groups)
+        if has_own_units(self.field) and not any(group["matched"] for group in groups):
+            return Shown(self.measure.unit or "")
+        asked = find_unit(self.measure.unit or "")
+        per_day = self.is_daily or bool(asked and asked.is_rate and self.selection.query.bucket == "day")
+        return shown_in(self.scope, self.field, self.measure.unit, arrived, rate=per_day)
+
+    def _in_order(self, rows: QuerySet[Any], *order: str) -> Any:
+        time = self.selection.time
+        named = rows.filter(self.valued).annotate(
+            figure=self.scope[self.field.name], moment=self.scope[time or self.field.name]
+        )
+        return named.order_by(*order).values_list("figure", "moment")
+
+    def _latest(self, rows: QuerySet[Any]) -> tuple[Any, Any]:
+        """The newest value that is not in the future; several wells' volumes of that day add up."""
+        caller, time = self.scope.caller, self.selection.subject.by_name[self.selection.time]
+        so_far = {f"{self.scope.path(time.name)}__lte": caller.today if time.kind == Kind.DATE else caller.now}
+        value, moment = self._in_order(rows.filter(**so_far), "-moment", "-pk").first() or (None, None)
+        if moment and self.selection.subject.is_periodic:
+            values = [v for v, _ in self._in_order(rows.filter(within(self.scope, Period.of_days(moment, moment))))]
+            value = sum(values) / (1 if self.field.aggregate == Agg.SUM else len(values))
+        return value, moment
+
+    def _deviation(self, rows: QuerySet[Any], mean: float, count: int) -> float | None:
+        # A second pass about the mean: sums of raw squares lose the digits of a steady pressure in pascals.
+        offset = AsFloat(self.scope[self.field.name]) - mean
+        squares = rows.filter(self.valued).aggregate(squares=Sum(offset * offset))["squares"]
+        return math.sqrt(squares / (count - 1)) if count > 1 else None
+
+
+class RatioFigure(Figure):
+    is_additive = False
+
+    def __init__(self, selection: Selection, measure: Measure, prefix: str, only: Q | None = None) -> None:
+        super().__init__(selection, measure, prefix, only)
+        self.ratio: Ratio = selection.subject.ratio_by_name[measure.name]
+        self.terms = {side: selection.subject.by_name.get(getattr(self.ratio, side)) for side in ("over", "under")}
+        flag, rows = self.ratio.where, selection.in_any_period
+        if (
+            flag
+            and flag == selection.subject.exceptions
+            and rows.exists()
+            and not rows.exclude(self.scope[flag]).exists()
+        ):
+            raise NotRecorded(self.scope.say("only_exceptions", flag=self.scope.label(flag)))
+
+    def parts(self) -> dict[str, Any]:
+        both = self.scope[self.ratio.within] if self.ratio.within else Q()
+        if (over := self.terms["over"]) and over.is_money:
+            both &= self.scope.present(over.name) & self.scope.present(self.ratio.under)
+        only = {"over": both & self.scope[self.ratio.where] if self.ratio.where else both, "under": both}
+        parts: dict[str, Any] = {}
+        for side, field in self.terms.items():
+            total = Sum if field else Count
+            parts[side] = total(self.scope[field.name] if field else "pk", filter=only[side] or None)
+            if field and self.ratio.quantity:
+                parts |= unit_range(field, side)
+        return parts
+
+    def value(self, group: Group, rows_of: RowsOf) -> Any:
+        over, under = self.part(group, "over"), self.part(group, "under")
+        if not under or (over is None and not self.ratio.where):
+            return None
+        return float(over or 0) / float(under) * (100 if self.ratio.unit == "%" else 1)
+
+    def shown(self, groups: list[Group]) -> Shown:
+        if not self.ratio.quantity or not (oil := self.terms["under"]):
+            return Shown(self.ratio.unit)
+        metric = "m3" in display_unit(oil, None, self._arrived_in(groups, "under")).symbol
+        unit = find_unit(self.measure.unit or ("Sm3/Sm3" if metric else "scf/bbl"))
+        assert unit
+        return Shown(unit.symbol, unit.factor)
+
+
+def figure_for(selection: Selection, measure: Measure, prefix: str, only: Q | None = None) -> Figure:
+    if measure.name == COUNT:
+        return Figure(selection, measure, prefix, only)
+    kind = RatioFigure if measure.name in selection.subject.ratio_by_name else FieldFigure
+    return kind(selection, measure, prefix, only)

@@ -1,0 +1,183 @@
+"""Measuring: one grouped query, in which the database aggregates, and a row for each group."""
+
+from typing import Any
+
+from django.db.models import Count, F, Max, Min, Q, QuerySet
+
+from core.refusals import NotRecorded, Refusal
+from domains.catalog import Agg, Kind
+from domains.query import describe, grains
+from domains.query.buckets import Bucket
+from domains.query.conditions import passing, spellings
+from domains.query.figures import FieldFigure, Figure, Group, figure_for
+from domains.query.selection import Selection, as_time, iso
+from domains.query.showing import Shown, has_own_units
+from domains.query.spec import bucket_seconds, is_bucket
+from domains.query.table import Column
+
+MAX_GROUPS = 200_000
+MAX_SECOND_PASSES = 10_000  # a median, deviation or latest value takes one more query for each group
+MAX_TIMED_GROUPS = 50
+OWN_UNIT = "own_unit"
+
+
+class Grouping:
+    """After construction: `columns`, `rows`, and the `groups` that the rows were finished from."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection, self.query, self.scope = selection, selection.query, selection.scope
+        self.figures = self._figures()
+        self.keys = self._keys()
+        self.groups = self._fetch()
+        self.matched = sum(group["matched"] for group in self.groups)
+        # What keeps rows apart without having been asked for, such as the currency, where it varies.
+        self.splits = [k for k in self.keys if k not in self.query.group_by and self._varies(k)]
+        self.groups += self._absent_members()
+        self.columns: list[Column] = [self._key_column(name) for name in (*self.splits, *self.query.group_by)]
+        self.rows: list[dict[str, Any]] = [self._key_values(group) for group in self.groups]
+        for name, figure in self.figures.items():
+            self._finish(name, figure)
+
+    def rows_of(self, group: Group) -> QuerySet[Any]:
+        rows = self.selection.rows.alias(**{f"key_{name}": key for name, key in self.keys.items()})
+        for name in self.keys:
+            value = group.get(f"key_{name}")
+            rows = rows.filter(**({f"key_{name}__isnull": True} if value is None else {f"key_{name}": value}))
+        if self.query.bucket:  # lets the database use its index on time
+            rows = rows.filter(**{f"{self.scope.path(self.selection.time)}__range": (group["first"], group["last"])})
+        return rows
+
+    def _figures(self) -> dict[str, Figure]:
+        first, *others = self.query.measures
+        part = Q(*(passing(self.scope, condition) for condition in self.query.share))
+        figures = {first.column: figure_for(self.selection, first, "m0_", part)}
+        if self.query.share:
+            figures["whole"] = figure_for(self.selection, first, "whole_")
+            if not figures["whole"].is_additive:
+                raise Refusal("share: the first measure must be a count or a sum.")
+        return figures | {m.column: figure_for(self.selection, m, f"m{n}_") for n, m in enumerate(others, 1)}
+
+    def _keys(self) -> dict[str, Any]:
+        subject, keys = self.selection.subject, {}
+        for name in self.query.group_by:
+            self.scope.require(self.selection.time if is_bucket(name) else name)
+            keys[name] = self._bucket(name) if is_bucket(name) else self.scope[name]
+        for figure in self.figures.values():
+            if figure.field and figure.agg not in (Agg.COUNT, Agg.DISTINCT) and figure.field.kind == Kind.NUMBER:
+                keys |= {name: self.scope[name] for name in subject.never_mixed}
+                if has_own_units(figure.field) and figure.field.unit_attr in subject.by_name:
+                    keys[figure.field.unit_attr] = self.scope[figure.field.unit_attr]
+        return keys
+
+    def _bucket(self, name: str) -> Any:
+        time, period = self.selection.subject.by_name[self.selection.time], self.query.period
+        if time.kind == Kind.DATE and bucket_seconds(name):
+            raise NotRecorded(self.scope.say("only_daily"))
+        first, last = map(as_time, self.selection.covers or (self.scope.caller.now,) * 2)
+        if period:
+            first, last = max(first, period.start or first), min(last, period.end or last)
+        return Bucket(name).number(self.scope, time.name, first, last)
+
+    def _fetch(self) -> list[Group]:
+        selection, time = self.selection, self.selection.time
+        parts: dict[str, Any] = {"matched": Count("pk")}
+        for figure in self.figures.values():
+            parts |= {figure.prefix + name: part for name, part in figure.parts().items()}
+        if time:
+            parts |= {"first": Min(self.scope[time]), "last": Max(self.scope[time])}
+        if selection.subject.is_periodic:
+            parts["last_month"] = Max("date", filter=grains.MONTHLY)
+        dated = self.scope.present(time) if self.query.bucket else Q()
+        rows = selection.rows.filter(dated)
+        if not self.keys:
+            return [rows.aggregate(**parts)]
+        grouped = rows.values(**{f"key_{name}": key for name, key in self.keys.items()}).annotate(**parts)
+        groups = list(grouped[: MAX_GROUPS + 1])
+        slow = any(figure.agg in (Agg.STDDEV, Agg.MEDIAN, Agg.LATEST) for figure in self.figures.values())
+        if len(groups) > (most := MAX_SECOND_PASSES if slow else MAX_GROUPS):
+            raise Refusal(self.scope.say("too_many_groups", n=most))
+        self._name(groups)
+        return groups if groups or self.query.group_by else [{"matched": 0}]
+
+    def _name(self, groups: list[Group]) -> None:
+        """Groups are keyed by row ids, which spares the database a join for each record."""
+        subject = self.selection.subject
+        own = next((f.field.unit_attr for f in self.figures.values() if f.field and has_own_units(f.field)), "")
+        for name in self.keys:
+            field = subject.by_name.get(name)
+            if field and field.kind == Kind.NAME and field.attr != "name":
+                relation, _, unit = own.partition("__")
+                named = subject.named_model(name).objects.annotate(
+                    its_unit=F(unit if relation == field.attr else "name")
+                )
+                ids = {group[f"key_{name}"] for group in groups}
+                named = named.filter(pk__in=ids - {None}) if len(ids) < 900 else named
+                known = {pk: rest for pk, *rest in named.values_list("pk", "name", "its_unit")}
+                for group in groups:
+                    group[f"name_{name}"], its_unit = known.get(group[f"key_{name}"], (None, None))
+                    group |= {OWN_UNIT: its_unit} if relation == field.attr else {}
+            elif name == own:
+                for group in groups:
+                    group[OWN_UNIT] = group[f"key_{name}"]
+
+    def _varies(self, name: str) -> bool:
+        return len({group.get(f"key_{name}") for group in self.groups}) > 1
+
+    def _absent_members(self) -> list[Group]:
+        """A member that the question names and no row has still gets its row."""
+        if len(self.query.group_by) != 1 or self.query.rollup or not self.groups:
+            return []
+        (name,) = self.query.group_by
+        field = self.selection.subject.by_name.get(name)
+        asked = [v for f in self.query.filters if f.field == name and f.op == "in" for v in f.values]
+        seen = {self._key_values(group)[name] for group in self.groups}
+        if field and field.kind == Kind.CATEGORY:
+            asked = [v for v in asked if seen.isdisjoint(spellings(self.scope, field, str(v)))]
+        elif len(seen) >= len(asked) or not seen <= set(asked):
+            return []
+        first = self.groups[0]
+        like = {key: first[key] for key in first if key == OWN_UNIT or key.removeprefix("key_") in self.splits}
+        return [like | {"matched": 0, f"name_{name}": value} for value in asked if value not in seen]
+
+    def _key_values(self, group: Group) -> dict[str, Any]:
+        values = {}
+        for name in (*self.splits, *self.query.group_by):
+            value = group.get(f"name_{name}", group.get(f"key_{name}"))
+            values[name] = (
+                iso(Bucket(name).start(group[f"key_{name}"])) if is_bucket(name) else None if value == "" else value
+            )
+        return values
+
+    def _key_column(self, name: str) -> Column:
+        label = describe.group_label(self.selection.subject, name, self.scope.lang)
+        return Column(name=name, label=label, type=Bucket(name).column_type if is_bucket(name) else "text")
+
+    def _finish(self, name: str, figure: Figure) -> None:
+        subject, lang, field = self.selection.subject, self.scope.lang, figure.field
+        label = self.scope.say("whole") if name == "whole" else describe.measure_label(subject, figure.measure, lang)
+        is_when = bool(field and field.is_time and figure.agg in (Agg.MIN, Agg.MAX))
+        column = Column(name=name, label=label, type=field.kind.value if field and is_when else "number")  # type: ignore[arg-type]
+        self.columns.append(column)
+
+        by_unit: dict[Any, list[Group]] = {}
+        for group in self.groups:
+            by_unit.setdefault(group.get(OWN_UNIT) if field and has_own_units(field) else "", []).append(group)
+        shown: dict[Any, Shown] = {unit: figure.shown(groups) for unit, groups in by_unit.items()}
+        labels = {each.label for each in shown.values()}
+        column.unit, column.unit_from = (next(iter(labels), ""), "") if len(labels) < 2 else ("", "unit")
+        if column.unit_from and not any(other.name == "unit" for other in self.columns):
+            self.columns.append(Column(name="unit", label=self.scope.say("unit")))
+
+        timed = isinstance(figure, FieldFigure) and figure.has_a_time
+        timed = timed and (figure.agg == Agg.LATEST or len(self.groups) <= MAX_TIMED_GROUPS)
+        if timed:
+            kind = subject.by_name[self.selection.time].kind
+            self.columns.append(Column(name=f"{name}_at", label=self.scope.say("time_of"), type=kind.value))  # type: ignore[arg-type]
+        for group, row in zip(self.groups, self.rows, strict=True):
+            its = shown.get(group.get(OWN_UNIT)) or shown[""]
+            value = figure.value(group, self.rows_of)
+            row[name] = value if is_when else its(value)
+            if column.unit_from:
+                row["unit"] = its.label
+            if timed and isinstance(figure, FieldFigure):
+                row[f"{name}_at"] = figure.time(group, self.rows_of)

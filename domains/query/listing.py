@@ -1,0 +1,111 @@
+"""A query with no measures: the records themselves."""
+
+from typing import Any
+
+from django.db.models import Count, F, Max, Min, QuerySet
+
+from domains.catalog import Field, Kind
+from domains.query.selection import Selection, iso
+from domains.query.showing import has_own_units, shown_in
+from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Order
+from domains.query.table import Column, Table
+
+_TYPES: dict[Kind, Any] = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.TIME: "time"}
+
+
+def list_records(selection: Selection) -> Table:
+    query, scope, subject = selection.query, selection.scope, selection.subject
+    asked: dict[str, str | None] = {query.order.by: None} if query.order else {}
+    asked |= {measure.name: measure.unit for measure in query.show}
+    for name in asked:
+        scope.require(name)
+    fields = [f for f in subject.fields if f.is_stored or f.name in asked or f.name in subject.summary]
+    ranked_by = query.order.by if query.order and query.limit and not query.offset else None
+    present = [scope.present(ranked_by)] if ranked_by else []
+    rows = selection.rows.filter(*present)
+
+    extent: dict[str, Any] = {"matched": Count("pk")}
+    if selection.time:
+        extent |= {"first": Min(scope[selection.time]), "last": Max(scope[selection.time])}
+    extent = rows.aggregate(**extent)
+    records = [record for part in _kept_apart(selection, rows) for record in _fetch(selection, part, fields)]
+
+    columns: list[Column] = []
+    shown: list[dict[str, Any]] = [{} for _ in records]
+    for field in fields:
+        values = [record[f"value_{field.name}"] for record in records]
+        if field.name in asked or not records or any(value not in (None, "") for value in values):
+            columns += _fill(selection, field, asked.get(field.name), records, shown)
+    if any(record.get("grain") == "month" for record in records):
+        columns.append(Column(name="grain", label=scope.say("period")))
+        for record, row in zip(records, shown, strict=True):
+            row["grain"] = scope.say(record["grain"])
+    return Table(
+        subject=subject.name,
+        columns=list({column.name: column for column in columns}.values()),
+        rows=shown,
+        row_count=extent["matched"],
+        matched=extent["matched"],
+        understood="",
+        span=(iso(extent["first"]), iso(extent["last"])) if extent.get("first") else None,
+    )
+
+
+def _kept_apart(selection: Selection, rows: QuerySet[Any]) -> list[QuerySet[Any]]:
+    """Amounts in different currencies are ranked separately."""
+    order = selection.query.order
+    field = selection.subject.by_name[order.by] if order else None
+    if not field or not field.is_money or not field.unit_attr:
+        return [rows]
+    currencies = sorted(rows.values_list(field.unit_attr, flat=True).distinct())
+    if len(currencies) > 1:
+        selection.scope.note("currencies_apart")
+    return [rows.filter(**{field.unit_attr: currency}) for currency in currencies]
+
+
+def _fetch(selection: Selection, rows: QuerySet[Any], fields: list[Field]) -> list[dict[str, Any]]:
+    query, scope, subject = selection.query, selection.scope, selection.subject
+    by_id = len(subject.key) == 1 and subject.time not in subject.required
+    order = query.order or Order(by=subject.key[0] if by_id or not selection.time else selection.time)
+    wanted = {f"value_{field.name}": scope.shown(field.name) for field in fields}
+    wanted |= {f"unit_{field.name}": F(field.unit_attr) for field in fields if field.unit_attr}
+    first = (
+        scope.shown(order.by).desc(nulls_last=True) if order.descending else scope.shown(order.by).asc(nulls_last=True)
+    )
+    if order.by == subject.time and subject.time in subject.key:  # never null, and plain order can use the index
+        first = scope[order.by].desc() if order.descending else scope[order.by].asc()
+    ordered = rows.order_by(first, "pk").values(*(["grain"] if subject.is_periodic else []), **wanted)
+    end = query.offset + (query.limit or DEFAULT_ROWS)
+    records = list(ordered[query.offset : end])
+    if query.with_ties and query.order and len(records) == query.limit:
+        key = f"value_{order.by}"
+        following = ordered[end : min(end + DEFAULT_ROWS, MAX_ROWS)]
+        records += [record for record in following if record[key] == records[-1][key]]
+    return records
+
+
+def _fill(
+    selection: Selection, field: Field, asked: str | None, records: list[dict[str, Any]], shown: list[dict[str, Any]]
+) -> list[Column]:
+    """Write one field's values into the rows, and return its column: with another for the units, where they vary."""
+    scope = selection.scope
+    column = Column(name=field.name, label=scope.label(field.name), type=_TYPES.get(field.kind, "text"))
+    if field.kind != Kind.NUMBER:
+        for record, row in zip(records, shown, strict=True):
+            row[field.name] = iso(record[f"value_{field.name}"]) or None
+        return [column]
+
+    arrived = {record.get(f"unit_{field.name}") for record in records} or {None}
+    common = None if has_own_units(field) else shown_in(scope, field, asked, arrived, rate=False)
+    units = {unit: common or shown_in(scope, field, asked if records else None, [unit], rate=False) for unit in arrived}
+    labels = {unit.label for unit in units.values()}
+    if len(labels) == 1:
+        column.unit = labels.pop()
+    else:
+        column.unit_from = field.unit_attr if field.unit_attr in selection.subject.by_name else "unit"
+    for record, row in zip(records, shown, strict=True):
+        unit = units[record.get(f"unit_{field.name}")]
+        row[field.name] = unit(record[f"value_{field.name}"])
+        if column.unit_from:
+            row[column.unit_from] = unit.label
+    return [column, *([Column(name="unit", label=scope.say("unit"))] if column.unit_from == "unit" else [])]

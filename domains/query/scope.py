@@ -1,0 +1,116 @@
+"""One subject as one caller sees it: the gate, and the expressions for its fields."""
+
+from typing import Any
+
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import NullIf
+
+from core.access import can, visible
+from core.caller import Caller
+from core.refusals import Forbidden, NotRecorded
+from domains.catalog import Kind, Subject
+from domains.keys import name_key
+from domains.meanings import meanings_on
+from domains.phrases import say
+
+
+class Scope:
+    def __init__(self, subject: Subject, caller: Caller) -> None:
+        if not can(caller.user, "view", subject.model):
+            raise Forbidden(say(caller.lang, "forbidden", subject=subject.label(caller.lang)))
+        self.subject, self.caller, self.lang, self.today = subject, caller, caller.lang, caller.today
+        self.all: QuerySet[Any] = visible(caller.user, subject.model).order_by()
+        self.notes: list[str] = []
+        self.counted: dict[str, Any] = {}  # stands in for a stored number where rows of two grains overlap
+        self.consulted: dict[str, None] = {}  # the fields whose meanings a rule has asked for
+        self._aliases: dict[str, Any] = {}
+        self._values: dict[str, list[str]] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        field = self.subject.by_name[name]
+        if field.compute:
+            return field.compute(self)
+        stored = self.counted[name] if name in self.counted else F(field.attr)
+        return NullIf(stored, 0.0) if field.zero_is_missing else stored
+
+    def path(self, name: str) -> str:
+        """What to call a field in a lookup on rows from `select`."""
+        field = self.subject.by_name[name]
+        if not field.compute and not field.zero_is_missing and name not in self.counted:
+            return field.attr
+        self._aliases[f"computed_{name}"] = self[name]
+        return f"computed_{name}"
+
+    def shown(self, name: str) -> Any:
+        """The expression for a field as people read it: a name rather than its row's id."""
+        field = self.subject.by_name[name]
+        return F(f"{field.attr}__name") if field.kind == Kind.NAME and field.attr != "name" else self[name]
+
+    def select(self, *conditions: Q) -> QuerySet[Any]:
+        return self.all.alias(**self._aliases).filter(*conditions)
+
+    def present(self, name: str) -> Q:
+        field, path = self.subject.by_name[name], self.path(name)
+        is_text = field.kind in (Kind.ID, Kind.CATEGORY, Kind.TEXT)
+        return Q(**{f"{path}__gt": ""}) if is_text else Q(**{f"{path}__isnull": False})
+
+    def values(self, name: str) -> list[str]:
+        """The words that a category holds."""
+        return self.values_at(self.path(name))
+
+    def values_at(self, path: str) -> list[str]:
+        if path not in self._values:
+            rows, (relation, _, attr) = self.select(), path.partition("__")
+            if attr:  # a well's field is read from the few wells, not through their million rows
+                related: Any = self.subject.model._meta.get_field(relation).related_model
+                rows = related._default_manager.order_by()
+            column = attr or self._aliases.get(path, path)
+            self._values[path] = sorted(filter(None, rows.values_list(column, flat=True).distinct()))
+        return self._values[path]
+
+    def means(self, name: str, *meanings: str) -> Q:
+        self.consulted[name] = None
+        return Q(**{f"{self.path(name)}__in": [word for word, m in self.meanings(name).items() if m in meanings]})
+
+    def is_mapped(self, name: str) -> Q:
+        return Q(**{f"{self.path(name)}__in": list(self.meanings(name))})
+
+    def meanings(self, name: str) -> dict[str, str]:
+        """Map each of the field's words that has a meaning to it."""
+        known = meanings_on(self.subject.by_name[name].scale)
+        return {word: known[key] for word in self.values(name) if (key := name_key(word)) in known}
+
+    def is_recorded(self, name: str) -> bool:
+        return self._first_missing(name) is None
+
+    def require(self, name: str, even_if_empty: bool = False) -> None:
+        """Refuse a field that no row has. With no rows at all there is no data, which is another matter."""
+        if (missing := self._first_missing(name)) and (even_if_empty or self.all.exists()):
+            raise NotRecorded(self.say("not_recorded", field=self.label(missing)))
+
+    def label(self, name: str) -> str:
+        return self.subject.label(self.lang, name)
+
+    def say(self, key: str, **values: Any) -> str:
+        return say(self.lang, key, subject=self.subject.label(self.lang), **values)
+
+    def note(self, key: str, **values: Any) -> None:
+        if (text := self.say(key, **values)) not in self.notes:
+            self.notes.append(text)
+
+    def _first_missing(self, name: str) -> str | None:
+        if ratio := self.subject.ratio_by_name.get(name):
+            needs = tuple(filter(None, (ratio.over, ratio.under, ratio.where)))
+        elif (field := self.subject.by_name.get(name)) is None:
+            return None
+        elif field.compute:
+            needs = field.needs
+        elif field.kind == Kind.CATEGORY:
+            return None if self.values(name) else name
+        else:
+            present = self.present(name)
+            return None if self.select(present).exists() else name
+        for options in (need.split("|") for need in needs):
+            if all(missing := [self._first_missing(option) for option in options]):
+                return missing[0]
+        return None

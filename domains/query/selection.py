@@ -1,0 +1,121 @@
+"""The records that a query is about, and what is known of the ones that it leaves out."""
+
+from datetime import date, datetime
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Max, Min, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
+
+from core.caller import Caller
+from domains.catalog import Agg, Kind
+from domains.query import grains
+from domains.query.conditions import NOTHING, passing, undecided, within
+from domains.query.scope import Scope
+from domains.query.spec import COUNT, Filter, Period, Query, bucket_seconds, midnight
+
+Moment = date | datetime
+
+
+def iso(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return timezone.localtime(value).isoformat()
+    return value.isoformat() if isinstance(value, date) else value
+
+
+def as_time(value: Moment) -> datetime:
+    return value if isinstance(value, datetime) else midnight(value)
+
+
+class Selection:
+    def __init__(self, query: Query, caller: Caller) -> None:
+        self.query, self.subject, self.scope = query, query.about, Scope(query.about, caller)
+        self.time = (query.period and query.period.field) or self.subject.time
+        self._filters = [(condition, passing(self.scope, condition)) for condition in query.filters]
+        self._in_period = self._period(query.period)
+        self.trust = self.scope[self.subject.trusted] if self._leaves_out_untrusted() else Q()
+
+    @property
+    def rows(self) -> QuerySet[Any]:
+        return self.with_untrusted.filter(self.trust)
+
+    @property
+    def with_untrusted(self) -> QuerySet[Any]:
+        return self.scope.select(self._in_period, *(q for _, q in self._filters))
+
+    @property
+    def in_any_period(self) -> QuerySet[Any]:
+        return self.scope.select(*(q for _, q in self._filters))
+
+    @cached_property
+    def is_full_log(self) -> bool:
+        flag = self.subject.exceptions
+        return self.subject.is_series or bool(flag and self.scope.select(~self.scope[flag]).exists())
+
+    @cached_property
+    def covers(self) -> tuple[Moment, Moment] | None:
+        """The first and last record in any period: of the names asked about, where each name has its own history."""
+        if not self.time:
+            return None
+        present = self.scope.present(self.time)
+        rows, path = self.scope.select(present, *self._whose()), self.scope.path(self.time)
+        times = rows.annotate(moment=self.scope[self.time]).values_list("moment", flat=True)
+        if self.subject.trusted:
+            # Readings are indexed by tag and then time, so ask each tag for its ends.
+            owner = self.subject.never_mixed[0]
+            own = times.filter(**{self.scope.path(owner): OuterRef("pk")})
+            tags = self.subject.named_model(owner).objects.all()
+            if named := next((f.values for f, _ in self._filters if _is_plain(f) and f.field == owner), None):
+                tags = tags if tags.filter(name__in=named).count() < len(named) else tags.filter(name__in=named)
+            first, last = tags.aggregate(
+                first=Min(Subquery(own.order_by(path)[:1])), last=Max(Subquery(own.order_by(f"-{path}")[:1]))
+            ).values()
+        else:
+            first, last = times.order_by(path).first(), times.order_by(f"-{path}").first()
+        if last and self.subject.is_periodic and rows.filter(grains.MONTHLY, date=last.replace(day=1)).exists():
+            last = grains.days_of(last.replace(day=1), "month")[-1]
+        return (first, last) if first else None
+
+    def has_data(self) -> bool:
+        """Whether the records say anything about these names and this period, so that no match means zero."""
+        if self.is_full_log:
+            return self.scope.select(self._in_period, *self._whose()).exists()
+        if not (period := self.query.period) or not self.covers:
+            return self.scope.all.exists()
+        first, last = (timezone.localdate(as_time(edge)) for edge in self.covers)
+        return (period.first_day or first) <= last and (period.last_day or last) >= first
+
+    def note_undecided(self) -> None:
+        """Own up to rows that a rule had to leave out."""
+        for condition, _ in self._filters:
+            field = self.subject.by_name[condition.field]
+            if field.kind == Kind.FLAG and (unknown := undecided(self.scope, field)) != NOTHING:
+                word = next(name for name in self.scope.consulted if self.scope.values(name))
+                others = (q for other, q in self._filters if other is not condition)
+                if count := self.scope.select(self._in_period, unknown, *others).count():
+                    self.scope.note("unmapped", n=count, field=self.scope.label(word))
+
+    def _whose(self) -> list[Q]:
+        if not self.is_full_log:
+            return []
+        fields = self.subject.by_name
+        return [q for f, q in self._filters if fields[f.field].kind == Kind.NAME or "__" in fields[f.field].attr]
+
+    def _period(self, period: Period | None) -> Q:
+        if not self.subject.is_periodic or not self.query.measures:
+            return within(self.scope, period) if period else Q()
+        bucket = self.query.bucket
+        by_day = bucket in ("day", "week") or bool(bucket and bucket_seconds(bucket))
+        return grains.reconcile(self.scope, Q(*(q for _, q in self._filters)), period, by_day)
+
+    def _leaves_out_untrusted(self) -> bool:
+        query, flag = self.query, self.subject.trusted
+        asked = {condition.field for condition in (*query.filters, *query.share)} | set(query.group_by)
+        if not flag or query.all_quality or asked & {flag, "quality"}:
+            return False
+        about_values = any(m.name != COUNT and m.agg != Agg.COUNT for m in query.measures) or "value" in asked
+        return about_values or bool(query.order and query.order.by == "value")
+
+
+def _is_plain(condition: Filter) -> bool:
+    return condition.op == "in" and not condition.alternatives

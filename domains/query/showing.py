@@ -1,0 +1,72 @@
+"""Choosing the unit in which a figure is shown, and converting to it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.db.models import Max, Min, Q
+
+from core.formats import tidy
+from core.models import SiteSettings
+from core.refusals import NotRecorded
+from domains.catalog import Field
+from domains.query.scope import Scope
+from domains.units import Quantity, Unit, find_unit
+
+_FIXED = {Quantity.DURATION: "hours", Quantity.EQUIVALENT: "boe"}
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A unit's label, and how many stored units make one of it."""
+
+    label: str = ""
+    factor: float = 1
+
+    def __call__(self, stored: float | Decimal | None) -> float | None:
+        if stored is None:
+            return None
+        value = float(round(stored, 2)) if isinstance(stored, Decimal) else tidy(stored / self.factor)
+        return int(value) if float(value).is_integer() and abs(value) < 2**53 else value
+
+
+def has_own_units(field: Field) -> bool:
+    """Whether values stay in each row's own currency or unit."""
+    return bool(field.unit_attr) and field.quantity is None
+
+
+def unit_range(field: Field, prefix: str = "") -> dict[str, Min | Max]:
+    """Aggregates that agree when every row arrived in the same unit."""
+    given = Q(**{f"{field.unit_attr}__gt": ""})
+    return {f"{prefix}low": Min(field.unit_attr, filter=given), f"{prefix}high": Max(field.unit_attr, filter=given)}
+
+
+def display_unit(field: Field, asked: str | None, arrived_in: Collection[str | None]) -> Unit:
+    """The unit asked for, else the one that the data arrived in, or the site's where those differ."""
+    assert field.quantity
+    arrived = set(filter(None, arrived_in))
+    symbol = asked or field.unit or _FIXED.get(field.quantity) or (arrived.pop() if len(arrived) == 1 else "")
+    unit = find_unit(symbol) or find_unit(getattr(SiteSettings.current(), f"{field.quantity}_unit"))
+    assert unit
+    return unit
+
+
+def shown_in(scope: Scope, field: Field, asked: str | None, arrived_in: Collection[str | None], rate: bool) -> Shown:
+    if field.quantity:
+        unit = display_unit(field, asked, arrived_in)
+        if unit.is_rate and rate and asked and asked.isupper():
+            return Shown(asked, unit.factor)  # BOPD stays BOPD
+        label = scope.say(unit.symbol) if field.quantity == Quantity.DURATION else str(unit.per_day(rate))
+        return Shown(label, unit.factor)
+    return own_unit(scope, field, next(iter(arrived_in), "") or "" if field.unit_attr else field.unit, asked)
+
+
+def own_unit(scope: Scope, field: Field, have: str, asked: str | None) -> Shown:
+    if not asked or asked.casefold() == have.casefold():
+        return Shown(have)
+    if field.is_money:
+        raise NotRecorded(scope.say("no_exchange", have=have, want=asked))
+    source, target = find_unit(have), find_unit(asked)
+    if not source or not target or not set(source.quantities) & set(target.quantities):
+        raise NotRecorded(scope.say("no_conversion", have=have or scope.say("no_unit"), want=asked))
+    return Shown(str(target.per_day(source.is_rate)), target.factor / source.factor)

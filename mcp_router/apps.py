@@ -3,3 +3,6 @@ from django.apps import AppConfig
 
 class McpRouterConfig(AppConfig):
     name = "mcp_router"
+
+    def ready(self) -> None:
+        from mcp_router import tools  # noqa: F401

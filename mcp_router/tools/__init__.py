@@ -1,0 +1,5 @@
+"""Importing this package registers the tools of the query engine and the analyses."""
+
+from mcp_router.tools import analyses, queries
+
+__all__ = ["analyses", "queries"]

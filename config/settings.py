@@ -27,9 +27,9 @@ if SUMUR_DEMO:  # a site of its own, which touches none of the real one's data
     SUMUR_HOME /= "demo"
     os.environ.update(dict.fromkeys(["DATABASE_URL", "DB_DSN", "REDIS_URL", "STORAGE_BACKEND", "STORAGE_OPTIONS"], ""))
     SUMUR_HOME.mkdir(exist_ok=True)
-# What the first start was told. The environment and .env win over it.
-SITE_ENV_FILE = SUMUR_HOME / "site.env"
-env.read_env(SITE_ENV_FILE)
+SITE_ENV_FILE = SUMUR_HOME / "site.env"  # the time zone that the first start or a restore chose
+if not env.str("TIME_ZONE", ""):
+    env.read_env(SITE_ENV_FILE, overwrite=True)
 
 _cache_dir = Path(env.str("XDG_CACHE_HOME", "") or Path.home() / ".cache")
 SUMUR_MODELS_DIR = Path(env.str("SUMUR_MODELS_DIR", "") or _cache_dir / "sumur" / "models").expanduser()

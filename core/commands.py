@@ -45,7 +45,7 @@ def explain(error: Exception) -> str:
         case ValidationError():
             return " ".join(error.messages)
         case DatabaseFailure():
-            return f"The database failed: {error.args[-1] if error.args else error!r}"
+            return f"The database failed: {error.args[-1] if error.args else repr(error)}"
         case OSError(strerror=str(cause)):
             return f"{error.filename}: {cause}" if error.filename else cause
     return f"{type(error).__name__}: {error} (--traceback shows where)"

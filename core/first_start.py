@@ -43,7 +43,7 @@ def ask() -> Choices:
     print("This is a new site. Press Enter to take the value in brackets.")
     chosen.username = _until_valid(f"Administrator's username [{chosen.username}]: ", chosen.username, _username)
     if not chosen.password:
-        chosen.password = _until_valid("Password [generate one]: ", "", _password, getpass.getpass)
+        chosen.password = _until_valid("Password [generate one]: ", "", _password, hidden=True)
     if not os.environ.get("TIME_ZONE"):
         local = tzlocal.get_localzone_name() or "UTC"
         chosen.time_zone = _until_valid(f"Time zone of the site, such as Asia/Jakarta [{local}]: ", local, _time_zone)
@@ -81,7 +81,8 @@ def adopt_time_zone(name: str) -> None:
         time.tzset()
 
 
-def _until_valid(prompt: str, default: str, clean: Callable[[str], str], read: Callable[[str], str] = input) -> str:
+def _until_valid(prompt: str, default: str, clean: Callable[[str], str], hidden: bool = False) -> str:
+    read = getpass.getpass if hidden else input
     while True:
         try:
             return clean(read(prompt) or default)

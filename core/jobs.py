@@ -140,6 +140,8 @@ def _held(job: Job) -> QuerySet[Job]:
 def _perform(job: Job) -> None:
     with tracing.traced(job.trace_id):
         try:
+            if job.kind not in HANDLERS:
+                raise PermanentFailure(f"This release has no job called {job.kind}.")
             with _keeping_lease(job):
                 result = HANDLERS[job.kind](job)
         except Exception as error:

@@ -1,5 +1,16 @@
 from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
 
 
 class RagConfig(AppConfig):
     name = "rag"
+    verbose_name = _("Documents")
+
+    def ready(self) -> None:
+        from core import groups
+        from rag import upkeep  # noqa: F401
+        from rag.models import Document
+
+        groups.grant(groups.DATA_STAFF, groups.EDIT, Document)
+        for group in (groups.ENGINEERS, groups.PROCUREMENT, groups.HSSE):
+            groups.grant(group, groups.READ, Document)

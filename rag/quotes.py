@@ -21,6 +21,7 @@ class Quote(BaseModel):
     text: str
     citation: str
     title: str
+    url: str = ""  # the viewer, with these very sentences marked
 
 
 class Quoted(BaseModel):

@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from rag import views
 
 app_name = "rag"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("documents/<int:pk>", views.viewer, name="viewer"),
+    path("documents/<int:pk>/pages/<int:page_no>.jpg", views.page_picture, name="page_picture"),
+    path("documents/<int:pk>/download", views.download, name="download"),
+]

@@ -1,0 +1,61 @@
+"""The models' files in SUMUR_MODELS_DIR: one folder a model, which is there whole or not at all."""
+
+import platform
+import shutil
+import tempfile
+from pathlib import Path
+
+from django.conf import settings
+from filelock import FileLock
+
+GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
+
+_ON_ARM = platform.machine().lower() in ("arm64", "aarch64")
+_PUBLISHED_GRAPH = "onnx/model_qint8_arm64.onnx" if _ON_ARM else "onnx/model_quint8_avx2.onnx"
+
+
+class Unavailable(Exception):
+    """A model cannot be downloaded or reached."""
+
+
+def folder(model: str) -> Path:
+    return settings.SUMUR_MODELS_DIR / model.replace("/", "--")
+
+
+def on_disk(model: str) -> bool:
+    return (folder(model) / GRAPH).is_file()
+
+
+def download(model: str) -> None:
+    """Fetch a model from the Hugging Face hub, unless it is on disk."""
+    if on_disk(model):
+        return
+    try:
+        settings.SUMUR_MODELS_DIR.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder(model)}.lock"), tempfile.TemporaryDirectory(dir=settings.SUMUR_MODELS_DIR) as scratch:
+            if not on_disk(model):  # another process may have fetched it while this one waited
+                prepared = _prepare(model, Path(scratch))
+                shutil.rmtree(folder(model), ignore_errors=True)
+                prepared.rename(folder(model))
+    except Exception as error:  # the hub's client, its HTTP library and the converter each have their own errors
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise Unavailable(f"{model} could not be fetched: {cause}") from error
+
+
+def _prepare(model: str, scratch: Path) -> Path:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
+
+    def get(name: str) -> Path:
+        return Path(hf_hub_download(model, name, local_dir=scratch / "hub"))
+
+    prepared = scratch / "prepared"
+    prepared.mkdir()
+    get(TOKENIZER).rename(prepared / TOKENIZER)
+    try:
+        get(_PUBLISHED_GRAPH).rename(prepared / GRAPH)
+    except EntryNotFoundError:
+        from rag.encoders.conversion import convert
+
+        convert(get("config.json"), get("model.safetensors"), prepared / GRAPH)
+    return prepared

@@ -1,0 +1,93 @@
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import Group
+from django.core.management.base import CommandError
+from tqdm import tqdm
+
+from core.commands import BaseCommand, explain
+from core.refusals import Refusal
+from rag import embedding, encoders, extraction, ingest
+from rag.management import terminal
+from rag.models import Document
+
+_CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini", "__MACOSX")
+
+
+class Command(BaseCommand):
+    help = "Add documents from files or folders. Unchanged files are skipped, and changed ones replaced."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("--group", action="append", default=[], metavar="NAME", help="limit them to this group")
+        parser.add_argument("--prune", action="store_true", help="remove documents whose files left these folders")
+        parser.add_argument("--queue", action="store_true", help="leave the reading to a worker")
+
+    def handle(self, paths: list[Path], group: list[str], prune: bool, queue: bool, **options: Any) -> None:
+        groups = [_group(name) for name in group]
+        if absent := [str(path) for path in paths if not Path(path).exists()]:
+            raise CommandError(f"No such file or folder: {', '.join(absent)}")
+        roots = [Path(path).resolve() for path in paths]
+        if not queue:
+            terminal.fetch_models()
+        tally: Counter[str] = Counter()
+        for path in tqdm(list(dict.fromkeys(_files(roots))), unit="file", disable=None, leave=False):
+            outcome, detail = self.take(path, groups, queue, named=path in roots)
+            tally[outcome] += 1
+            if outcome != "unchanged" or "OCR" in detail:
+                tqdm.write(f"{outcome:9} {path.name}: {detail}", file=self.stdout)  # type: ignore[arg-type]
+        if prune:
+            tally.update(removed=self.prune(roots))
+        self.stdout.write(", ".join(f"{count} {outcome}" for outcome, count in tally.items()) or "No files found.")
+        if not queue:
+            self.embed_the_rest()
+        if tally["failed"]:
+            raise CommandError(f"{tally['failed']} of the files could not be read. The others are stored.")
+
+    def take(self, path: Path, groups: list[Group], queue: bool, named: bool) -> tuple[str, str]:
+        if extraction.suffix(path.name) not in extraction.READERS and not named:
+            return "skipped", "this type of file is not supported"
+        try:
+            with path.open("rb") as file:
+                document, changed = ingest.receive(path.name, file, groups=groups, queue=queue, path=str(path))
+        except (Refusal, OSError) as error:
+            return "failed", explain(error)
+        if changed and queue:
+            return "queued", document.doc_id
+        detail = f"{document.doc_id}, {document.page_count} page{'s' * (document.page_count != 1)}"
+        if document.unread_pages:
+            detail += f"; no text on page {', '.join(map(str, document.unread_pages))}: OCR needs the `ocr` extra"
+        return ("unchanged" if not changed else "added" if document.revision == 1 else "replaced"), detail
+
+    def prune(self, roots: list[Path]) -> int:
+        stored = [(pk, Path(path)) for pk, path in Document.objects.exclude(path="").values_list("pk", "path")]
+        gone = [(pk, path) for pk, path in stored if any(map(path.is_relative_to, roots)) and not path.exists()]
+        for pk, path in gone:
+            ingest.remove(Document.objects.filter(pk=pk))
+            self.stdout.write(f"removed   {path.name}")
+        return len(gone)
+
+    def embed_the_rest(self) -> None:
+        """Documents that were added while there was no encoder."""
+        try:
+            with terminal.progress_bar("Embedding") as progress:
+                embedding.embed(embedding.without_vectors(), progress)
+        except encoders.Unavailable as error:
+            raise CommandError(f"The documents are stored, and found by keyword only. {error}") from error
+
+
+def _files(roots: list[Path]) -> Iterator[Path]:
+    for root in roots:
+        for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
+            if path.is_file() and not any(part.startswith(_CLUTTER) for part in path.relative_to(root).parts):
+                yield path
+
+
+def _group(name: str) -> Group:
+    if group := Group.objects.filter(name__iexact=name).first():
+        return group
+    known = ", ".join(Group.objects.order_by("name").values_list("name", flat=True))
+    raise CommandError(f"There is no group named {name}. The groups are: {known}.")

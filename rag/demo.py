@@ -1,7 +1,7 @@
 """The demo company's documents, typeset from the text files in `fixtures/demo/documents`.
 
-In those files "# " starts the title, "## " a heading and "|" a table's row, "---" breaks the page, and any other line is
-a paragraph. `plan.pdf.txt` becomes `plan.pdf`.
+In those files "# " starts the title, "## " a heading and "|" a table's row, "---" breaks the page, and any other line
+is a paragraph. `plan.pdf.txt` becomes `plan.pdf`.
 """
 
 from collections.abc import Iterator

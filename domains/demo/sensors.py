@@ -28,7 +28,8 @@ def days_with_readings(until: date) -> list[date]:
 
 def store_readings(operations: Operations, ids: dict[str, int], import_id: int) -> int:
     """Plain SQL, since building 400,000 model instances would take most of the load's time."""
-    insert = f"INSERT INTO {Reading._meta.db_table} (signal_id, last_import_id, ts_utc, value, quality) VALUES (%s, %s, %s, %s, %s)"
+    columns = "signal_id, last_import_id, ts_utc, value, quality"
+    insert = f"INSERT INTO {Reading._meta.db_table} ({columns}) VALUES (%s, %s, %s, %s, %s)"
     times = {
         day: [
             connection.ops.adapt_datetimefield_value(at(day) + n * _MINUTE)

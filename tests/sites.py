@@ -71,7 +71,7 @@ class Process:
 
     def __exit__(self, *_):
         self.stop()
-        print(self.log[-8000:])  # pytest shows it if the test fails
+        print(self.log[-8000:], file=sys.stderr)  # pytest shows it if the test fails
         self._output.close()
 
 

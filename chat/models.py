@@ -1,8 +1,21 @@
+from datetime import datetime, timedelta
+from typing import Self
+
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.fields import ExactCharField
+from core.models import User
+
+LEASE = timedelta(seconds=15)
+
+
+def lease_end() -> datetime:
+    return timezone.now() + LEASE
 
 
 class Conversation(models.Model):
@@ -15,26 +28,123 @@ class Conversation(models.Model):
 
     class Meta:
         ordering = ["-updated_at"]
+        default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["user", "session_id"], name="one_conversation")]
+        indexes = [models.Index(fields=["user", "updated_at"], name="conversation_history")]
 
     def __str__(self) -> str:
         return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("chat:conversation", args=[self.pk])
+
+    @classmethod
+    def rows_for(cls, user: User) -> models.QuerySet[Self]:
+        return cls._default_manager.filter(user_id=user.pk)
+
+
+class TurnQuerySet(models.QuerySet["Turn"]):
+    def under_way(self) -> Self:
+        return self.filter(state=Turn.State.RUNNING, alive_until__gt=timezone.now())
 
 
 class Turn(models.Model):
     """A question and, once it is finished, its reply."""
 
+    class State(models.TextChoices):
+        RUNNING = "running", _("running")
+        DONE = "done", _("done")
+        STOPPED = "stopped", _("stopped")
+        FAILED = "failed", _("failed")
+
+    class Rating(models.TextChoices):
+        GOOD = "good", _("marked right")
+        BAD = "bad", _("marked wrong")
+
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns")
     number = models.PositiveIntegerField(_("turn"))  # from 1
     question = models.TextField(_("question"))
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.RUNNING)
+    alive_until = models.DateTimeField(default=lease_end)  # if it is still running after this, its process has died
     outcome = models.CharField(_("outcome"), max_length=10, blank=True)
     reply = models.JSONField(_("reply"), null=True)
     memory = models.JSONField(default=dict)  # what the parser needs to read a follow-up
     asked_at = models.DateTimeField(_("asked"), auto_now_add=True)
+    rating = models.CharField(_("rating"), max_length=4, choices=Rating, blank=True)
+    comment = models.TextField(_("comment"), blank=True)
+    reviewed_at = models.DateTimeField(_("reviewed"), null=True, blank=True)
+
+    objects = TurnQuerySet.as_manager()
 
     class Meta:
         ordering = ["conversation_id", "number"]
+        default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_turn")]
 
     def __str__(self) -> str:
         return self.question
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.state == self.State.RUNNING and self.alive_until > timezone.now()
+
+    @classmethod
+    def rows_for(cls, user: User) -> models.QuerySet["Turn"]:
+        return Turn.objects.filter(conversation__user_id=user.pk)
+
+
+class ReviewManager(models.Manager["Review"]):
+    NEEDS_ATTENTION = Q(outcome__in=["declined", "clarify"]) | Q(rating=Turn.Rating.BAD) | ~Q(comment="")
+
+    def get_queryset(self) -> models.QuerySet["Review"]:
+        return super().get_queryset().filter(self.NEEDS_ATTENTION | ~Q(rating=""))
+
+    def waiting(self) -> models.QuerySet["Review"]:
+        return self.filter(self.NEEDS_ATTENTION, reviewed_at=None)
+
+
+class Review(Turn):
+    """A question that was declined, needed clarifying or was rated: all that staff see of others' conversations."""
+
+    objects = ReviewManager()  # type: ignore[assignment, misc]
+    rows_for = None  # type: ignore[assignment]  # read by permission, not by ownership
+
+    class Meta:
+        proxy = True
+        verbose_name = _("question to review")
+        verbose_name_plural = _("questions to review")
+        ordering = ["-id"]
+        default_permissions = ("view", "change")
+
+
+class Pin(models.Model):
+    """A question that is asked afresh in its user's morning report."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="pins")
+    question = models.TextField()
+    memory = models.JSONField(default=dict)  # what came before it, should it be a follow-up
+
+    class Meta:
+        ordering = ["id"]
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.question
+
+    @classmethod
+    def rows_for(cls, user: User) -> models.QuerySet[Self]:
+        return cls._default_manager.filter(user_id=user.pk)
+
+
+class Mailing(models.Model):
+    """A user's wish to have the morning report mailed."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="mailing")
+    lang = models.CharField(max_length=2, choices=settings.LANGUAGES)
+    last_queued_on = models.DateField(null=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.user)

@@ -21,7 +21,7 @@ function lookOf(figure) {
   return {
     ...figure.dataset,
     lang: figure.closest("[lang]").lang,
-    width: figure.clientWidth,
+    width: figure.clientWidth || 640, // none while it is hidden
     font: style.fontFamily,
     ink: colour("--ink", "#182029", "#e7ebef"),
     muted: colour("--muted", "#56616e", "#9fabb8"),
@@ -31,6 +31,7 @@ function lookOf(figure) {
 }
 
 async function draw(figure) {
+  paintings.set(figure, null);
   const table = JSON.parse(figure.querySelector("script").textContent);
   const [plot, caption] = [figure.querySelector("[role=img]"), figure.querySelector("figcaption")];
   const [echarts] = await Promise.all([loadLibrary(), document.fonts.ready]);
@@ -49,14 +50,14 @@ async function draw(figure) {
 
   paint();
   paintings.set(figure, { chart, paint });
-  new ResizeObserver(() => figure.clientWidth !== paintedWidth && paint()).observe(figure);
+  new ResizeObserver(() => figure.clientWidth && figure.clientWidth !== paintedWidth && paint()).observe(figure);
   // Zooming is by Ctrl and the wheel; ECharts would otherwise swallow the page's own scrolling.
   figure.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), { capture: true, passive: true });
   figure.dataset.chart = "drawn";
 }
 
 export function drawCharts(within) {
-  return Promise.all([...within.querySelectorAll("[data-chart='']")].map(draw));
+  return Promise.all([...within.querySelectorAll("[data-chart]")].filter((figure) => !paintings.has(figure)).map(draw));
 }
 
 /** Save the chart as a PNG under its title, so that it can stand alone on a slide. */

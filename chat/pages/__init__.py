@@ -1,0 +1,1 @@
+"""What an engineer sees in the browser."""

@@ -1,0 +1,119 @@
+"""The chat page, and what its script asks of the server."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
+from django_eventstream.views import events
+
+from chat import composing
+from chat.conversations import new_session_id
+from chat.models import Conversation, Pin, Turn
+from chat.pages import answering, streams
+from chat.pages.replies import present
+from chat.pages.requests import Request, caller_of, is_from_script, page, valid
+from core.access import visible
+from core.refusals import Refusal
+from mcp_router import parser
+
+TURNS_A_PAGE = 30
+MAX_COMMENT_LENGTH = 2000
+MAX_NAME_WORDS = 3
+MAX_COMPLETIONS = 8
+
+
+class PlaceForm(forms.Form):
+    """Which conversation a page shows, and the number of its last turn."""
+
+    session = forms.CharField(max_length=190, strip=False)
+    after = forms.IntegerField(min_value=0, max_value=10**9)
+
+
+class QuestionForm(PlaceForm):
+    question = forms.CharField(label=_("Question"))
+
+
+class FeedbackForm(forms.Form):
+    rating = forms.ChoiceField(choices=Turn.Rating, required=False)
+    comment = forms.CharField(label=_("Comment"), max_length=MAX_COMMENT_LENGTH, required=False)
+
+
+@page()
+def home(request: Request) -> HttpResponse:
+    examples = getattr(composing, "example_questions", lambda caller: [])(caller_of(request))
+    context = {"session": new_session_id(), "examples": examples, "draft": request.GET.get("q", "")}
+    return render(request, "chat/chat.html", context)
+
+
+@page()
+def show(request: Request, pk: int) -> HttpResponse:
+    conversation = get_object_or_404(visible(request.user, Conversation), pk=pk)
+    count = conversation.turns.count()
+    skipped = 0 if "all" in request.GET else max(0, count - TURNS_A_PAGE)
+    context = {"conversation": conversation, "session": conversation.session_id, "count": count, "skipped": skipped}
+    return render(request, "chat/chat.html", context | _shown(request, conversation.turns.filter(number__gt=skipped)))
+
+
+def _shown(request: Request, turns: Iterable[Turn]) -> dict[str, Any]:
+    return {
+        "turns": [
+            (turn, turn.reply and present(turn.reply, caller_of(request, turn.asked_at), f"turn-{turn.pk}"))
+            for turn in turns
+        ],
+        "pinned": set(visible(request.user, Pin).values_list("question", flat=True)),
+        "max_comment_length": MAX_COMMENT_LENGTH,
+    }
+
+
+@page("GET", "POST")
+def turns(request: Request) -> HttpResponse:
+    """The turns that a page does not have yet. A POST first asks a question."""
+    if request.method == "POST":
+        place = valid(QuestionForm(request.POST)).cleaned_data
+        turn = answering.ask(place["question"], caller_of(request), place["session"], place["after"])
+        if not is_from_script(request):
+            return redirect(f"{turn.conversation.get_absolute_url()}#turn-{turn.pk}")
+    else:
+        place = valid(PlaceForm(request.GET)).cleaned_data
+    newer = visible(request.user, Turn).filter(conversation__session_id=place["session"], number__gt=place["after"])
+    return render(request, "chat/turns.html", _shown(request, newer))
+
+
+@page()
+def stream(request: Request, pk: int) -> HttpResponseBase:
+    """The turn's events, from the first or from where a dropped connection left off."""
+    channel = streams.channel_of(get_object_or_404(visible(request.user, Turn).only("pk"), pk=pk).pk)
+    last_id = request.META.setdefault("HTTP_LAST_EVENT_ID", f"{channel}:0")
+    if request.GET or not re.fullmatch(rf"{channel}:[0-9]{{1,9}}", last_id):
+        raise Refusal(f"This stream takes no parameters, and a Last-Event-ID such as {channel}:0.")
+    return events(request, channels=[channel])
+
+
+@page("POST")
+def stop(request: Request, pk: int) -> HttpResponse:
+    answering.stop(get_object_or_404(visible(request.user, Turn), pk=pk))
+    return HttpResponse(status=204)
+
+
+@page("POST")
+def rate(request: Request, pk: int) -> HttpResponse:
+    turn = get_object_or_404(visible(request.user, Turn), pk=pk, state=Turn.State.DONE)
+    feedback = valid(FeedbackForm(request.POST)).cleaned_data
+    Turn.objects.filter(pk=turn.pk).update(**feedback, reviewed_at=None)
+    return HttpResponse(status=204)
+
+
+@page()
+def names(request: Request) -> JsonResponse:
+    """Names that complete the last words of `text`, and the words that they would replace."""
+    text = request.GET.get("text", "")[-100:].replace("\0", "")
+    for word in list(re.finditer(r"[^\s,;?(]+", text))[-MAX_NAME_WORDS:]:
+        typed = text[word.start() :]
+        found = getattr(parser, "complete_name", lambda *_: [])(typed, request.user) if len(typed) > 1 else []
+        if found and found != [typed]:
+            return JsonResponse({"typed": typed, "names": found[:MAX_COMPLETIONS]})
+    return JsonResponse({"typed": "", "names": []})

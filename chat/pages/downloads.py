@@ -1,0 +1,60 @@
+"""All the rows of a result, or the records behind it: as a page, a CSV file or a workbook."""
+
+from io import BytesIO
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from chat.pages import sheets
+from chat.pages.grids import grid_of
+from chat.pages.requests import Request, page, valid
+from chat.pages.rows import Rows
+from core import audit, formats
+from core.models import AuditEntry
+from core.refusals import Refusal
+
+
+class RowsForm(forms.Form):
+    of = forms.CharField()
+    sort = forms.CharField(required=False)
+    page = forms.IntegerField(required=False, min_value=1, max_value=10**6)
+    format = forms.ChoiceField(required=False, choices=[("csv", "csv"), ("xlsx", "xlsx")])
+
+
+@page()
+def rows(request: Request) -> HttpResponseBase:
+    wanted = valid(RowsForm(request.GET)).cleaned_data
+    chosen = Rows.from_token(wanted["of"], request.user)
+    sort = wanted["sort"] or chosen.own_sort
+    if wanted["format"]:
+        return _download(chosen, sort, wanted["format"])
+    table, size = chosen.page(sort, wanted["page"] or 1)
+    pages = Paginator(range(table.row_count), size)
+    shown = pages.get_page(wanted["page"])
+    context = {
+        "rows": chosen,
+        "url": chosen.url,
+        "table": table,
+        "grid": grid_of(table, chosen.caller.lang),
+        "sort": sort,
+        "descending": sort.startswith("-"),
+        "page": shown,
+        "page_numbers": pages.get_elided_page_range(shown.number, on_each_side=1, on_ends=1),
+    }
+    return render(request, "chat/rows.html", context)
+
+
+def _download(chosen: Rows, sort: str, kind: str) -> HttpResponseBase:
+    table = chosen.whole(sort)
+    if len(table.rows) < table.row_count:
+        counts = {"count": formats.number(table.row_count, chosen.caller.lang)}
+        raise Refusal(_("%(count)s rows are too many for one file. Ask about a shorter period.") % counts)
+    name = f"{slugify(table.understood.replace('–', '-').replace('/', '-'))[:80] or 'rows'}.{kind}"
+    sheet = sheets.sheet_of(table, _("Rows"))
+    content = sheets.as_csv(sheet) if kind == "csv" else sheets.as_xlsx([sheet])
+    audit.record(chosen.caller.user, AuditEntry.Action.EXPORT, name, tool=chosen.route.tool, rows=len(table.rows))
+    return FileResponse(BytesIO(content), as_attachment=True, filename=name)

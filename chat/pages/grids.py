@@ -1,0 +1,106 @@
+"""A table's values as text, in the formats of one language."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from babel.dates import format_date
+from babel.numbers import format_decimal
+
+from core import formats
+from core.formats import Lang
+from domains.query import Column, Table
+
+MISSING = "–"
+LONG_TEXT = 40  # characters, beyond which a column wraps
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    unit: str
+    rank: int | None  # its place in the column's order; a missing value has none
+
+
+@dataclass(frozen=True)
+class Heading:
+    column: Column
+    unit: str  # where every row has the same one
+    style: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    headings: list[Heading]
+    rows: list[list[tuple[Heading, Cell]]]
+
+
+def grid_of(table: Table, lang: Lang) -> Grid:
+    unit_columns = {column.unit_from for column in table.columns}
+    columns = [column for column in table.columns if column.name not in unit_columns]
+    cells = [_cells(column, table.rows, lang) for column in columns]
+    headings = [_heading(column, own) for column, own in zip(columns, cells, strict=True)]
+    return Grid(headings, [list(zip(headings, row, strict=True)) for row in zip(*cells, strict=True)])
+
+
+def sort_key(value: Any) -> tuple[bool, Any]:
+    return (False, value) if isinstance(value, int | float) else (True, str(value).casefold())
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or value == ""
+
+
+def when(value: str, lang: Lang, as_month: bool = False) -> str:
+    """A date or a time from a table, written short."""
+    day = date.fromisoformat(f"{value}-01"[:10])
+    text = format_date(day, "MMM y" if as_month else "d MMM y", locale=lang)
+    return text if len(value) <= 10 else f"{text} {formats.clock(datetime.fromisoformat(value))}"
+
+
+def _cells(column: Column, rows: Sequence[Row], lang: Lang) -> list[Cell]:
+    values = [row.get(column.name) for row in rows]
+    present = [value for value in values if not is_missing(value)]
+    ranks = {key: rank for rank, key in enumerate(sorted(set(map(sort_key, present))))}
+    write = _writer(column, present, lang)
+    return [
+        Cell(MISSING, "", None)
+        if is_missing(value)
+        else Cell(write(value), row.get(column.unit_from) or column.unit, ranks[sort_key(value)])
+        for row, value in zip(rows, values, strict=True)
+    ]
+
+
+def _heading(column: Column, cells: Sequence[Cell]) -> Heading:
+    units = {cell.unit for cell in cells if cell.rank is not None} or {column.unit}
+    is_long = any(len(cell.text) > LONG_TEXT for cell in cells)
+    style = "number" if column.type == "number" else "long" if is_long else "short"
+    return Heading(column, units.pop() if len(units) == 1 else "", style)
+
+
+def _writer(column: Column, values: Sequence[Any], lang: Lang) -> Callable[[Any], str]:
+    if column.type == "text":
+        return str
+    if column.type != "number":
+        return lambda value: when(value, lang, as_month=column.type == "month")
+    decimals = _decimals([value for value in values if not isinstance(value, str)], column.unit)
+
+    def write(value: float | str) -> str:
+        if isinstance(value, str):
+            return value
+        if value and not round(value, decimals):  # too small for its column, and yet not zero
+            return formats.number(value, lang, digits=2)
+        return format_decimal(value, "#,##0" + ("." + "0" * decimals if decimals else ""), locale=lang)
+
+    return write
+
+
+def _decimals(values: Sequence[float], unit: str) -> int:
+    """One number of decimals for a whole column, so that its figures line up."""
+    largest = max(map(abs, values), default=0)
+    most = 2 if unit in ("%", "h") or not largest else max(2, 4 - math.floor(math.log10(largest)))
+    return next((n for n in range(most) if all(round(value, n) == formats.tidy(value) for value in values)), most)

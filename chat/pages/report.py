@@ -1,0 +1,88 @@
+"""The morning report's page, its pinned questions and its mailing."""
+
+from datetime import timedelta
+from io import BytesIO
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from chat.conversations import memory_before
+from chat.models import Mailing, Pin, Turn
+from chat.pages.requests import Request, caller_of, page, page_lang, valid
+from chat.report import files, mail
+from chat.report.contents import Report
+from core import audit
+from core.access import visible
+from core.models import AuditEntry
+from core.refusals import Refusal
+
+MAX_PINS = 12
+
+
+class ReportForm(forms.Form):
+    date = forms.DateField(label=gettext_lazy("Day"), required=False, input_formats=["%Y-%m-%d"])
+    format = forms.ChoiceField(choices=[("xlsx", "xlsx")], required=False)
+
+
+@page()
+def show(request: Request) -> HttpResponseBase:
+    wanted = valid(ReportForm(request.GET)).cleaned_data
+    report = Report(caller_of(request), wanted["date"])
+    if wanted["format"]:
+        name = files.name_of(report, "xlsx")
+        audit.record(request.user, AuditEntry.Action.EXPORT, name)
+        return FileResponse(BytesIO(files.as_workbook(report)), as_attachment=True, filename=name)
+    today = timezone.localdate()
+    context = {
+        "report": report,
+        "today": today,
+        "day_before": report.day - timedelta(days=1),
+        "day_after": report.day + timedelta(days=1) if report.day < today else None,
+        "is_mailed": Mailing.objects.filter(user=request.user).exists(),
+        "mail_is_set_up": mail.is_set_up(),
+        "mail_time": f"{settings.REPORT_MAIL_HOUR:02}:00",
+    }
+    return render(request, "report/page.html", context)
+
+
+@page("POST")
+def pin(request: Request, pk: int) -> HttpResponse:
+    """Pin a turn's question or, without `pinned`, take it off."""
+    turn = get_object_or_404(visible(request.user, Turn), pk=pk, state=Turn.State.DONE)
+    pins = list(visible(request.user, Pin))
+    same = [pin.pk for pin in pins if pin.question == turn.question]
+    if "pinned" not in request.POST:
+        Pin.objects.filter(pk__in=same).delete()
+    elif not same:
+        if len(pins) >= MAX_PINS:
+            raise Refusal(_("Your report has %(count)d pinned questions. Unpin one first.") % {"count": MAX_PINS})
+        Pin.objects.create(user=request.user, question=turn.question, memory=memory_before(turn))
+    return HttpResponse(status=204)
+
+
+@page("POST")
+def unpin(request: Request, pk: int) -> HttpResponse:
+    visible(request.user, Pin).filter(pk=pk).delete()
+    return redirect("chat:report")
+
+
+@page("POST")
+def mailing(request: Request) -> HttpResponse:
+    """Start or stop the daily mail. It goes only to the address that staff gave the account."""
+    if "wanted" not in request.POST:
+        Mailing.objects.filter(user=request.user).delete()
+        messages.success(request, _("The report will no longer be mailed to you."))
+    elif not (mail.is_set_up() and request.user.email):
+        raise Refusal(_("The report cannot be mailed until the site has a mail server and your account an address."))
+    else:
+        Mailing.objects.update_or_create(user=request.user, defaults={"lang": page_lang()})
+        messages.success(
+            request, _("The report will be mailed to %(address)s daily.") % {"address": request.user.email}
+        )
+    return redirect("chat:report")

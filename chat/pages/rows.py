@@ -1,0 +1,153 @@
+"""All the rows of a result, and the records behind it. They are fetched afresh, with the rights of whoever looks."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Self
+from urllib.parse import parse_qs, urlsplit
+
+from django.core import signing
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
+
+from chat.pages.grids import Row, is_missing, sort_key
+from core.caller import Caller
+from core.models import User
+from core.refusals import Refusal
+from domains.catalog import SUBJECTS, Kind
+from domains.query import Filter, Measure, Period, Query, Table, query_behind
+from domains.query.spec import DEFAULT_ROWS, MAX_ROWS
+from mcp_router.executor import execute
+from mcp_router.plans import Plan, Route
+from mcp_router.registry import tools
+from mcp_router.tools.queries import PREFIX, route_for
+
+PAGE_SIZE = 50
+SORTED_HERE = 2000  # a longer list of records is sorted and paged by the database
+
+_SALT = "sumur.pages.rows"
+_CUTS = ("limit", "offset", "with_ties")
+
+
+@dataclass(frozen=True)
+class Rows:
+    route: Route
+    caller: Caller
+
+    @classmethod
+    def behind(cls, table: Table, caller: Caller) -> Self | None:
+        """The records that a table's figures rest on."""
+        tokens = parse_qs(urlsplit(table.admin_url).query).get("rows")
+        if not tokens or not table.matched:
+            return None
+        try:
+            query, then = query_behind(tokens[0], caller.user)
+        except (Refusal, ValidationError):  # an outside tool's link, or one signed with an earlier secret key
+            return None
+        return cls(route_for(_listing(query, table)), Caller(caller.user, then.now, caller.lang))
+
+    @classmethod
+    def from_token(cls, token: str, user: User) -> Self:
+        try:
+            tool, params, now, lang = signing.Signer(salt=_SALT).unsign_object(token)
+        except signing.BadSignature:
+            raise Refusal(_("This link is damaged. Ask the question again for a new one.")) from None
+        return cls(Route(tool=tool, params=params), Caller(user, datetime.fromisoformat(now), lang))
+
+    @property
+    def url(self) -> str:
+        held = [self.route.tool, self.route.params, self.caller.now.isoformat(), self.caller.lang]
+        return f"{reverse('chat:rows')}?of={signing.Signer(salt=_SALT).sign_object(held, compress=True)}"
+
+    @property
+    def subject(self) -> str:
+        """Of a plain query; an analysis has none."""
+        name = (self.route.tool or "").removeprefix(PREFIX)
+        return name if name in SUBJECTS else ""
+
+    @property
+    def lists_records(self) -> bool:
+        return bool(self.subject) and not self.route.params.get("measures")
+
+    def whole(self, sort: str = "", limit: int = MAX_ROWS) -> Table:
+        """`sort` is a column's name, after a minus sign to start from the largest."""
+        if not self.lists_records:
+            return _sorted(self._fetch(limit=limit), sort)
+        # With an order and a limit a list is a ranking, which leaves out the records that lack the value.
+        shown = self.route.params.get("show", [])
+        if (order := self.route.params.get("order")) and all(measure["name"] != order["by"] for measure in shown):
+            shown = [*shown, {"name": order["by"]}]
+        return _sorted(self._fetch(limit=limit, order=None, show=shown), sort or self.own_sort)
+
+    @property
+    def own_sort(self) -> str:
+        order = self.route.params.get("order")
+        return ("-" if order.get("descending") else "") + order["by"] if order else ""
+
+    def page(self, sort: str, number: int) -> tuple[Table, int]:
+        """One page of the rows, and how many a page holds."""
+        table = self.whole(sort, SORTED_HERE if self.lists_records else MAX_ROWS)
+        if not self.lists_records or table.row_count <= SORTED_HERE:
+            table.rows = table.rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+            return table, PAGE_SIZE
+        is_field = sort.lstrip("-") in SUBJECTS[self.subject].by_name
+        order = {"by": sort.lstrip("-"), "descending": sort.startswith("-")} if is_field else None
+        return self._fetch(order=order, offset=(number - 1) * DEFAULT_ROWS), DEFAULT_ROWS
+
+    def _fetch(self, **changes: Any) -> Table:
+        params, tool = self.route.params, tools().get(self.route.tool or "")
+        if tool and not tool.read_only:
+            raise Refusal(_("This tool may change things, so a link does not run it again."))
+        if tool and "limit" in tool.params.model_fields:
+            params = {name: value for name, value in params.items() if name not in _CUTS} | changes
+        [source] = execute(Plan(routes=[Route(tool=self.route.tool, params=params)]), self.caller)
+        if source.error:
+            refusal = Refusal(source.error)
+            refusal.status = source.status
+            raise refusal
+        return Table.model_validate(source.data)
+
+
+def _sorted(table: Table, sort: str) -> Table:
+    """Missing values go last either way. Amounts in different units are never ranked against each other."""
+    if column := next((column for column in table.columns if column.name == sort.lstrip("-")), None):
+        present: list[Row] = [row for row in table.rows if not is_missing(row.get(column.name))]
+        present.sort(key=lambda row: sort_key(row[column.name]), reverse=sort.startswith("-"))
+        present.sort(key=lambda row: row.get(column.unit_from) or "")
+        table.rows = present + [row for row in table.rows if is_missing(row.get(column.name))]
+    return table
+
+
+def _listing(query: Query, table: Table) -> Query:
+    """The same records, unaggregated, with the measured fields in the units of the answer."""
+    if not query.measures:
+        return query
+    in_table = {column.name for column in table.columns}
+    fields = {m.name: m.unit for m in query.measures if m.name in query.about.by_name and m.column in in_table}
+    period, gaps = _spanning(query)
+    return Query(
+        subject=query.subject,
+        filters=[*query.filters, *gaps],
+        period=period,
+        show=[Measure(name=name, unit=unit) for name, unit in fields.items()],
+        all_quality=query.all_quality,
+    )
+
+
+def _spanning(query: Query) -> tuple[Period | None, list[Filter]]:
+    """Compared periods as one, with filters that leave out what lies between them."""
+    if not query.period or not query.compare_with:
+        return query.period, []
+    periods = sorted([query.period, *query.compare_with], key=lambda p: p.start.timestamp() if p.start else -1e18)
+    field = query.about.by_name[query.period.field or query.about.time]
+
+    def edge(op: Any, moment: datetime, **more: Any) -> Filter:
+        value = moment.date() if field.kind == Kind.DATE else moment
+        return Filter(field=field.name, op=op, values=[value.isoformat()], **more)
+
+    gaps, end = [], periods[0].end
+    for later in periods[1:]:
+        if end and later.start and later.start > end:
+            gaps.append(edge("lt", end, alternatives=[edge("gte", later.start)]))
+        end = max(end, later.end) if end and later.end else None
+    return Period(start=periods[0].start, end=end, field=query.period.field), gaps

@@ -1,0 +1,27 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+from django.views.i18n import set_language
+
+from chat.pages import accounts, conversation, downloads, history, report
+
+urlpatterns = [
+    path("", conversation.home, name="home"),
+    path("signin", accounts.SignIn.as_view(), name="signin"),
+    path("signout", LogoutView.as_view(), name="signout"),
+    path("password", accounts.ChangePassword.as_view(), name="password"),
+    path("language", set_language, name="language"),
+    path("names", conversation.names, name="names"),
+    path("c", history.search, name="history"),
+    path("c/<int:pk>", conversation.show, name="conversation"),
+    path("c/<int:pk>/rename", history.rename, name="rename"),
+    path("c/<int:pk>/delete", history.delete, name="delete"),
+    path("turns", conversation.turns, name="turns"),
+    path("turns/<int:pk>/events", conversation.stream, name="stream"),
+    path("turns/<int:pk>/stop", conversation.stop, name="stop"),
+    path("turns/<int:pk>/rate", conversation.rate, name="rate"),
+    path("turns/<int:pk>/pin", report.pin, name="pin"),
+    path("rows", downloads.rows, name="rows"),
+    path("report", report.show, name="report"),
+    path("report/mailing", report.mailing, name="mailing"),
+    path("report/pins/<int:pk>/delete", report.unpin, name="unpin"),
+]

@@ -1,0 +1,59 @@
+// Completes the names of wells, vendors, locations and tags as they are typed.
+
+import { afterPause, request } from "./server.js";
+
+export function completeNames(box, list, url) {
+  let typed = "";
+  const beforeCaret = () => box.value.slice(0, box.selectionStart);
+  const active = () => list.querySelector("[aria-selected=true]");
+
+  function close() {
+    list.hidden = true;
+    list.replaceChildren();
+    box.removeAttribute("aria-activedescendant");
+  }
+
+  async function offer() {
+    const text = beforeCaret();
+    if (!/\S$/.test(text) || /^\S/.test(box.value.slice(text.length))) return close();
+    const found = await request(`${url}?${new URLSearchParams({ text: text.slice(-100) })}`).then((response) => response.json(), () => null);
+    if (text !== beforeCaret() || document.activeElement !== box) return;
+    close();
+    if (!found?.names.length) return;
+    typed = found.typed;
+    const option = (name, index) => Object.assign(document.createElement("li"), { id: `name-${index}`, role: "option", textContent: name });
+    list.append(...found.names.map(option));
+    list.dataset.text = text;
+    list.hidden = false;
+  }
+
+  // The list may be a keystroke or two behind the text.
+  function accept(option) {
+    box.setRangeText(`${option.textContent} `, list.dataset.text.length - typed.length, box.selectionStart, "end");
+    box.dispatchEvent(new Event("input"));
+  }
+
+  function move(step) {
+    const options = [...list.children];
+    const next = options.at(active() ? (options.indexOf(active()) + step) % options.length : Math.min(step, 0));
+    for (const option of options) option.ariaSelected = option === next;
+    box.setAttribute("aria-activedescendant", next.id);
+  }
+
+  box.addEventListener("input", afterPause(120, offer));
+  box.addEventListener("input", () => /\S$/.test(beforeCaret()) || close());
+  box.addEventListener("blur", close);
+  box.addEventListener("click", close);
+  box.addEventListener("keydown", (event) => {
+    if (list.hidden || event.shiftKey) return;
+    if (event.key === "ArrowDown" || event.key === "ArrowUp") move(event.key === "ArrowDown" ? 1 : -1);
+    else if (event.key === "Tab" || (event.key === "Enter" && active())) accept(active() ?? list.firstChild);
+    else if (event.key === "Escape") close();
+    else return /^(Enter|Arrow|Home|End)/.test(event.key) && close();
+    event.preventDefault();
+  });
+  list.addEventListener("mousedown", (event) => {
+    event.preventDefault(); // keeps the caret in the box
+    if (event.target.role === "option") accept(event.target);
+  });
+}

@@ -72,6 +72,20 @@ def apply(chosen: Choices) -> str | None:
     return None if chosen.password else password
 
 
+def open_demo() -> str:
+    """Return the password of the demo's administrator. It guards nothing real, so it is kept and shown each time."""
+    path = settings.SUMUR_HOME / "password"
+    if not path.exists():
+        path.write_text(secrets.token_urlsafe(12))
+    password = settings.ADMIN_PASSWORD or path.read_text()
+    rights = {"is_active": True, "is_staff": True, "is_superuser": True}
+    user, _ = User.objects.update_or_create(username=settings.ADMIN_USERNAME, defaults=rights)
+    if not user.check_password(password):  # setting it again would sign everyone out
+        user.set_password(password)
+        user.save()
+    return password
+
+
 def adopt_time_zone(name: str) -> None:
     settings.SITE_ENV_FILE.write_text(f"TIME_ZONE={name}\n")
     settings.TIME_ZONE = os.environ["TIME_ZONE"] = name

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PIP_PROGRESS = re.compile(r"Collecting \S+|Installing collected packages")
 MYSQL_HINT = " mysqlclient needs a compiler and headers: on Debian, apt install gcc pkg-config libmariadb-dev."
 
 
@@ -53,7 +55,11 @@ def _install(name: str) -> None:
         installer = [uv, "pip", "install", "--compile-bytecode", "--python", str(PYTHON)]
     else:
         installer = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--progress-bar=off"]
-    if subprocess.call([*installer, "--no-deps", "-r", str(ROOT / name)], stdout=sys.stderr):
+    with subprocess.Popen([*installer, "--no-deps", "-r", str(ROOT / name)], stdout=subprocess.PIPE, text=True) as run:
+        for line in run.stdout or ():  # errors go to standard error; of the rest, one line for each package is enough
+            if progress := PIP_PROGRESS.match(line):
+                _say(f"  {progress[0]}")
+    if run.returncode:
         sys.exit(f"Could not install {name}; the lines above say why." + (MYSQL_HINT if "mysql" in name else ""))
 
 

@@ -15,7 +15,6 @@ from uvicorn.supervisors import Multiprocess
 
 from core import first_start, schema, workers
 from core.commands import BaseCommand
-from core.models import SiteSettings
 
 OPEN_FILES = 10_000  # an open stream takes up to three, and the usual limit is 1,024
 
@@ -58,12 +57,13 @@ class Command(BaseCommand):
         if not schema.is_current():
             self._say("Preparing the database...")
             schema.migrate()
-        if settings.SUMUR_DEMO and not SiteSettings.current().is_demo:
-            self._say("Loading the demo company...")
-            call_command("load_demo")
+        if settings.SUMUR_DEMO:
+            self._say("Bringing the demo company up to today...")
+            call_command("load_demo", queue=True)  # the documents are read while the site is up
+            return f"Username: {settings.ADMIN_USERNAME}\nPassword: {first_start.open_demo()}\n"
         if not first_start.is_due():
             return "Lost the password? The changepassword command sets a new one.\n"
-        at_terminal = sys.stdin is not None and sys.stdin.isatty() and not settings.SUMUR_DEMO
+        at_terminal = sys.stdin is not None and sys.stdin.isatty()
         chosen = first_start.ask() if at_terminal else first_start.defaults()
         password = first_start.apply(chosen)
         return f"Username: {chosen.username}\n" + (f"Password: {password}\n" if password else "")

@@ -6,5 +6,8 @@ class ChatConfig(AppConfig):
 
     def ready(self) -> None:
         from chat.pages import startup
+        from chat.tool import ASK
+        from mcp_router.registry import register
 
+        register(ASK)
         startup.register()

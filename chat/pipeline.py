@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chat import writer
 from chat.composing import Composed, compose
 from chat.conversations import begin_turn, finish_turn, memory_before
 from chat.models import Turn
@@ -24,6 +23,7 @@ from core.refusals import Refusal
 from core.validation import MAX_QUESTION_LENGTH
 from core.version import VERSION
 from mcp_router.executor import execute
+from mcp_router.llm import writer
 from mcp_router.llm.claims import CITATION, sentences
 from mcp_router.planning import Asked, Planned, plan_question
 from mcp_router.plans import Source
@@ -142,9 +142,9 @@ class _Answer:
         """Stream the model's prose where there is a plain result to phrase, else the template's. Return the text."""
         is_whole = composed.outcome == "answered" and sources and not any(source.error for source in sources)
         if llm.is_configured() and is_whole and not self.warnings:
-            text = ""
+            text, results = "", [source.data for source in sources]
             try:
-                for sentence in writer.write(self.asked.question, composed.text, sources, self.caller.lang, self.usage):
+                for sentence in writer.write(self.asked.question, composed.text, results, self.caller.lang, self.usage):
                     text += sentence
                     yield self._delta(sentence)
             except llm.ModelFailure as failure:

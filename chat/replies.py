@@ -2,19 +2,27 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from core.formats import Lang
-from core.validation import Params, Question
-from domains.query.spec import Moment
+from core.validation import Params, Question, Time
 from mcp_router.plans import Outcome
 
 
 class Ask(Params):
-    question: Question = Field(description="In English or Indonesian.")
+    question: Question = Field(validation_alias=AliasChoices("question", "q"), description="English or Indonesian.")
     session_id: str = Field("", max_length=190, description="A reply's own, to ask a follow-up. By default a new one.")
     lang: Lang | None = Field(None, description="Of the answer. By default the question's.")
-    now: Moment | None = Field(None, description='The time from which "yesterday" and "late" are counted.')
+    now: Time | None = Field(None, description='The time from which "yesterday" and "late" are counted.')
+
+    @model_validator(mode="before")
+    @classmethod
+    def _flattened(cls, given: Any) -> Any:
+        """Some clients nest the options under `params`."""
+        if isinstance(given, dict) and isinstance(given.get("params"), dict):
+            nested = {name: value for name, value in given["params"].items() if value not in (None, "")}
+            return nested | {name: value for name, value in given.items() if name != "params"}
+        return given
 
 
 class Reply(BaseModel):

@@ -42,5 +42,8 @@ def logging_config(env: environ.Env, home: Path) -> dict[str, Any]:
             "sumur": {"level": (env.str("LOG_LEVEL", "") or "INFO").upper()},
             "django": {"handlers": [], "level": "WARNING"},
             "django.request": {"level": "ERROR"},  # each refusal is already an http.request event
+            # The MCP client's logs quote addresses and messages, which can hold an outside server's credentials.
+            "mcp.client": {"level": "CRITICAL"},
+            "client": {"level": "CRITICAL"},
         },
     }

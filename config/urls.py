@@ -3,6 +3,8 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("core.urls")),
+    path("", include("mcp_router.urls")),  # before the admin, which would take /admin/docs
+    path("", include("chat.api.urls")),
     path("admin/", admin.site.urls),
     path("", include("rag.urls")),
     path("", include("chat.urls")),

@@ -10,6 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
+from django.db import connection
 
 from core import metrics, tracing
 from core.logs import log_event, milliseconds_since
@@ -80,6 +81,8 @@ class Completion:
         return "".join(self.pieces())
 
     def _open(self, seconds: float) -> Any:
+        if not connection.in_atomic_block:
+            connection.close()  # hundreds of answers may be waiting on the model, and MySQL allows 151 connections
         request: dict[str, Any] = {"model": settings.OPENAI_MODEL, "messages": self.messages, **self.options}
         return client(settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY).chat.completions.create(
             **request,

@@ -7,11 +7,13 @@ import uuid
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.decorators import async_only_middleware
 
 HEADER = "X-Request-ID"
+META_KEY = "sumur/trace_id"
 _SAFE = re.compile(r"[\w.:-]{1,128}", re.ASCII)
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-")
 _PROBES = ("health", "healthz", "readyz", "metrics")
@@ -34,6 +36,10 @@ def traced(wanted: str | None = None) -> Iterator[str]:
         _trace_id.reset(token)
 
 
+def forget() -> None:
+    _trace_id.set("")
+
+
 def outgoing_headers() -> dict[str, str]:
     return {HEADER: trace_id()} if trace_id() else {}
 
@@ -41,6 +47,11 @@ def outgoing_headers() -> dict[str, str]:
 def id_in(headers: Mapping[str, str]) -> str | None:
     parent = _TRACEPARENT.match(headers.get("traceparent", ""))
     return headers.get(HEADER) or (parent[1] if parent else None)
+
+
+def id_in_meta(meta: Mapping[str, Any] | None) -> str | None:
+    """Of an MCP request, which on standard input has no headers."""
+    return id_in({HEADER: str((meta or {}).get(META_KEY, "")), "traceparent": str((meta or {}).get("traceparent", ""))})
 
 
 Handler = Callable[[HttpRequest], Awaitable[HttpResponseBase]]

@@ -1,8 +1,19 @@
 """Checking what a client sent, with messages that name the field and the cause."""
 
+import re
+from datetime import date, datetime
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+from django.utils import timezone
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from core.refusals import Refusal
 
@@ -14,6 +25,21 @@ Question = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1,
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=190)]
 
 
+def _written_as_iso(given: Any) -> Any:
+    """Pydantic would take 2025 or 20250905 for seconds since 1970."""
+    if not isinstance(given, date) and not re.match(r"(18|19|20|21)\d\d-\d\d-\d\d", str(given)):
+        raise ValueError("must be written as 2025-09-05 or 2025-09-05T06:00:00Z, in a year from 1800 to 2199")
+    return given
+
+
+def _with_zone(moment: datetime) -> datetime:
+    return moment if timezone.is_aware(moment) else timezone.make_aware(moment)
+
+
+Day = Annotated[date, BeforeValidator(_written_as_iso)]
+Time = Annotated[datetime, BeforeValidator(_written_as_iso), AfterValidator(_with_zone)]
+
+
 class Params(BaseModel):
     """An unknown parameter is an error. One that is null or empty counts as not given."""
 
@@ -22,7 +48,9 @@ class Params(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: Any) -> Any:
-        return {k: v for k, v in given.items() if v not in (None, "")} if isinstance(given, dict) else given
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value not in (None, "")}
 
 
 def validated(model: type[M], given: Any, refusal: type[Refusal] = Refusal) -> M:

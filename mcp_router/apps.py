@@ -5,4 +5,4 @@ class McpRouterConfig(AppConfig):
     name = "mcp_router"
 
     def ready(self) -> None:
-        from mcp_router import tools  # noqa: F401
+        from mcp_router import named, tools  # noqa: F401

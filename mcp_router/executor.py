@@ -43,7 +43,7 @@ def call_tool(name: str, arguments: Mapping[str, Any], caller: Caller, via: str)
     """Run a tool that a client named, and audit the call. Returns JSON values, or raises a Refusal."""
     tool = find_tool(name)
     audit_call(tool.name, arguments, caller, via)
-    with _watched(tool.name):
+    with watched(tool.name):
         return tool.call(arguments, caller)
 
 
@@ -87,12 +87,12 @@ def _run(route: Route, caller: Caller) -> Source:
 
 def _data(route: Route, caller: Caller) -> Any:
     if route.kind == "rag":
-        with _watched(SEARCH_TOOL):
+        with watched(SEARCH_TOOL):
             return quote_route(route, caller).model_dump(mode="json")
     if route.kind != "mcp":
         raise UnknownTool(f"unknown route kind: {route.kind}")
     tool = find_tool(route.tool or "")
-    with _watched(tool.name):
+    with watched(tool.name):
         return tool.call(route.params, caller)
 
 
@@ -101,7 +101,7 @@ def _refused(route: Route, refusal: Refusal) -> Source:
 
 
 @contextmanager
-def _watched(tool: str) -> Iterator[None]:
+def watched(tool: str) -> Iterator[None]:
     """Limit a tool's time in the database, and log and count how it ended."""
     started, result = time.perf_counter(), FAILED
     try:

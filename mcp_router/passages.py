@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from core.caller import Caller
 from core.validation import MAX_QUESTION_LENGTH, validated
 from mcp_router.plans import Route
+from rag.answers import quote_answer, related_passage
 from rag.quotes import Quoted
 
 
@@ -20,8 +21,6 @@ class Search(BaseModel):
 
 
 def quote_route(route: Route, caller: Caller) -> Quoted:
-    from rag.answers import quote_answer, related_passage
-
     search = validated(Search, {"query": route.query, **route.params})
     if search.related:
         return related_passage(search.query, caller, wells=search.wells, dates=search.dates)

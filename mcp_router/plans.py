@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from core.formats import Lang
 
 Outcome = Literal["answered", "no_data", "clarify", "declined"]
+DOCUMENTS = "documents"  # stands among the subjects of a question for the documents
 
 
 class Route(BaseModel):

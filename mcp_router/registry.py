@@ -24,6 +24,7 @@ class Tool:
     output: Any  # the type that `run` returns, for the output schema
     reads: tuple[type[Model], ...] = ()  # the caller must be allowed to view each
     read_only: bool = True
+    plannable: bool = True  # it returns a Table, which chat can phrase, and so a model may plan with it
 
     def is_open_to(self, user: Person) -> bool:
         return user.is_active and all(can(user, "view", model) for model in self.reads)

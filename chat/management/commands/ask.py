@@ -13,6 +13,7 @@ from core.api.errors import as_refusal
 from core.api.parsing import read_json
 from core.commands import BaseCommand
 from core.models import User
+from core.terminal import plain
 from core.validation import validated
 
 
@@ -65,4 +66,4 @@ def _reply(given: Any, user: User) -> dict[str, Any]:
 def _readable(reply: dict[str, Any]) -> str:
     choices = reply["suggestions"] if reply["outcome"] != "answered" else []
     understood = [f"({reply['understood']})"] if reply["understood"] else []
-    return "\n".join([reply["answer"], *understood, *(f"  - {choice}" for choice in choices)])
+    return plain("\n".join([reply["answer"], *understood, *(f"  - {choice}" for choice in choices)]))

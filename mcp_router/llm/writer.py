@@ -3,13 +3,13 @@
 import re
 from collections.abc import Generator
 from contextlib import closing
+from typing import Any
 
 from core.formats import Lang
 from core.llm import Completion, ModelFailure, Usage
 from mcp_router.llm.claims import CITATION, claims_in, sentences
 from mcp_router.llm.evidence import Evidence
 from mcp_router.llm.summaries import as_json, summary_of
-from mcp_router.plans import Source
 
 MAX_ANSWER_CHARACTERS = 6000
 LANGUAGES = {"en": "English, with numbers written 1,234.5", "id": "Indonesian, with numbers written 1.234,5"}
@@ -28,9 +28,9 @@ _DIRECTIONS = (
 )
 
 
-def write(question: str, draft: str, sources: list[Source], lang: Lang, usage: Usage) -> Generator[str, None, None]:
+def write(question: str, draft: str, results: list[Any], lang: Lang, usage: Usage) -> Generator[str, None, None]:
     """Yield the answer a sentence at a time. After a ModelFailure the draft must stand in its place."""
-    summaries = [summary_of(source.data) for source in sources]
+    summaries = list(map(summary_of, results))
     evidence = Evidence()
     evidence.add_data(summaries, lang)
     if not CITATION.search(draft):  # a quotation's figures count only under their own citation

@@ -1,0 +1,1 @@
+"""The pipeline's adapters for other programs."""

@@ -1,0 +1,1 @@
+"""The Model Context Protocol. Its SDK is slow to import, so only `server` and `client` do, and they load late."""

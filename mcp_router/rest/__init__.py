@@ -1,0 +1,1 @@
+"""The tools, the router and the documents over HTTP."""

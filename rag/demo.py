@@ -4,7 +4,7 @@ In those files "# " starts the title, "## " a heading and "|" a table's row, "--
 is a paragraph. `plan.pdf.txt` becomes `plan.pdf`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import groupby
@@ -36,8 +36,10 @@ class DemoDocument:
     content: bytes
 
 
-def documents() -> Iterator[DemoDocument]:
+def documents(skip: Container[str] = ()) -> Iterator[DemoDocument]:
     for path in sorted((settings.FIXTURES_DIR / "demo" / "documents").glob("*.txt")):
+        if path.stem in skip:
+            continue
         blocks = list(_blocks(path.read_text(encoding="utf-8")))
         typeset = _pdf if path.stem.endswith(".pdf") else _word
         yield DemoDocument(path.stem, blocks[0][1], typeset(blocks))

@@ -23,7 +23,7 @@ def edited_values(form: forms.BaseForm) -> list[Edit]:
                 _shown(field, form.cleaned_data.get(name)),
             )
             for name in form.changed_data
-            if not isinstance((field := form.fields[name]).widget, forms.PasswordInput)
+            if (field := form.fields.get(name)) and not isinstance(field.widget, forms.PasswordInput)
         ]
 
 

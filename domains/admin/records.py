@@ -50,6 +50,8 @@ class SourcedAdmin(KnownToParserAdmin):
         if row.last_import is None:
             url = reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_history", args=[row.pk])
             return format_html('<a class="s-link" href="{}">{}</a>', url, _("Entered or edited by hand"))
+        if not self.admin_site.is_registered(type(row.last_import)):
+            return str(row.last_import)
         url = reverse("admin:domains_import_change", args=[row.last_import_id])
         when = formats.moment(row.last_import.created_at, language())
         return format_html('<a class="s-link" href="{}">{}</a> · {}', url, row.last_import, when)

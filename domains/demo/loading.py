@@ -6,6 +6,7 @@ from typing import Any
 
 from django.apps import apps
 from django.db import transaction
+from django.db.models import Max
 
 from core import generations
 from core.models import SiteSettings
@@ -15,7 +16,7 @@ from domains.demo import production, safety, sensors, supply
 from domains.demo.basics import FIRST_DAY, fixture
 from domains.demo.operations import Operations
 from domains.keys import name_key
-from domains.models import Import, Location, Named, Record, Vendor, VendorAlias
+from domains.models import Import, Location, Named, Production, Record, Vendor, VendorAlias
 from domains.models.base import RECORDS, Keyed
 
 LAST_DAY = date(2050, 12, 31)
@@ -31,6 +32,12 @@ def holds_records() -> bool:
     return any(model.objects.exists() for model in _record_models())
 
 
+def loaded_until() -> date | None:
+    """The last day of the demo that this site holds, if it holds one."""
+    generated = Production.objects.exclude(last_import=None)
+    return generated.aggregate(last=Max("date"))["last"] if SiteSettings.current().is_demo else None
+
+
 @transaction.atomic
 def load_records(until: date) -> dict[str, int]:
     """Store the company up to and including `until`, in place of an earlier demo. Returns each kind's row count."""
@@ -38,7 +45,7 @@ def load_records(until: date) -> dict[str, int]:
         raise Refusal(f"The demo's last day must be between {FIRST_DAY} and {LAST_DAY}.")
     site = SiteSettings.current()
     if not site.is_demo and holds_records():
-        raise Refusal("This site holds real records. Add --demo to load the demo into a data folder of its own.")
+        raise Refusal("This site holds real records. Add --demo to load the demo into a folder of its own.")
     for model in (*_record_models(), Import):
         model.objects.all().delete()
 

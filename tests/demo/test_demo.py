@@ -40,7 +40,7 @@ def test_every_field_of_every_subject_is_filled_and_has_its_source(few_readings)
         rows = subject.model.objects.all()
         assert not rows.exclude(last_import__kind=subject.name).exists()
         for field in (field for field in subject.fields if field.is_stored):
-            assert any(rows.values_list(field.attr, flat=True)), (subject.name, field.name)
+            assert {*rows.values_list(field.attr, flat=True)} - {None, ""}, (subject.name, field.name)
     assert set(PurchaseOrder.objects.values_list("currency", flat=True)) == {"USD", "IDR"}
     assert DrillingEvent.objects.filter(start_time__gte=datetime(2026, 2, 1, tzinfo=UTC)).exists()  # "this month"
 

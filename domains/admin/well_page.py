@@ -1,0 +1,112 @@
+"""The boxes on a well's page. Each shows only what its reader may see."""
+
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Max, Min
+from django.http import HttpRequest
+from django.urls import reverse
+
+from core.access import visible
+from core.admin.panels import WELL_PANELS
+from core.caller import Caller
+from core.refusals import Refusal
+from domains.admin.columns import label, language, text_of
+from domains.analyses.common import only
+from domains.catalog import SUBJECTS, Kind
+from domains.models import Location, Production, PurchaseOrder, Well, WorkOrder
+from domains.models.base import Grain
+from domains.names import naming, short_name
+from domains.query import Filter, Measure, Query, records, run
+from domains.query.links import admin_url
+
+SHOWN = 6
+LONGEST_DAILY_CHART = timedelta(days=731)
+LATEST = "admin/domains/well_latest.html"
+
+
+@WELL_PANELS.register("admin/domains/well_charts.html", position=10)
+def production_charts(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    """One chart for the liquids and one for gas, since they share no unit."""
+    subject, rows = SUBJECTS["production"], visible(request.user, Production).filter(well=well)
+    streams = [subject.by_name[name] for name in subject.summary]
+    held = rows.aggregate(
+        first=Min("date"), last=Max("date"), grain=Max("grain"), **{f.name: Max(f.attr) for f in streams}
+    )
+    if held["first"] is None:
+        return None
+    by_day = held["grain"] == Grain.DAY and held["last"] - held["first"] <= LONGEST_DAILY_CHART
+    tables = []
+    for quantity in dict.fromkeys(f.quantity for f in streams):
+        if measures := [Measure(name=f.name) for f in streams if f.quantity == quantity and held[f.name]]:
+            query = Query(
+                subject=subject.name,
+                measures=measures,
+                filters=only("well_id", [well.name]),
+                group_by=["day" if by_day else "month"],
+                limit=2000,
+            )
+            with suppress(Refusal):
+                tables.append(run(query, Caller(request.user, lang=language())))
+    return {"tables": [table.model_dump(mode="json") for table in tables if table.chart]}
+
+
+def _latest(request: HttpRequest, name: str, filters: list[Filter], *columns: str) -> dict[str, Any] | None:
+    subject, caller = SUBJECTS[name], Caller(request.user, lang=language())
+    if not filters or not visible(request.user, subject.model).exists():
+        return None
+    query, fields = Query(subject=name, filters=filters), [subject.by_name[column] for column in columns]
+    matching = records(query, caller).order_by(*subject.model._meta.ordering or ())
+    named = [f.attr for f in fields if f.kind == Kind.NAME]
+    if not (rows := list((matching.select_related(*named) if named else matching)[:SHOWN])):
+        return None
+    page = f"admin:domains_{subject.model._meta.model_name}_change"
+    return {
+        "title": subject.label(caller.lang),
+        "url": admin_url(query, caller),
+        "headers": [label(subject, f.name) for f in fields],
+        "rows": [(reverse(page, args=[row.pk]), [text_of(f, row) for f in fields]) for row in rows],
+    }
+
+
+@WELL_PANELS.register(LATEST, position=20)
+def deferments(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    return _latest(request, "deferments", only("well_id", [well.name]), "start_time", "cause", "hours", "oil", "gas")
+
+
+@WELL_PANELS.register(LATEST, position=21)
+def drilling_events(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    of_well = only("well_id", [well.name])
+    return _latest(request, "drilling_events", of_well, "start_time", "event_type", "sub_cause", "hours")
+
+
+@WELL_PANELS.register(LATEST, position=22)
+def incidents(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    places = only("location", naming(well.name, visible(request.user, Location).values_list("name", flat=True)))
+    return _latest(request, "hsse_incidents", places, "event_time", "location", "severity", "description")
+
+
+def _assets(request: HttpRequest, well: Well) -> list[str]:
+    return naming(well.name, visible(request.user, WorkOrder).order_by().values_list("asset_id", flat=True).distinct())
+
+
+@WELL_PANELS.register(LATEST, position=23)
+def work_orders(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    assets = only("asset_id", _assets(request, well))
+    return _latest(request, "work_orders", assets, "wo_id", "due_date", "status", "description")
+
+
+@WELL_PANELS.register(LATEST, position=24)
+def purchase_orders(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    """Those placed for the well's work orders, and those whose description names it."""
+    jobs = visible(request.user, WorkOrder).filter(asset_id__in=_assets(request, well)).values("wo_id")
+    orders = visible(request.user, PurchaseOrder)
+    candidates = dict(
+        orders.filter(description__icontains=short_name(well.name)).values_list("po_number", "description")
+    )
+    mentions = set(naming(well.name, candidates.values()))
+    numbers = {*orders.filter(wo_id__in=jobs).values_list("po_number", flat=True)}
+    numbers |= {number for number, text in candidates.items() if text in mentions}
+    latest = only("po_number", sorted(numbers)[-500:])  # they all go into the link
+    return _latest(request, "purchase_orders", latest, "po_number", "vendor", "status", "amount")

@@ -1,0 +1,25 @@
+from datetime import date
+
+import pytest
+
+from domains.demo import sensors
+from domains.demo.loading import load_records
+
+
+@pytest.fixture
+def demo(db, monkeypatch):
+    """The demo's first two months, with one day of readings."""
+    monkeypatch.setattr(sensors, "days_with_readings", lambda until: [date(2025, 9, 14)])
+    load_records(date(2025, 9, 30))
+
+
+@pytest.fixture
+def staff(client, data_clerk):
+    client.force_login(data_clerk)
+    return client
+
+
+@pytest.fixture
+def root(client, administrator):
+    client.force_login(administrator)
+    return client

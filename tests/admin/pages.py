@@ -1,0 +1,46 @@
+"""Using admin pages as a browser would."""
+
+from django import forms
+from django.contrib.messages import get_messages
+from django.urls import reverse
+
+
+def url(model, page="changelist", *args):
+    return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_{page}", args=args)
+
+
+def listed(client, model, **params):
+    response = client.get(url(model), params)
+    assert response.status_code == 200
+    return response.context["cl"].queryset
+
+
+def totals(client, model, **params):
+    lines = client.get(url(model), params).context["totals"]
+    return [(line.of, {str(label): figure for label, figure in line.figures}) for line in lines]
+
+
+def act(client, model, action, rows, *, everything=False, query="", **answers):
+    data = {"action": action, "_selected_action": [row.pk for row in rows], "select_across": int(everything)}
+    return client.post(url(model) + query, data | (answers or {"index": 0}))
+
+
+def told(response):
+    return " ".join(str(message) for message in get_messages(response.wsgi_request))
+
+
+def edit(client, row, **changes):
+    """Open the row's form, and send back what it shows with these changes."""
+    page = url(type(row), "change", row.pk)
+    context = client.get(page).context
+    shown = [context["adminform"].form]
+    for inline in context["inline_admin_formsets"]:
+        shown += [inline.formset.management_form, *inline.formset.forms]
+    data = {}
+    for field in (field for form in shown for field in form):
+        if isinstance(field.field, forms.SplitDateTimeField):
+            parts = field.field.widget.decompress(field.value())
+            data |= {f"{field.html_name}_{n}": str(part or "") for n, part in enumerate(parts)}
+        elif field.value() is not None and field.value() is not False:
+            data[field.html_name] = field.value()
+    return client.post(page, {name: value for name, value in (data | changes).items() if value is not False})

@@ -1,0 +1,120 @@
+from datetime import date
+
+import pytest
+from django.contrib.admin.models import DELETION, LogEntry
+
+from core import generations
+from domains.admin import records
+from domains.models import RECORDS, GlossaryTerm, Import, Production, PurchaseOrder, Well
+from tests.admin.pages import act, edit, told, url
+
+
+@pytest.fixture
+def row(db):
+    source = Import.objects.create(kind="production")
+    well = Well.objects.create(name="NORTH-7")
+    volumes = {"oil_sm3": 1000 / 6.2898, "oil_unit": "bbl", "gas_sm3": 1 / 3, "gas_unit": "MMSCF"}
+    Production.objects.bulk_create(
+        [Production(well=well, date=date(2025, 3, 1), last_import=source, remarks="a\nb", **volumes)]
+    )
+    return Production.objects.get()
+
+
+@pytest.fixture
+def orders(db):
+    source = Import.objects.create(kind="purchase_orders")
+    rows = (
+        PurchaseOrder(po_number=f"P{n}", amount=1, currency="USD", status="new", last_import=source) for n in range(60)
+    )
+    PurchaseOrder.objects.bulk_create(rows)
+    return list(PurchaseOrder.objects.all())
+
+
+def test_an_edit_is_typed_in_the_rows_unit_and_keeps_old_and_new(staff, row):
+    edit(staff, row, oil_sm3="1250")
+    row.refresh_from_db()
+    assert row.oil_sm3 == pytest.approx(1250 / 6.2898)
+    assert (row.oil_unit, row.gas_sm3, row.water_unit, row.last_import) == ("bbl", 1 / 3, "", None)
+    [(entry, values)] = staff.get(url(Production, "history", row.pk)).context["entries"]
+    assert entry.user.username == "clerk"
+    assert [(old, new) for _, old, new in values] == [("1000.0", "1250.0")]
+
+
+def test_correcting_the_unit_keeps_the_typed_number(staff, row):
+    edit(staff, row, oil_unit="Sm3")
+    row.refresh_from_db()
+    assert (row.oil_sm3, row.oil_unit) == (1000, "Sm3")
+
+
+def test_a_browsers_line_ends_are_no_edit(staff, row):
+    edit(staff, row, remarks="a\r\nb")
+    assert Production.objects.get().last_import is not None
+
+
+def test_a_new_row_is_converted_and_a_second_for_its_day_is_refused(staff, row):
+    form = staff.get(url(Production, "add")).context["adminform"].form
+    data = {name: value for name, value in form.initial.items() if name.endswith("_unit")}
+    data |= {"well": row.well_id, "grain": "day", "gas_sm3": "2"}
+    assert staff.post(url(Production, "add"), data | {"date": "2025-03-02"}).status_code == 302
+    assert Production.objects.first().gas_sm3 == pytest.approx(2e6 / 35.3147)
+    assert "already exists" in staff.post(url(Production, "add"), data | {"date": "2025-03-01"}).text
+
+
+def test_a_currency_is_a_code(staff, orders):
+    assert "three-letter code" in edit(staff, orders[0], currency="Rp").text
+    edit(staff, orders[0], currency="idr")
+    assert PurchaseOrder.objects.get(pk=orders[0].pk).currency == "IDR"
+
+
+def test_an_alias_is_added_on_the_wells_page_but_cannot_take_anothers_name(staff, row):
+    Well.objects.create(name="SOUTH-1")
+    alias = {"aliases-TOTAL_FORMS": 1, "aliases-0-name": "south 1"}
+    assert "same name" in edit(staff, row.well, **alias).text
+    edit(staff, row.well, **alias | {"aliases-0-name": "Utara 7"})
+    assert [alias.name for alias in row.well.aliases.all()] == ["Utara 7"]
+
+
+def test_a_bulk_edit_asks_first_then_logs_unlinks_and_refreshes_the_words(staff, orders):
+    assert "Change 60 rows" in act(staff, PurchaseOrder, "edit_selected", orders[:1], everything=True).text
+    assert not PurchaseOrder.objects.exclude(status="new").exists()
+
+    mark = generations.current(RECORDS)
+    act(staff, PurchaseOrder, "edit_selected", orders[:1], everything=True, confirmed=1, field="status", value="closed")
+    assert set(PurchaseOrder.objects.values_list("status", "last_import")) == {("closed", None)}
+    assert generations.current(RECORDS) != mark
+    [(_, values)] = staff.get(url(PurchaseOrder, "history", orders[-1].pk)).context["entries"]
+    assert values == [("Status", "new", "closed")]
+
+
+def test_a_bulk_edit_cannot_reach_other_columns(staff, orders):
+    act(staff, PurchaseOrder, "edit_selected", orders, confirmed=1, field="currency", value="IDR")
+    assert not PurchaseOrder.objects.filter(currency="IDR").exists()
+
+
+def test_bulk_deletes_are_logged_and_refresh_the_words(staff, orders):
+    term = GlossaryTerm.objects.create(term="macet")
+    for model, rows in ((PurchaseOrder, orders[:2]), (GlossaryTerm, [term])):
+        mark = generations.current(RECORDS)
+        act(staff, model, "delete_selected", rows, confirmed=1, post="yes")
+        assert generations.current(RECORDS) != mark
+    assert PurchaseOrder.objects.count() == 58
+    assert LogEntry.objects.filter(action_flag=DELETION).count() == 3
+
+
+def test_too_many_rows_are_refused_whole(staff, orders, monkeypatch):
+    monkeypatch.setattr(records.SourcedAdmin.selection, "__defaults__", (59,))
+    assert "at most 59" in told(act(staff, PurchaseOrder, "delete_selected", orders[:1], everything=True, confirmed=1))
+    assert PurchaseOrder.objects.count() == 60
+
+
+def test_a_well_with_records_is_not_deleted(staff, row):
+    assert "production" in told(act(staff, Well, "delete_selected", [row.well], confirmed=1))
+    assert staff.post(url(Well, "delete", row.well_id), {"post": "yes"}).context["protected"] == ["Production"]
+    assert Well.objects.exists()
+
+
+def test_a_reader_has_no_bulk_action_that_writes(client, engineer, orders):
+    client.force_login(engineer)
+    for action in ("edit_selected", "delete_selected"):
+        act(client, PurchaseOrder, action, orders, everything=True, confirmed=1, field="status", value="closed")
+    assert PurchaseOrder.objects.filter(status="new").count() == 60

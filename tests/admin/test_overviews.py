@@ -1,0 +1,69 @@
+"""The home page and a well's page."""
+
+import re
+from datetime import date
+
+from django.contrib.auth.models import Permission
+from django.utils import timezone
+from django.utils.html import strip_tags
+
+from domains.models import DrillingEvent, Production, PurchaseOrder, Target, Well, WorkOrder
+from tests.admin.pages import url
+
+
+def text(response):
+    return re.sub(r"\s+", " ", strip_tags(response.text))
+
+
+def test_an_empty_site_offers_to_load_what_the_user_may(client, buyer, engineer):
+    client.force_login(buyer)
+    assert re.findall(r"\?kind=(\w+)", client.get("/admin/").text) in (
+        ["purchase_orders", "work_orders"],
+        ["work_orders", "purchase_orders"],
+    )
+    client.force_login(engineer)
+    assert "No records yet" in client.get("/admin/").text
+
+
+def test_home_prorates_the_target_and_names_the_month_that_has_data(staff):
+    well = Well.objects.create(name="NORTH-7")
+    Target.objects.create(well=well, plan="Budget", date=date(2024, 4, 1), grain="month", oil_sm3=3000, oil_unit="Sm3")
+    for day in (1, 2):
+        Production.objects.create(well=well, date=date(2024, 4, day), oil_sm3=90, oil_unit="Sm3")
+    page = text(staff.get("/admin/"))
+    assert re.search(r"April 2024 180 Sm3 90 ?% of the target of 200 Sm3 \(Budget\)", page)
+    assert f"2 Apr 2024 · {(timezone.localdate() - date(2024, 4, 2)).days} days ago" in page
+    assert "Gas" not in page
+
+
+def test_home_counts_as_the_records_do(demo, staff):
+    npt = DrillingEvent.objects.filter(event_type="NPT", start_time__gte="2025-09-01T00:00Z")
+    hours = sum((event.end_time - event.start_time).total_seconds() for event in npt) / 3600
+    late = PurchaseOrder.objects.filter(status__in=["created", "approved", "in-transit"], eta__lt=timezone.localdate())
+    backlog = WorkOrder.objects.filter(status__in=["open", "in-progress", "on-hold"])
+    page = text(staff.get("/admin/"))
+    assert f"NPT · September 2025 {hours:g} hours Events: {npt.count()}" in page
+    assert "HSSE incidents · September 2025 7 Recordable: 1" in page
+    assert f"Late purchase orders {late.count()} " in page
+    assert f"Work order backlog {backlog.count()} " in page
+
+
+def test_home_shows_a_group_only_its_own_subjects(demo, client, safety_officer):
+    client.force_login(safety_officer)
+    page = text(client.get("/admin/"))
+    assert "Recordable" in page
+    assert not re.search("bbl|NPT|purchase orders", page)
+
+
+def test_a_wells_page_gathers_what_its_reader_may_see(demo, client, engineer, buyer):
+    page = url(Well, "change", Well.objects.get(name="WELL_B07").pk)
+    facts = ["data-chart", "Workover", "Completion", "Rig B07", "PO-2025-0023", "WO-4"]
+    client.force_login(engineer)
+    shown = client.get(page).text
+    assert [fact for fact in facts if fact in shown] == facts
+    assert "Rig D02" not in shown
+
+    buyer.user_permissions.add(Permission.objects.get(codename="view_well"))
+    client.force_login(buyer)
+    shown = client.get(page).text
+    assert [fact for fact in facts if fact in shown] == ["PO-2025-0023", "WO-4"]

@@ -12,9 +12,10 @@ from babel.numbers import format_decimal
 from core import formats
 from core.formats import Lang
 from domains.query import Column, Table
+from domains.query.describe import when_text
 
 MISSING = "–"
-LONG_TEXT = 40  # characters, beyond which a column wraps
+LONG_TEXT = 34  # characters, beyond which a column wraps
 
 Row = dict[str, Any]
 
@@ -40,11 +41,15 @@ class Grid:
 
 
 def grid_of(table: Table, lang: Lang) -> Grid:
-    unit_columns = {column.unit_from for column in table.columns}
-    columns = [column for column in table.columns if column.name not in unit_columns]
+    columns = [column for column in table.columns if not _repeats_a_unit(column, table)]
     cells = [_cells(column, table.rows, lang) for column in columns]
     headings = [_heading(column, own) for column, own in zip(columns, cells, strict=True)]
     return Grid(headings, [list(zip(headings, row, strict=True)) for row in zip(*cells, strict=True)])
+
+
+def _repeats_a_unit(column: Column, table: Table) -> bool:
+    values = {row.get(column.name) for row in table.rows} if column.name == "currency" else None
+    return any(other.unit_from == column.name or values == {other.unit} for other in table.columns)
 
 
 def sort_key(value: Any) -> tuple[bool, Any]:
@@ -85,6 +90,8 @@ def _heading(column: Column, cells: Sequence[Cell]) -> Heading:
 def _writer(column: Column, values: Sequence[Any], lang: Lang) -> Callable[[Any], str]:
     if column.type == "text":
         return str
+    if column.type == "month" and column.name in ("quarter", "year"):
+        return lambda value: when_text(value, column.type, lang, column.name)
     if column.type != "number":
         return lambda value: when(value, lang, as_month=column.type == "month")
     decimals = _decimals([value for value in values if not isinstance(value, str)], column.unit)
@@ -102,5 +109,5 @@ def _writer(column: Column, values: Sequence[Any], lang: Lang) -> Callable[[Any]
 def _decimals(values: Sequence[float], unit: str) -> int:
     """One number of decimals for a whole column, so that its figures line up."""
     largest = max(map(abs, values), default=0)
-    most = 2 if unit in ("%", "h") or not largest else max(2, 4 - math.floor(math.log10(largest)))
+    most = 2 if unit in ("%", "hours", "jam") or not largest else max(2, 4 - math.floor(math.log10(largest)))
     return next((n for n in range(most) if all(round(value, n) == formats.tidy(value) for value in values)), most)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
@@ -13,6 +14,7 @@ from chat.pages.grids import Grid, grid_of, when
 from chat.pages.rows import Rows
 from core.caller import Caller
 from core.formats import Lang
+from domains.models import Import
 from domains.query import Table
 from mcp_router.plans import Route, Source
 from rag.quotes import Hit, Quoted
@@ -67,6 +69,23 @@ class Result:
     @property
     def covers(self) -> list[str]:
         return [when(edge, self.caller.lang) for edge in self.table.covers or ()]
+
+    @property
+    def newest(self) -> str:
+        """The date of the newest record. Due dates and targets run ahead of today, and say nothing of freshness."""
+        is_past = self.table.covers and self.table.covers[1][:10] <= self.caller.today.isoformat()
+        return self.covers[1] if is_past else ""
+
+    @cached_property
+    def loaded(self) -> str:
+        """When its subject had last been imported."""
+        imports = Import.objects.filter(kind=self.table.subject, created_at__lte=self.caller.now)
+        time = (
+            imports.filter(**({"state": "done"} if hasattr(Import, "State") else {}))
+            .values_list("created_at", flat=True)
+            .first()
+        )
+        return when(timezone.localtime(time).isoformat(timespec="minutes"), self.caller.lang) if time else ""
 
     @cached_property
     def records(self) -> Rows | None:

@@ -225,12 +225,19 @@ class Report:
         self._note_arrival("readings", "tag_id", found, 1)
         if found and found.table.matched:
             section.figures.append(Figure(section.title, found.table.row_count, "", found.all_rows_url))
-            self._add(section, _("Spikes, shifts, gaps and frozen values"), found, found.table.headline)
+            self._add(
+                section,
+                _("Spikes, shifts, gaps and frozen values"),
+                found,
+                _("No anomaly was found in the day's readings."),
+            )
         return section
 
     def _arrivals(self) -> Section:
         section = Section(_("What has arrived"), parts=self.silent)
-        if self.coverage and self.coverage.table.rows:
+        if self.coverage and (dated := [row for row in self.coverage.table.rows if row["last"]]):
+            self.coverage.table.rows = [row | {"record": capfirst(row["record"])} for row in dated]
+            self.coverage.table.row_count = len(dated)
             section.parts.append(Part(_("The first and last record of each subject"), self.coverage))
         return section
 

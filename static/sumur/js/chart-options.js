@@ -6,11 +6,15 @@ const PALETTE = ["#0d9488", "#6366f1", "#d97706", "#db2777", "#0284c7", "#65a30d
 const PRODUCT_COLOURS = { oil: "#16a34a", gas: "#dc2626", water: "#0284c7" };
 const [RISE, FALL, NEUTRAL, MARK] = ["#16a34a", "#dc2626", "#7b8794", "#d97706"];
 const MAX_BARS = 25;
+const MAX_STEPS = 7;
 const PANEL_HEIGHT = 170;
 
 // Times are in the site's zone. Read as UTC without their offset, they show as site time in any browser.
 const wallClock = (iso) => Date.parse(iso.length > 10 ? `${iso.slice(0, 19)}Z` : iso);
 const distinct = (values) => [...new Set(values)];
+const pen = document.createElement("canvas").getContext("2d");
+// Labels may use all of the canvas, and no more.
+const INSIDE = { outerBounds: { left: 4, right: 4, top: 0, bottom: 6 } };
 
 function formats(lang) {
   const locale = lang === "id" ? "id-ID" : "en-GB";
@@ -20,8 +24,11 @@ function formats(lang) {
   const clock = (time) => new Date(time).toISOString().slice(11, 16);
   return {
     number: (value) => value.toLocaleString(locale, Math.abs(value) >= 1000 ? { maximumFractionDigits: 2 } : { maximumSignificantDigits: 6 }),
-    day,
+    brief: (value) => value.toLocaleString(locale, Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 }),
+    short: day,
     clock,
+    year,
+    quarter: (time) => `${lang === "id" ? "K" : "Q"}${Math.floor(new Date(time).getUTCMonth() / 3) + 1} ${year(time)}`,
     month: (time) => `${month(time)} ${year(time)}`,
     date: (time) => `${day(time)} ${year(time)}`,
     time: (time) => `${day(time)} ${year(time)} ${clock(time)}`,
@@ -51,6 +58,7 @@ class Drawing {
     this.look = look;
     this.format = formats(look.lang);
     this.x = this.column(this.chart.x);
+    if (this.chart.points && !this.x.type) this.x.type = "time"; // readings, drawn beside a table of something else
     this.overTime = ["date", "month", "time"].includes(this.x.type);
   }
 
@@ -62,20 +70,27 @@ class Drawing {
     return (column.unit_from && row[column.unit_from]) || column.unit || "";
   }
 
+  widest(texts) {
+    pen.font = `12px ${this.look.font}`;
+    return Math.ceil(Math.max(0, ...texts.map((text) => pen.measureText(text).width)));
+  }
+
   label(value) {
     if (value === null || value === "") return "–";
-    return this.overTime ? this.format[this.x.type](wallClock(value)) : String(value);
+    return this.overTime ? (this.format[this.x.name] ?? this.format[this.x.type])(wallClock(value)) : String(value);
   }
 
   // One trace for each measure, member of the series and unit: different units never share an axis.
   traces() {
     const { y, target, series } = this.chart;
+    const isTarget = (column) => column.name === target || column.name.endsWith("_target");
     const traces = new Map();
-    for (const column of [...y, ...(target ? [target] : [])].map((name) => this.column(name))) {
+    for (const column of distinct([...y, ...(target ? [target] : [])]).map((name) => this.column(name))) {
       for (const row of this.rows.filter((row) => typeof row[column.name] === "number")) {
-        const [member, unit] = [series ? String(row[series] ?? "") : "", this.unit(column, row)];
+        const isShared = series === "plan" && target && !isTarget(column); // every plan has the same actuals
+        const [member, unit] = [series && !isShared ? String(row[series] ?? "") : "", this.unit(column, row)];
         const key = JSON.stringify([column.name, member, unit]);
-        if (!traces.has(key)) traces.set(key, { column, member, unit, isTarget: column.name === target, values: new Map() });
+        if (!traces.has(key)) traces.set(key, { column, member, unit, isTarget: isTarget(column), values: new Map() });
         traces.get(key).values.set(row[this.x.name], row[column.name]);
       }
     }
@@ -85,8 +100,8 @@ class Drawing {
     return all.map((trace, index) => {
       const twins = all.filter((other) => other.column === trace.column && other.member === trace.member);
       const parts = [trace.member, (!trace.member || measures.length > 1) && trace.column.label, twins.length > 1 && trace.unit];
-      const own = members.length > 1 ? PALETTE[members.indexOf(trace.member) % PALETTE.length] : PRODUCT_COLOURS[trace.column.name.replace(/^(sum|mean|min|max)_/, "")];
-      const colour = trace.isTarget ? NEUTRAL : (own ?? PALETTE[index % PALETTE.length]);
+      const own = members.length > 1 ? PALETTE[members.indexOf(trace.member) % PALETTE.length] : PRODUCT_COLOURS[trace.column.name.replace(/^(sum|mean)_|_actual$/g, "")];
+      const colour = trace.isTarget && !trace.member ? NEUTRAL : (own ?? PALETTE[index % PALETTE.length]);
       return { ...trace, colour, name: parts.filter(Boolean).join(" · ") };
     });
   }
@@ -104,6 +119,12 @@ class Drawing {
     };
   }
 
+  // For a value axis that lies along the bottom, where long figures need fewer ticks.
+  underneath(taken, figureWidth) {
+    const splitNumber = Math.max(1, Math.min(4, Math.floor((this.look.width - taken) / (figureWidth * 2.2))));
+    return { splitNumber, nameLocation: "middle", nameGap: 26, nameTextStyle: { color: this.look.muted } };
+  }
+
   categoryAxis(labels, { width, ...options } = {}) {
     const fitted = width ? { interval: 0, width, overflow: "truncate" } : {};
     const axisLabel = { color: this.look.muted, ...fitted, ...options.axisLabel };
@@ -113,13 +134,13 @@ class Drawing {
   // Names under upright bars wrap while they have room, and lean when they have not.
   namesAxis(labels) {
     const room = (this.look.width - 110) / labels.length;
-    const longestWord = Math.max(...labels.flatMap((label) => label.split(" ")).map((word) => word.length));
-    const upright = room > longestWord * 7;
+    const longestWord = this.widest(labels.flatMap((label) => label.split(" "))) + 4;
+    const upright = room > longestWord;
     return this.categoryAxis(labels, upright ? { width: room, axisLabel: { overflow: "break" } } : { width: 110, axisLabel: { rotate: 40 } });
   }
 
   timeAxis(span) {
-    const { day, clock, month } = this.format;
+    const { short: day, clock, month } = this.format;
     const daily = (time) => (time % DAY === 0 ? day(time) : clock(time));
     const monthly = (time) => (new Date(time).getUTCDate() === 1 ? month(time) : day(time));
     return {
@@ -139,7 +160,7 @@ class Drawing {
   withGaps(trace) {
     const points = [...trace.values].map(([x, y]) => [wallClock(x), y]).sort((a, b) => a[0] - b[0]);
     const distances = points.slice(1).map(([time], index) => time - points[index][0]).sort((a, b) => a - b);
-    const step = this.chart.step_seconds * 1000 || distances[Math.floor((distances.length - 1) / 2)];
+    const step = this.chart.step_seconds * 1000 || (this.x.type === "month" && 30 * DAY) || distances[Math.floor((distances.length - 1) / 2)];
     const joined = (a, b) => a && b && b[0] - a[0] <= step * 1.5;
     return points.flatMap((point, index) => {
       const [before, after] = [points[index - 1], points[index + 1]];
@@ -148,11 +169,22 @@ class Drawing {
     });
   }
 
+  // Quarters and years with no row keep their places.
+  places() {
+    const xs = distinct(this.rows.map((row) => row[this.x.name])).filter((x) => x !== null);
+    xs.sort();
+    const months = { quarter: 3, year: 12 }[this.x.name];
+    if (!months) return xs;
+    const all = [];
+    for (const day = new Date(xs[0]); day <= new Date(xs.at(-1)); day.setUTCMonth(day.getUTCMonth() + months)) all.push(day.toISOString().slice(0, 10));
+    return all;
+  }
+
   line() {
     const traces = this.traces();
-    const xs = distinct(this.rows.map((row) => row[this.x.name])).filter((x) => x !== null).sort();
+    const asBars = ["quarter", "year"].includes(this.x.name);
+    const xs = this.places();
     const units = distinct(traces.map((trace) => trace.unit));
-    const asBars = this.chart.kind === "bar";
     const onTimeAxis = this.overTime && !asBars;
     // Two units share a plot, left and right, while colour can still tell which line reads on which.
     const shared = units.length <= 2 && !asBars && distinct(traces.map((trace) => trace.member)).length === 1;
@@ -183,8 +215,9 @@ class Drawing {
     return {
       height,
       series,
+      drawn: !this.chart.points && this.table.row_count > this.rows.length && !asBars && this.rows.length,
       legend: { show: traces.length > 1 },
-      grid: panels.map((_, index) => ({ top: top + index * PANEL_HEIGHT, left: 8, right: 16, ...(aligned || { bottom: 8 }) })),
+      grid: panels.map((_, index) => ({ ...INSIDE, top: top + index * PANEL_HEIGHT, left: 8, right: 16, ...(aligned || { bottom: 8 }) })),
       xAxis: panels.map((_, index) => ({ ...xAxis(), gridIndex: index, ...(index < panels.length - 1 && { name: "" }) })),
       yAxis: units.map((unit, index) =>
         this.valueAxis(unit || traces.find((trace) => trace.unit === unit).column.label, {
@@ -210,12 +243,11 @@ class Drawing {
     return { colour, name, value: `${this.format.number(value)} ${unit}` };
   }
 
-  figureLabel(position, formatter = ({ value }) => this.format.number(value)) {
+  figureLabel(position, formatter = ({ value }) => this.format.brief(value)) {
     return { show: true, position, formatter, color: this.look.ink, fontSize: 11 };
   }
 
   bar() {
-    if (this.overTime) return this.line();
     const traces = this.traces();
     let top = traces.length > 1 ? 34 : 6;
     const options = { series: [], grid: [], xAxis: [], yAxis: [], legend: { show: traces.length > 1 } };
@@ -226,12 +258,12 @@ class Drawing {
       const xs = all.slice(0, MAX_BARS);
       if (xs.length < all.length) options.drawn = xs.length;
       const labels = xs.map((x) => this.label(x));
-      const width = Math.min(this.look.width * 0.3, 7.5 * Math.max(...labels.map((label) => label.length)));
+      const width = Math.min(this.look.width * 0.3, this.widest(labels) + 4);
       const height = xs.length * (12 + 16 * own.length);
-      const longest = Math.max(...own.flatMap((trace) => [...trace.values.values()].map((value) => this.format.number(value).length)));
-      options.grid.push({ top, height, left: width + 16, right: 12 + 6.5 * longest });
+      const longest = this.widest(own.flatMap((trace) => [...trace.values.values()].map(this.format.brief)));
+      options.grid.push({ top, height, left: width + 16, right: longest + 8 });
       options.yAxis.push(this.categoryAxis(labels, { gridIndex: panel, inverse: true, width }));
-      options.xAxis.push(this.valueAxis(unit || own[0].column.label, { gridIndex: panel, nameLocation: "middle", nameGap: 26, nameTextStyle: { color: this.look.muted } }));
+      options.xAxis.push(this.valueAxis(unit || own[0].column.label, { ...this.underneath(width + longest, longest), gridIndex: panel }));
       for (const trace of own) {
         const data = xs.map((x) => trace.values.get(x) ?? null);
         options.series.push({ type: "bar", name: trace.name, color: trace.colour, xAxisIndex: panel, yAxisIndex: panel, data, barGap: "10%", barMaxWidth: 18, itemStyle: { borderRadius: 2 }, label: this.figureLabel("right") });
@@ -258,7 +290,7 @@ class Drawing {
       height: 320,
       drawn: shown.length < sorted.length && shown.length,
       legend: { show: true },
-      grid: { top: 58, bottom: 8, left: 8, right: 8 },
+      grid: { ...INSIDE, top: 58, bottom: 8, left: 8, right: 8 },
       xAxis: this.namesAxis(shown.map(([x]) => this.label(x))),
       yAxis: [this.valueAxis(trace.unit || trace.column.label), this.valueAxis("%", { position: "right", min: 0, max: 100, interval: 25 })],
       series: [
@@ -273,7 +305,9 @@ class Drawing {
     const { before, after, before_label, after_label } = this.table.summary;
     const [trace] = this.traces();
     if (!trace || typeof before !== "number" || typeof after !== "number") return this.bar();
-    const moves = [...trace.values].filter(([, change]) => change).slice(0, this.look.width < 500 ? 5 : 9).map(([x, change]) => [this.label(x), change]);
+    const changes = [...trace.values].filter(([, change]) => change);
+    const largest = changes.toSorted((a, b) => Math.abs(b[1]) - Math.abs(a[1])).slice(0, MAX_STEPS);
+    const moves = changes.filter((entry) => largest.includes(entry)).map(([x, change]) => [this.label(x), change]);
     const rest = moves.reduce((left, [, change]) => left - change, after - before);
     if (Math.abs(rest) > 1e-6 * Math.max(Math.abs(before), Math.abs(after))) moves.push([this.look.others, rest]);
     let level = before;
@@ -284,15 +318,24 @@ class Drawing {
     const low = Math.min(before, after, ...steps.map((step) => step.base));
     const spread = Math.max(before, after, ...steps.map((step) => step.base + Math.abs(step.change))) - low || 1;
     const round = 10 ** Math.floor(Math.log10(spread));
-    const signed = (bar) => (bar.change > 0 && !bar.isTotal ? "+" : "") + this.format.number(Math.abs(bar.change) >= 100 ? Math.round(bar.change) : Number(bar.change.toPrecision(4)));
+    const signed = (bar) => (bar.change > 0 && !bar.isTotal ? "+" : "") + this.format.brief(bar.change);
+    const names = bars.map((bar) => bar.name);
+    const min = Math.max(0, Math.floor((low - spread / 2) / round) * round);
+    const upright = (this.look.width - 110) / bars.length > this.widest(names.flatMap((name) => name.split(" "))) + 4;
+    const [width, figures] = [Math.min(this.look.width * 0.35, this.widest(names) + 4), this.widest(bars.map(signed))];
+    const frame = upright
+      ? { height: 320, grid: { ...INSIDE, top: 36, bottom: 8, left: 8, right: 8 }, xAxis: this.namesAxis(names), yAxis: this.valueAxis(trace.unit, { min }) }
+      : {
+          height: 56 + 26 * bars.length,
+          grid: { top: 4, bottom: 48, left: width + 16, right: figures + 8 },
+          xAxis: this.valueAxis(trace.unit, { min, ...this.underneath(width + figures, figures) }),
+          yAxis: this.categoryAxis(names, { width, inverse: true }),
+        };
     return {
-      height: 320,
-      grid: { top: 36, bottom: 8, left: 8, right: 8 },
-      xAxis: this.namesAxis(bars.map((bar) => bar.name)),
-      yAxis: this.valueAxis(trace.unit, { min: Math.max(0, Math.floor((low - spread / 2) / round) * round) }),
+      ...frame,
       series: [
         { type: "bar", stack: "steps", color: "transparent", silent: true, barMaxWidth: 48, data: bars.map((bar) => bar.base) },
-        { type: "bar", stack: "steps", barMinHeight: 1, labelLayout: { hideOverlap: true }, label: this.figureLabel("top", ({ dataIndex }) => signed(bars[dataIndex])), data: bars.map((bar) => ({ value: Math.abs(bar.change), itemStyle: { color: bar.colour } })) },
+        { type: "bar", stack: "steps", barMinHeight: 1, labelLayout: { hideOverlap: true }, label: this.figureLabel(upright ? "top" : "right", ({ dataIndex }) => signed(bars[dataIndex])), data: bars.map((bar) => ({ value: Math.abs(bar.change), itemStyle: { color: bar.colour } })) },
       ],
       tooltip: {
         axisPointer: { type: "shadow" },

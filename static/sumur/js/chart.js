@@ -12,7 +12,7 @@ const loadLibrary = () =>
     document.head.append(script);
   }));
 
-const paintings = new WeakMap();
+const [drawings, paintings] = [new WeakMap(), new WeakMap()];
 
 function lookOf(figure) {
   const style = getComputedStyle(figure);
@@ -31,7 +31,6 @@ function lookOf(figure) {
 }
 
 async function draw(figure) {
-  paintings.set(figure, null);
   const table = JSON.parse(figure.querySelector("script").textContent);
   const [plot, caption] = [figure.querySelector("[role=img]"), figure.querySelector("figcaption")];
   const [echarts] = await Promise.all([loadLibrary(), document.fonts.ready]);
@@ -57,7 +56,9 @@ async function draw(figure) {
 }
 
 export function drawCharts(within) {
-  return Promise.all([...within.querySelectorAll("[data-chart]")].filter((figure) => !paintings.has(figure)).map(draw));
+  const figures = [...within.querySelectorAll("[data-chart]")];
+  for (const figure of figures) if (!drawings.has(figure)) drawings.set(figure, draw(figure));
+  return Promise.all(figures.map((figure) => drawings.get(figure)));
 }
 
 /** Save the chart as a PNG under its title, so that it can stand alone on a slide. */

@@ -179,5 +179,9 @@ box.addEventListener("keydown", (event) => {
 
 setDraft(box.value || (sessionStorage.getItem(draftKey()) ?? ""));
 followTurns();
-if (turns.lastElementChild && !location.hash) bringIntoView(turns.lastElementChild);
+if (turns.lastElementChild && !location.hash) {
+  const showLast = () => bringIntoView(turns.lastElementChild);
+  showLast();
+  enhance(turns).then(showLast); // the charts above it take their heights
+}
 if (hasKeyboard) box.focus({ preventScroll: true });

@@ -2,7 +2,7 @@
 
 import { drawCharts, saveChart } from "./chart.js";
 
-const PAGE_SIZE = 10;
+const PAGE_SIZE = 12; // a year of months
 
 function showPage(pane, wanted) {
   const pager = pane.querySelector("[data-pager]");

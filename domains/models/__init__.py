@@ -1,7 +1,7 @@
 from domains.models.base import RECORDS, Named, Record
 from domains.models.drilling import DrillingEvent
 from domains.models.hsse import ExposureHours, Incident, Location, LocationAlias
-from domains.models.imports import Import
+from domains.models.imports import Import, ImportProfile, Overwritten
 from domains.models.maintenance import WorkOrder
 from domains.models.production import Deferment, Production, Target
 from domains.models.purchasing import PurchaseOrder, Vendor, VendorAlias
@@ -16,11 +16,13 @@ __all__ = [
     "ExposureHours",
     "GlossaryTerm",
     "Import",
+    "ImportProfile",
     "Incident",
     "Location",
     "LocationAlias",
     "Meaning",
     "Named",
+    "Overwritten",
     "Production",
     "PurchaseOrder",
     "Reading",

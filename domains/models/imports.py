@@ -1,21 +1,90 @@
+"""Where rows came from, what they replaced, and the options to read next month's file with."""
+
+from typing import Any, Self
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 
-class Import(models.Model):
-    """One load of one kind of record: the source of every row that links to it."""
+class OfKind(models.Model):
+    """Something about one kind of record, seen by those who may read that kind."""
 
     kind = models.CharField(_("kind"), max_length=50)
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def rows_for(cls, user: Any) -> models.QuerySet[Self]:
+        from domains.importing.kinds import kinds_for  # the kinds are built from the models
+
+        return cls._default_manager.filter(kind__in=kinds_for(user, "view"))
+
+
+class Import(OfKind):
+    """One load of one kind of record: the source of every row that links to it."""
+
+    class State(models.TextChoices):
+        DRAFT = "draft", _("not yet imported")
+        DONE = "done", _("imported")
+        UNDONE = "undone", _("undone")
+
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.DONE)
+    files = models.JSONField(_("files"), default=list, blank=True)
+    uploads = models.JSONField(default=list, editable=False)  # in the file storage; a command keeps none
+    options = models.JSONField(_("options"), default=dict, blank=True)
+    report = models.JSONField(_("report"), default=dict, blank=True)
+    rejects = models.FileField(_("rejected rows"), upload_to="imports/rejects", blank=True)
+    job = models.ForeignKey("core.Job", models.SET_NULL, null=True, editable=False, related_name="+")
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, verbose_name=_("imported by")
     )
     created_at = models.DateTimeField(_("time"), auto_now_add=True)
+    undone_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("undone by")
+    )
+    undone_at = models.DateTimeField(_("undone at"), null=True, blank=True)
 
     class Meta:
+        db_table = "imports"
         verbose_name = _("import")
         verbose_name_plural = _("imports")
         ordering = ["-id"]
 
     def __str__(self) -> str:
-        return f"{self.kind} {self.pk}"
+        return f"#{self.pk} {self.files[0] if self.files else self.kind}"
+
+
+class Overwritten(models.Model):
+    """A row as it was before an import changed or removed it."""
+
+    by_import = models.ForeignKey(Import, models.CASCADE, related_name="overwritten", db_index=False)
+    row_id = models.BigIntegerField()
+    was_removed = models.BooleanField(default=False)
+    old_values = models.JSONField()  # each column, as text
+
+    class Meta:
+        db_table = "import_overwritten"
+        constraints = [models.UniqueConstraint(fields=["by_import", "row_id"], name="overwritten_once")]
+
+    def __str__(self) -> str:
+        return f"{self.by_import} {self.row_id}"
+
+
+class ImportProfile(OfKind):
+    """Options kept under a name, for a file that comes again in the same form."""
+
+    name = models.CharField(_("name"), max_length=100)
+    options = models.JSONField(_("options"), default=dict)
+    updated_at = models.DateTimeField(_("saved"), auto_now=True)
+
+    class Meta:
+        db_table = "import_profiles"
+        verbose_name = _("import profile")
+        verbose_name_plural = _("import profiles")
+        ordering = ["kind", "name"]
+        constraints = [models.UniqueConstraint(fields=["kind", "name"], name="one_import_profile")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,105 @@
+"""The rows of a table that are records, in blocks of columns. Blank rows, totals and notes are not."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress, islice
+
+from django.utils.translation import gettext as _
+
+from domains.catalog import Kind
+from domains.importing.cells import MISSING, TOTAL, TOTAL_WORDS
+from domains.importing.grid import Column
+from domains.importing.kinds import ImportKind
+from domains.importing.layout import Layout
+from domains.importing.report import Findings
+from domains.importing.sheets import Row
+
+BLOCK_CELLS = 40_000
+_NOTE = re.compile(r"[*#`]|[^:]+:(?:\s|$)|(?:\S+\s+){4}")
+
+
+@dataclass
+class Block:
+    lines: Sequence[int]
+    columns: list[Sequence[str]]
+    kept: list[bool] | None = None  # which of the columns' rows it has, if not all
+
+    def cells(self, part: Column | str) -> Sequence[str]:
+        if isinstance(part, str):
+            return [part] * len(self.lines)
+        return self.columns[part.index] if self.kept is None else list(compress(self.columns[part.index], self.kept))
+
+
+class Body:
+    def __init__(self, layout: Layout, kind: ImportKind) -> None:
+        self.grid = layout.grid
+        self.width = len(self.grid.columns)
+        self.used = [column.index for column in layout.used]
+        fields = {c.index: kind.by_name[name] for r in layout.records for name, s in r.items() for c in s.columns}
+        self.words = [index for index in self.used if not fields[index].is_number]
+        self.prose = [index for index in self.used if fields[index].kind == Kind.TEXT]
+        self.required = [index for index in self.words if fields[index].name in kind.required]
+        self.dates = [index for index in self.words if fields[index].is_time]
+        self.keys = [index for index in self.words if fields[index].name in kind.key]
+
+    def blocks(self, findings: Findings, table: int) -> Iterator[Block]:
+        rows = islice(self.grid.sheet.rows(), self.grid.start, None)
+        line = self.grid.start + 1
+        while chunk := list(islice(rows, max(100, BLOCK_CELLS // self.width))):
+            lines: Sequence[int] = range(line, line + len(chunk))
+            line += len(chunk)
+            columns: list[Sequence[str]] = list(zip(*chunk, strict=False))
+            if set(map(len, chunk)) != {self.width} or not self._all_plain(columns):
+                kept = {n: row for n, row in zip(lines, chunk, strict=True) if self._keep(row, findings, table, n)}
+                lines, columns = list(kept), list(zip(*kept.values(), strict=False))
+            if lines:
+                yield Block(lines, columns)
+
+    def _all_plain(self, columns: list[Sequence[str]]) -> bool:
+        """Rule out, a column at a time, everything that `_keep` looks for row by row."""
+        for index in {0, *self.words}:
+            text = "\n".join(columns[index]).lower()
+            if any(word in text for word in (*TOTAL_WORDS, self.grid.columns[index].name.lower())):
+                return False
+        return all(MISSING.isdisjoint(map(str.strip, columns[index])) for index in {*self.used[:2], *self.words[:1]})
+
+    def _keep(self, row: Row, findings: Findings, table: int, line: int) -> bool:
+        is_short = len(row) <= max(self.used, default=0)
+        row += [""] * (self.width - len(row))
+        filled = {index: text for index, cell in enumerate(row) if (text := cell.strip()).casefold() not in MISSING}
+        if filled.keys().isdisjoint(self.used):
+            return False
+        if all(filled.get(index) == self.grid.columns[index].name for index in self.words or self.used):
+            return False  # the header again, as at the top of a printed page
+        if self._is_total(filled):
+            findings.warn(table, line, _("Left out as a total"))
+        elif self._is_note(filled):
+            findings.warn(table, line, _("Left out as a note"))
+        elif max(filled) >= self.width:
+            findings.reject(
+                table, line, _("It has more cells than the header. Is a delimiter inside a value unquoted?")
+            )
+        elif self.words and not self.required and filled.keys().isdisjoint(self.words):
+            findings.reject(table, line, _("It holds only figures. If it is a total, label or remove it."))
+        else:
+            if is_short:
+                findings.warn(table, line, _("Shorter than the header, so the last cells are taken as blank"))
+            return True
+        return False
+
+    def _is_total(self, filled: dict[int, str]) -> bool:
+        """A vendor may be called Total, so the label must stand for a key or a date, or the row must lack them."""
+        for index, text in filled.items():
+            if TOTAL.search(text):
+                is_bare = text.strip(" :*").casefold() in TOTAL_WORDS
+                others = [other for other in self.words if other != index]
+                if index in self.dates or (index in self.keys and not re.search(r"\d", text)):
+                    return True
+                if (others and filled.keys().isdisjoint(others)) or (is_bare and set(self.required) - filled.keys()):
+                    return True
+        return False
+
+    def _is_note(self, filled: dict[int, str]) -> bool:
+        index, text = next(iter(filled.items()))
+        return len(filled) == 1 < self.width and (index == 0 or index not in self.prose) and bool(_NOTE.match(text))

@@ -1,0 +1,170 @@
+"""Where checked rows go: into a subject's table by way of staging, or to the store of another app's kind."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime
+from typing import Any, Protocol
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core import generations
+from core.models import User
+from domains.importing.batch import Batch
+from domains.importing.duplicates import Folder, Staged
+from domains.importing.kinds import ImportField, ImportKind, Store
+from domains.importing.naming import Names, Register
+from domains.importing.report import SHOWN, Change, Report
+from domains.importing.staging import Staging
+from domains.models import RECORDS, Import
+from domains.units import find_unit
+
+MAX_LISTED_NAMES = 1000
+
+
+class Destination(Protocol):
+    def add(self, batch: Batch) -> None: ...
+
+    def settle(self, folder: Folder) -> None:
+        """Make one record of each key, and reject what cannot be stored."""
+
+    def preview(self, report: Report) -> None:
+        """Fill in what a commit would create and change."""
+
+    def commit(self, source: Import, report: Report) -> None:
+        """Store the rows, inside the caller's transaction."""
+
+    def close(self) -> None: ...
+
+
+class TableDestination:
+    def __init__(self, kind: ImportKind, currency: str) -> None:
+        self.kind, self.currency = kind, currency
+        self.columns = {field.name: field.column for field in kind.fields if field.column}
+        self.own_name = next((field.name for field in kind.fields if field.names is kind.model), "")
+        self.register = Register(kind.model) if self.own_name else None
+        self.names = {f.name: Names(f.names) for f in kind.fields if f.names and f.name != self.own_name}
+        self.stale: list[int] = []  # stored rows to remove
+        # Another spelling of a stored well finds it, and does not rename it.
+        key, insert_only = (["key"], ["name"]) if self.register else ([self.columns[n] for n in kind.key], [])
+        self.staging = Staging(kind.model, key, insert_only)
+
+    def add(self, batch: Batch) -> None:
+        if self.register:
+            batch.values["key"] = self.register.keys(batch, self.own_name)
+            batch.values.pop("aliases", None)
+            batch.drop_bad()
+        values = dict(batch.values)
+        for name, names in self.names.items():
+            if name in values:
+                values[name] = names.ids(values[name])
+                for pk in set(values[name]) if batch.name_unit else ():
+                    names.expect_unit(pk, batch.name_unit, batch.findings)
+        if len(batch):
+            self.staging.add(batch.table, batch.lines, self._by_column(values))
+
+    def _by_column(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {self.columns.get(name, name): value for name, value in values.items()}
+
+    def settle(self, folder: Folder) -> None:
+        names = {column: name for name, column in self.columns.items()}
+        for groups in self.staging.duplicates():
+            kept = [
+                folder.fold([Staged(t, line, {names.get(c, c): v for c, v in row.items()}) for t, line, row in group])
+                for group in groups
+            ]
+            self.staging.put_back([(row.table, row.line, self._by_column(row.values)) for row in kept])
+        for name in set(self.kind.required) - set(self.kind.key):
+            for table, line in self.staging.take_new_without(self.columns[name]):
+                message = _("It is new, and no column holds %(field)s. Name one with --map %(field)s=COLUMN.")
+                folder.findings.reject(table, line, message % {"field": name})
+        for name, found in self.names.items():
+            used = self.staging.new_names(self.columns[name]) if found.new else set()
+            found.new = {early: row for early, row in found.new.items() if early in used}
+
+    def lacks(self, scopes: Sequence[Q]) -> list[int]:
+        """The stored rows within these scopes that the import does not have."""
+        return sorted({pk for scope in scopes for pk in self.staging.lacks(self.kind.model.objects.filter(scope))})
+
+    def preview(self, report: Report) -> None:
+        matched, report.updated = self.staging.compare()
+        report.created = self.staging.count() - matched
+        report.removed = len(self.stale)
+        report.changes = self._changes() if report.updated else []
+        for row in self.kind.model.objects.filter(pk__in=self.stale[: max(SHOWN - len(report.changes), 0)]):
+            report.changes.append(Change(record=self._describe(row), field="", old=_("stored"), new=_("removed")))
+        added = {
+            str(n.model._meta.verbose_name_plural): [row.name for row in n.new.values()] for n in self.names.values()
+        }
+        if self.register:
+            added[_("aliases")] = [name for name, _owner in self.register.added.values()]
+        report.new_names = {label: names[:MAX_LISTED_NAMES] for label, names in added.items() if names}
+
+    def _changes(self) -> list[Change]:
+        found = self.staging.changes(SHOWN)
+        stored = self.kind.model.objects.select_related().in_bulk([pk for pk, *_rest in found])
+        changes = []
+        for pk, new, columns in found:
+            row = stored[pk]
+            for field in (field for field in self.kind.fields if field.column in columns):
+                unit = new.get(field.unit_column) or getattr(row, field.unit_column, "")
+                old, now = (self._show(field, value, unit) for value in (getattr(row, field.column), new[field.column]))
+                changes.append(Change(record=self._describe(row), field=field.name, old=old, new=now))
+        return changes[:SHOWN]
+
+    def _describe(self, row: Any) -> str:
+        fields = [self.kind.by_name[name] for name in self.kind.key if name not in ("grain", "sequence")]
+        return " ".join(filter(None, (self._show(field, getattr(row, field.column)) for field in fields)))
+
+    def _show(self, field: ImportField, value: Any, symbol: str = "") -> str:
+        if value is None:
+            return ""
+        if names := self.names.get(field.name):
+            return str(names.new.get(value) or names.model.objects.get(pk=value))
+        if isinstance(value, datetime):
+            return f"{timezone.localtime(value.replace(tzinfo=UTC)):%Y-%m-%d %H:%M:%S}"
+        if isinstance(value, float):
+            unit = find_unit(symbol)
+            return f"{value / unit.factor:.12g} {unit}" if unit else f"{value:.12g}"
+        return value.isoformat() if isinstance(value, date) else str(value)[:200]
+
+    def commit(self, source: Import, report: Report) -> None:
+        generations.bump(RECORDS)  # first: on MySQL its row lock makes imports take turns
+        for name, names in self.names.items():
+            if names.new:
+                self.staging.name_ids(self.columns[name], names.create(source))
+        self.staging.remove_stored(source.pk, self.stale)
+        # Where the preview matched nothing, the unique key guards against what has been stored since.
+        all_are_new = report.created == self.staging.count()
+        report.updated = 0 if all_are_new else self.staging.update_stored(source.pk)
+        report.created = self.staging.insert_new(source.pk, {"currency": self.currency}, all_are_new)
+        if self.register:
+            self.register.create_aliases(source)
+
+    def close(self) -> None:
+        self.staging.close()
+
+
+class StoreDestination:
+    def __init__(self, kind: ImportKind, store: Store, user: User) -> None:
+        self.kind, self.store, self.user = kind, store, user
+        self.groups: dict[tuple[Any, ...], list[Staged]] = {}
+        self.rows: list[dict[str, Any]] = []
+
+    def add(self, batch: Batch) -> None:
+        for position, *row in batch.rows(*batch.values):
+            values = dict(zip(batch.values, row, strict=True))
+            key = tuple(values[name] for name in self.kind.key)
+            self.groups.setdefault(key, []).append(Staged(batch.table, batch.lines[position], values))
+
+    def settle(self, folder: Folder) -> None:
+        self.rows = [folder.fold(group).values for group in self.groups.values()]
+
+    def preview(self, report: Report) -> None:
+        report.created, report.updated = self.store.write(self.rows, self.user, True)
+
+    def commit(self, source: Import, report: Report) -> None:
+        report.created, report.updated = self.store.write(self.rows, self.user, False)
+
+    def close(self) -> None:
+        self.groups.clear()

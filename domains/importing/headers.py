@@ -1,0 +1,161 @@
+"""What a header says: which field it names, and in which unit or currency."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from babel.numbers import get_territory_currencies
+
+from domains.catalog import split_words
+from domains.importing.kinds import WORDS, ImportKind
+from domains.units import Quantity, Unit, find_unit
+
+_BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
+_FILLERS = frozenset(split_words(WORDS["fillers"]))
+_SCALES = {word: float(factor) for factor, words in WORDS["scales"].items() for word in split_words(words)}
+_PER_MONTH = re.compile(r"\s*(?:/|\bper\b)\s*(?:month|mo|mth|bulan|bln|m[eê]s)\b", re.IGNORECASE)
+_ZONES = frozenset(["utc", "gmt", "wib", "wita", "wit", "local"])
+_TERRITORIES = "US ID DE GB NO SG MY AU CA CN JP KR IN TH VN BR MX NG AE SA QA KW OM RU KZ CH DK SE NZ ZA HK BN"
+_NOT_FIRST = 1000  # added to the rank of a match that had to overlook something
+
+
+@cache
+def _currencies() -> dict[str, str]:
+    """The currencies that a header may name. All of ISO 4217 would include ALL, TOP and TRY."""
+    codes = {code for territory in _TERRITORIES.split() for code in get_territory_currencies(territory)}
+    return {code.casefold(): code for code in codes} | WORDS["currencies"]
+
+
+def find_currency(text: str) -> str:
+    return _currencies().get(text.strip().rstrip(".").casefold(), "")
+
+
+def words_of(header: str) -> list[str]:
+    text = unicodedata.normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).replace("#", " no "))
+    return re.findall(r"[^\W_]+", "".join(c for c in text if not unicodedata.combining(c)).casefold())
+
+
+def header_key(header: str) -> str:
+    return "".join(words_of(header))
+
+
+def _tokens(header: str) -> list[str]:
+    """Like the words, but keeping the marks that units and currencies are written with."""
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", _PER_MONTH.sub("", unicodedata.normalize("NFKC", header)))
+    return re.findall(r"(?:[^\W_]|[$€£^])+|/", re.sub(r"(?<=\d)[.,](?=000)", "", text))
+
+
+def _unit_spans(tokens: list[str], quantity: Quantity | None) -> Iterator[tuple[int, int, Unit]]:
+    """Runs of tokens that spell a unit, the longest and then the last first."""
+    for length in range(min(5, len(tokens)), 0, -1):
+        for start in range(len(tokens) - length, -1, -1):
+            run = tokens[start : start + length]
+            # Headers such as oil_bbl_day cannot hold a slash.
+            unit = find_unit(" ".join(run), quantity) or find_unit(f"{' '.join(run[:-1])}/{run[-1]}", quantity)
+            if unit:
+                yield start, start + length, unit
+
+
+def scale_in(tokens: list[str]) -> float:
+    """What "thousand" or "juta" multiplies by: 1 without such a word, and 0 if it is unclear."""
+    factors = [_SCALES.get(token.casefold(), 0 if re.match(r"10\^|1e\d", token) else 1) for token in tokens]
+    scales = [factor for factor in factors if factor != 1]
+    return 1 if not scales else scales[0] if len(scales) == 1 else 0
+
+
+def unit_in(header: str, quantity: Quantity) -> Unit | None:
+    """The unit that a header names, if it plainly names one."""
+    header = unicodedata.normalize("NFKC", header)
+    # A unit in brackets stands before any word outside them that happens to spell one.
+    for text in [*reversed(_BRACKETS.findall(header)), header]:
+        tokens = _tokens(text)
+        for start, end, unit in _unit_spans(tokens, quantity):
+            if quantity == Quantity.DURATION and tokens[start - 1 : start] in (["per"], ["/"]):
+                continue
+            if tokens[end : end + 1] in (["/"], ["per"]) and quantity != Quantity.DURATION:
+                return None  # per hour, per well, ...
+            rest = [token for token in _tokens(header) if token not in tokens[start:end]]
+            scale = scale_in(rest)
+            daily = re.search(r"\bper (?:day|hari)\b", " ".join(rest), re.IGNORECASE)
+            return replace(unit.per_day(unit.is_rate or bool(daily)), factor=unit.factor * scale) if scale else None
+    return None
+
+
+@dataclass(frozen=True)
+class Money:
+    currency: str = ""
+    scale: float = 1
+
+
+def money_in(header: str) -> Money:
+    tokens = _tokens(header)
+    return Money(next((code for token in tokens if (code := find_currency(token))), ""), scale_in(tokens))
+
+
+def is_unit(text: str) -> bool:
+    text = text.strip("()[] ")
+    return bool(text == "%" or find_currency(text) or any(unit_in(text, quantity) for quantity in Quantity))
+
+
+class Matcher:
+    """Finds the field of one kind that a header names."""
+
+    def __init__(self, kind: ImportKind) -> None:
+        self._kind = kind
+        self._exact: dict[str, tuple[str, int]] = {}
+        self._loose: dict[tuple[str, ...], tuple[str, int]] = {}
+        ranked = [(rank, text, f.name) for f in kind.fields for rank, text in enumerate(kind.headers_of(f))]
+        for rank, text, name in sorted(ranked):
+            self._exact.setdefault(header_key(text), (name, rank))
+            self._loose.setdefault(_essence(words_of(text)), (name, rank + _NOT_FIRST))
+        self._loose.pop((), None)
+        self._implied = {unit: name for unit, name in WORDS["implied"].items() if name in kind.by_name}
+        self.match = lru_cache(maxsize=10_000)(self._match)
+
+    def exactly(self, text: str) -> str:
+        return self._exact.get(header_key(text), ("", 0))[0]
+
+    def is_measure(self, name: str) -> bool:
+        return any(field.name == name for field in self._kind.measures)
+
+    def is_key(self, name: str) -> bool:
+        return name in self._kind.required
+
+    def _match(self, header: str) -> tuple[str, int] | None:
+        """Return the field and how well the header fits it: lower is better."""
+        header = unicodedata.normalize("NFKC", header[:200])
+        outside = _BRACKETS.sub(lambda match: "" if _is_aside(match[1]) else match[0], header)
+        for text in (header, outside, _without_unit(outside)):
+            if found := self._exact.get(header_key(text)):
+                return found
+        for text in (header, outside, _without_unit(outside)):
+            if found := self._loose.get(_essence(words_of(text))):
+                return found
+        essence = _essence(words_of(header))
+        name = self._implied.get(essence[0]) if len(essence) == 1 else None
+        return (name, 2 * _NOT_FIRST) if name else None
+
+
+def _essence(words: list[str]) -> tuple[str, ...]:
+    return tuple(sorted(word for word in words if word not in _FILLERS))
+
+
+def _is_aside(text: str) -> bool:
+    """Whether bracketed text is a unit, a format or a zone, rather than part of the name: "Oil (target)" is not oil."""
+    plain_words = re.fullmatch(r"[A-Za-z ]{3,}", text) and not set(text.casefold().split()) <= _ZONES | _SCALES.keys()
+    return (
+        not plain_words
+        or is_unit(text)
+        or header_key(text) in ("optional", "required", "opsional", "wajib", "yyyymmdd")
+    )
+
+
+def _without_unit(header: str) -> str:
+    tokens = [t for t in _tokens(header) if not (find_currency(t) or t.casefold() in _ZONES)]
+    for start, end, _unit in _unit_spans(tokens, None):
+        if end == len(tokens) and start:
+            tokens = tokens[:start]
+            break
+    return " ".join(token for token in tokens if token.casefold() not in _SCALES)

@@ -1,0 +1,120 @@
+"""What is impossible, and so a bad row, and what is only unusual, and so a warning."""
+
+import hashlib
+from base64 import b32encode
+from collections import Counter
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from domains.catalog import Kind
+from domains.importing.batch import Batch
+from domains.importing.kinds import ImportField, ImportKind
+from domains.keys import name_key
+from domains.models.base import Grain, days_in_month
+from domains.units import BBL_PER_SM3
+
+MOST_OIL_BBL_A_DAY = 500_000
+MADE_ID_PREFIX = "AUTO-"
+
+
+def apply_rules(batch: Batch, kind: ImportKind, currency: str) -> None:
+    values = batch.values
+    for name in kind.required:
+        if name in values and (None in values[name] or "" in values[name]):
+            for position, value in batch.rows(name):
+                if value in (None, ""):
+                    batch.reject(position, _("%(field)s is missing.") % {"field": name})
+    if either := kind.rules.get("either"):
+        _keep_one(batch, *either)
+    for name in kind.key:
+        if name not in values and name != kind.id_field:
+            values[name] = ["" if kind.by_name[name].is_text else kind.by_name[name].default] * len(batch)
+    if "currency" in values:
+        values["currency"] = [code or currency for code in values["currency"]]
+    if "end_time" in values:
+        _check_interval(batch)
+    if kind.name == "production":
+        _check_production(batch)
+    if "delivered_date" in values:
+        _check_delivery(batch, kind)
+    for field in kind.measures:
+        if (field.quantity or field.is_money or field.bounds) and min(
+            filter(None, values.get(field.name, ())), default=0
+        ) < 0:
+            for position, value in batch.rows(field.name):
+                if value and value < 0:
+                    batch.warn(position, _("Negative %(field)s") % {"field": field.name})
+
+
+def _keep_one(batch: Batch, first: str, second: str) -> None:
+    seconds = []
+    for position, one, other in batch.rows(first, second):
+        if not (one or other):
+            batch.reject(position, _("It needs a %(one)s or a %(other)s.") % {"one": first, "other": second})
+        seconds.append("" if one else other or "")
+    batch.values[second] = seconds
+
+
+def _check_interval(batch: Batch) -> None:
+    for position, start, end in batch.rows("start_time", "end_time"):
+        if start and end and end < start:
+            batch.reject(position, _("It ends before it starts."))
+
+
+def _check_production(batch: Batch) -> None:
+    for position, day, grain, oil, hours in batch.rows("date", "grain", "oil", "hours_on"):
+        days = days_in_month(day) if day and grain == Grain.MONTH else 1
+        if oil and (rate := oil * BBL_PER_SM3 / days) > MOST_OIL_BBL_A_DAY + 1e-3:
+            message = _("%(rate)s bbl of oil a day is more than any well makes. Check the unit and the decimal mark.")
+            batch.reject(position, message % {"rate": f"{rate:.0f}"})
+        if hours and hours > 24 * days:
+            batch.warn(position, _("More than 24 hours on stream in a day"))
+
+
+def _check_delivery(batch: Batch, kind: ImportKind) -> None:
+    values = batch.values
+    stored: dict[str, str] = {}
+    if "status" not in values and kind.id_field in values:
+        orders = kind.model.objects.filter(**{f"{kind.id_field}__in": set(values[kind.id_field])})
+        stored = dict(orders.values_list(kind.id_field, "status"))
+    statuses = []
+    for position, number, status, ordered, delivered in batch.rows(
+        kind.id_field, "status", "order_date", "delivered_date"
+    ):
+        statuses.append("delivered" if delivered and not (status or stored.get(number)) else status)
+        if ordered and delivered and delivered < ordered:
+            batch.warn(position, _("Delivered before it was ordered"))
+    values["status"] = statuses  # None keeps the stored one
+
+
+class IdMaker:
+    """Ids for one file that has none: from each row's content, and its position among identical rows.
+
+    Stored rows are found again by these, so the recipe can never change.
+    """
+
+    def __init__(self, kind: ImportKind) -> None:
+        self.kind = kind
+        self.seen: Counter[bytes] = Counter()
+
+    def __call__(self, batch: Batch) -> None:
+        fields = sorted((field for field in self.kind.fields if field.name in batch.values), key=lambda f: f.name)
+        ids = []
+        for _position, *row in batch.rows(*(field.name for field in fields)):
+            pairs = (f"{f.name}={_canonical(f, v)}" for f, v in zip(fields, row, strict=True) if v not in (None, ""))
+            content = hashlib.sha256("\x1f".join(pairs).encode()).digest()[:16]
+            self.seen[content] += 1
+            digest = hashlib.sha256(content + b"%d" % self.seen[content]).digest()
+            ids.append(MADE_ID_PREFIX + b32encode(digest).decode()[:12])
+        batch.values[self.kind.id_field] = ids
+
+
+def _canonical(field: ImportField, value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value + 0:.12g}"
+    if isinstance(value, date):
+        return value.isoformat()
+    return name_key(value) if field.kind == Kind.NAME else f"{value:f}" if isinstance(value, Decimal) else str(value)

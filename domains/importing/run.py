@@ -1,0 +1,227 @@
+"""One import, from files to the commit."""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from core.models import SiteSettings, User
+from core.refusals import Forbidden
+from domains.importing import witsml
+from domains.importing.batch import Batch
+from domains.importing.destinations import Destination, StoreDestination, TableDestination
+from domains.importing.duplicates import Folder
+from domains.importing.files import XML, File, unpacked
+from domains.importing.kinds import find_kind, importable_by
+from domains.importing.layout import Layout
+from domains.importing.options import Options
+from domains.importing.overlap import Periods
+from domains.importing.rejects import rejects_csv
+from domains.importing.report import Findings, ImportRefused, Report, listed
+from domains.importing.rows import FileReader
+from domains.importing.rules import IdMaker, apply_rules
+from domains.importing.tables import choose_tables
+from domains.models import Import
+
+Progress = Callable[[float], Any]
+
+
+def import_files(
+    kind: str,
+    files: Iterable[File | Path | str],
+    options: Options,
+    user: User,
+    *,
+    dry_run: bool = False,
+    progress: Progress = lambda fraction: None,
+) -> Report:
+    """Store all the rows of these files, or none and raise ImportRefused."""
+    given = [file if isinstance(file, File) else File(Path(file).name, Path(file)) for file in files]
+    return Run(Import(kind=kind, files=[file.name for file in given]), options, user, progress).perform(given, dry_run)
+
+
+class Run:
+    """Reads files for `source`, which is saved with the rows. `rejects` is then the file of bad rows, if any."""
+
+    def __init__(self, source: Import, options: Options, user: User, progress: Progress) -> None:
+        self.source, self.options, self.user, self.progress = source, options, user, progress
+        self.kind = find_kind(source.kind)
+        self.site = SiteSettings.current()
+        self.report = Report()
+        self.findings = Findings()
+        self.folder = Folder(self.kind, options.on_duplicate, self.findings, [])
+        self.periods = Periods(self.kind)
+        self.rejects = b""
+
+    def perform(self, given: list[File], dry_run: bool, previewed: Report | None = None) -> Report:
+        try:
+            self._check()
+            with unpacked(given, self.findings) as files, closing(self._destination()) as destination:
+                self._validate(self._layouts(files), destination)
+                if not dry_run:
+                    self._commit(destination, previewed)
+        except ImportRefused as refusal:
+            self.report.created = self.report.updated = self.report.unchanged = self.report.removed = 0
+            self.report.error, refusal.report = str(refusal), self.report
+            raise
+        if self.kind.store and not dry_run:
+            self.kind.store.finish()
+        self.progress(1)
+        return self.report
+
+    def _check(self) -> None:
+        kind, options = self.kind, self.options
+        if kind.name not in importable_by(self.user):
+            raise Forbidden(_("You may not import %(kind)s.") % {"kind": kind.label})
+        if self.site.is_demo:
+            message = _(
+                "This is the demo site, whose made-up records must not mix with real ones. Start without --demo."
+            )
+            raise ImportRefused(message)
+        options.check()
+        # In a wide table a column's name may stand for a field: to leave it out, or to give its unit.
+        names = [*options.set, *(name for name, text in options.map.items() if text or not kind.name_field)]
+        for name in names + ([] if kind.rules.get("wide") else list(options.unit)):
+            if name not in kind.by_name:
+                message = _("“%(name)s” is not a field of %(kind)s. Its fields are: %(fields)s.")
+                raise ImportRefused(message % {"name": name, "kind": kind.name, "fields": listed(kind.by_name, 40)})
+
+    def _destination(self) -> Destination:
+        if self.kind.store:
+            return StoreDestination(self.kind, self.kind.store, self.user)
+        return TableDestination(self.kind, self.site.currency)
+
+    def _layouts(self, files: list[File]) -> list[Layout]:
+        layouts: list[Layout] = []
+        if xml := [file for file in files if file.suffix in XML]:
+            if self.kind.name != witsml.KIND:
+                message = _("%(file)s: XML is read only as WITSML drilling reports, for %(kind)s.")
+                raise ImportRefused(message % {"file": xml[0].name, "kind": witsml.KIND})
+            layouts, self.folder.merged = witsml.read_reports(xml, self.options, self.findings)
+            self.report.read = self.folder.merged
+        for file in (file for file in files if file.suffix not in XML):
+            chosen, left_out = choose_tables(file, self.kind, self.options)
+            for layout in chosen:
+                if layout.problems:
+                    raise ImportRefused(f"{layout.grid.sheet}: {' '.join(layout.problems)}")
+            if left_out:
+                message = _("Sheets of %(file)s left out: %(sheets)s. Read one with --sheet.")
+                self.findings.note(message % {"file": file.name, "sheets": listed(s.name for s in left_out)})
+            layouts += chosen
+        self.findings.tables += [str(layout.grid.sheet) for layout in layouts]
+        return layouts
+
+    def _validate(self, layouts: list[Layout], destination: Destination) -> None:
+        report, findings = self.report, self.findings
+        report.read += self._read(layouts, destination) + findings.rejected
+        destination.settle(self.folder)
+        report.merged, report.rejected = self.folder.merged, findings.rejected
+        report.warnings, report.bad_rows = findings.warnings(), findings.bad_rows()
+        self._describe(layouts)
+        if findings.bad:
+            self.rejects = rejects_csv(layouts, findings)
+            if not self.options.skip_bad or report.rejected == report.read:
+                raise self._refuse_bad_rows()
+        scopes = [layout.replaces for layout in layouts if layout.replaces]
+        if not report.read and not scopes:
+            raise ImportRefused(" ".join([_("There are no rows to import."), *report.warnings]))
+        if isinstance(destination, TableDestination):
+            destination.stale = destination.lacks(scopes) + self._overlapping(destination)
+        destination.preview(report)
+        self._count_unchanged()
+        self.progress(0.85)
+
+    def _read(self, layouts: list[Layout], destination: Destination) -> int:
+        """Stage the good rows, and count them."""
+        count = done = 0
+        for number, (_file, group) in enumerate(groupby(layouts, lambda layout: id(layout.grid.sheet.file))):
+            own = list(group)
+            self.folder.file_of += [number] * len(own)
+            reader = FileReader(own, self.kind, self.options, self.site, self.findings)
+            make_ids = IdMaker(self.kind)
+            for table, layout in enumerate(own, done):
+                for batch in self._batches(reader, layout, table):
+                    if lacks_ids := self.kind.id_field and self.kind.id_field not in batch.values:
+                        make_ids(batch)
+                    apply_rules(batch, self.kind, self.site.currency)
+                    batch.drop_bad()
+                    if lacks_ids:
+                        self.periods.see(number, batch)
+                    destination.add(batch)
+                    count += len(batch)
+                    self.progress(0.8 * (done + len(own) * reader.rows_done / reader.row_count) / len(layouts))
+            done += len(own)
+        return count
+
+    def _batches(self, reader: FileReader, layout: Layout, table: int) -> Iterable[Batch]:
+        try:
+            yield from reader.batches(layout, table)
+        except ImportRefused as refusal:
+            raise ImportRefused(f"{layout.grid.sheet}: {refusal}") from None
+
+    def _describe(self, layouts: list[Layout]) -> None:
+        report = self.report
+        report.tables = list(dict.fromkeys(self.findings.tables))[:100]
+        for layout in layouts[:1]:
+            report.columns = {name: str(source) for name, source in layout.sources.items()}
+            for name in dict.fromkeys(name for spread in layout.spreads for name in spread):
+                report.columns[name] = listed(spread[name] for spread in layout.spreads if name in spread)
+        report.ignored_columns = list(dict.fromkeys(column.name for layout in layouts for column in layout.unused))
+        if self.periods.spans:
+            message = _("No column holds %(field)s, so each row got an id from its content.")
+            report.warnings.append(message % {"field": self.kind.id_field})
+
+    def _refuse_bad_rows(self) -> ImportRefused:
+        report = self.report
+        counts = {"count": report.rejected, "read": report.read, "tables": listed(dict.fromkeys(self.source.files), 3)}
+        head = ngettext(
+            "%(tables)s: %(count)d row of %(read)d is bad, so nothing was stored.",
+            "%(tables)s: %(count)d rows of %(read)d are bad, so nothing was stored.",
+            report.rejected,
+        )
+        advice = [_("Mend them, or store the rest with --skip-bad.")] * (report.rejected < report.read)
+        return ImportRefused("\n".join([head % counts, *(f"  {row}" for row in report.bad_rows[:5]), *advice]))
+
+    def _overlapping(self, destination: TableDestination) -> list[int]:
+        """Without ids, a corrected row cannot be told from a new one."""
+        lacking = [] if self.options.overlap == "append" else destination.lacks(self.periods.scopes())
+        if lacking and self.options.overlap is None:
+            message = ngettext(
+                "The file has no ids, and lacks %(count)d row that earlier files without ids stored in its period.",
+                "The file has no ids, and lacks %(count)d rows that earlier files without ids stored in its period.",
+                len(lacking),
+            )
+            advice = _("Say --append to keep what is stored, or --replace if this file corrects it.")
+            raise ImportRefused(f"{message % {'count': len(lacking)}} {advice}")
+        return lacking
+
+    def _count_unchanged(self) -> None:
+        report = self.report
+        report.unchanged = report.read - report.created - report.updated - report.merged - report.rejected
+
+    def _commit(self, destination: Destination, previewed: Report | None) -> None:
+        source, report = self.source, self.report
+        if self.rejects:
+            source.rejects.save("rejects.csv", ContentFile(self.rejects), save=False)
+        source.state, source.options, source.created_by_id = Import.State.DONE, self.options.stored(), self.user.pk
+        source.created_at = timezone.now()
+        changed = _("The stored records changed while this import was prepared, so nothing was stored. Try again.")
+        try:
+            with transaction.atomic():
+                source.save()
+                destination.commit(source, report)
+                if previewed and (report.updated > previewed.updated or report.removed > previewed.removed):
+                    raise ImportRefused(changed)
+                self._count_unchanged()
+                source.report = report.model_dump() | {"import_id": source.pk}
+                source.save(update_fields=["report"])
+        except IntegrityError:
+            raise ImportRefused(changed) from None
+        report.import_id = source.pk

@@ -1,0 +1,315 @@
+"""All the importer's SQL, for SQLite and MySQL.
+
+Rows wait in a temporary table. Filling it takes no lock that others need, and it vanishes with its connection, so a
+killed import leaves nothing. A few set-based statements then move it into place.
+
+MySQL cannot name a temporary table twice in one statement, and commits when an index is added to one.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from itertools import groupby, repeat
+from typing import Any
+
+from django.db import DatabaseError, connection, models
+from django.db.models import QuerySet
+
+from domains.models import Overwritten
+
+ROWS, GROUPS = "import_rows", "import_groups"
+_PAGE = 500
+# What exporting at 12 significant digits, and converting back, may change.
+_TOLERANCE = 1e-11
+
+Shape = frozenset[str]  # the columns that a row's table has
+
+
+def _q(name: str) -> str:
+    return connection.ops.quote_name(name)
+
+
+def _is_mysql() -> bool:
+    return connection.vendor == "mysql"
+
+
+def _run(sql: str, params: Sequence[Any] = ()) -> int:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.rowcount
+
+
+def _fetch(sql: str, params: Sequence[Any] = ()) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return list(cursor.fetchall())
+
+
+def _insert(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    marks = ", ".join(["%s"] * len(columns))
+    with connection.cursor() as cursor:
+        cursor.executemany(f"INSERT INTO {_q(table)} ({', '.join(map(_q, columns))}) VALUES ({marks})", rows)  # type: ignore[arg-type]
+
+
+def _in(ids: Sequence[int]) -> str:
+    return f"({', '.join(str(int(pk)) for pk in ids)})"
+
+
+def _pages(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (ids[start : start + _PAGE] for start in range(0, len(ids), _PAGE))
+
+
+def _same(one: str, other: str) -> str:
+    return f"{one} {'<=>' if _is_mysql() else 'IS'} {other}"
+
+
+def _stored_fields(model: Any) -> dict[str, Any]:
+    return {f.column: f for f in model._meta.concrete_fields if not (f.primary_key or f.generated)}
+
+
+@contextmanager
+def _as_one_write() -> Iterator[None]:
+    """SQLite would commit each row. A savepoint groups them, where `atomic` would take the site's write lock."""
+    if _is_mysql():
+        yield
+        return
+    _run("SAVEPOINT staging")
+    try:
+        yield
+    finally:
+        with suppress(DatabaseError):  # a full disk has ended it already
+            _run("RELEASE staging")
+
+
+class Staging:
+    """Rows for one model, by column. NULL in a column that cannot hold it means "as it is, or the default".
+
+    A new name has a negative id until `name_ids` gives its real one.
+    """
+
+    def __init__(self, model: Any, key: Sequence[str], insert_only: Sequence[str] = ()) -> None:
+        self.table = _q(model._meta.db_table)
+        self.fields = _stored_fields(model)
+        del self.fields["last_import_id"]
+        self.model, self.key, self.insert_only = model, list(key), set(insert_only)
+        self.shapes: list[Shape] = []
+        self._temporary: list[str] = []
+        self._renamed: set[str] = set()
+        columns = ["n_table integer", "n_line integer", "n_shape integer", *map(self._declare, self.fields)]
+        self._create(ROWS, columns + ([f"KEY by_key ({self._key_list})"] if _is_mysql() else []))
+
+    @property
+    def _key_list(self) -> str:
+        return ", ".join(map(_q, self.key))
+
+    def _declare(self, column: str) -> str:
+        field = self.fields[column]
+        is_text = isinstance(field, models.CharField | models.TextField)
+        return f"{_q(column)} {field.db_type(connection)}{' COLLATE utf8mb4_bin' * (is_text and _is_mysql())}"
+
+    def _create(self, name: str, columns: list[str]) -> None:
+        serial = "bigint PRIMARY KEY AUTO_INCREMENT" if _is_mysql() else "integer PRIMARY KEY"
+        self._drop(name)
+        _run(f"CREATE TEMPORARY TABLE {name} (n {serial}, {', '.join(columns)})")
+        self._temporary.append(name)
+
+    def _drop(self, name: str) -> None:
+        _run(f"DROP TEMPORARY TABLE IF EXISTS {name}" if _is_mysql() else f"DROP TABLE IF EXISTS temp.{name}")
+
+    def close(self) -> None:
+        with suppress(DatabaseError):  # then the connection is lost, and its tables with it
+            for name in self._temporary:
+                self._drop(name)
+
+    def add(self, table: int, lines: Sequence[int], columns: Mapping[str, Sequence[Any]]) -> None:
+        rows = zip(repeat(table), lines, repeat(self._shape(columns)), *columns.values(), strict=False)
+        with _as_one_write():
+            _insert(ROWS, ["n_table", "n_line", "n_shape", *columns], list(rows))
+
+    def _shape(self, columns: Iterable[str]) -> int:
+        if (shape := frozenset(columns)) not in self.shapes:
+            self.shapes.append(shape)
+        return self.shapes.index(shape)
+
+    def count(self) -> int:
+        return _fetch(f"SELECT COUNT(*) FROM {ROWS}")[0][0]
+
+    def duplicates(self) -> Iterator[list[list[tuple[int, int, dict[str, Any]]]]]:
+        """Take out the rows that share a key, and yield pages of such groups. Put back what is to be kept."""
+        if not _is_mysql():
+            _run(f"CREATE INDEX temp.import_rows_by_key ON {ROWS} ({self._key_list})")
+        self._create(GROUPS, list(map(self._declare, self.key)))
+        keys = self._key_list
+        count = _run(f"INSERT INTO {GROUPS} ({keys}) SELECT {keys} FROM {ROWS} GROUP BY {keys} HAVING COUNT(*) > 1")
+        same = " AND ".join(_same(f"s.{_q(column)}", f"g.{_q(column)}") for column in self.key)
+        values = ", ".join(f"s.{_q(column)}" for column in self.fields)
+        for _page in range(0, count, _PAGE):
+            ids = [row[0] for row in _fetch(f"SELECT n FROM {GROUPS} ORDER BY n LIMIT {_PAGE}")]
+            rows = _fetch(
+                f"SELECT g.n, s.n, s.n_table, s.n_line, s.n_shape, {values} FROM {GROUPS} g CROSS JOIN {ROWS} s "
+                f"WHERE g.n <= {ids[-1]} AND {same} ORDER BY g.n, s.n_table, s.n_line, s.n"
+            )
+            _run(f"DELETE FROM {GROUPS} WHERE n <= {ids[-1]}")
+            self._remove([row[1] for row in rows])
+            yield [
+                [(row[2], row[3], self._values(row[4], row[5:])) for row in group]
+                for _key, group in groupby(rows, lambda row: row[0])
+            ]
+
+    def put_back(self, rows: list[tuple[int, int, dict[str, Any]]]) -> None:
+        full = [(t, line, self._shape(values), *map(values.get, self.fields)) for t, line, values in rows]
+        with _as_one_write():
+            _insert(ROWS, ["n_table", "n_line", "n_shape", *self.fields], full)
+
+    def _values(self, shape: int, row: Sequence[Any]) -> dict[str, Any]:
+        return {
+            column: field.to_python(repr(value) if isinstance(value, float) else value)
+            for (column, field), value in zip(self.fields.items(), row, strict=True)
+            if column in self.shapes[shape] and (value is not None or field.null)
+        }
+
+    def _remove(self, numbers: Sequence[int]) -> None:
+        for page in _pages(numbers):
+            _run(f"DELETE FROM {ROWS} WHERE n IN {_in(page)}")
+
+    @property
+    def _match(self) -> str:
+        pairs = ((f"t.{_q(column)}", f"s.{_q(column)}", self.fields[column].null) for column in self.key)
+        return " AND ".join(_same(one, other) if is_null else f"{one} = {other}" for one, other, is_null in pairs)
+
+    @property
+    def _pairs(self) -> str:
+        """Each staged row with the stored row of its key. SQLite takes CROSS JOIN as "in this order"."""
+        return f"{ROWS} s {'JOIN' if _is_mysql() else 'CROSS JOIN'} {self.table} t ON {self._match}"
+
+    @property
+    def _is_new(self) -> str:
+        return f"NOT EXISTS (SELECT 1 FROM {self.table} t WHERE {self._match})"
+
+    def _written(self, shape: Shape) -> list[str]:
+        return [c for c in self.fields if c in shape and c not in self.key and c not in self.insert_only]
+
+    def _compared(self, shape: Shape) -> list[str]:
+        """The same quantity in another unit is no change."""
+        return [column for column in self._written(shape) if not column.endswith("_unit")]
+
+    def _differs(self, column: str) -> str:
+        old, new, field = f"t.{_q(column)}", f"s.{_q(column)}", self.fields[column]
+        if isinstance(field, models.FloatField):
+            return f"COALESCE(ABS({old} - {new}) > {_TOLERANCE} * ABS({old}), NOT ({_same(old, new)}))"
+        return f"NOT ({_same(old, new)})" if field.null else f"COALESCE({old} <> {new}, 0)"
+
+    def _changed(self, number: int) -> str:
+        return f"s.n_shape = {number} AND ({' OR '.join(map(self._differs, self._compared(self.shapes[number]))) or 0})"
+
+    @property
+    def _any_changed(self) -> str:
+        return " OR ".join(f"({self._changed(number)})" for number in range(len(self.shapes))) or "0"
+
+    def compare(self) -> tuple[int, int]:
+        """Count the rows whose key is stored, and those of them that differ."""
+        sql = f"SELECT COUNT(*), SUM(CASE WHEN {self._any_changed} THEN 1 ELSE 0 END) FROM {self._pairs}"
+        matched, changed = _fetch(sql)[0]
+        return matched, int(changed or 0)
+
+    def changes(self, limit: int) -> list[tuple[int, dict[str, Any], list[str]]]:
+        """For the first rows that differ: the stored row's id, the new values, and the columns that differ."""
+        columns = list(self.fields)
+        selected = ", ".join([*(f"s.{_q(column)}" for column in columns), *map(self._differs, columns)])
+        sql = f"SELECT t.id, s.n_shape, {selected} FROM {self._pairs} WHERE {self._any_changed}"
+        found = []
+        for pk, shape, *row in _fetch(f"{sql} ORDER BY s.n LIMIT {limit}"):
+            flags = dict(zip(columns, row[len(columns) :], strict=True))
+            differing = [column for column in self._compared(self.shapes[shape]) if flags[column]]
+            found.append((pk, self._values(shape, row[: len(columns)]), differing))
+        return found
+
+    def take_new_without(self, column: str) -> list[tuple[int, int]]:
+        """Take out the rows that would be created with no value in this column, and return where they stood."""
+        rows = _fetch(f"SELECT n, n_table, n_line FROM {ROWS} s WHERE s.{_q(column)} IS NULL AND {self._is_new}")
+        self._remove([row[0] for row in rows])
+        return [(table, line) for _n, table, line in rows]
+
+    def lacks(self, stored: QuerySet[Any]) -> list[int]:
+        """The ids of those stored rows that no staged row has the key of."""
+        sql, params = stored.order_by().values("pk").query.sql_with_params()
+        staged = f"SELECT 1 FROM {ROWS} s WHERE {self._match}"
+        rows = _fetch(f"SELECT t.id FROM {self.table} t WHERE t.id IN ({sql}) AND NOT EXISTS ({staged})", params)
+        return [row[0] for row in rows]
+
+    def new_names(self, column: str) -> set[int]:
+        return {row[0] for row in _fetch(f"SELECT DISTINCT {_q(column)} FROM {ROWS} WHERE {_q(column)} < 0")}
+
+    def name_ids(self, column: str, ids: dict[int, int]) -> None:
+        self._create(f"import_{column}", ["id bigint"])
+        _insert(f"import_{column}", ["n", "id"], [(-early, final) for early, final in ids.items()])
+        self._renamed.add(column)
+
+    def _new_value(self, column: str) -> str:
+        value = f"s.{_q(column)}"
+        if column in self._renamed:
+            return f"COALESCE((SELECT id FROM import_{column} WHERE n = -{value}), {value})"
+        return value
+
+    def _keep_old(self, import_id: int, source: str, was_removed: bool) -> int:
+        def as_text(column: str, field: Any) -> str:
+            value = f"t.{_q(column)}"
+            if _is_mysql():
+                return f"CAST({value} AS CHAR)"
+            # QUOTE gives every digit of a float.
+            return f"NULLIF(QUOTE({value}), 'NULL')" if isinstance(field, models.FloatField) else f"{value} || ''"
+
+        old = ", ".join(f"'{column}', {as_text(column, f)}" for column, f in _stored_fields(self.model).items())
+        return _run(
+            f"INSERT INTO {Overwritten._meta.db_table} (by_import_id, row_id, was_removed, old_values) "
+            f"SELECT {import_id}, t.id, {int(was_removed)}, JSON_OBJECT({old}) FROM {source}"
+        )
+
+    def remove_stored(self, import_id: int, ids: Sequence[int]) -> None:
+        for page in _pages(ids):
+            self._keep_old(import_id, f"{self.table} t WHERE t.id IN {_in(page)}", was_removed=True)
+            _run(f"DELETE FROM {self.table} WHERE id IN {_in(page)}")
+
+    def update_stored(self, import_id: int) -> int:
+        updated = 0
+        for number, shape in enumerate(self.shapes):
+            changed = self._changed(number)
+            if not (count := self._keep_old(import_id, f"{self._pairs} WHERE {changed}", was_removed=False)):
+                continue
+            updated += count
+            values = {
+                c: self._new_value(c) if self.fields[c].null else f"COALESCE({self._new_value(c)}, t.{_q(c)})"
+                for c in self._written(shape)
+            } | {"last_import_id": str(import_id)}
+            settings = ", ".join(f"{'t.' * _is_mysql()}{_q(column)} = {value}" for column, value in values.items())
+            if _is_mysql():
+                _run(f"UPDATE {self._pairs} SET {settings} WHERE {changed}")
+            else:
+                _run(f"UPDATE {self.table} AS t SET {settings} FROM {ROWS} s WHERE {self._match} AND {changed}")
+        return updated
+
+    def insert_new(self, import_id: int, defaults: Mapping[str, Any], all_are_new: bool) -> int:
+        values = [
+            self._new_value(c) if f.null else f"COALESCE({self._new_value(c)}, %s)" for c, f in self.fields.items()
+        ]
+        return _run(
+            f"INSERT INTO {self.table} ({', '.join(map(_q, self.fields))}, last_import_id) "
+            f"SELECT {', '.join(values)}, {import_id} FROM {ROWS} s "
+            f"{'' if all_are_new else f'WHERE {self._is_new}'} ORDER BY s.n",
+            [defaults.get(column, field.get_default()) for column, field in self.fields.items() if not field.null],
+        )
+
+
+def restore(model: Any, rows: Sequence[Overwritten]) -> None:
+    """Put rows back as they were."""
+    fields = _stored_fields(model)
+
+    def values(row: Overwritten) -> list[Any]:
+        old = ((row.old_values.get(column, field.get_default()), field) for column, field in fields.items())
+        return [*(float(v) if v and isinstance(f, models.FloatField) else v for v, f in old), row.row_id]
+
+    if removed := [values(row) for row in rows if row.was_removed]:
+        _insert(model._meta.db_table, [*fields, "id"], removed)
+    if changed := [values(row) for row in rows if not row.was_removed]:
+        settings = ", ".join(f"{_q(column)} = %s" for column in fields)
+        with connection.cursor() as cursor:
+            cursor.executemany(f"UPDATE {_q(model._meta.db_table)} SET {settings} WHERE id = %s", changed)

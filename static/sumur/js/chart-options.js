@@ -3,8 +3,8 @@
 const DAY = 86_400_000;
 const PALETTE = ["#0d9488", "#6366f1", "#d97706", "#db2777", "#0284c7", "#65a30d", "#9333ea", "#dc2626", "#64748b", "#a16207"];
 // The oilfield's own convention.
-const PRODUCT_COLOURS = { oil: "#16a34a", gas: "#dc2626", water: "#0284c7" };
-const [RISE, FALL, NEUTRAL, MARK] = ["#16a34a", "#dc2626", "#7b8794", "#d97706"];
+const PRODUCT_COLOURS = { oil: "#2f9461", gas: "#d9564e", water: "#3b8fd0" };
+const [RISE, FALL, NEUTRAL, MARK] = ["#2f9461", "#d9564e", "#8793a0", "#d97706"];
 const MAX_BARS = 25;
 const MAX_STEPS = 7;
 const PANEL_HEIGHT = 170;
@@ -104,6 +104,16 @@ class Drawing {
       const colour = trace.isTarget && !trace.member ? NEUTRAL : (own ?? PALETTE[index % PALETTE.length]);
       return { ...trace, colour, name: parts.filter(Boolean).join(" · ") };
     });
+  }
+
+  // It wraps, so that a saved picture names every line. Past four rows it scrolls.
+  legendOf(traces) {
+    if (traces.length < 2) return { legend: { show: false }, legendHeight: 0 };
+    let [rows, used] = [1, 0];
+    for (const width of traces.map((trace) => this.widest([trace.name]) + 31)) {
+      if ((used += width) > this.look.width - 8) [rows, used] = [rows + 1, width];
+    }
+    return { legend: { show: true, type: rows > 4 ? "scroll" : "plain" }, legendHeight: 4 + 22 * (rows > 4 ? 1 : rows) };
   }
 
   valueAxis(name, options = {}) {
@@ -208,15 +218,16 @@ class Drawing {
       const data = marks.map(({ from, to }) => [{ xAxis: from }, { xAxis: to }]);
       series[0].markArea = { silent: true, data, itemStyle: { color: `${MARK}26`, borderColor: `${MARK}80`, borderWidth: 1 } };
     }
-    const top = traces.length > 1 ? 58 : 32;
-    const height = panels.length > 1 ? top + panels.length * PANEL_HEIGHT : 290;
+    const { legend, legendHeight } = this.legendOf(traces);
+    const top = 32 + legendHeight;
+    const height = panels.length > 1 ? top + panels.length * PANEL_HEIGHT : top + 240;
     const aligned = panels.length > 1 && { left: 76, right: 20, height: PANEL_HEIGHT - 62 };
     const xAxis = () => (onTimeAxis ? this.timeAxis(wallClock(xs.at(-1)) - wallClock(xs[0])) : this.categoryAxis(xs.map((x) => this.label(x))));
     return {
       height,
       series,
       drawn: !this.chart.points && this.table.row_count > this.rows.length && !asBars && this.rows.length,
-      legend: { show: traces.length > 1 },
+      legend,
       grid: panels.map((_, index) => ({ ...INSIDE, top: top + index * PANEL_HEIGHT, left: 8, right: 16, ...(aligned || { bottom: 8 }) })),
       xAxis: panels.map((_, index) => ({ ...xAxis(), gridIndex: index, ...(index < panels.length - 1 && { name: "" }) })),
       yAxis: units.map((unit, index) =>
@@ -249,8 +260,9 @@ class Drawing {
 
   bar() {
     const traces = this.traces();
-    let top = traces.length > 1 ? 34 : 6;
-    const options = { series: [], grid: [], xAxis: [], yAxis: [], legend: { show: traces.length > 1 } };
+    const { legend, legendHeight } = this.legendOf(traces);
+    let top = 6 + legendHeight;
+    const options = { series: [], grid: [], xAxis: [], yAxis: [], legend };
     const drawn = [];
     distinct(traces.map((trace) => trace.unit)).forEach((unit, panel) => {
       const own = traces.filter((trace) => trace.unit === unit);
@@ -356,7 +368,7 @@ export function chartOptions(table, look) {
     useUTC: true,
     animation: false,
     textStyle: { fontFamily: look.font },
-    legend: { show: false, type: "scroll", top: 0, left: 4, itemWidth: 16, itemHeight: 8, textStyle: { color: look.ink }, pageTextStyle: { color: look.muted }, ...legend },
+    legend: { show: false, top: 0, left: 4, itemGap: 10, itemWidth: 16, itemHeight: 8, textStyle: { color: look.ink }, pageTextStyle: { color: look.muted }, ...legend },
     tooltip: { trigger: "axis", confine: true, backgroundColor: look.paper, borderColor: look.line, textStyle: { color: look.ink, fontSize: 12 }, ...tooltip },
   };
 }

@@ -27,8 +27,9 @@ def language() -> Lang:
     return "id" if get_language() == "id" else "en"
 
 
-def label(subject: Subject, name: str) -> Any:
-    return lazy(lambda: capfirst(subject.label(language(), name)), str)()
+def label(subject: Subject, name: str, capital: bool = True) -> Any:
+    text = lazy(lambda: subject.label(language(), name), str)()
+    return capfirst(text) if capital else text
 
 
 def is_measured(field: Field) -> bool:
@@ -55,7 +56,7 @@ def figure(field: Field, value: float | Decimal, symbol: str = "") -> str:
         unit = unit_of(field, symbol)
         value, symbol = formats.tidy(float(value) / unit.factor), unit.symbol
     elif field.quantity == Quantity.DURATION:
-        symbol = _("h")
+        value, symbol = round(value, 2), _("h")
     return f"{formats.number(value, language(), digits=5)} {symbol or field.unit}".strip()
 
 
@@ -75,6 +76,11 @@ def text_of(field: Field, row: Any) -> str | None:
     return str(value)
 
 
+def column_name(field: Field) -> str:
+    """It ends up in the cells' CSS class, by which figures are set to the right."""
+    return f"{field.name}_{'figure' if field.kind == Kind.NUMBER else 'text'}"
+
+
 def column(subject: Subject, name: str) -> Callable[[Any], str | None]:
     field = subject.by_name[name]
 
@@ -84,7 +90,7 @@ def column(subject: Subject, name: str) -> Callable[[Any], str | None]:
             return None
         if field.kind == Kind.TEXT:
             return Truncator(text).chars(TEXT_LENGTH)
-        return format_html('<span class="{}">{}</span>', "s-number" if field.kind == Kind.NUMBER else "s-word", text)
+        return format_html('<span class="s-word">{}</span>', text)
 
     return show
 

@@ -56,7 +56,7 @@ def _category_filter(subject: Subject, field: Field) -> type[DropdownFilter]:
     owner: Any = subject.model._meta.get_field(relation).related_model if relation else subject.model
 
     class CategoryFilter(DropdownFilter):
-        title = label(subject, field.name)
+        title = label(subject, field.name, capital=False)
         parameter_name = field.name
 
         def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -75,7 +75,7 @@ def _rule_filter(subject: Subject) -> type[DropdownFilter]:
     rules = [f.name for f in subject.fields if f.kind == Kind.FLAG]
 
     class RuleFilter(DropdownFilter):
-        title = _("Rule")
+        title = _("rule")
         parameter_name = "rule"
 
         def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:

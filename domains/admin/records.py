@@ -18,7 +18,7 @@ from django.utils.translation import ngettext
 from core import formats, generations
 from core.admin import history
 from core.admin.base import GatedAdmin
-from domains.admin.columns import column, is_measured, language
+from domains.admin.columns import column, column_name, is_measured, language
 from domains.admin.filters import ROWS, RecordList, filters_for
 from domains.admin.forms import BulkEditForm, MultilineField, RecordForm
 from domains.admin.totals import totals
@@ -122,10 +122,10 @@ class RecordAdmin(SourcedAdmin):
         subject = subject_of(model)
         assert subject is not None
         self.subject: Subject = subject
-        for name in subject.by_name:
-            setattr(self, f"{name}_column", column(subject, name))
+        for field in subject.fields:
+            setattr(self, column_name(field), column(subject, field.name))
         stored = [f for f in subject.fields if f.is_stored]
-        self.list_display = [f"{name}_column" for name in self.columns]
+        self.list_display = [column_name(subject.by_name[name]) for name in self.columns]
         self.list_filter = filters_for(subject)
         self.list_select_related = self.autocomplete_fields = [
             f.attr for f in stored if f.kind == Kind.NAME and f.attr != "name"
@@ -164,7 +164,7 @@ class RecordAdmin(SourcedAdmin):
         lines: list[Any] = []
         for name in self._editable_names():
             if reading and name in figures:
-                lines.append(f"{figures[name].name}_column")
+                lines.append(column_name(figures[name]))
             elif name not in paired.values():
                 lines.append((name, paired[name]) if name in paired else name)
         return [*lines, "source"] if obj else lines

@@ -61,6 +61,7 @@ def _latest(request: HttpRequest, name: str, filters: list[Filter], *columns: st
     named = [f.attr for f in fields if f.kind == Kind.NAME]
     if not (rows := list((matching.select_related(*named) if named else matching)[:SHOWN])):
         return None
+    fields = [f for f in fields if any(text_of(f, row) for row in rows)]
     page = f"admin:domains_{subject.model._meta.model_name}_change"
     return {
         "title": subject.label(caller.lang),
@@ -72,7 +73,7 @@ def _latest(request: HttpRequest, name: str, filters: list[Filter], *columns: st
 
 @WELL_PANELS.register(LATEST, position=20)
 def deferments(request: HttpRequest, well: Well) -> dict[str, Any] | None:
-    return _latest(request, "deferments", only("well_id", [well.name]), "start_time", "cause", "hours", "oil", "gas")
+    return _latest(request, "deferments", only("well_id", [well.name]), "start_time", "cause", "oil", "gas")
 
 
 @WELL_PANELS.register(LATEST, position=21)

@@ -133,10 +133,9 @@ class Operations:
 
 def _draw_troubles(programme: str, day: date) -> list[Any]:
     roll, operations = dice("troubles", programme, day), fixture("operations")
-    steps = len(operations["programmes"][programme]["steps"])
     return [
-        (roll.randrange(1, steps), cause, round(hours * roll.uniform(0.4, 1.8) * 4) / 4, description)
-        for cause, hours, description in roll.choices(
+        (roll.choice(steps), cause, round(hours * roll.uniform(0.4, 1.8) * 4) / 4, description)
+        for cause, hours, steps, description in roll.choices(
             operations["troubles"][programme], k=roll.randint(*_TROUBLES[programme])
         )
     ]

@@ -26,7 +26,9 @@ def work_orders(until: date) -> Iterator[tuple[date, WorkOrder]]:
         roll = dice("work", day)
         for asset in roll.choices(fixture("supply")["assets"], k=roll.choice([0, 1, 1, 2, 3])):
             number += 1
-            kind, description, millions = roll.choice(asset["jobs"])
+            kind, description, millions = roll.choices(
+                asset["jobs"], [1 if job[0] == "Corrective" else 3 for job in asset["jobs"]]
+            )[0]
             priority = roll.choice([1, 2, 2, 3] if kind == "Corrective" else [3, 3, 4])
             life = _life_of_work(day, _DAYS_ALLOWED[priority], roll)
             order = WorkOrder(
@@ -58,7 +60,7 @@ def _life_of_work(raised: date, allowed: int, roll: random.Random) -> Life:
 
 
 def purchase_orders(until: date, ids: dict[str, int], repairs: dict[date, str]) -> Iterator[PurchaseOrder]:
-    """`repairs` gives the corrective work order raised on a day, for which that day's local orders are placed."""
+    """`repairs` gives the corrective work order raised on a day, for which that day's parts are ordered."""
     vendors = {vendor["name"]: vendor for vendor in fixture("supply")["vendors"]}
     numbers: Counter[int] = Counter()
     for day in days(FIRST_DAY, until):
@@ -76,7 +78,7 @@ def purchase_orders(until: date, ids: dict[str, int], repairs: dict[date, str]) 
                 amount=Decimal(order["amount"]),
                 currency=currency,
                 description=order["description"],
-                wo_id=repairs.get(day, "") if currency == "IDR" else "",
+                wo_id=repairs.get(day, "") if vendors[order["vendor"]].get("supplies_repairs") else "",
             )
 
 

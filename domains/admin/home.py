@@ -136,7 +136,7 @@ def freshness(request: HttpRequest) -> dict[str, Any] | None:
     subjects = [subject for subject in SUBJECTS.values() if can(caller.user, "view", subject.model)]
     if not any(visible(caller.user, subject.model).exists() for subject in subjects):
         return None
-    imports = visible(caller.user, Import)
+    imports = visible(caller.user, Import).filter(state=Import.State.DONE)
     imported = dict(imports.order_by("created_at").values_list("kind", "created_at"))
     rows = []
     for subject in subjects:

@@ -58,7 +58,7 @@ def load_records(until: date) -> dict[str, int]:
 
 class _Loader:
     def __init__(self) -> None:
-        self.imports = {kind: Import.objects.create(kind=kind) for kind in SUBJECTS}
+        self.imports = {kind: Import.objects.create(kind=kind, files=[f"demo: {kind}"]) for kind in SUBJECTS}
         self.counts: dict[str, int] = {}
 
     def load(self, operations: Operations) -> dict[str, int]:

@@ -108,6 +108,8 @@ def test_the_documents_are_read_and_agree_with_the_records(few_readings):
     lost = Deferment.objects.filter(start_time="2025-09-14T00:12Z").aggregate(gas=Sum("gas_sm3"))["gas"] * MMSCF
     assert f"{lost:.1f} MMSCF" in told("Production Forecast")
     assert f"{Well.objects.get(name='WELL_G01').total_depth_m:,.0f} m" in told("Drilling Program")
+    npt = DrillingEvent.objects.filter(well__name="WELL_G01", event_type="NPT")
+    assert f"{sum((e.end_time - e.start_time) / timedelta(hours=1) for e in npt):g} hours" in told("Drilling Program")
 
 
 def test_loading_again_extends_the_demo_and_adds_nothing_twice(db):

@@ -31,7 +31,8 @@ class JobAdmin(ReadOnlyAdmin):
     list_select_related = ["created_by"]
     list_filter = ["state", "kind"]
     search_fields = ["kind", "message", "trace_id"]
-    exclude = ["due_at"]
+    fields = ["kind", "state", "percent", "message", "attempts", "created_by", "created_at", "finished_at"]
+    fields += ["payload", "result", "trace_id"]
     actions = ["retry_selected", "dismiss_selected"]
 
     def has_retry_permission(self, request: HttpRequest) -> bool:

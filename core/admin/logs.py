@@ -24,7 +24,7 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     list_filter = ["action", "user"]
     search_fields = ["username", "target", "=trace_id"]
     date_hierarchy = "at"
-    exclude = ["user"]
+    fields = ["at", "username", "action", "target", "detail", "trace_id"]
 
     @admin.display(description=_("what"))
     def short_target(self, entry: AuditEntry) -> str:
@@ -36,7 +36,7 @@ class EditAdmin(ReadOnlyAdmin):
     """The one place that still shows a row after it has been deleted."""
 
     menu = Menu(Section.SITE, "history", 50, title=_("Edits by hand"))
-    list_display = ["action_time", "user", "kind", "row", "action_flag", "change"]
+    list_display = ["action_time", "user", "kind", "row", "change"]
     list_display_links = None
     list_select_related = ["user", "content_type"]
     list_filter = ["action_flag", "user"]

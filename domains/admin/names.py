@@ -112,5 +112,5 @@ class AliasAdmin(SourcedAdmin):
         return {"kinds": kinds}
 
 
-admin.site.register(WellAlias, AliasAdmin, menu=Menu(Section.WORDS, "label", 60))
+admin.site.register(WellAlias, AliasAdmin, menu=Menu(Section.WORDS, "label", 60, title=_("Aliases")))
 admin.site.register([VendorAlias, LocationAlias, SignalAlias], AliasAdmin)

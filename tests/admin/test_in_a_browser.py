@@ -1,0 +1,41 @@
+from datetime import date
+
+from playwright.sync_api import expect
+
+from domains.demo.loading import load_records
+from domains.models import Well
+from tests.conftest import PASSWORD
+from tests.sites import sign_in
+
+
+def test_a_clerk_filters_edits_and_merges(server, page, data_clerk):
+    load_records(date(2025, 8, 3))
+    Well.objects.create(name="Bangau Twelve")
+    sign_in(page, server, "clerk", PASSWORD)
+
+    page.goto(f"{server.url}/admin/")
+    page.get_by_role("link", name="Oil · August 2025").click()
+    expect(page.get_by_text("These are the records behind an answer.")).to_be_visible()
+    page.locator("a", has_text="Filters").first.click()
+    page.select_option("select[name=field]", "Bangau", force=True)
+    page.get_by_role("button", name="Apply Filters").click()
+    expect(page.locator("#result_list tbody tr")).to_have_count(15)
+    expect(page.get_by_text("These are the records behind an answer.")).to_be_visible()
+
+    page.locator("#result_list tbody tr", has_text="WELL_A12").first.get_by_role("link").click()
+    page.fill("[name=gas_sm3]", "11.5")
+    page.click("[name=_continue]")
+    page.get_by_role("link", name="Entered or edited by hand").click()
+    expect(page.locator("ins")).to_have_text("11.5")
+
+    page.goto(f"{server.url}/admin/domains/well/")
+    for name in ("Bangau Twelve", "WELL_A12"):
+        page.locator("#result_list tr", has_text=name).get_by_role("checkbox").check()
+    page.select_option("[name=action]", "merge_selected")
+    page.click("[name=index]")
+    page.get_by_label("WELL_A12").check()
+    page.get_by_role("button", name="Merge").click()
+    expect(page.locator("#result_list tr", has_text="WELL_A12")).to_contain_text("Bangau Twelve")
+
+    page.get_by_role("link", name="WELL_A12").click()
+    expect(page.locator("[data-chart] :is(canvas, svg)").first).to_be_visible()

@@ -72,15 +72,15 @@ def _shown(request: Request, turns: Iterable[Turn]) -> dict[str, Any]:
 @page("GET", "POST")
 def turns(request: Request) -> HttpResponse:
     """The turns that a page does not have yet. A POST first asks a question."""
-    if request.method == "POST":
-        place = valid(QuestionForm(request.POST)).cleaned_data
-        turn = answering.ask(place["question"], caller_of(request), place["session"], place["after"])
-        if not is_from_script(request):
-            return redirect(f"{turn.conversation.get_absolute_url()}#turn-{turn.pk}")
-    else:
-        place = valid(PlaceForm(request.GET)).cleaned_data
+    is_asking = request.method == "POST"
+    place = valid(QuestionForm(request.POST) if is_asking else PlaceForm(request.GET)).cleaned_data
     newer = visible(request.user, Turn).filter(conversation__session_id=place["session"], number__gt=place["after"])
-    return render(request, "chat/turns.html", _shown(request, newer))
+    if not is_asking:
+        return render(request, "chat/turns.html", _shown(request, newer))
+    turn = answering.ask(place["question"], caller_of(request), place["session"], place["after"])
+    if not is_from_script(request):
+        return redirect(f"{turn.conversation.get_absolute_url()}#turn-{turn.pk}")
+    return render(request, "chat/turns.html", _shown(request, [*newer.filter(number__lt=turn.number), turn]))
 
 
 @page()

@@ -7,4 +7,5 @@ from core import groups
 def register() -> None:
     """Call from `ready()`."""
     groups.grant(groups.DATA_STAFF, ("view", "change"), Review)
-    import_module("chat.report.mail")  # for its jobs
+    for module_with_jobs in ("chat.pages.streams", "chat.report.mail"):
+        import_module(module_with_jobs)

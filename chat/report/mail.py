@@ -12,8 +12,6 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from chat.models import Mailing
-from chat.report import files
-from chat.report.contents import Report
 from core import audit, jobs
 from core.caller import Caller
 from core.models import AuditEntry, Job
@@ -40,6 +38,9 @@ def queue_reports(job: Job) -> None:
 
 @jobs.handler("mail_report")
 def mail_report(job: Job) -> None:
+    from chat.report import files  # every command loads this module, and few need the whole pipeline
+    from chat.report.contents import Report
+
     wanted = Mailing.objects.filter(pk=job.payload["mailing"], user__is_active=True).exclude(user__email="")
     if (mailing := wanted.first()) is None:
         return

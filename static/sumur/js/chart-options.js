@@ -67,7 +67,7 @@ class Drawing {
   }
 
   unit(column, row) {
-    return (column.unit_from && row[column.unit_from]) || column.unit || "";
+    return ((column.unit_from && row[column.unit_from]) || column.unit || "").replace("m3", "m³");
   }
 
   widest(texts) {

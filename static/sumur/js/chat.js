@@ -60,12 +60,11 @@ function place(markup) {
     if (replaced) turn.style.minHeight = replaced.style.minHeight;
     else turns.lastElementChild?.style.removeProperty("min-height");
     replaced ? replaced.replaceWith(turn) : turns.append(turn);
+    turn.classList.add("arrived");
     enhance(turn);
     announcer.textContent = turn.querySelector(".answer-text").textContent;
-    if (location.pathname !== turn.dataset.conversation) {
-      history.replaceState(null, "", turn.dataset.conversation);
-      document.title = `${turns.querySelector(".question").textContent} · Sumur`;
-    }
+    if (location.pathname !== turn.dataset.conversation) document.title = `${turns.querySelector(".question").textContent} · Sumur`;
+    history.replaceState(null, "", turn.dataset.conversation);
   }
   followTurns();
 }
@@ -74,7 +73,8 @@ function place(markup) {
 async function catchUp() {
   if (sending) return;
   const [waiting] = turnsUnderWay();
-  const after = waiting ? waiting.dataset.number - 1 : lastNumber();
+  const unanswered = waiting ?? turns.querySelector(".turn:last-child:not(:has([data-outcome]))");
+  const after = unanswered ? unanswered.dataset.number - 1 : lastNumber();
   try {
     const markup = await (await request(`${composer.action}?${new URLSearchParams({ session: session.value, after })}`)).text();
     if (waiting && !markup.trim()) return location.assign("/"); // deleted in another tab
@@ -160,6 +160,8 @@ async function act(button) {
 
 document.addEventListener("click", ({ target }) => target.closest("button") && act(target.closest("button")).catch(showTrouble));
 document.addEventListener("visibilitychange", () => document.hidden || catchUp());
+// So that coming back from a result's records lands on the same answer.
+turns.addEventListener("click", ({ target }) => target.closest(".result a") && history.replaceState(null, "", `#${target.closest(".turn").id}`));
 turns.addEventListener("submit", (event) => {
   event.preventDefault();
   sendComment(event.target.closest(".turn")).catch(showTrouble);
@@ -179,9 +181,12 @@ box.addEventListener("keydown", (event) => {
 
 setDraft(box.value || (sessionStorage.getItem(draftKey()) ?? ""));
 followTurns();
-if (turns.lastElementChild && !location.hash) {
-  const showLast = () => bringIntoView(turns.lastElementChild);
-  showLast();
-  enhance(turns).then(showLast); // the charts above it take their heights
+if (turns.lastElementChild) {
+  const scroll = () => {
+    bringIntoView(turns.lastElementChild);
+    document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  };
+  scroll();
+  enhance(turns).then(scroll); // the charts above have taken their heights
 }
 if (hasKeyboard) box.focus({ preventScroll: true });

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin import helpers
+from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.views.main import ORDER_VAR
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -23,6 +24,12 @@ _WRITING = {"change", "delete"}
 
 
 class GatedList(ChangeList):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        try:
+            super().__init__(*args, **kwargs)
+        except (ValueError, OverflowError) as error:  # a year or an id in the address that is out of range
+            raise IncorrectLookupParameters from error
+
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
         if not self.params.keys() - {ORDER_VAR}:  # or the heading offers to "show all" of a list that is whole

@@ -57,7 +57,7 @@ def figure(field: Field, value: float | Decimal, symbol: str = "") -> str:
         value, symbol = formats.tidy(float(value) / unit.factor), unit.symbol
     elif field.quantity == Quantity.DURATION:
         value, symbol = round(value, 2), _("h")
-    return f"{formats.number(value, language(), digits=5)} {symbol or field.unit}".strip()
+    return formats.amount(float(value), symbol or field.unit, language())
 
 
 def text_of(field: Field, row: Any) -> str | None:

@@ -1,12 +1,13 @@
 """A list's filters, derived from its subject."""
 
+from datetime import date, timedelta
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Q, QuerySet
+from django.db.models import DateTimeField, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
-from unfold.contrib.filters.admin import AutocompleteSelectFilter, DropdownFilter, RangeDateFilter, RangeDateTimeFilter
+from unfold.contrib.filters.admin import AutocompleteSelectFilter, DropdownFilter, RangeDateFilter
 
 from core.admin.base import GatedList
 from core.caller import Caller
@@ -14,6 +15,7 @@ from core.refusals import Refusal
 from domains import query
 from domains.admin.columns import label, language
 from domains.catalog import Field, Kind, Subject
+from domains.query.spec import midnight
 
 ROWS = "rows"
 MAX_CHOICES = 300
@@ -38,6 +40,22 @@ class RecordList(GatedList):
         return rows.filter(pk__in=self.behind.order_by().values("pk"))
 
 
+class DaysFilter(RangeDateFilter):
+    """Whole local days, both included. The theme's own ignores a date that it cannot read, and so shows every row."""
+
+    def queryset(self, request: HttpRequest, rows: QuerySet) -> QuerySet:
+        for end, lookup, days_after in (("from", "gte", 0), ("to", "lt", 1)):
+            if typed := self.used_parameters.get(f"{self.field_path}_{end}"):
+                try:
+                    day = date.fromisoformat(typed.strip()) + timedelta(days=days_after)
+                except (ValueError, OverflowError):
+                    messages.error(request, _("“%(typed)s” is not a date. Type it as 2025-09-03.") % {"typed": typed})
+                    return rows.none()
+                edge = midnight(day) if isinstance(self.field, DateTimeField) else day
+                rows = rows.filter(Q((f"{self.field_path}__{lookup}", edge)))
+        return rows
+
+
 def filters_for(subject: Subject) -> list[Any]:
     filters: list[Any] = []
     if any(f.kind == Kind.FLAG for f in subject.fields):
@@ -48,7 +66,7 @@ def filters_for(subject: Subject) -> list[Any]:
         elif f.kind == Kind.CATEGORY and not f.compute and f.name not in ("wo_id", "well_type", "well_status"):
             filters.append(_category_filter(subject, f))
     dates = [f for f in subject.fields if f.is_time and f.is_stored and f.name != "end_time"]
-    return filters + [(f.attr, RangeDateFilter if f.kind == Kind.DATE else RangeDateTimeFilter) for f in dates]
+    return filters + [(f.attr, DaysFilter) for f in dates]
 
 
 def _category_filter(subject: Subject, field: Field) -> type[DropdownFilter]:

@@ -74,6 +74,7 @@ class PurchaseOrderAdmin(RecordAdmin):
     menu = Menu(Section.SUPPLY, "shopping_cart", 10)
     columns = ("po_number", "vendor", "status", "order_date", "eta", "delivered_date", "amount", "description")
     date_hierarchy = "eta"
+    ordering = ["-eta", "-po_number"]
 
 
 @admin.register(models.WorkOrder)
@@ -81,6 +82,7 @@ class WorkOrderAdmin(RecordAdmin):
     menu = Menu(Section.SUPPLY, "build", 20)
     columns = ("wo_id", "asset_id", "area", "priority", "status", "due_date", "cost", "description")
     date_hierarchy = "due_date"
+    ordering = ["-due_date", "-wo_id"]
 
 
 @admin.register(models.Signal)
@@ -103,6 +105,13 @@ class ReadingAdmin(RecordAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).filter(signal__in=models.Signal.objects.values("pk"))
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        if not search_term:
+            return queryset, False
+        page = self.admin_site.get_model_admin(models.Signal)
+        tags, _duplicates = page.get_search_results(request, models.Signal.objects.all(), search_term)
+        return queryset.filter(signal__in=list(tags.values_list("pk", flat=True))), False
 
     def date_span(self, rows: QuerySet) -> tuple[Any, Any]:
         times = rows.filter(signal=OuterRef("pk")).values("ts_utc")

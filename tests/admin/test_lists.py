@@ -34,23 +34,23 @@ def order(number, amount, currency="USD", **fields):
 def test_totals_cover_every_page_and_keep_currencies_apart(staff):
     PurchaseOrder.objects.bulk_create(PurchaseOrder(po_number=f"P{n}", amount=10, currency="USD") for n in range(120))
     order("R1", 5_000_000, "IDR")
-    assert totals(staff, PurchaseOrder) == [("", {"Value": "5,000,000 IDR"}), ("", {"Value": "1,200 USD"})]
-    assert totals(staff, PurchaseOrder, currency="IDR") == [("", {"Value": "5,000,000 IDR"})]
+    assert totals(staff, PurchaseOrder) == [("", {"Value": "IDR 5,000,000"}), ("", {"Value": "USD 1,200"})]
+    assert totals(staff, PurchaseOrder, currency="IDR") == [("", {"Value": "IDR 5,000,000"})]
 
 
 def test_a_months_row_is_not_added_to_its_days(staff, well):
     Production.objects.create(well=well, date=date(2025, 3, 1), oil_sm3=10, oil_unit="Sm3")
     Production.objects.create(well=well, date=date(2025, 3, 1), grain="month", oil_sm3=300, oil_unit="Sm3")
     lines = totals(staff, Production)
-    assert [(of, *figures.values()) for of, figures in lines] == [("daily rows", "10 Sm3"), ("monthly rows", "300 Sm3")]
+    assert [(of, *figures.values()) for of, figures in lines] == [("daily rows", "10 Sm³"), ("monthly rows", "300 Sm³")]
 
 
 def test_a_fields_target_is_not_added_to_its_wells(staff, well):
     Target.objects.create(well=well, date=date(2025, 3, 1), oil_sm3=10, oil_unit="Sm3")
     Target.objects.create(field="North", date=date(2025, 3, 1), oil_sm3=40, oil_unit="Sm3")
     assert [(of, *figures.values()) for of, figures in totals(staff, Target)] == [
-        ("wells", "10 Sm3"),
-        ("fields", "40 Sm3"),
+        ("wells", "10 Sm³"),
+        ("fields", "40 Sm³"),
     ]
 
 
@@ -60,7 +60,7 @@ def test_mixed_units_are_totalled_in_the_sites(staff, well):
     [(_, figures)] = totals(staff, Production)
     assert list(figures.values()) == ["1,257.96 bbl"]
     page = staff.get(url(Production)).text
-    assert "100 Sm3" in page
+    assert "100 Sm³" in page
     assert "628.98 bbl" in page
 
 
@@ -70,7 +70,7 @@ def test_search_finds_aliases_and_counts_each_row_once(staff, well):
     Production.objects.create(well=well, date=date(2025, 3, 1), oil_sm3=10, oil_unit="Sm3")
     Production.objects.create(well=Well.objects.create(name="SOUTH-1"), date=date(2025, 3, 1), oil_sm3=5)
     for typed in ("utara-7", "north 7", "NORTH"):
-        assert list(totals(staff, Production, q=typed)[0][1].values()) == ["10 Sm3"]
+        assert list(totals(staff, Production, q=typed)[0][1].values()) == ["10 Sm³"]
         assert list(listed(staff, Well, q=typed)) == [well]
 
 
@@ -84,6 +84,9 @@ def test_dates_drill_down_in_the_sites_zone(staff, well, settings):
         path.append(link.title)
     assert path == ["2025", "January", "1"]
     assert list(listed(staff, DrillingEvent, **params)) == [event]
+    assert list(listed(staff, DrillingEvent, start_time_from="2025-01-01", start_time_to="2025-01-01")) == [event]
+    assert not listed(staff, DrillingEvent, start_time_to="2024-12-31")
+    assert staff.get(url(DrillingEvent), {"start_time__year": 9999}).status_code == 302
 
 
 def test_the_rule_filter_is_the_engines(staff):
@@ -93,9 +96,11 @@ def test_the_rule_filter_is_the_engines(staff):
     assert list(listed(staff, PurchaseOrder, rule="late")) == [late]
 
 
-@pytest.mark.parametrize("params", [{"rule": "no such rule"}, {"status": "never used"}, {"rows": "cut short"}])
+@pytest.mark.parametrize(
+    "params", [{"rule": "no such rule"}, {"status": "never used"}, {"rows": "cut short"}, {"eta_from": "03/09/2025"}]
+)
 def test_a_filter_that_fits_nothing_shows_nothing(staff, params):
-    order("A", 1)
+    order("A", 1, eta=date(2025, 12, 1))
     assert not listed(staff, PurchaseOrder, **params)
 
 
@@ -106,7 +111,7 @@ def test_an_answers_link_shows_its_rows_and_confines_bulk_actions(staff, data_cl
     )
     query = urlsplit(link.admin_url).query
     assert list(listed(staff, PurchaseOrder, **dict(parse_qsl(query)))) == [wanted]
-    assert totals(staff, PurchaseOrder, **dict(parse_qsl(query))) == [("", {"Value": "7 USD"})]
+    assert totals(staff, PurchaseOrder, **dict(parse_qsl(query))) == [("", {"Value": "USD 7"})]
     assert told(staff.get(f"{url(WorkOrder)}?{query}"))  # another subject's link is refused
 
     act(staff, PurchaseOrder, "delete_selected", [wanted], everything=True, query=f"?{query}", confirmed=1)
@@ -119,6 +124,7 @@ def test_readings_are_never_counted(demo, staff):
     assert len(response.context["cl"].result_list) == 50
     assert [link.title for link in response.context["date_links"] if not link.is_path] == ["14"]
     assert not [q for q in captured if "COUNT(" in q["sql"] and "ts_value" in q["sql"]]
+    assert {row.signal.name for row in listed(staff, Reading, q="oil d01")[:2000]} == {"OIL_D01"}
     assert "9999999999" not in response.text.replace(",", "")
 
 

@@ -31,7 +31,7 @@ def test_home_prorates_the_target_and_names_the_month_that_has_data(staff):
     for day in (1, 2):
         Production.objects.create(well=well, date=date(2024, 4, day), oil_sm3=90, oil_unit="Sm3")
     page = text(staff.get("/admin/"))
-    assert re.search(r"April 2024 180 Sm3 90 ?% of the target of 200 Sm3 \(Budget\)", page)
+    assert re.search(r"April 2024 180 Sm³ 90% of the target of 200 Sm³ \(Budget\)", page)
     assert f"2 Apr 2024 · {(timezone.localdate() - date(2024, 4, 2)).days} days ago" in page
     assert "Gas" not in page
 

@@ -8,9 +8,11 @@ class RagConfig(AppConfig):
 
     def ready(self) -> None:
         from core import groups
-        from rag import upkeep  # noqa: F401
+        from domains.importing import kinds
+        from rag.importing import DOC_CHUNKS  # brings in the job handlers too
         from rag.models import Document
 
+        kinds.register(DOC_CHUNKS)
         groups.grant(groups.DATA_STAFF, groups.EDIT, Document)
         for group in (groups.ENGINEERS, groups.PROCUREMENT, groups.HSSE):
             groups.grant(group, groups.READ, Document)

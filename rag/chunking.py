@@ -1,13 +1,10 @@
-"""Cutting pages into chunks that follow the document's structure, and finding its title."""
+"""Cutting pages into chunks that follow the document's structure."""
 
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePath
-from statistics import median
 
-from rag import tags
 from rag.extraction.blocks import NOWHERE, Block, Page, Word, around, text_of
 from rag.language import LIST_MARKER, sentence_spans
 from rag.models import Chunk
@@ -15,7 +12,7 @@ from rag.models import Chunk
 CHUNK_WORDS = 75  # with its title and heading, about what the encoder reads at once
 _LINE_WORDS = 110
 _HEADING_CHARACTERS = 240
-_TITLE_CHARACTERS = 90
+_IN_TABLE = ("row", "cell")
 _CAPTION = re.compile(r"(?:Table|Tabel|TABLE|TABEL)\s+[\dA-Z]")
 
 
@@ -27,6 +24,7 @@ class _Piece:
     section: str
     lead: str = ""  # a table's caption, or the sentence that opens a list
     opens_section: bool = False
+    is_heading: bool = False  # or a row that heads its prose: it stays with what follows
 
 
 def chunks_of(pages: list[Page]) -> list[Chunk]:
@@ -54,33 +52,39 @@ class _Outline:
         self.section = self.list_lead = ""
 
     def pieces(self, blocks: list[Block]) -> Iterator[_Piece]:
-        caption = ""
+        caption = row = ""
         for number, block in enumerate(blocks):
-            before = blocks[number - 1] if number else None
+            before = blocks[number - 1] if number else Block("paragraph", [])
             if block.kind == "heading" and not _CAPTION.match(block.text):
-                follows_heading = before is not None and before.kind == "heading"
-                self.section = f"{before.text} · {block.text}" if before and follows_heading else block.text
+                follows_heading = before.kind == "heading"
+                self.section = f"{before.text} · {block.text}" if follows_heading else block.text
                 self.list_lead = ""
-                yield _Piece([block.words], self.section, opens_section=not follows_heading)
+                yield _Piece([block.words], self.section, opens_section=not follows_heading, is_heading=True)
             elif block.kind == "row":
-                if before is None or before.kind != "row":
-                    caption = _caption(blocks, number)
-                yield _Piece(_cut(block.words), self.section, caption)
+                caption = caption if before.kind in _IN_TABLE else _caption(blocks, number)
+                row = block.text
+                narrated = [following.kind for following in blocks[number + 1 : number + 2]] == ["cell"]
+                yield _Piece(_cut(block.words), self.section, caption, opens_section=narrated, is_heading=narrated)
+            elif block.kind == "cell":
+                yield _Piece(_sentences(block), self.section, row if before.kind in _IN_TABLE else "")
             else:
-                listed = bool(LIST_MARKER.fullmatch(block.words[0].text))
-                sentences = [block.words[span] for span in sentence_spans([word.text for word in block.words])]
-                yield _Piece(
-                    [line for words in sentences for line in _cut(words)], self.section, self.list_lead * listed
-                )
+                listed, lines = bool(LIST_MARKER.fullmatch(block.words[0].text)), _sentences(block)
+                yield _Piece(lines, self.section, self.list_lead if listed else "")
+                last_item = block.text.endswith(".") and block.words[0].text[-1] in ".)"
                 if block.text.endswith(":"):
-                    self.list_lead = text_of(sentences[-1])
-                elif not listed or (block.text.endswith(".") and not block.text.startswith(("•", "-"))):
+                    self.list_lead = text_of(lines[-1])
+                elif last_item or not listed:
                     self.list_lead = ""
+
+
+def _sentences(block: Block) -> list[list[Word]]:
+    spans = sentence_spans([word.text for word in block.words])
+    return [line for span in spans for line in _cut(block.words[span])]
 
 
 def _caption(blocks: list[Block], first_row: int) -> str:
     before = blocks[max(0, first_row - 1) : first_row]
-    after = [block for block in blocks[first_row : first_row + 200] if block.kind != "row"][:1]
+    after = [block for block in blocks[first_row : first_row + 200] if block.kind not in _IN_TABLE][:1]
     if named := next((block for block in before + after if _CAPTION.match(block.text)), None):
         return named.text
     return next((block.text for block in before if block.kind == "paragraph" and len(block.words) <= 20), "")
@@ -109,12 +113,11 @@ def _packed(pieces: list[_Piece]) -> Iterator[tuple[str, list[list[Word]]]]:
         return " · ".join(part[:_HEADING_CHARACTERS] for part in parts if part), lines
 
     for piece in pieces:
-        is_heading = piece.section.endswith(text_of(piece.lines[0]))
         for number, line in enumerate(piece.lines):
             size = sum(map(len, lines))
             # A paragraph that fits a chunk of its own is not split to fill this one.
             coming = sum(map(len, piece.lines)) if number == 0 and size > CHUNK_WORDS / 2 else len(line)
-            full = size + coming > CHUNK_WORDS and (size > CHUNK_WORDS / 3 or not lines)
+            full = size + coming > CHUNK_WORDS and size > CHUNK_WORDS / 3
             if lines and ((has_body and (piece.opens_section or full)) or size > CHUNK_WORDS):
                 yield chunk()
                 lines, has_body = [], False
@@ -122,7 +125,7 @@ def _packed(pieces: list[_Piece]) -> Iterator[tuple[str, list[list[Word]]]]:
                 section, lead = piece.section, ""
             lead = lead or piece.lead
             lines.append(line)
-            has_body = has_body or not is_heading
+            has_body = has_body or not piece.is_heading
     if lines:
         yield chunk()
 
@@ -137,19 +140,3 @@ def _boxes(words: list[Word], page: Page) -> list[list[float]]:
                 runs.append([])
             runs[-1].append(word)
     return [[round(edge, 4) for edge in page.shown(around(run))] for run in runs]
-
-
-def title_of(pages: list[Page], filename: str) -> str:
-    """The most prominent heading of the first page, else the file's name. A date in the name tells twins apart."""
-    name = PurePath(filename).stem
-    opening = next((page.blocks[:12] for page in pages if page.blocks), [])
-    headings = [
-        block
-        for block in opening
-        if block.kind == "heading" and len(block.words) > 1 and len(block.text) <= _TITLE_CHARACTERS
-    ]
-    if not headings:
-        return " ".join(name.replace("_", " ").split()) or filename
-    title = max(headings, key=lambda block: round(median(word.size for word in block.words))).text.rstrip(":")
-    dates = tags.dates_in(name)
-    return f"{title} ({dates[0]})" if len(dates) == 1 and not tags.dates_in(title) else title

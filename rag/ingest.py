@@ -18,8 +18,10 @@ from core import generations, jobs
 from core.access import can, visible
 from core.models import Job, User
 from core.refusals import Forbidden, Refusal
+from domains.keys import NAME_LENGTH
 from rag import chunking, embedding, extraction, language, tags
 from rag.extraction.blocks import Page, Unreadable, printable
+from rag.extraction.title import title_of
 from rag.index import changes, keywords
 from rag.models import TITLE_LENGTH, Chunk, Document, Tag
 
@@ -172,9 +174,6 @@ def _publish(waiting: QuerySet[Document], pages: list[Page], content: bytes) -> 
     chunks = chunking.chunks_of(pages)
     if (document := waiting.first()) is None:
         return
-    title = document.title if document.title_is_fixed else chunking.title_of(pages, document.filename)
-    text = "\n".join([title, Path(document.filename).stem, *(chunk.snippet for chunk in chunks)])
-    facts, found = _facts_in(text)
     with transaction.atomic():
         changes.note([document.pk])
         if (document := waiting.select_for_update().first()) is None:  # deleted, or revised again, meanwhile
@@ -183,41 +182,39 @@ def _publish(waiting: QuerySet[Document], pages: list[Page], content: bytes) -> 
         document.file, document.incoming, document.problem = document.incoming.name, "", ""
         document.checksum, document.size = hashlib.sha256(content).hexdigest(), len(content)
         document.page_count, document.unread_pages = len(pages), [page.number for page in pages if page.needs_ocr]
-        document.title = document.title if document.title_is_fixed else title[:TITLE_LENGTH]
+        document.title = document.title if document.title_is_fixed else title_of(pages, document.filename)
         document.revision += 1
-        document.save()
-        replace_chunks(document, chunks)
-        _store_facts(document, facts, found)
+        store_revision(document, chunks)
 
 
-def replace_chunks(document: Document, chunks: list[Chunk]) -> None:
-    Chunk.objects.filter(document=document).delete()
+def store_revision(document: Document, chunks: list[Chunk]) -> None:
+    """Save a document with these chunks in place of its old ones, within a transaction that notes the change."""
+    if document.pk:
+        document.chunks.all().delete()
+    _tag_and_save(document, [chunk.snippet for chunk in chunks])
     for chunk in chunks:
         chunk.document = document
     Chunk.objects.bulk_create(chunks, batch_size=200)
 
 
-def retag(document: Document) -> None:
-    """Find the language, wells and dates again, from the stored chunks."""
-    snippets = document.chunks.values_list("snippet", flat=True)
-    facts, found = _facts_in("\n".join([document.title, Path(document.filename).stem, *snippets]))
-    with transaction.atomic():
-        _store_facts(document, facts, found)
+@transaction.atomic
+def retag(pk: int) -> None:
+    """Find a document's language, wells and dates again, from its stored chunks."""
+    changes.note([pk])
+    if document := Document.objects.filter(pk=pk).select_for_update().first():
+        _tag_and_save(document, document.chunks.values_list("snippet", flat=True))
 
 
-def _facts_in(text: str) -> tuple[dict[str, object], list[Tag]]:
-    wells = list(tags.wells_in(text).items())[: tags.MOST_TAGS]
-    found = [Tag(kind=Tag.Kind.WELL, key=key, label=name[:100]) for key, name in wells]
-    found += [Tag(kind=Tag.Kind.DATE, key=str(day), label=str(day)) for day in tags.dates_in(text)]
-    return {"language": language.language_of(text), "abbreviations": tags.abbreviations_in(text)}, found
-
-
-def _store_facts(document: Document, facts: dict[str, object], found: list[Tag]) -> None:
-    if _rows(document).filter(revision=document.revision).update(**facts):
-        Tag.objects.filter(document=document).delete()
-        for tag in found:
-            tag.document = document
-        Tag.objects.bulk_create(found, batch_size=200)
+def _tag_and_save(document: Document, snippets: Iterable[str]) -> None:
+    text = "\n".join([document.title, Path(document.filename).stem, *snippets])
+    if document.pk:
+        document.tags.all().delete()
+    document.language, document.abbreviations = language.language_of(text), tags.abbreviations_in(text)
+    document.save()
+    found = [(Tag.Kind.WELL, key, name) for key, name in tags.wells_in(text).items()][: tags.MOST_TAGS]
+    found += [(Tag.Kind.DATE, str(day), str(day)) for day in tags.dates_in(text)]
+    rows = (Tag(document=document, kind=kind, key=key, label=label[:NAME_LENGTH]) for kind, key, label in found)
+    Tag.objects.bulk_create(rows, batch_size=200)
 
 
 def retitle(document: Document, title: str) -> None:

@@ -46,7 +46,7 @@ def search(
     reranker = encoders.reranker() if rerank and query.strip() else None
     chunks = load(best(scores, max(top_k, _RERANKED) if reranker else top_k), user)
     if reranker:
-        odds = reranker.score(query, [passage(chunk) for chunk in chunks])
+        odds = reranker.score([(query, passage(chunk)) for chunk in chunks])
         scores = {chunk.pk: probability(value) for chunk, value in zip(chunks, odds, strict=True)}
         chunks = sorted(chunks, key=lambda chunk: -scores[chunk.pk])[:top_k]
     return [hit(chunk, scores[chunk.pk]) for chunk in chunks]
@@ -141,7 +141,8 @@ def load(pks: list[int], user: User) -> list[Chunk]:
 
 def passage(chunk: Chunk) -> str:
     """A chunk as the models read it: under its title and heading."""
-    return ". ".join(filter(None, [chunk.document.title, chunk.heading, chunk.snippet.replace("\n", " ")]))
+    title = chunk.document.title if chunk.document.title != chunk.document.doc_id else ""
+    return ". ".join(filter(None, [title, chunk.heading, chunk.snippet.replace("\n", " ")]))
 
 
 def probability(log_odds: float) -> float:

@@ -1,5 +1,6 @@
 """Work on the whole collection: fetching the models, filling in vectors, and rebuilding."""
 
+import logging
 from datetime import timedelta
 
 from core import jobs
@@ -8,6 +9,8 @@ from rag import embedding, encoders, ingest
 from rag.embedding import Progress
 from rag.index import changes, keywords
 from rag.models import Chunk, Document
+
+logger = logging.getLogger(__name__)
 
 PREPARE_JOB, REINDEX_JOB = "prepare_search", "reindex"
 
@@ -21,6 +24,18 @@ def try_fetching() -> str:
     return ""
 
 
+def catch_up() -> None:
+    """Make newly stored chunks searchable in full. What fails here, the scheduled job does later."""
+    keywords.current(changes.latest())
+    if problem := try_fetching():
+        logger.warning("Search uses keywords only for now. %s", problem)
+    try:
+        embedding.embed(embedding.without_vectors())
+    except encoders.Unavailable as error:
+        logger.warning("Search uses keywords only for now. %s", error)
+    keywords.current(changes.latest())
+
+
 @jobs.handler(PREPARE_JOB, every=timedelta(minutes=10))
 def prepare_search(job: Job) -> dict[str, object]:
     problem = try_fetching()
@@ -31,9 +46,7 @@ def prepare_search(job: Job) -> dict[str, object]:
 def reindex(progress: Progress) -> int:
     """Redo tags, keywords and vectors from the stored chunks. Search goes on meanwhile. Return the chunks embedded."""
     for pk in list(Document.objects.values_list("pk", flat=True)):
-        if document := Document.objects.filter(pk=pk).first():
-            ingest.retag(document)
-    changes.note(Document.objects.values_list("pk", flat=True))
+        ingest.retag(pk)
     embedded = embedding.embed(Chunk.objects.all(), progress)
     keywords.rebuild()
     return embedded

@@ -4,27 +4,113 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from core.caller import Caller
-from rag import search
+from rag import language, search
+from rag.answers.evidence import Passage, Scales
+from rag.answers.overview import main_points
+from rag.answers.question import Question, read_question
+from rag.answers.quoting import quotes_from
+from rag.answers.retrieval import Library
+from rag.answers.titles import named_documents
 from rag.answers.titles import titles_in as titles_in
+from rag.index.scope import Scope
+from rag.models import Chunk
 from rag.quotes import Hit, Quote, Quoted
+
+_CONVINCING = 3.0  # the least weight at which a passage is quoted
+_PLAINLY_RELATED = 0.7  # the share of a text's words that a passage must have, to be offered unasked
+_OVERVIEW_CHUNKS = 400
+_NEAREST = 3
 
 
 def quote_answer(
-    question: str, caller: Caller, *, doc_ids: Iterable[str] = (), top_k: int = 8, passages: Sequence[Hit] | None = None
+    question: str,
+    caller: Caller,
+    *,
+    doc_ids: Iterable[str] = (),
+    top_k: int = 8,
+    passages: Sequence[Hit] | None = None,
 ) -> Quoted:
-    hits = list(passages or search.search(question, caller.user, top_k=top_k, rerank=True, doc_ids=doc_ids or ()))
-    return _best_of(hits, least=0 if doc_ids or passages else 0.1)
+    """Answer from the caller's documents, from those in `doc_ids` only, or from a client's own `passages`."""
+    search.check_length(question)
+    if passages is not None:
+        return _from_given(read_question(question, caller.lang), passages, top_k)
+    doc_ids = list(doc_ids or ())
+    library = Library(caller.user, search.scope_for(caller.user, doc_ids=doc_ids))
+    named, rest = _without_titles(question, caller)
+    if named:
+        quoted = _search_and_quote(read_question(rest, caller.lang), library, named, top_k)
+        if quoted.quotes or (doc_ids and quoted.nearest):
+            return quoted
+    # A title's words may also be meant as plain words.
+    asked = read_question(question, caller.lang)
+    return _search_and_quote(asked, library, set(library.scope.only or ()) if doc_ids else set(), top_k)
 
 
 def related_passage(text: str, caller: Caller, *, wells: Iterable[str] = (), dates: Iterable[date] = ()) -> Quoted:
-    return _best_of(search.search(text, caller.user, top_k=3, wells=wells, dates=dates), least=0.8)
+    """One passage that plainly bears on a finding from the records, if there is one. It runs no reranker."""
+    library = Library(caller.user, search.scope_for(caller.user, wells=wells or (), dates=dates or ()))
+    asked = read_question(text[: search.MOST_QUERY_CHARACTERS], caller.lang)
+    if library.scope.only == set() or not asked.concepts:
+        return Quoted()
+    scales = Scales(asked, library.rarity, reranked=False)
+    found = scales.weigh(library.passages(asked, library.scope, each=4))
+    found = [passage for passage in found if passage.coverage >= _PLAINLY_RELATED][:1]
+    return Quoted(retrieved_chunks=[passage.hit for passage in found], quotes=quotes_from(found, scales))
 
 
-def _best_of(hits: list[Hit], least: float) -> Quoted:
-    quotes = [
-        Quote(text=hit.snippet, citation=hit.citation, title=hit.title, url=hit.url)
-        for hit in hits[:1]
-        if hit.score >= least
+def _without_titles(question: str, caller: Caller) -> tuple[set[int], str]:
+    named: set[int] = set()
+    for mention, documents in reversed(named_documents(question, caller.user)):
+        named.update(document.pk for document in documents)
+        question = f"{question[: mention.start]} {question[mention.end :]}"
+    return named, question
+
+
+def _search_and_quote(asked: Question, library: Library, named: set[int], top_k: int) -> Quoted:
+    """`named` has the documents that the question points at, if it points at any."""
+    scope = library.fitting(asked)
+    scope = scope.narrowed(named) if named else scope
+    if named and scope.only and asked.wants_overview:
+        return _overview(library, scope, top_k)
+    if not asked.concepts:
+        return Quoted(notes=search.search_notes())
+    scales = Scales(asked, library.rarity)
+    found = scales.weigh(library.passages(asked, scope))
+    near = found or library.passages(asked, library.scope.narrowed(named) if named else library.scope, each=3)
+    return _quoted(quotes_from(_convincing(found, asked), scales), near, top_k, search.search_notes())
+
+
+def _convincing(passages: list[Passage], asked: Question) -> list[Passage]:
+    """The passages that hold the kind of value asked for, if the best of them is good enough."""
+    kind = asked.kind
+    holding = [passage for passage in passages if not (kind and kind.required) or kind.is_in(passage.text)]
+    return holding if holding and holding[0].score >= _CONVINCING else []
+
+
+def _overview(library: Library, scope: Scope, top_k: int) -> Quoted:
+    """Of several documents with one title, the newest."""
+    chunks = Chunk.objects.filter(document__in=scope.only or ()).exclude(document__in=scope.hidden)
+    newest = chunks.order_by("-document").values_list("document", flat=True).first()
+    pks = list(chunks.filter(document=newest).values_list("pk", flat=True)[:_OVERVIEW_CHUNKS])
+    passages = [library.passage(chunk, 1) for chunk in search.load(pks, library.user)]
+    return _quoted(main_points(passages) if passages else [], passages, top_k, [])
+
+
+def _from_given(asked: Question, hits: Sequence[Hit], top_k: int) -> Quoted:
+    passages = [
+        Passage(hit.model_copy(update={"snippet": "\n".join(lines)}), lang=language.language_of(hit.snippet))
+        for hit in hits
+        if (lines := language.sentences(hit.snippet))
     ]
-    nearest = [] if quotes else list(dict.fromkeys(hit.title for hit in hits))[:3]
-    return Quoted(retrieved_chunks=hits, quotes=quotes, nearest=nearest, notes=search.search_notes())
+    scales = Scales(asked, lambda concept: 0.5)
+    found = scales.weigh(passages)
+    fitting = [one for one in found if all(code.terms & one.terms(one.in_context(one.text)) for code in asked.codes)]
+    return _quoted(quotes_from(_convincing(fitting, asked), scales), found, top_k, [])
+
+
+def _quoted(quotes: list[Quote], passages: list[Passage], top_k: int, notes: list[str]) -> Quoted:
+    # Quoted passages come first and are never cut off: every citation must lead to one.
+    quoted = [passage for passage in passages if passage.quoted]
+    hits = [passage.hit for passage in quoted + [passage for passage in passages if not passage.quoted]]
+    nearest = [] if quotes else list(dict.fromkeys(hit.title for hit in hits))[:_NEAREST]
+    return Quoted(retrieved_chunks=hits[: max(top_k, len(quoted))], quotes=quotes, nearest=nearest, notes=notes)

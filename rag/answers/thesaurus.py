@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from core.formats import Lang
@@ -27,16 +27,29 @@ class Wording:
         return bool(self.words) and all(language.stem(word, lang) in terms for word in self.words)
 
 
+class Term(Wording):
+    """An identifier, already in the form that the index has."""
+
+    @functools.cached_property
+    def words(self) -> list[str]:
+        return [self.text]
+
+
 @dataclass(frozen=True)
 class Concept:
     asked: Wording
     others: tuple[Wording, ...]
 
+    @functools.cached_property
+    def key_terms(self) -> frozenset[str]:
+        """Terms of which any one shows the concept."""
+        return frozenset(term for way in (self.asked, *self.others) if len(way.words) == 1 for term in way.terms)
+
     def found_in(self, terms: Collection[str], lang: Lang) -> Wording | None:
         return next((way for way in (self.asked, *self.others) if way.stands_in(terms, lang)), None)
 
 
-def concepts_of(words: list[str], lang: Lang, spelt_out: Mapping[str, str] = {}) -> list[Concept]:
+def concepts_of(words: list[str], lang: Lang) -> list[Concept]:
     """Group the words that carry a topic, longest known phrase first."""
     concepts, start = [], 0
     while start < len(words):
@@ -47,6 +60,10 @@ def concepts_of(words: list[str], lang: Lang, spelt_out: Mapping[str, str] = {})
         if asked.words or len(span) > 1:
             concepts.append(Concept(asked, tuple(way for way in _other_ways(span, lang) if way != asked)))
     return list(dict.fromkeys(concepts))
+
+
+def is_listed(text: str) -> bool:
+    return ("", *language.words(text)) in _index()
 
 
 def _other_ways(words: list[str], lang: Lang) -> list[Wording]:

@@ -58,7 +58,7 @@ class Reranker(_Model):
     def __init__(self, name: str) -> None:
         super().__init__(name, Truncation(max_length=PAIR_TOKENS))
 
-    def score(self, question: str, texts: Sequence[str]) -> list[float]:
-        """Return the log-odds that each text answers the question."""
-        pairs = [self._tokenizer.encode((question, text)) for text in texts]
+    def score(self, questions_and_texts: Sequence[tuple[str, str]]) -> list[float]:
+        """Return the log-odds that each text answers its question."""
+        pairs = [self._tokenizer.encode(pair) for pair in questions_and_texts]
         return list(_cores.map(lambda pair: float(self._run(pair.ids, pair.type_ids)[0]), pairs))

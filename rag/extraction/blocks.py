@@ -35,7 +35,7 @@ class Word:
 
 @dataclass
 class Block:
-    kind: Literal["heading", "paragraph", "row"]
+    kind: Literal["heading", "paragraph", "row", "cell"]  # a cell is prose that belongs to the row before it
     words: list[Word]
 
     @property

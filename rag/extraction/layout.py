@@ -1,7 +1,6 @@
 """From words at their places on a page to blocks in reading order."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -9,13 +8,12 @@ from statistics import median
 
 import numpy as np
 
-from rag.extraction import grid
+from rag.extraction import grid, margins
 from rag.extraction.blocks import Block, Box, Page, Word, around
 from rag.extraction.lines import Line, joined, lines_of, names_a_section, paragraphs_of
-from rag.extraction.tables import Cell, Row, table_blocks
+from rag.extraction.tables import Cell, Row, stacked, table_blocks
 
 _HEADING_WORDS = 18
-_MARGIN_LINES, _MARGIN = 4, 0.2  # where running headers and footers stand
 _COLUMN_LINES = 6
 
 
@@ -31,48 +29,19 @@ class Sheet:
 def lay_out(sheets: list[Sheet]) -> list[Page]:
     parts = [grid.split_tables(sheet.words, sheet.rules) for sheet in sheets]
     free_lines = [lines_of(free) for _, free in parts]
-    _drop_running_lines(free_lines, [sheet.page for sheet in sheets])
+    margins.drop_running_lines(free_lines, [sheet.page for sheet in sheets])
+    vocabulary = {word.text.strip(".,:;").lower() for sheet in sheets for word in sheet.words}
     for sheet, (tables, _), lines in zip(sheets, parts, free_lines, strict=True):
         if sheet.words:
-            sheet.page.blocks = list(_Flow(median(word.size for word in sheet.words)).page(lines, tables))
+            flow = _Flow(median(word.size for word in sheet.words), vocabulary)
+            sheet.page.blocks = list(flow.page(lines, tables))
     return [sheet.page for sheet in sheets]
-
-
-def _drop_running_lines(pages_lines: list[list[Line]], pages: list[Page]) -> None:
-    """Remove page numbers and what the pages repeat at their top or foot. A header's first showing stays."""
-
-    def margins(lines: list[Line], page: Page) -> tuple[list[Line], list[Line]]:
-        top = [line for line in lines[:_MARGIN_LINES] if line.box.bottom < _MARGIN * page.height]
-        return top, [line for line in lines[::-1][:_MARGIN_LINES] if line.box.top > (1 - _MARGIN) * page.height]
-
-    def readings(line: Line, page: Page) -> set[str]:
-        # Only a number that runs with the pages may differ: a day's date or an article's number is content.
-        text = line.text.replace(" ", "")
-        numbers = re.finditer(r"\d{1,5}", text)
-        return {text, *(f"{text[: n.start()]}<{int(n[0]) - page.number}>{text[n.end() :]}" for n in numbers)}
-
-    edges = [margins(lines, page) for lines, page in zip(pages_lines, pages, strict=True)]
-    counts = Counter(
-        reading
-        for (top, foot), page in zip(edges, pages, strict=True)
-        for reading in set().union(*(readings(line, page) for line in top + foot))
-    )
-    often, shown = max(2, 0.35 * len(pages)), set()
-    for (top, foot), lines, page in zip(edges, pages_lines, pages, strict=True):
-        for margin in (top, foot):
-            for line in margin:
-                running = {reading for reading in readings(line, page) if counts[reading] >= often}
-                numbers_page = re.fullmatch(r"(?i)(page|hal(aman)?)?\W*\d{1,4}(\W*(of|dari|/) ?\d+)?\W*", line.text)
-                if not (running or numbers_page) or len(line.pieces) > 3 or names_a_section(line.text):
-                    break
-                if numbers_page or margin is foot or running & shown:
-                    lines.remove(line)
-                shown |= running
 
 
 @dataclass
 class _Flow:
     body_size: float
+    vocabulary: set[str]
 
     def page(self, lines: list[Line], tables: list[grid.Table]) -> Iterator[Block]:
         """Read a page with ruled tables: column by column, and in each from the top."""
@@ -113,14 +82,19 @@ class _Flow:
         box = around(word for row in table for cell in row for word in cell.words)
 
         def is_banner(row: list[grid.RuledCell]) -> bool:
-            return len(row) == 1 and row[0].box.right - row[0].box.left > 0.85 * (box.right - box.left)
+            wide = len(row) == 1 and row[0].box.right - row[0].box.left > 0.85 * (box.right - box.left)
+            return wide and not _unruled_row(row)
 
         for banners, rows in groupby(table, key=is_banner):
             if banners:  # a title across the table, or a frame around ordinary text
                 for (cell,) in rows:
                     yield from self.page(lines_of(cell.words), [])
             else:
-                yield from table_blocks([[_ruled_cell(cell) for cell in row] for row in rows])
+                yield from table_blocks([_unruled_row(row) or [self.cell(cell) for cell in row] for row in rows])
+
+    def cell(self, cell: grid.RuledCell) -> Cell:
+        paragraphs = paragraphs_of(lines_of(cell.words), cell.box.right)
+        return Cell([joined(lines, self.vocabulary) for lines in paragraphs], cell.box.left, cell.box.right)
 
     def free_text(self, lines: list[Line], right_edge: float) -> Iterator[Block]:
         """Lines with wide gaps are rows of a table without rules; the rest are paragraphs."""
@@ -132,7 +106,7 @@ class _Flow:
             elif len(line.pieces) > 1 and not _is_loose_prose(line, lines[max(0, number - 1) : number + 2]):
                 yield from self.paragraphs(prose, right_edge)
                 prose = []
-                rows.append([Cell([piece], piece[0].box.left, piece[-1].box.right) for piece in line.pieces])
+                rows.append(_row_of(line))
             else:
                 yield from table_blocks(rows)
                 rows = []
@@ -145,14 +119,22 @@ class _Flow:
             block = Block("paragraph", joined(paragraph))
             stands_out = all(line.bold for line in paragraph) or paragraph[0].size > 1.2 * self.body_size
             short = len(block.words) <= _HEADING_WORDS and bool(re.search(r"[^\W\d_]{3}", block.text))
-            if names_a_section(block.text) or (stands_out and short and not block.text.endswith((",", ";"))):
+            if names_a_section(block.text) or (stands_out and short and not block.text.endswith((",", ";", ":"))):
                 block.kind = "heading"
             yield block
 
 
-def _ruled_cell(cell: grid.RuledCell) -> Cell:
-    paragraphs = paragraphs_of(lines_of(cell.words), cell.box.right)
-    return Cell([joined(lines) for lines in paragraphs], cell.box.left, cell.box.right)
+def _row_of(line: Line) -> Row:
+    return [Cell([piece], piece[0].box.left, piece[-1].box.right) for piece in line.pieces]
+
+
+def _unruled_row(row: list[grid.RuledCell]) -> Row:
+    """The cells of a row that the table's upright rules leave out, as they often do its header."""
+    lines = lines_of(row[0].words) if len(row) == 1 else []
+    first = _row_of(lines[0]) if lines else []
+    if len(lines) == 2 and len(first) < len(lines[1].pieces) and ":" not in lines[1].text:
+        return stacked(first, _row_of(lines[1]))
+    return first if len(lines) == 1 and len(first) > 1 else []
 
 
 def _continued_cell(line: Line, row: Row, previous: Line) -> Cell | None:

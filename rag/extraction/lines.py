@@ -1,14 +1,16 @@
 """Words with boxes, gathered into lines and paragraphs."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
 from rag.extraction.blocks import Box, Word, around, text_of
-from rag.language import LIST_MARKER
+from rag.language import LIST_MARKER, STOP_WORDS
 
+_SECTION_NUMBER = re.compile(r"(?:§ ?)?\d+(?:\.\d+)*(?:[–-]\d+)?\.?")
 _SECTION = re.compile(r"(?:Pasal|BAB|Bab|Article|Chapter|CHAPTER|ARTICLE|Bagian|Paragraf) [\w.]+")
 
 
@@ -42,12 +44,16 @@ class Line:
         justified = len(spaces) > 1 and max(spaces) < 1.4 * median(spaces) and 3 * lower_case >= len(self.words)
         pieces = [[self.words[0]]]
         for number, (gap, word) in enumerate(zip(gaps, self.words[1:], strict=True)):
-            after_marker = LIST_MARKER.fullmatch(self.words[number].text) and len(pieces[-1]) == 1
+            after_marker = len(pieces[-1]) <= 2 and self._is_marker(text_of(pieces[-1]), first=len(pieces) == 1)
             ends_sentence = self.words[number].text.endswith(".") and gap < 2 * self.size
             if gap > self.size and not (justified or after_marker or ends_sentence or word.text == ":"):
                 pieces.append([])
             pieces[-1].append(word)
         return pieces
+
+    def _is_marker(self, text: str, first: bool) -> bool:
+        numbers_heading = first and self.bold and _SECTION_NUMBER.fullmatch(text) and self.text[-1] not in "0123456789"
+        return bool(numbers_heading or LIST_MARKER.fullmatch(text))
 
 
 def lines_of(words: list[Word]) -> list[Line]:
@@ -84,24 +90,38 @@ def _breaks(upper: Line, lower: Line, pitch: float, right_edge: float) -> bool:
     spaced = step > 1.35 * max(pitch, upper.size)
     if LIST_MARKER.fullmatch(first.text) and (finished or room or spaced or len(first.text) == 1):
         return True
-    if first.text[0].islower() and not finished:
+    if (first.text[0].islower() or upper.words[-1].text in STOP_WORDS) and not finished:
         return step > 3 * upper.size
     restyled = upper.bold != lower.bold or abs(upper.size - lower.size) > 0.2 * upper.size
     indented = finished and lower.box.left - upper.box.left > 0.6 * upper.size
-    wraps = upper.bold and lower.bold and not finished and not names_a_section(upper.text)
+    wraps = upper.bold and lower.bold and not finished and not _SECTION_NUMBER.fullmatch(first.text)
+    if names_a_section(upper.text) or names_a_section(lower.text):
+        return room
     return spaced or restyled or indented or (room and not wraps and not upper.text.endswith((",", "-")))
 
 
-def joined(lines: list[Line]) -> list[Word]:
-    """A paragraph's words, with those that a line's end broke in two made whole."""
+def joined(lines: list[Line], vocabulary: Collection[str] = ()) -> list[Word]:
+    """A paragraph's words, with those that a line's end broke in two made whole.
+
+    A narrow cell can break a word with no hyphen. It is mended if the document's `vocabulary` has it whole.
+    """
     words: list[Word] = []
     for line in lines:
         rest = line.words
         if words and re.search(r"[^\W_]-$", words[-1].text) and rest[0].text[0].isalnum():
             start, end = words[-1].text[:-1], rest[0].text
-            repeated = end.lower().startswith(start.lower()) and len(start) > 3  # undang-undang
+            repeated = len(start) > 4 and end.lower().startswith(start.lower()[-6:])  # perundang-undangan
             split = start[-1].isalpha() and end[0].islower() and not repeated and "-" not in start
             words[-1] = replace(words[-1], text=start + end if split else f"{start}-{end}")
             rest = rest[1:]
+        elif words and _is_one_word(words[-1].text, rest[0].text, vocabulary):
+            words[-1] = replace(words[-1], text=words[-1].text + rest[0].text)
+            rest = rest[1:]
         words += rest
     return words
+
+
+def _is_one_word(start: str, end: str, vocabulary: Collection[str]) -> bool:
+    whole = start + end.rstrip(".,:;")
+    plausible = whole.isalpha() and (whole[1:].islower() or whole.isupper()) and min(len(start), len(end)) <= 3
+    return plausible and whole.lower() in vocabulary and not (len(start) > 1 and start.lower() in STOP_WORDS)

@@ -35,10 +35,15 @@ class Cell:
         return len(self.words) <= 3 and bool(_FIGURE.fullmatch(self.words[0].text)) and not self.own_label
 
     @property
+    def is_narrative(self) -> bool:
+        sentences = len(self.paragraphs) > 1 or any(word.text.endswith(".") for word in self.words[:-1])
+        return len(self.words) > _NARRATIVE_WORDS or (sentences and len(self.words) > 12 and not self.words[0].bold)
+
+    @property
     def own_label(self) -> int:
         """How many of its first words label the rest, as in a form's box."""
         words = self.words
-        for count, word in enumerate(words[: min(_HEADER_WORDS, len(words) - 1)], 1):
+        for count, word in enumerate(words[: min(2 * _HEADER_WORDS if words[0].bold else 5, len(words) - 1)], 1):
             if word.text.endswith(":") or (words[0].bold and word.bold and not words[count].bold):
                 return count
         return 0
@@ -56,9 +61,8 @@ def table_blocks(rows: list[Row]) -> list[Block]:
     header: Row = []
     unused: list[Row] = []  # header rows under which no values have stood yet
     for number, row in enumerate(rows):
-        following = rows[number + 1] if number + 1 < len(rows) else []
-        if _is_header(row, following, first=number == 0, stacked=bool(unused)):
-            header = _stacked(header, row) if unused else row
+        if _is_header(row, rows[number + 1 : number + 3], first=number == 0, under_header=bool(unused)):
+            header = stacked(header, row) if unused else row
             unused.append(row)
             continue
         labels = [_header_of(cell, header) for cell in row]
@@ -72,22 +76,23 @@ def table_blocks(rows: list[Row]) -> list[Block]:
     return blocks + [block for plain in unused for block in _row_blocks(plain, [None] * len(plain))]
 
 
-def _is_header(row: Row, following: Row, first: bool, stacked: bool) -> bool:
+def _is_header(row: Row, following: list[Row], first: bool, under_header: bool) -> bool:
     if len(row) < 2 or not following or any(len(cell.words) > _HEADER_WORDS or cell.own_label for cell in row):
         return False
     if sum(cell.is_label for cell in row) not in (0, len(row)):
         return False
     if all(cell.bold for cell in row):
         return 2 * sum(cell.is_figure for cell in row) <= len(row) or first
-    if (row[0].bold and not stacked) or any(cell.is_figure for cell in row):
+    if (row[0].bold and not under_header) or any(cell.is_figure for cell in row):
         return False
-    figures_follow = sum(cell.is_figure for cell in following)
-    if stacked:  # a line of units, or the rest of wrapped headers
-        return 2 * figures_follow > len(following) and len(row) > 2
-    return (first and len(row) > 2) or 2 * figures_follow > len(following)
+    figures = [2 * sum(cell.is_figure for cell in below) > len(below) for below in following]
+    if under_header:  # a line of units, or the rest of wrapped headers
+        return figures[0] and len(row) > 2
+    two_lines = figures[-1] and len(row) > 2 and not any(cell.is_figure or cell.own_label for cell in following[0])
+    return (first and len(row) > 2) or figures[0] or (two_lines and len(following[0]) > 2)
 
 
-def _stacked(upper: Row, lower: Row) -> Row:
+def stacked(upper: Row, lower: Row) -> Row:
     joined = [
         replace(
             cell,
@@ -107,8 +112,8 @@ def _row_blocks(row: Row, labels: list[Cell | None]) -> list[Block]:
     words: list[Word] = []
     prose: list[Block] = []
     for number, (cell, label) in enumerate(zip(row, labels, strict=True)):
-        if len(cell.words) > _NARRATIVE_WORDS:
-            prose += [Block("paragraph", paragraph) for paragraph in cell.paragraphs]
+        if cell.is_narrative:
+            prose += [Block("cell", paragraph) for paragraph in cell.paragraphs]
             continue
         own = list(cell.words)
         names_row = number == 0 and len(row) > 1 and not label and not cell.is_figure

@@ -18,12 +18,13 @@ from rag.index.scope import Scope
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 1  # raise it when the schema or the terms change, and every host rebuilds
+_MOST_DOCUMENTS = 60_000  # tantivy's limit on buckets is 65,000
+FORMAT = 3  # raise it when the schema or the terms change, and every host rebuilds
 
 _SCHEMA = (
     tantivy.SchemaBuilder()
     .add_integer_field("chunk", fast=True)
-    .add_integer_field("document", indexed=True)
+    .add_integer_field("document", indexed=True, fast=True)
     .add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
     .build()
 )
@@ -49,6 +50,11 @@ class KeywordIndex:
     def holds(self, terms: Iterable[str], scope: Scope) -> bool:
         """Tell whether any chunk in the scope has one of these terms."""
         return bool(self.search(dict.fromkeys(terms, 1), scope, 1))
+
+    def documents_with(self, terms: Iterable[str], scope: Scope) -> set[int]:
+        query = _within(_any([_term(term) for term in terms]), scope)
+        by_document = {"found": {"terms": {"field": "document", "size": _MOST_DOCUMENTS}}}
+        return {int(bucket["key"]) for bucket in self._searcher.aggregate(query, by_document)["found"]["buckets"]}
 
     def rarity(self, terms: Iterable[str]) -> float:
         """From near 0 for terms in every chunk, to 1 for terms in none."""

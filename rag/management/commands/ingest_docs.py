@@ -38,7 +38,8 @@ class Command(BaseCommand):
             outcome, detail = self.take(path, groups, queue, named=path in roots)
             tally[outcome] += 1
             if outcome != "unchanged" or "OCR" in detail:
-                tqdm.write(f"{outcome:9} {path.name}: {detail}", file=self.stdout)  # type: ignore[arg-type]
+                with tqdm.external_write_mode():
+                    self.stdout.write(f"{outcome:9} {path.name}: {detail}")
         if prune:
             tally.update(removed=self.prune(roots))
         self.stdout.write(", ".join(f"{count} {outcome}" for outcome, count in tally.items()) or "No files found.")

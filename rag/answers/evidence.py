@@ -1,0 +1,122 @@
+"""Passages weighed as answers to one question."""
+
+import functools
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from core.formats import Lang
+from rag import encoders, language, search
+from rag.answers.question import Question
+from rag.answers.thesaurus import Concept
+from rag.quotes import Hit
+
+# A weight is in the reranker's log-odds. These say what the other signs are worth in those.
+_COVERAGE_WORTH = 8.0
+_VALUE_WORTH = 3.0
+_UNRANKED_ODDS = -3.0  # with no reranker, a passage must have most of the question's words
+_ELSEWHERE_SHARE = 0.5  # credit for a word that the document has, but not this passage
+_SUBJECT_SHARE = 0.3  # how much a name counts that the whole document is about
+
+
+@dataclass(eq=False)
+class Passage:
+    hit: Hit
+    heading: str = ""
+    subject: str = ""  # what its whole document is about
+    lang: Lang = "en"
+    spelt_out: dict[str, str] = field(default_factory=dict)
+    holds: Callable[[frozenset[str]], bool] = lambda terms: False  # whether its document has one of these terms
+    in_viewer: bool = False
+
+    odds: float = 0
+    coverage: float = 0
+    score: float = 0
+    quoted: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.hit.snippet
+
+    @functools.cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @functools.cached_property
+    def subject_terms(self) -> set[str]:
+        return self.terms(self.subject)
+
+    def in_context(self, text: str) -> str:
+        return ". ".join(filter(None, [self.hit.title, self.heading, text.replace("\n", " ")]))
+
+    def terms(self, text: str) -> set[str]:
+        words, lower = set(language.words(text)), text.lower()
+        spelt = [name for short, name in self.spelt_out.items() if short in words]
+        shortened = [short for short, name in self.spelt_out.items() if name in lower]
+        return set(language.index_terms(" ".join([text, *spelt, *shortened]), self.lang))
+
+
+@dataclass
+class Scales:
+    question: Question
+    rarity: Callable[[Concept], float]
+    reranked: bool = True
+
+    @functools.cached_property
+    def weights(self) -> dict[Concept, float]:
+        return {concept: 0.1 + self.rarity(concept) for concept in self.question.concepts}
+
+    def weigh(self, passages: list[Passage]) -> list[Passage]:
+        """Score the passages, and return them best first."""
+        texts = [(passage, passage.text) for passage in passages]
+        for passage, odds in zip(passages, self._odds(texts), strict=True):
+            passage.odds, passage.coverage = odds, self._coverage(passage, passage.text)
+            passage.score = self._total(odds, passage.coverage, passage.text)
+            passage.hit.score = round(search.probability((passage.score - _COVERAGE_WORTH / 2) / 2), 6)
+        return sorted(passages, key=lambda passage: -passage.score)
+
+    def weigh_parts(self, parts: list[tuple[Passage, str]]) -> list[float]:
+        return [
+            self._total(odds, self._coverage(passage, text), text)
+            for (passage, text), odds in zip(parts, self._odds(parts), strict=True)
+        ]
+
+    def _total(self, odds: float, coverage: float, text: str) -> float:
+        kind = self.question.kind
+        value = 0 if kind is None else (kind.is_in(text) - 1) * _VALUE_WORTH if kind.required else kind.is_in(text)
+        return odds + _COVERAGE_WORTH * coverage + value
+
+    def _coverage(self, passage: Passage, text: str) -> float:
+        """The share of the question, by the rarity of its words, that the text speaks of."""
+        terms, subject = passage.terms(passage.in_context(text)), self._subject(passage)
+        credit = total = 0.0
+        for concept, weight in self.weights.items():
+            weight *= _SUBJECT_SHARE if concept in subject else 1
+            found = concept in subject or concept.found_in(terms, passage.lang)
+            credit += weight * (1 if found else _ELSEWHERE_SHARE * passage.holds(concept.key_terms))
+            total += weight
+        return credit / (total or 1)
+
+    def _subject(self, passage: Passage) -> list[Concept]:
+        """The question's names and codes that the passage's whole document is about."""
+        return [name for name in self.question.names if name.asked.stands_in(passage.subject_terms, passage.lang)]
+
+    def _odds(self, parts: list[tuple[Passage, str]]) -> list[float]:
+        reranker = encoders.reranker() if self.reranked and parts else None
+        if reranker is None:
+            return [_UNRANKED_ODDS + min(max(passage.hit.score, 0), 1) for passage, _ in parts]
+        return reranker.score([self._pair(passage, text) for passage, text in parts])
+
+    def _pair(self, passage: Passage, text: str) -> tuple[str, str]:
+        """The question in the text's own words, since the reranker knows little of the trade's jargon.
+
+        The text is told what its document is about, or the cover page would win every question that names the well.
+        """
+        question, text = self.question.text, passage.in_context(text)
+        terms = passage.terms(text)
+        for concept in self.question.concepts:
+            if (way := concept.found_in(terms, passage.lang)) and way != concept.asked:
+                asked = r"\W+".join(map(re.escape, concept.asked.text.split()))
+                question = re.sub(rf"\b{asked}\b", way.text, question, flags=re.I)
+        subject = " ".join(self.question.names[name] for name in self._subject(passage))
+        return question, f"{subject} {text}".lstrip()

@@ -1,0 +1,101 @@
+"""What a question asks of the documents."""
+
+import re
+from dataclasses import dataclass
+
+from core.formats import Lang
+from rag import language, tags
+from rag.answers import values
+from rag.answers.thesaurus import Concept, Term, concepts_of, is_listed
+
+_ASKING = frozenset(language.GRAMMAR["asking"]["words"].split())
+_OVERVIEW = {stem for word in language.GRAMMAR["asking"]["overview"].split() for stem in language.stems(word)}
+_OTHER_WAY_WEIGHT = 0.7
+
+_CODE = re.compile(r"(?<![^\W_])[^\W_]+(?:[-/_][^\W_]+)*(?: [A-D]\b(?![-/]))?")
+_NUMBERED_PART = re.compile(r"\b(?:pasal|article|tabel|table) \d+\b(?![.,]\d)", re.I)
+_UNIT_OR_ORDINAL = re.compile(
+    r"\d+(?:/\d+)?-?(?:[a-z][a-z/]*\d?|[MK]{1,2}\w{0,4})|[a-z]+/[a-z]+\d|S?m[23]|(?:Rp|USD|IDR)\d+"
+)
+_CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+\b")
+_DATES = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        rf"{tags.DAY} (?:of )?{tags.MONTH}(?:,? {tags.YEAR})?",
+        rf"\b{tags.MONTH} {tags.DAY}(?:,? {tags.YEAR})?",
+        rf"\b{tags.MONTH} {tags.YEAR}",
+    )
+]
+_FULL_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[/.-]\d\d?[/.-]\d{4}\b")
+_YEAR = re.compile(r"(?<![\w/.-])(?:19|20)\d\d(?![\w/-]|[.,]\d| ?(?:m|ft|feet|psi|bar|bbl|meter|metre|ppm)s?\b)")
+
+
+@dataclass(frozen=True)
+class Code:
+    """A well's name, a numbered article or the like. A document that lacks it cannot answer."""
+
+    terms: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    concepts: list[Concept]
+    names: dict[Concept, str]  # those that are codes or proper names, as written
+    codes: list[Code]
+    years: list[str]
+    days: list[str]  # patterns for ISO dates, one of which the document must mention
+    kind: values.Kind | None
+
+    @property
+    def wants_overview(self) -> bool:
+        return all(concept.asked.terms & _OVERVIEW for concept in self.concepts)
+
+    def weighted_terms(self) -> dict[str, float]:
+        weights = {
+            term: _OTHER_WAY_WEIGHT / len(way.words)
+            for concept in self.concepts
+            for way in concept.others
+            for term in way.terms
+        }
+        asked = [term for concept in self.concepts for term in concept.asked.terms]
+        return weights | dict.fromkeys([*asked, *language.identifiers(self.text)], 1.0)
+
+
+def read_question(text: str, lang: Lang) -> Question:
+    text = " ".join(text.split())
+    days, rest = _days(text)
+    years = _YEAR.findall(rest)
+    rest = _YEAR.sub(" ", rest)
+    written = {} if text.isupper() else {"".join(language.words(name)): name for name in _CAPITALISED.findall(rest)}
+    codes = []
+    for code in _NUMBERED_PART.findall(rest) + list(filter(_is_code, _CODE.findall(rest))):
+        parts = [part for part in language.words(code) if part not in ("well", "sumur")]
+        # A wellbore's name is also written without its block, as in F-14.
+        short = language.joined(parts[2:] if len(parts) > 3 and parts[0].isdigit() else parts)
+        codes.append(Code(frozenset([language.joined(parts), short])))
+        written[short] = code
+        rest = re.sub(rf"(?<![^\W_]){re.escape(code)}(?![^\W_])", " ", rest)
+    concepts = concepts_of(language.words(rest), lang)
+    concepts = [concept for concept in concepts if concept.asked.text not in _ASKING]
+    concepts += [Concept(Term(min(code.terms, key=len)), ()) for code in codes]
+    names = {concept: written[concept.asked.text] for concept in concepts if concept.asked.text in written}
+    return Question(text, concepts, names, codes, years, days, values.kind_asked(text))
+
+
+def _is_code(text: str) -> bool:
+    mixed = re.search(r"\d", text) and re.search(r"[^\W\d_]|/\d+-", text)
+    return bool(mixed) and not _UNIT_OR_ORDINAL.fullmatch(text) and not is_listed(text)  # H2S has other names
+
+
+def _days(text: str) -> tuple[list[str], str]:
+    days = [str(day) for written in _FULL_DATE.findall(text) for day in tags.dates_in(written)]
+    text = _FULL_DATE.sub(" ", text)
+    for pattern in _DATES:
+        for match in pattern.finditer(text):
+            parts = match.groupdict()
+            if parts["month"] != "may":
+                day = f"{int(parts['day']):02}" if "day" in parts else ".."
+                days.append(f"{parts['year'] or '....'}-{tags.MONTHS[parts['month'].lower()]:02}-{day}")
+                text = text.replace(match[0], " ")
+    return days, text

@@ -1,0 +1,74 @@
+"""The kinds of value that a question can ask for, and how a passage shows that it holds one."""
+
+import re
+from dataclasses import dataclass
+
+from rag.tags import MONTHS
+
+_COUNT = (
+    r"(?:\d[\d.,]*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|twenty|thirty|sixty|half"
+    r"|satu|dua|tiga|empat|lima|enam|tujuh|delapan|sembilan|\w*puluh|\w*belas|setengah)"
+)
+_TIME_UNIT = r"(?:sec|second|min|minute|hr|h|hour|day|week|month|year|shift|detik|menit|jam|hari|minggu|bulan|tahun)"
+_SPAN = (
+    rf"\b{_COUNT}(?:st|nd|rd|th)?\)?[ -]*(?:\w+ )?{_TIME_UNIT}s?\b|\b(?:an?|se) ?{_TIME_UNIT}\b"
+    rf"|\b{_TIME_UNIT}s?\)?: \d|\b(?:life of|until|selama|sampai|hingga)\b"
+)
+_RECURRING = (
+    r"\b(?:every|each|once|twice|times|annual\w*|(?:hour|dai|week|month|quarter|year)ly|periodic\w*|continuous\w*"
+    r"|setiap|tiap|sekali|kali|berkala|harian|mingguan|bulanan|tahunan|triwulan\w*)\b"
+)
+_MOMENT = (
+    rf"\b(?:{'|'.join(MONTHS.keys() - {'may'})}|may \d+|(?:19|20)\d\d|q[1-4]|\d\d?[:.]\d\d|\d\d?/\d\d?/\d\d)\b"
+    r"|\b(?:before|after|prior|when|whenever|upon|until|during|if|immediately|promptly"
+    r"|sebelum|setelah|sesudah|sejak|saat|ketika|apabila|jika|segera|dalam hal)\b"
+)
+_MONEY = (
+    r"[$€£]\s?\d|\b(?:usd|idr|nok|rp)\.?\s?\d|\d\s?(?:usd|idr|nok|dollars?|rupiah)\b"
+    r"|(?:cost|price|biaya|harga|usd|idr)[^;]{0,20}: \d"
+)
+_SUMS = r"costs?|price|budget|fine|fee|salary|(?:day|rig) rate|biaya|harga|anggaran|denda|gaji|tarif"
+_CAUSE = (
+    r"\b(?:because|due to|caus|result|attribut|led to|trigger|root|so that|karena|akibat|sebab|penyebab|disebab|agar)"
+)
+_DEFINING = r"\b(?:means?|defined|refers to|is an?|adalah|ialah|yaitu|dimaksud)\b"
+
+
+@dataclass(frozen=True)
+class Kind:
+    asked: str
+    shown: str
+    required: bool = True  # or only preferred: a cause can be told in any words
+
+    def is_in(self, text: str) -> bool:
+        return re.search(self.shown, text, re.I) is not None
+
+
+# The first that a question matches is its kind.
+_KINDS = (
+    Kind(r"\b(?:what|which|how many|berapa|brp) (?:percent|persen)", r"%|percent|persen|\b0[.,]\d"),
+    Kind(r"\bhow (?:often|frequent)|\bseberapa sering|\bberapa kali|tiap (?:kapan|berapa)", f"{_RECURRING}|{_SPAN}"),
+    Kind(
+        r"\bhow long (?!is the|was the)|\bhow (?:soon|quickly)|\b(?:berapa|brp) (?:lama|tahun|hari|jam|bulan)\b", _SPAN
+    ),
+    Kind(
+        r"(?:^|[.,?] )when (?:is|was|were|are|did|do|does|will|must|should|can)\b|\bwhat (?:time|date)|\bdeadline"
+        r"|\bkapan|\b(?:tanggal|pukul|jam) berapa",
+        f"{_MOMENT}|{_SPAN}|{_RECURRING}",
+    ),
+    Kind(
+        rf"\b(?:what|how big|berapa|brp)(?: (?:is|was|were|the|total|daily|maximum|besar\w*)){{0,4}} (?:{_SUMS})\b"
+        r"|\bhow much\b.*\b(?:cost|paid|pay|spen[dt])\b",
+        f"{_MONEY}|%",
+    ),
+    Kind(
+        r"\bhow (?:much|many|deep|far|high|big|large|thick|fast|hot|heavy)|\b(?:berapa|brp)|\bwhat depth",
+        rf"\b{_COUNT}",
+    ),
+    Kind(r"\bwhy\b|\bwhat (?:caused|made|led)|\bcause of|\b(?:mengapa|kenapa|penyebab)", _CAUSE, required=False),
+    Kind(r"\bapa itu\b|\bdimaksud\b|\b(?:define|definition|definisi|pengertian|mean)\b", _DEFINING, required=False),
+)
+
+
+def kind_asked(question: str) -> Kind | None:
+    return next((kind for kind in _KINDS if re.search(kind.asked, question, re.I)), None)

@@ -1,0 +1,60 @@
+"""A document's title. The one in a file's properties is too often a template's, so the first page is read instead."""
+
+import re
+from itertools import groupby, takewhile
+from pathlib import PurePath
+from statistics import median
+from textwrap import shorten
+
+from rag.extraction.blocks import Block, Page, text_of
+from rag.language import STOP_WORDS
+from rag.tags import dates_in
+
+_LONGEST = 90
+_PROSE_WORDS = 25
+_LETTERHEAD = re.compile(r"(?i)\b(department of|bureau of|ministry of|kementerian|inc|ltd|llc|tbk|persero)\b|^PT\b")
+_INDONESIAN_RULE = re.compile(
+    r"((?:UNDANG-UNDANG|PERATURAN|KEPUTUSAN|INSTRUKSI|SURAT EDARAN) .*?)(?:REPUBLIK \S+ )?"
+    r"(NOMOR .{1,40}? TENTANG .{3,150}?) (?:DENGAN R|MENTERI|PRESIDEN|Menimbang)"
+)
+
+
+def title_of(pages: list[Page], filename: str) -> str:
+    """The first page's most prominent words, or else the file's name. A date in that name tells twins apart."""
+    name = " ".join(PurePath(filename).stem.replace("_", " ").split()) or filename
+    opening = list(takewhile(lambda block: len(block.words) <= _PROSE_WORDS, pages[0].blocks[:14]))
+    title = _rule_title(opening) or _prominent(opening)
+    dates = dates_in(name)
+    return f"{title} ({dates[0]})" if title and len(dates) == 1 and not dates_in(title) else title or name
+
+
+def _rule_title(opening: list[Block]) -> str:
+    match = _INDONESIAN_RULE.search(" ".join(block.text for block in opening))
+    if not match:
+        return ""
+    words = re.sub(r"(?<=\b\w) (?=\w\b)", "", match[1] + match[2]).split()  # E N E R G I
+    return " ".join(word.lower() if word.lower() in STOP_WORDS else word.title() for word in words)
+
+
+def _prominent(opening: list[Block]) -> str:
+    usual = median(word.size for block in opening for word in block.words) if opening else 0
+    candidates = []
+    for block in opening:
+        for size, run in groupby(block.words, key=lambda word: 0 if block.kind == "heading" else round(word.size)):
+            words = list(run)
+            text = text_of(words).rstrip(":;")
+            stands_out = (
+                block.kind == "heading"
+                or (block.kind == "paragraph" and words[0].bold and words[-1].bold)
+                or size > 1.3 * usual > 0
+            )
+            if stands_out and not _LETTERHEAD.search(text):
+                candidates.append((round(median(word.size for word in words)), text))
+    phrases = [(size, text) for size, text in candidates if len(re.findall(r"[^\W\d_]{2,}", text)) > 1]
+    if not phrases:
+        return ""
+    size, title = max(phrases, key=lambda phrase: phrase[0])
+    later = [text for _, text in phrases[phrases.index((size, title)) + 1 :] if len(text.split()) > 4]
+    if size and len(title.split()) == 2 and title.isupper() and later:  # a series, such as SAFETY ALERT
+        title = f"{title}: {later[0]}"
+    return shorten(title.partition(" – ")[0] if len(title) > _LONGEST else title, _LONGEST, placeholder="…")

@@ -82,7 +82,6 @@ class ReviewAdmin(GatedAdmin):
     list_display = ["short_question", "reason", "short_comment", "asked_by", "asked_at"]
     list_filter = [ProgressFilter, OutcomeFilter, "rating"]
     search_fields = ["question", "comment"]
-    date_hierarchy = "asked_at"
     change_list_template = "admin/chat/review_list.html"
     actions = ["mark_reviewed"]
 

@@ -16,7 +16,7 @@ from chat.conversations import memory_before
 from chat.models import Mailing, Pin, Turn
 from chat.pages.requests import Request, caller_of, page, page_lang, valid
 from chat.report import files, mail
-from chat.report.contents import Report
+from chat.report.contents import build_report
 from core import audit
 from core.access import visible
 from core.models import AuditEntry
@@ -33,7 +33,7 @@ class ReportForm(forms.Form):
 @page()
 def show(request: Request) -> HttpResponseBase:
     wanted = valid(ReportForm(request.GET)).cleaned_data
-    report = Report(caller_of(request), wanted["date"])
+    report = build_report(caller_of(request), wanted["date"])
     if wanted["format"]:
         name = files.name_of(report, "xlsx")
         audit.record(request.user, AuditEntry.Action.EXPORT, name)

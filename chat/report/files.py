@@ -39,7 +39,7 @@ def _sheets(report: Report) -> Iterator[Sheet]:
         # A sheet's name holds only 31 characters, so here is what each one is.
         *([f"{n}. {heading}", None, None, _described(result.table)] for n, (heading, result) in enumerate(parts, 1)),
     ]
-    title = _("Morning report for %(day)s") % {"day": report.date}
+    title = _("Morning report for %(day)s") % {"day": report.written_day}
     yield Sheet(_("Summary"), [title, _("Value"), _("Unit"), _("Notes")], summary)
     for number, (heading, result) in enumerate(parts, 1):
         yield sheet_of(_uncut(result), f"{number}. {heading}")

@@ -39,16 +39,16 @@ def queue_reports(job: Job) -> None:
 @jobs.handler("mail_report")
 def mail_report(job: Job) -> None:
     from chat.report import files  # every command loads this module, and few need the whole pipeline
-    from chat.report.contents import Report
+    from chat.report.contents import build_report
 
     wanted = Mailing.objects.filter(pk=job.payload["mailing"], user__is_active=True).exclude(user__email="")
     if (mailing := wanted.first()) is None:
         return
     with translation.override(mailing.lang):
         caller = Caller(mailing.user, lang="id" if mailing.lang == "id" else "en")
-        report = Report(caller, date.fromisoformat(job.payload["day"]))
+        report = build_report(caller, date.fromisoformat(job.payload["day"]))
         text = render_to_string("report/mail.txt", {"report": report, "site": settings.SITE_URL})
-        subject = _("Morning report for %(day)s") % {"day": report.date}
+        subject = _("Morning report for %(day)s") % {"day": report.written_day}
         message = EmailMultiAlternatives(subject, re.sub(r"\n{3,}", "\n\n", text), to=[mailing.user.email])
         message.attach_alternative(files.as_html(report), "text/html")
         message.attach(files.name_of(report, "xlsx"), files.as_workbook(report))

@@ -10,7 +10,7 @@ from mcp_router.tools.queries import route_for
 
 CHARTED_DAYS = 30
 
-NPT = Filter(field="npt", values=[True])
+NPT = [Filter(field="npt", values=[True])]
 
 
 def days_to(day: date, count: int = 1) -> Period:

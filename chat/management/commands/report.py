@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from django.utils import translation
 
 from chat.report import files
-from chat.report.contents import Report
+from chat.report.contents import build_report
 from core.acting import USER_HELP, acting_user
 from core.caller import Caller
 from core.commands import BaseCommand
@@ -37,7 +37,7 @@ class Command(BaseCommand):
         if is_workbook and not output and sys.stdout.isatty():
             raise CommandError("A workbook cannot be shown in a terminal: name a file with --output.")
         with translation.override(lang):
-            report = Report(Caller(acting_user(options["user"]), lang=lang), options["date"])
+            report = build_report(Caller(acting_user(options["user"]), lang=lang), options["date"])
             content = files.as_workbook(report) if is_workbook else files.as_html(report).encode()
         if output:
             output.write_bytes(content)

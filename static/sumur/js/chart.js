@@ -12,6 +12,7 @@ const loadLibrary = () =>
     document.head.append(script);
   }));
 
+const printing = matchMedia("print");
 const [drawings, paintings] = [new WeakMap(), new WeakMap()];
 
 function lookOf(figure) {
@@ -38,7 +39,8 @@ async function draw(figure) {
   let paintedWidth;
 
   function paint() {
-    const look = lookOf(figure);
+    // On paper only the colours change. Pages are counted already, so a new height would cut the last one off.
+    const look = { ...lookOf(figure), ...(printing.matches && { width: paintedWidth }) };
     const { height, drawn, ...options } = chartOptions(table, look);
     paintedWidth = look.width;
     caption.hidden = !drawn;
@@ -78,5 +80,5 @@ export function saveChart(figure) {
 
 const repaint = () => document.querySelectorAll("[data-chart]").forEach((figure) => paintings.get(figure)?.paint());
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
-matchMedia("print").addEventListener("change", repaint);
+printing.addEventListener("change", repaint);
 drawCharts(document);

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.composing import Composed, compose
-from chat.conversations import begin_turn, finish_turn, memory_before
+from chat.conversations import abandon_turn, begin_turn, finish_turn, memory_before
 from chat.models import Turn
 from chat.replies import Reply
 from core import audit, llm, metrics, rates, tracing
@@ -103,7 +103,8 @@ class _Answer:
         self.has_text = False
 
     def events(self) -> Events:
-        outcome, planned = "failed", None
+        outcome: str = Turn.State.FAILED.value
+        planned = None
         try:
             yield Event("server_info", {"build": VERSION, "time": timezone.now().isoformat(timespec="seconds")})
             planned = plan_question(self.asked, self.caller, self.usage)
@@ -121,7 +122,7 @@ class _Answer:
                 finish_turn(self.turn, reply, composed.memory)
             outcome = composed.outcome
         except GeneratorExit:
-            outcome = "stopped"
+            outcome = Turn.State.STOPPED.value
             raise
         finally:
             self._record(outcome, planned)
@@ -211,6 +212,8 @@ class _Answer:
         )
         detail = {"outcome": outcome, "tools": tools} | (asdict(self.usage) if llm.is_configured() else {})
         audit.record(self.caller.user, AuditEntry.Action.QUESTION, self.asked.question, **detail)
+        if self.turn and outcome in (Turn.State.FAILED, Turn.State.STOPPED):
+            abandon_turn(self.turn, Turn.State(outcome))
 
 
 def _as_sent(source: Source) -> dict[str, Any]:

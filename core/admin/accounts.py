@@ -139,7 +139,7 @@ class ApiTokenAdmin(GatedAdmin):
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         """A token has its user's rights, so only an administrator makes one for somebody else."""
         users = User.objects.filter(is_active=True)
-        allowed = users if request.user.is_superuser else users.filter(pk=request.user.pk)
+        allowed = users if request.user.is_superuser else users.filter(username=request.user.get_username())
         return super().formfield_for_foreignkey(db_field, request, queryset=allowed, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:

@@ -11,6 +11,7 @@ from django.contrib.admin.views.main import ORDER_VAR
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
+from django.utils.functional import Promise
 from django.utils.translation import ngettext
 from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
@@ -40,8 +41,8 @@ class GatedAdmin(ModelAdmin):
     """Takes its rows from the access gate, and keeps the old and new values of every edit."""
 
     menu: Menu | None = None
-    change_list_template = "admin/gated_list.html"
-    object_history_template = "admin/gated_history.html"
+    change_list_template: Any = "admin/gated_list.html"
+    object_history_template: Any = "admin/gated_history.html"
     list_per_page = 50
     list_fullwidth = True
     show_facets = admin.ShowFacets.NEVER
@@ -92,9 +93,9 @@ class GatedAdmin(ModelAdmin):
         self,
         request: HttpRequest,
         *,
-        title: str,
-        text: str,
-        button: str,
+        title: str | Promise,
+        text: str | Promise,
+        button: str | Promise,
         form: Callable[[Any], forms.Form] = forms.Form,
         danger: bool = False,
     ) -> forms.Form | HttpResponse:

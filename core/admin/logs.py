@@ -52,7 +52,7 @@ class EditAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("kind"))
     def kind(self, entry: LogEntry) -> str | None:
-        return entry.content_type and capfirst(entry.content_type.name)
+        return capfirst(entry.content_type.name) if entry.content_type else None
 
     @admin.display(description=_("row"))
     def row(self, entry: LogEntry) -> str:

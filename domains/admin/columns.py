@@ -15,6 +15,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from core import formats
+from core.caller import Caller
 from core.formats import Lang
 from core.models import SiteSettings
 from domains.catalog import Field, Kind, Subject
@@ -25,6 +26,10 @@ TEXT_LENGTH = 70
 
 def language() -> Lang:
     return "id" if get_language() == "id" else "en"
+
+
+def caller_of(request: Any) -> Caller:
+    return Caller(request.user, lang=language())
 
 
 def label(subject: Subject, name: str, capital: bool = True) -> Any:
@@ -56,7 +61,7 @@ def figure(field: Field, value: float | Decimal, symbol: str = "") -> str:
         unit = unit_of(field, symbol)
         value, symbol = formats.tidy(float(value) / unit.factor), unit.symbol
     elif field.quantity == Quantity.DURATION:
-        value, symbol = round(value, 2), _("h")
+        value, symbol = round(float(value), 2), _("h")
     return formats.amount(float(value), symbol or field.unit, language())
 
 

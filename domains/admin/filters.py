@@ -10,10 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from unfold.contrib.filters.admin import AutocompleteSelectFilter, DropdownFilter, RangeDateFilter
 
 from core.admin.base import GatedList
-from core.caller import Caller
 from core.refusals import Refusal
 from domains import query
-from domains.admin.columns import label, language
+from domains.admin.columns import caller_of, label
 from domains.catalog import Field, Kind, Subject
 from domains.query.spec import midnight
 
@@ -33,7 +32,7 @@ class RecordList(GatedList):
             return rows
         if not hasattr(self, "behind"):  # an action asks a second time
             try:
-                self.behind = query.records_behind(request.GET[ROWS], request.user, self.model)
+                self.behind = query.records_behind(request.GET[ROWS], caller_of(request).user, self.model)
             except Refusal as refusal:
                 messages.error(request, str(refusal))
                 self.behind = rows.none()
@@ -106,7 +105,7 @@ def _rule_filter(subject: Subject) -> type[DropdownFilter]:
                 return rows.none()
             asked = query.Query(subject=subject.name, filters=[query.Filter(field=self.value(), values=[True])])
             try:
-                matching = query.records(asked, Caller(request.user, lang=language()))
+                matching = query.records(asked, caller_of(request))
             except Refusal as refusal:
                 messages.warning(request, str(refusal))
                 return rows.none()

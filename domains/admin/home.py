@@ -15,7 +15,7 @@ from core.access import can, visible
 from core.admin.panels import HOME_PANELS
 from core.caller import Caller
 from core.refusals import Refusal
-from domains.admin.columns import language
+from domains.admin.columns import caller_of, language
 from domains.analyses.attainment import AttainmentParams, target_attainment
 from domains.analyses.common import local_day
 from domains.catalog import SUBJECTS, Subject
@@ -121,7 +121,7 @@ _FIGURES = {
 
 @HOME_PANELS.register("admin/domains/home_figures.html", position=10)
 def key_figures(request: HttpRequest) -> dict[str, Any] | None:
-    caller = Caller(request.user, lang=language())
+    caller = caller_of(request)
     figures: list[Figure] = []
     for subject, build in _FIGURES.items():
         if visible(caller.user, SUBJECTS[subject].model).exists():
@@ -132,7 +132,7 @@ def key_figures(request: HttpRequest) -> dict[str, Any] | None:
 
 @HOME_PANELS.register("admin/domains/home_freshness.html", position=30)
 def freshness(request: HttpRequest) -> dict[str, Any] | None:
-    caller = Caller(request.user, lang=language())
+    caller = caller_of(request)
     subjects = [subject for subject in SUBJECTS.values() if can(caller.user, "view", subject.model)]
     if not any(visible(caller.user, subject.model).exists() for subject in subjects):
         return None

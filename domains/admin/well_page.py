@@ -10,9 +10,8 @@ from django.urls import reverse
 
 from core.access import visible
 from core.admin.panels import WELL_PANELS
-from core.caller import Caller
 from core.refusals import Refusal
-from domains.admin.columns import label, language, text_of
+from domains.admin.columns import caller_of, label, text_of
 from domains.analyses.common import only
 from domains.catalog import SUBJECTS, Kind
 from domains.models import Location, Production, PurchaseOrder, Well, WorkOrder
@@ -48,12 +47,12 @@ def production_charts(request: HttpRequest, well: Well) -> dict[str, Any] | None
                 limit=2000,
             )
             with suppress(Refusal):
-                tables.append(run(query, Caller(request.user, lang=language())))
+                tables.append(run(query, caller_of(request)))
     return {"tables": [table.model_dump(mode="json") for table in tables if table.chart]}
 
 
 def _latest(request: HttpRequest, name: str, filters: list[Filter], *columns: str) -> dict[str, Any] | None:
-    subject, caller = SUBJECTS[name], Caller(request.user, lang=language())
+    subject, caller = SUBJECTS[name], caller_of(request)
     if not filters or not visible(request.user, subject.model).exists():
         return None
     query, fields = Query(subject=name, filters=filters), [subject.by_name[column] for column in columns]

@@ -105,4 +105,4 @@ class _Loader:
         model.objects.bulk_create(rows, batch_size=500)
         if model is SUBJECTS[kind].model:
             self.counts[kind] = len(rows)
-        return dict(model.objects.values_list("name", "pk")) if issubclass(model, Named) else {}
+        return dict(model._default_manager.values_list("name", "pk")) if issubclass(model, Named) else {}

@@ -4,14 +4,13 @@ from playwright.sync_api import expect
 
 from domains.demo.loading import load_records
 from domains.models import Well
-from tests.conftest import PASSWORD
-from tests.sites import sign_in
 
 
-def test_a_clerk_filters_edits_and_merges(server, page, data_clerk):
+def test_a_clerk_filters_edits_and_merges(server, page, client, data_clerk):
     load_records(date(2025, 8, 3))
     Well.objects.create(name="Bangau Twelve")
-    sign_in(page, server, "clerk", PASSWORD)
+    client.force_login(data_clerk)
+    page.context.add_cookies([{"name": "sessionid", "value": client.session.session_key, "url": server.url}])
 
     page.goto(f"{server.url}/admin/")
     page.get_by_role("link", name="Oil · August 2025").click()

@@ -80,7 +80,7 @@ def receive(
             document = _earlier(name, checksum, doc_id, path) or Document(doc_id=doc_id, title=Path(name).stem)
             _check_rights(document, user)
             changed = not _holds(document, checksum)
-            _describe(document, name, title, path)
+            _describe(document, name, title, path, changed)
             if groups := list(groups):  # adding a file again never lifts a limit
                 document.groups.set(groups)
             _discard(document.incoming.name, "" if changed else stored)
@@ -135,8 +135,9 @@ def _holds(document: Document, checksum: str) -> bool:
     return document.checksum == checksum and not (document.unread_pages and ocr.available())
 
 
-def _describe(document: Document, name: str, title: str, path: str) -> None:
-    document.filename, document.path = name, path or document.path
+def _describe(document: Document, name: str, title: str, path: str, changed: bool) -> None:
+    document.filename = document.filename if document.revision and changed else name
+    document.incoming_name, document.path = name, path or document.path
     if not document.doc_id:
         document.doc_id = uuid.uuid4().hex
         document.save()
@@ -180,6 +181,7 @@ def _publish(waiting: QuerySet[Document], pages: list[Page], content: bytes) -> 
             return
         _discard(document.file.name)
         document.file, document.incoming, document.problem = document.incoming.name, "", ""
+        document.filename = document.incoming_name or document.filename
         document.checksum, document.size = hashlib.sha256(content).hexdigest(), len(content)
         document.page_count, document.unread_pages = len(pages), [page.number for page in pages if page.needs_ocr]
         document.title = document.title if document.title_is_fixed else title_of(pages, document.filename)

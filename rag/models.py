@@ -45,6 +45,7 @@ class Document(models.Model):
 
     # The file that is to become the next revision.
     incoming = models.FileField(blank=True)
+    incoming_name = models.CharField(max_length=255, blank=True)
     problem = models.TextField(_("problem"), blank=True)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
 

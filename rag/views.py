@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
@@ -10,7 +10,9 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from core import audit
 from core.access import visible
+from core.models import AuditEntry, User
 from rag import extraction
 from rag.models import Chunk, Document
 
@@ -78,6 +80,7 @@ def page_picture(request: HttpRequest, pk: int, page_no: int) -> HttpResponse:
 @cache_control(private=True, no_cache=True)
 def download(request: HttpRequest, pk: int) -> FileResponse:
     document = _with_file(request, pk)
+    audit.record(cast(User, request.user), AuditEntry.Action.DOWNLOAD, document.doc_id, revision=document.revision)
     # Always an attachment: an uploaded web page must never run as one of this site's.
     with _opened(document) as file:
         return FileResponse(io.BytesIO(file.read()), as_attachment=True, filename=document.filename)

@@ -1,0 +1,197 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import path
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+from unfold.decorators import display
+
+from core import jobs
+from core.access import visible
+from core.admin.base import GatedAdmin
+from core.admin.navigation import Menu, Section
+from core.admin.panels import WELL_PANELS
+from core.models import Job
+from core.refusals import Refusal
+from domains.models import Well
+from rag import embedding, encoders, ingest, tags, upkeep
+from rag.forms import DocumentForm, LimitForm, UploadForm
+from rag.models import Document, Tag
+
+_UNDERWAY = [Job.State.QUEUED, Job.State.RUNNING]
+_LISTED = 12
+
+
+class StateFilter(admin.SimpleListFilter):
+    title, parameter_name = _("state"), "state"
+    CHOICES = {
+        "ready": (_("ready"), Q(incoming="")),
+        "underway": (_("being read"), ~Q(incoming="") & Q(job__state__in=_UNDERWAY)),
+        "failed": (_("failed"), ~Q(incoming="") & ~Q(job__state__in=_UNDERWAY)),
+        "scans": (_("pages that need OCR"), Q(unread_pages__0__isnull=False)),
+    }
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [(value, label) for value, (label, _rows) in self.CHOICES.items()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        return queryset.filter(self.CHOICES[value][1]) if (value := self.value()) in self.CHOICES else queryset
+
+
+@admin.register(Document)
+class DocumentAdmin(GatedAdmin):
+    menu = Menu(Section.DATA, "description", 5)
+    change_list_template = "admin/rag/document_list.html"
+    form = DocumentForm
+    list_display = ["title", "doc_id", "shown_state", "remark", "page_count", "audience", "updated_at", "link"]
+    list_select_related = ["job"]
+    list_filter = [StateFilter, "language", ("audiences__group", admin.RelatedOnlyFieldListFilter)]
+    search_fields = ["title", "doc_id", "filename"]
+    readonly_fields = ["link", "doc_id", "filename", "revision", "shown_state", "remark", "page_count", "language"]
+    readonly_fields += ["wells", "dates", "updated_at"]
+    actions = ["limit_selected", "read_selected_again"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        editable = self.has_change_permission(request, obj)
+        return ["title", *(["limited_to", "new_revision"] if editable else ["audience"]), *self.readonly_fields]
+
+    def get_urls(self) -> list[Any]:
+        reindex = self.admin_site.admin_view(require_POST(self.reindex_view))
+        return [path("reindex/", reindex, name="rag_document_reindex"), *super().get_urls()]
+
+    def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
+        return {
+            "missing_models": encoders.missing(),
+            "other_vectors": encoders.is_ready() and embedding.from_other_encoders().exists(),
+            "reindexing": _reindexing().first(),
+            "may_reindex": self.has_change_permission(request),
+            "underway": any(row.job and row.job.state in _UNDERWAY for row in changelist.result_list),
+        }
+
+    @display(description=_("state"), label={"ready": "success", "failed": "danger", "reading": "info"})
+    def shown_state(self, document: Document) -> tuple[str, Any]:
+        return document.state, document.state.label
+
+    @admin.display(description=_("remark"))
+    def remark(self, document: Document) -> str | None:
+        job = document.job
+        if job and job.state == Job.State.RUNNING:
+            return format_html('<progress value="{}" max="100"></progress>', round(100 * job.progress))
+        if document.failure:
+            kept = _("Revision %(number)d is still served.") % {"number": document.revision}
+            return f"{document.failure} {kept}" if document.revision else document.failure
+        pages = document.unread_pages
+        text = ngettext("Page %s is a scan, and needs OCR.", "Pages %s are scans, and need OCR.", len(pages))
+        return text % _some([str(page) for page in pages]) if pages else None
+
+    @admin.display(description=_("limited to"))
+    def audience(self, document: Document) -> str | None:
+        return ", ".join(group.name for group in document.groups.all()) or None
+
+    @admin.display(description=_("viewer"))
+    def link(self, document: Document) -> str | None:
+        address = document.get_absolute_url()
+        return format_html('<a class="s-link" href="{}">{}</a>', address, _("Open")) if document.revision else None
+
+    @admin.display(description=_("wells mentioned"))
+    def wells(self, document: Document) -> str:
+        return _some([tag.label for tag in document.tags.filter(kind=Tag.Kind.WELL)])
+
+    @admin.display(description=_("dates mentioned"))
+    def dates(self, document: Document) -> str:
+        return _some([tag.label for tag in document.tags.filter(kind=Tag.Kind.DATE)])
+
+    def add_view(self, request: Any, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+        if not form.is_valid():
+            context = {"opts": self.opts, "title": _("Upload documents"), "form": form}
+            return TemplateResponse(request, "admin/rag/upload.html", self.admin_site.each_context(request) | context)
+        queued = 0
+        for file in form.cleaned_data["files"]:
+            try:
+                added = ingest.receive(file.name, file, request.user, groups=form.cleaned_data["groups"], queue=True)
+            except Refusal as refusal:
+                self.message_user(request, f"{file.name}: {refusal}", messages.ERROR)
+                continue
+            if added.changed:
+                queued += 1
+                self.log_addition(request, added.document, [{"added": {}}])
+            else:
+                self.message_user(request, _("%(name)s is already here, unchanged.") % {"name": file.name})
+        if queued:
+            text = ngettext("%d file is being read.", "%d files are being read.", queued)
+            self.message_user(request, text % queued, messages.SUCCESS)
+        return redirect("admin:rag_document_changelist")
+
+    def save_model(self, request: Any, obj: Document, form: Any, change: bool) -> None:
+        # Never the whole row: a worker may have published a revision since the form read it.
+        if "title" in form.changed_data:
+            ingest.retitle(obj, obj.title)
+            jobs.enqueue(upkeep.PREPARE_JOB, request.user)
+        if file := form.cleaned_data["new_revision"]:
+            ingest.receive(file.name, file, request.user, queue=True, doc_id=obj.doc_id)
+        obj.groups.set(form.cleaned_data["limited_to"])
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """The documents alone: listing each of their chunks could fill a hundred screens."""
+        return [str(document) for document in objs], {self.opts.verbose_name_plural: len(objs)}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Document) -> None:
+        ingest.remove(Document.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
+        ingest.remove(queryset)
+
+    @admin.action(permissions=["change"], description=_("Limit the selected documents to groups"))
+    def limit_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
+        documents = list(queryset)
+        text = ngettext("This sets who sees %d document.", "This sets who sees %d documents.", len(documents))
+        form = self.confirm(
+            request, title=str(_("Limit documents")), text=text % len(documents), button=str(_("Save")), form=LimitForm
+        )
+        if isinstance(form, HttpResponse):
+            return form
+        for document in documents:
+            document.groups.set(form.cleaned_data["groups"])
+            self.log_change(request, document, [{"changed": {"fields": ["Limited to"]}}])
+        return None
+
+    @admin.action(permissions=["change"], description=_("Read the selected documents again"))
+    def read_selected_again(self, request: Any, queryset: QuerySet) -> None:
+        queued = sum(ingest.read_again(document, request.user) for document in queryset)
+        self.message_user(request, ngettext("%d file is being read.", "%d files are being read.", queued) % queued)
+
+    def reindex_view(self, request: Any) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        if not _reindexing().exists():
+            jobs.enqueue(upkeep.REINDEX_JOB, request.user)
+        return redirect("admin:rag_document_changelist")
+
+
+def _reindexing() -> QuerySet[Job]:
+    return Job.objects.filter(kind=upkeep.REINDEX_JOB, state__in=_UNDERWAY)
+
+
+def _some(labels: list[str]) -> str:
+    return ", ".join(labels[:_LISTED]) + (", …" if len(labels) > _LISTED else "")
+
+
+@WELL_PANELS.register("admin/rag/well_documents.html", position=70)
+def documents_on_well(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    mentions = Tag.objects.filter(kind=Tag.Kind.WELL, key__in=tags.well_keys([well.name]))
+    documents = visible(request.user, Document).filter(pk__in=mentions.values("document"))
+    shown = list(documents[:_LISTED])
+    return {"documents": shown, "more": documents.count() - len(shown)} if shown else None

@@ -40,12 +40,12 @@ def sign_in(page, server, username, password):
 class Process:
     """A program that runs until the `with` block ends. `log` is all that it has printed."""
 
-    def __init__(self, command, env=None):
+    def __init__(self, command, env=None, cwd=ROOT):
         self._output = tempfile.NamedTemporaryFile(suffix=".log")  # noqa: SIM115
         self.process = subprocess.Popen(
             [str(word) for word in command],
             env=env,
-            cwd=ROOT,
+            cwd=cwd,
             stdin=subprocess.DEVNULL,
             stdout=self._output,
             stderr=subprocess.STDOUT,
@@ -76,8 +76,8 @@ class Process:
 
 
 class Server(Process):
-    def __init__(self, command, env, port):
-        super().__init__(command, env)
+    def __init__(self, command, env, port, cwd=ROOT):
+        super().__init__(command, env, cwd)
         self.port = port
         self.url = f"http://127.0.0.1:{port}"
 
@@ -98,7 +98,7 @@ class Site:
     def __init__(self, home, database_url="", **env):
         self.home = Path(home)
         self.env = os.environ | {
-            "DJANGO_SETTINGS_MODULE": "config.settings",
+            "DJANGO_SETTINGS_MODULE": "tests.site_settings",
             "SUMUR_HOME": str(home),
             "DATABASE_URL": database_url,
             "REDIS_PREFIX": f"test-{uuid.uuid4().hex}:",

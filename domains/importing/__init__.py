@@ -1,10 +1,4 @@
-"""Reading tables of records, all or nothing.
+"""Reading tables of records, all or nothing. `run.import_files` is the way in.
 
-files → sheets → layout (which column is what) → rows (typed and checked) → destination (staged, then stored).
+files → sheets → tables (which column is what) → rows (typed) → rules → destinations (staged, then stored)
 """
-
-from domains.importing.options import Options
-from domains.importing.report import ImportRefused, Report
-from domains.importing.run import import_files
-
-__all__ = ["ImportRefused", "Options", "Report", "import_files"]

@@ -94,7 +94,7 @@ def dates_in(text: str) -> list[str]:
 
 def zone_in(header: str) -> tzinfo | None:
     """The time zone that a header names."""
-    if named := re.search(r"\b[A-Z][a-z]+(?:/[A-Z][\w+-]+)+", header):
+    if named := re.search(r"\b[A-Z][A-Za-z]+(?:/[A-Z][\w+-]+)+", header):
         try:
             return ZoneInfo(named[0])
         except (ZoneInfoNotFoundError, OSError):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.backends.base.operations import BaseDatabaseOperations
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from core.access import Person, can
@@ -41,6 +42,11 @@ class ImportField:
     adds: bool = False  # under --on-duplicate sum
     default: Any = None  # what a blank number or grain stands for
     names: Any = None  # the model whose rows its values name
+
+    @property
+    def title(self) -> str:
+        """Its name for people. The catalog's words start with the English label and the Indonesian."""
+        return self.words[get_language() == "id"] if len(self.words) > 1 else str(self.label or self.name)
 
     @property
     def is_text(self) -> bool:
@@ -98,6 +104,12 @@ class ImportKind:
         """The well, tag or location that a wide table has one column for."""
         names = [name for name in self.key if self.by_name[name].kind == Kind.NAME]
         return names[0] if names and (self.is_periodic or self.rules.get("wide")) else ""
+
+    @property
+    def shown_fields(self) -> list[ImportField]:
+        """Those that people fill in. The rest only let an export come back unchanged."""
+        hidden = ["grain", *self.rules.get("hidden", []), *self.rules.get("hidden_key", [])]
+        return [field for field in self.fields if field.name not in hidden]
 
     @property
     def measures(self) -> list[ImportField]:

@@ -13,6 +13,8 @@ from domains.models import Import
 from domains.names import find_ids
 from domains.units import find_unit, spelling
 
+ALIAS_SEPARATORS = r"[;,|\n]"
+
 
 class Names:
     """The ids of one model's names. An unknown name has a negative id until the commit."""
@@ -72,7 +74,9 @@ class Register:
         keys = []
         for position, text, aliases in batch.rows(name, "aliases"):
             key = self._owners.get(name_key(text), name_key(text))
-            names = {name_key(alias): alias.strip() for alias in re.split(r"[;,|\n]", aliases or "") if alias.strip()}
+            names = {
+                name_key(alias): alias.strip() for alias in re.split(ALIAS_SEPARATORS, aliases or "") if alias.strip()
+            }
             taken = [alias for k, alias in names.items() if self._owners.get(k, key) != key or len(alias) > NAME_LENGTH]
             if taken:
                 message = _(

@@ -46,8 +46,6 @@ class Report(BaseModel):
 class ImportRefused(Refusal):
     """Nothing was stored. The message names the cause and, where there is one, the option that settles it."""
 
-    report: Report | None = None
-
 
 class BadValue(ValueError):
     """A cell that cannot be read. The message follows the cell's text: “12 or so” is not a number."""

@@ -69,7 +69,7 @@ class Run:
                     self._commit(destination, previewed)
         except ImportRefused as refusal:
             self.report.created = self.report.updated = self.report.unchanged = self.report.removed = 0
-            self.report.error, refusal.report = str(refusal), self.report
+            self.report.error = str(refusal)
             raise
         if self.kind.store and not dry_run:
             self.kind.store.finish()
@@ -215,6 +215,9 @@ class Run:
         changed = _("The stored records changed while this import was prepared, so nothing was stored. Try again.")
         try:
             with transaction.atomic():
+                drafts = Import.objects.filter(pk=source.pk, state=Import.State.DRAFT)
+                if source.pk and not drafts.update(state=source.state):  # a worker that outlived its lease
+                    raise ImportRefused(changed)
                 source.save()
                 destination.commit(source, report)
                 if previewed and (report.updated > previewed.updated or report.removed > previewed.removed):

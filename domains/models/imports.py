@@ -55,6 +55,24 @@ class Import(OfKind):
     def __str__(self) -> str:
         return f"#{self.pk} {self.files[0] if self.files else self.kind}"
 
+    @classmethod
+    def rows_for(cls, user: Any) -> models.QuerySet[Self]:
+        rows = super().rows_for(user)
+        return rows if user.is_superuser else rows.filter(~models.Q(state=cls.State.DRAFT) | models.Q(created_by=user))
+
+    def is_owned_by(self, user: Any) -> bool:
+        """Its files may hold other sheets and columns than its kind's, so only their owner sees them."""
+        return bool(user.is_superuser or self.created_by_id == user.pk)
+
+    @property
+    def is_stored(self) -> bool:
+        return self.state == self.State.DONE
+
+    @property
+    def is_busy(self) -> bool:
+        job = self.job if self.state == self.State.DRAFT else None
+        return job is not None and job.state in (job.State.QUEUED, job.State.RUNNING)
+
 
 class Overwritten(models.Model):
     """A row as it was before an import changed or removed it."""

@@ -7,10 +7,10 @@ from tqdm import tqdm
 
 from core.access import operator
 from core.commands import BaseCommand
-from domains.importing import ImportRefused, Options, Report
 from domains.importing.files import File
 from domains.importing.kinds import all_kinds
-from domains.importing.report import listed
+from domains.importing.options import Options
+from domains.importing.report import ImportRefused, Report, listed
 from domains.importing.run import Run
 from domains.models import Import, ImportProfile
 

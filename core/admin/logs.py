@@ -58,6 +58,6 @@ class EditAdmin(ReadOnlyAdmin):
     def row(self, entry: LogEntry) -> str:
         return entry.object_repr
 
-    @admin.display(description=_("Change"))
+    @admin.display(description=_("What changed"))
     def change(self, entry: LogEntry) -> str:
         return render_to_string("admin/parts/edit.html", {"entry": entry, "values": history.values_in(entry)})

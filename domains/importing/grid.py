@@ -81,7 +81,7 @@ def find_grid(sheet: Sheet, matcher: Matcher, wanted: Iterable[str]) -> Grid:
         # "Date: 1 Sep 2025" above the table names a field too, but holds a value or fills few cells.
         values = sum(split_number(cell) is not None or is_date(cell) for cell in cells)
         is_full = 2 * len(cells) > widest and values != 1 and not cells[0].endswith(":")
-        return len(named) * (2 if is_full else 1) + is_full, is_full
+        return len(named) * (2 if is_full else 1) + is_full * (not values), is_full
 
     filled = [number for number, row in enumerate(head) if any(row)][:40]
     if not filled:
@@ -121,7 +121,7 @@ def _is_group_row(row: Row, below: Row, matcher: Matcher) -> bool:
         bool(cells)
         and (below[left : left + 1] in ([""], [row[left]]))
         and any(index >= len(row) or not row[index] for index, _cell in cells)
-        and not any((split_number(cell) and cell[0].isdigit()) or is_date(cell) for _index, cell in cells)
+        and not any(split_number(cell) or is_date(cell) for _index, cell in cells)
         and not all(is_unit(cell) and not matcher.match(cell) for index, cell in cells if index != left)
     )
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from domains.importing.grid import Column
 from domains.importing.headers import find_currency, money_in, unit_in
-from domains.importing.kinds import ImportField
+from domains.importing.kinds import WORDS, ImportField
 from domains.importing.layout import Layout, Source
 from domains.importing.report import ImportRefused, listed
 from domains.units import Quantity, Unit, find_unit, unit_symbols
@@ -36,7 +36,8 @@ def _hints(layout: Layout, source: Source, part: Column | str) -> list[str]:
 
 def _title_hints(layout: Layout) -> list[str]:
     texts = [*layout.grid.titles, layout.grid.sheet.name]
-    return [bracketed or phrase for text in texts for bracketed, phrase in _IN_TITLE.findall(text)]
+    found = [bracketed or phrase for text in texts for bracketed, phrase in _IN_TITLE.findall(text)]
+    return found + [word for text in texts for word in text.split() if word.casefold() in WORDS["implied"]]
 
 
 def measure_of(

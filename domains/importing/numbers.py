@@ -9,15 +9,17 @@ from dataclasses import dataclass, field
 from django.utils.translation import gettext as _
 
 from domains.importing.forms import Form, Votes
+from domains.importing.headers import find_currency
 from domains.importing.report import BadValue
 from domains.importing.sheets import Exact
+from domains.units import find_unit
 
 LARGEST = 1e100  # sums and squares of anything smaller stay finite
 
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?)\s*(?P<before>[^\d\s.,+()-]{1,4}\.?)?\s*(?P<sign2>-?)"
     r"(?P<digits>\d(?:[\d.,' ]*\d)?|[.,]\d+)(?:[eE](?P<power>[-+]?\d{1,3}))?"
-    r"(?:[.,]-|(?P<sign3>-)|\.)?\s*(?P<after>(?:[^\W\d]|[%$€£°\"]).{0,15})?",
+    r"(?:[.,]-|(?P<sign3>-)|\.)?\s*(?P<after>[A-Za-z%$€£].{0,15})?",
     re.ASCII,
 )
 _READINGS = {
@@ -46,13 +48,15 @@ def split_number(text: str) -> Written | None:
     match = _NUMBER.fullmatch(text[1:-1].strip() if in_brackets else text)
     if not match or (match["before"] and match["after"]):
         return None
+    label = (match["before"] or match["after"] or "").rstrip(".")
+    if label and not (find_currency(label) or (match["after"] and (label == "%" or find_unit(label)))):
+        return None
     signs = "-" * in_brackets + match["sign"] + match["sign2"] + (match["sign3"] or "")
     values = {}
     for mark, pattern in _READINGS.items():
         if (fit := pattern.fullmatch(match["digits"])) and not (fit["by"] and match["power"]):
             digits = match["digits"].replace(fit["by"] or " ", "").replace(mark, ".")
             values[mark] = signs + digits + (f"e{match['power']}" if match["power"] else "")
-    label = (match["before"] or match["after"] or "").rstrip(".")
     return Written(values, label) if values and len(signs) < 2 else None
 
 

@@ -1,0 +1,260 @@
+"""Files as people save them read the same as a clean one, or are refused with the cause."""
+
+import gzip
+import zipfile
+from datetime import date, datetime, time
+
+import pytest
+from openpyxl import load_workbook
+
+from domains.importing import files
+from domains.models import Deferment, DrillingEvent, Production, PurchaseOrder, Reading, Signal, Target, Well, WorkOrder
+from tests.importing.conftest import counts, produced, utc
+
+CLEAN = "date,well_id,oil (bbl)\n2025-09-01,K-1,1234.5\n2025-09-14,K-2,80\n"
+EXPECTED = {("2025-09-01", "K-1"): 1234.5, ("2025-09-14", "K-2"): 80}
+HEADER = ["Date", "Well", "Oil (bbl)"]
+
+SAME = {
+    "byte order mark": "\ufeff" + CLEAN,
+    "bare carriage returns": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "declared delimiter": "sep=|\n" + CLEAN.replace(",", "|"),
+    "padding and case": 'DATE , Well Name,  OIL_BBL\n 2025-09-01, "K-1", 1234.5 \n \n2025-09-14,K-2 ,80,\n,,\n',
+    "indonesian": "Tanggal;Sumur;Produksi Minyak (BOPD)\n01/09/2025;K-1;1.234,5\n14/09/2025;K-2;80\n",
+    "month first": 'Date,Well,BOPD\n9/1/2025,K-1,"1,234.5"\n9/14/2025,K-2,80\n',
+    "month names": "Tgl;Sumur;Minyak, bbl\n1 September 2025;K-1;1234,5\n14 Sep 2025;K-2;80\n",
+    "serials": "date,well,oil bbl\n45901,K-1,1234.5\n45914,K-2,8e1\n",
+    "titles": "PT Contoh\nDate:,30 Sep 2025\n\n" + CLEAN,
+    "units row": "Date,Well,Oil\n(yyyy-mm-dd),,bbl\n2025-09-01,K-1,1234.5\n2025-09-14,K-2,80\n",
+    "units in cells": "Date,Well,Oil\n2025-09-01,K-1,1234.5 bbl\n2025-09-14,K-2,80 bbl\n",
+    "totals and notes": CLEAN + "2025-09-14,Total Field,80\nJumlah,,1314.5\nPrepared by: night shift\n",
+    "repeated header": CLEAN.replace("\n2025-09-14", "\ndate,well_id,oil (bbl)\n2025-09-14"),
+    "groups": "Date,Well,Production,Injection\n,,Oil (bbl),Gas (scf)\n2025-09-01,K-1,1234.5,\n2025-09-14,K-2,80,\n",
+    "year, month and day": "Year,Month,Day,Well,Oil bbl\n2025,9,1,K-1,1234.5\n2025,Sep,14,K-2,80\n",
+    "day numbers": "Produksi September 2025\nTgl,Sumur,Minyak (bbl)\n1,K-1,1234.5\n14,K-2,80\n",
+    "a column a well": "Oil production (bbl)\nDate,K-1,K-2,Total\n2025-09-01,1234.5,,1234.5\n2025-09-14,-,80,80\n",
+    "wells above products": ",K-1,,K-2,\nDate,BOPD,Hours,BOPD,Hours\n2025-09-01,1234.5,24,,\n2025-09-14,,,80,9\n",
+    "wells before products": "Date,K-1 BOPD,K-2 BOPD\n2025-09-01,1234.5,\n2025-09-14,,80\n",
+    "wells above units": "Minyak\nTanggal,K-1,K-2\n,bbl,bbl\n2025-09-01,1234.5,\n2025-09-14,,80\n",
+    "a column a day": "Oil in bbl\nWell,2025-09-01,2025-09-14\nK-1,1234.5,\nK-2,,80\n",
+    "workbook": {
+        "Notes": [["Read me first"]],
+        "Data": [
+            [],
+            [None, "Daily report"],
+            [None, *HEADER],
+            [None, date(2025, 9, 1), "K-1", 1234.5],
+            [None, "14 Sep 2025", "K-2", "80"],
+        ],
+    },
+    "a sheet a day, by name": {
+        "01-09-2025": [HEADER[1:], ["K-1", 1234.5]],
+        "14-09-2025": [HEADER[1:], ["K-2", 80]],
+        "Rekap September 2025": [HEADER[1:], ["K-1", 1234.5], ["K-2", 80]],
+    },
+    "a sheet a day, by title": {
+        "A": [["Laporan harian, Senin 1 September 2025"], ["Printed 2 Sep 2025"], HEADER[1:], ["K-1", 1234.5]],
+        "B": [["Tanggal:", date(2025, 9, 14)], HEADER[1:], ["K-2", 80]],
+    },
+    "a sheet a day, by number": {
+        "1": [["September 2025"], HEADER[1:], ["K-1", 1234.5]],
+        "14": [["September 2025"], HEADER[1:], ["K-2", 80]],
+    },
+}
+
+
+@pytest.mark.parametrize("content", SAME.values(), ids=SAME)
+def test_reads_the_same_as_a_clean_file(load, content):
+    assert counts(load("production", content)) == {"created": 2}
+    assert produced() == EXPECTED
+
+
+REFUSED = {
+    "either order": ("Date,Well,BOPD\n03/09/2025,K-1,5\n", "--day-first"),
+    "two orders": ("Date,Well,BOPD\n13/09/2025,K-1,5\n14/09/2025,K-1,5\n09/15/2025,K-1,5\n", "another order"),
+    "either mark": ("Date;Well;BOPD\n2025-09-03;K-1;1.234\n", "--decimal"),
+    "two marks": ("Date;Well;BOPD\n2025-09-03;K-1;1.5\n2025-09-04;K-1;1,5\n", "decimal mark"),
+    "no unit": ("Date,Well,Oil\n2025-09-03,K-1,5\n", "--unit oil="),
+    "unclear unit": ("Date,Well,Gas (Mm³)\n2025-09-03,K-1,5\n", "--unit gas="),
+    "another unit in a cell": ("Date,Well,Oil (bbl)\n2025-09-03,K-1,5 m3\n", "row 2"),
+    "two oils": ("Date,Well,Oil (bbl),Oil (Sm3)\n2025-09-03,K-1,5,1\n", "--map oil="),
+    "unquoted comma": ("Date,Well,BOPD\n2025-09-03,K-1,12,5\n2025-09-04,K-1,7\n", "more cells"),
+    "unclosed quote": ('Date,Well,BOPD,Remarks\n2025-09-03,K-1,5,"pump\n2025-09-04,K-1,7,\n', "line 2"),
+    "other bytes": ("Date,Well,BOPD\n2025-09-03,Sør-1,5\n".encode("cp1252"), "--encoding"),
+    "utf-16": (CLEAN.encode("utf-16-le"), "--encoding"),
+    "no well": ("Date,Bore,BOPD\n2025-09-03,K-1,5\n", "--map well_id="),
+    "no product": ("Date,K-1,K-2\n2025-09-03,5,6\n", "--unit oil=bbl"),
+    "range in the title": ("Report 1-14 September 2025\nWell,BOPD\nK-1,5\n", "--set date="),
+    "header only": ("Date,Well,BOPD\n", "no rows"),
+    "empty": ("", "empty"),
+    "spreadsheet error": ({"S": [HEADER, [date(2025, 9, 3), "K-1", "#DIV/0!"]]}, "#DIV/0!"),
+    "uncomputed formula": ({"S": [HEADER, [date(2025, 9, 3), "K-1", "=1+1"]]}, "formula"),
+    "days swapped by a spreadsheet": ({"S": [HEADER, [date(2025, 12, 9), "K-1", 5], ["13/09/2025", "K-1", 5]]}, "swap"),
+}
+
+
+@pytest.mark.parametrize(("content", "cause"), REFUSED.values(), ids=REFUSED)
+def test_refuses_with_the_cause(refused, content, cause):
+    assert cause in refused("production", content)
+    assert not Production.objects.exists() and not Well.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ("Date,Well,BOPD\n03/09/2025,K-1,5\n", {"day_first": False}, {("2025-03-09", "K-1"): 5}),
+        ("Date,Well,BOPD\n13/09/2025,K-1,5\n", {"day_first": False}, {("2025-09-13", "K-1"): 5}),
+        ("Date;Well;BOPD\n2025-09-03;K-1;1.234\n", {"decimal": ","}, {("2025-09-03", "K-1"): 1234}),
+        ("Date;Well;BOPD\n2025-09-03;K-1;1.234\n", {"decimal": "."}, {("2025-09-03", "K-1"): 1.234}),
+        ("Date;Well;BOPD;Hours\n2025-09-03;K-1;1.234;23,5\n", {}, {("2025-09-03", "K-1"): 1234}),
+        ("Date,Well,BOPD\n2025-09-03,Sør,5\n".encode("cp1252"), {"encoding": "cp1252"}, {("2025-09-03", "Sør"): 5}),
+        ("Date,L-1\n2025-09-03,5\n", {"unit": {"oil": "bbl"}}, {("2025-09-03", "L-1"): 5}),
+        ("Date,Oil (m3)\n2025-09-03,5\n", {"unit": {"oil": "bbl"}, "set": {"well_id": "X"}}, {("2025-09-03", "X"): 5}),
+        (
+            "Y,M,Well,A+B,C\n2025,2,K-1,5,1\n",
+            {"map": {"date": "m+y", "oil": "A+B+C"}, "unit": {"oil": "bbl"}},
+            {("2025-02", "K-1"): 6},
+        ),
+        ("Date,Well,BOPD\n2025-09-03,K-1,shut in\n", {"null": ["Shut In"]}, {("2025-09-03", "K-1"): None}),
+    ],
+)
+def test_options_settle_what_the_file_leaves_open(load, content, options, expected):
+    load("production", content, **options)
+    assert produced() == expected
+
+
+def test_a_number_cell_is_never_reread_with_the_text_cells_mark(load):
+    days = [date(2025, 9, day) for day in (1, 2, 3)]
+    load("production", {"S": [HEADER, [days[0], "K-1", 1.234], [days[1], "K-1", "1.234"], [days[2], "K-1", "7,5"]]})
+    assert sorted(produced().values()) == [1.234, 7.5, 1234]
+
+
+def test_every_row_of_three_sheets_is_stored_or_reported(load):
+    sheets = {
+        name: [HEADER, [date(2025, month, 2), "K-1", 5], [date(2025, month, 3), "K-1", "lots"]]
+        for month, name in enumerate(["Jan", "Feb", "Mar"], 1)
+    }
+    report = load("production", sheets | {"Prices": [["Month", "USD"], ["Jan", 70]]}, skip_bad=True)
+    assert counts(report) == {"created": 3, "rejected": 3}
+    assert report.bad_rows[1].startswith("book.xlsx [Feb], row 3: Oil (bbl): “lots”")
+    assert "Prices" in report.warnings[0]
+
+
+def test_a_named_sheet_is_the_only_one_read(load, refused):
+    sheets = {name: [HEADER, [date(2025, 9, 2), "K-1", oil]] for name, oil in (("Actual", 5), ("Forecast", 9))}
+    assert "same date, well_id as book.xlsx [Actual], row 2" in refused("production", sheets)
+    assert "Actual, Forecast" in refused("production", sheets, sheet=["Plan"])
+    load("production", sheets, sheet=["forecast"])
+    assert produced() == {("2025-09-02", "K-1"): 9}
+
+
+def test_sheets_of_oil_and_gas_make_one_row(load):
+    sheets = {name: [["Date", "K-1"], [date(2025, 9, 2), value]] for name, value in (("Oil (bbl)", 5), ("MMSCFD", 2))}
+    assert counts(load("production", sheets)) == {"created": 1, "merged": 1}
+    assert (list(produced().values()), list(produced("gas", "MMSCF").values())) == ([5], [2])
+
+
+def test_a_merged_date_belongs_to_each_of_its_rows(load, file_of):
+    path = file_of({"S": [HEADER, [date(2025, 9, 2), "K-1", 5], [None, "K-2", 6]]})
+    book = load_workbook(path)
+    book.active.merge_cells("A2:A3")
+    book.save(path)
+    load("production", [path])
+    assert produced() == {("2025-09-02", "K-1"): 5, ("2025-09-02", "K-2"): 6}
+
+
+def test_months_that_a_workbook_keeps_as_dates(load, file_of):
+    rows = [[date(2025, month, 1), "K-1", 10] for month in (1, 2)]
+    months = {("2025-01", "K-1"): 310, ("2025-02", "K-1"): 280}
+    load("production", {"S": [["Bulan", "Sumur", "BOPD"], *rows]})
+    assert produced() == months
+
+    path = file_of({"S": [["Date", "Well", "BOPD"], *rows]})
+    assert "--set grain=month" in load("production", [path], dry_run=True).warnings[0]
+    assert counts(load("production", [path], set={"grain": "month"})) == {"unchanged": 2}
+    book = load_workbook(path)
+    book.active["A2"].number_format = book.active["A3"].number_format = "mmm-yy"
+    book.save(path)
+    assert counts(load("production", [path])) == {"unchanged": 2}
+
+
+def test_native_date_and_time_cells_are_the_sites(load, settings):
+    settings.TIME_ZONE = "Asia/Jakarta"
+    header = ["Well", "Start date", "Start time", "End (UTC)", "Type"]
+    load(
+        "drilling_events",
+        {"S": [header, ["K-1", date(2025, 9, 2), time(6, 30), datetime.fromisoformat("2025-09-02 01:00"), "NPT"]]},
+    )
+    assert DrillingEvent.objects.values_list("start_time", "end_time").get() == (
+        utc(2025, 9, 1, 23, 30),
+        utc(2025, 9, 2, 1),
+    )
+
+
+def test_an_offset_beats_the_zone_option(load):
+    load("deferments", "Well,Start\nK-1,2025-09-02 08:00\nK-2,2025-09-02T08:00+02:00\n", tz="Asia/Makassar")
+    starts = Deferment.objects.order_by("well__name").values_list("start_time", flat=True)
+    assert list(starts) == [utc(2025, 9, 2, 0), utc(2025, 9, 2, 6)]
+
+
+def test_wide_readings(load, refused):
+    text = (
+        "timestamp,P-1 (psi),T-1,EMPTY,Comment\n2025-09-02 00:00:00,1.2e+03,,,ok\n2025-09-02 00:00:01,1201,85.5,,ok\n"
+    )
+    report = load("readings", text, tag_prefix="K1_", unit={"T-1": "degC"})
+    assert counts(report) == {"created": 3}
+    assert report.ignored_columns == ["EMPTY", "Comment"]
+    assert dict(Signal.objects.values_list("name", "unit")) == {"K1_P-1": "psi", "K1_T-1": "degC"}
+    assert sorted(Reading.objects.values_list("value", "quality")) == [(85.5, 1), (1200, 1), (1201, 1)]
+    assert "kept in psi" in refused("readings", text.replace("psi", "bar"), tag_prefix="K1_")
+
+
+def test_times_that_lost_their_dates_are_refused_by_column(refused):
+    assert "stamp: “41:01.0”" in refused("readings", "timestamp,P-1\n41:01.0,5\n41:02.0,6\n", skip_bad=True)
+    assert not Signal.objects.exists()
+
+
+def test_a_table_on_its_side_is_refused(refused):
+    text = "Order,1001,1002\nOrder Type,PM01,PM02\nPriority,1,2\nEquipment,P-1,P-2\nDescription,Seal,Belt\n"
+    assert "first column" in refused("work_orders", text)
+    assert not WorkOrder.objects.exists()
+
+
+def test_targets_with_a_column_a_month(load):
+    load("targets", "Lapangan;Jan 2026;Feb 2026\nKenari;10;20\n", unit={"oil": "Sm3/d"})
+    assert sorted(Target.objects.values_list("field", "grain", "oil_sm3")) == [
+        ("Kenari", "month", 310),
+        ("Kenari", "month", 560),
+    ]
+
+
+def test_a_vendor_may_be_called_total(load):
+    report = load("purchase_orders", "Vendor,PO,Amount\nTotal,P1,5\nTotal Oil,P2,6\nTotal,,11\n")
+    assert counts(report) == {"created": 2}
+    assert sorted(PurchaseOrder.objects.values_list("vendor__name", flat=True)) == ["Total", "Total Oil"]
+
+
+def test_archives_and_folders(load, tmp_path):
+    first, second = (f"date,well_id,oil (bbl)\n{row}\n" for row in CLEAN.splitlines()[1:])
+    folder = tmp_path / "month"
+    folder.mkdir()
+    (folder / "a.CSV.gz").write_bytes(gzip.compress(first.encode()))
+    (folder / "~$open.xlsx").write_text("lock")
+    with zipfile.ZipFile(folder / "b.zip", "w") as archive:
+        archive.writestr("../days/b.tsv", second.replace(",", "\t"))
+        archive.writestr("readme.pdf", "about")
+    assert "readme.pdf" in load("production", [folder]).warnings[0]
+    assert produced() == EXPECTED
+
+
+def test_damaged_and_oversized_files_are_refused(refused, file_of, monkeypatch):
+    assert "cannot be unpacked" in refused("production", [file_of(gzip.compress(CLEAN.encode())[:-9], "a.csv.gz")])
+    assert "cannot be read as a workbook" in refused("production", [file_of(CLEAN, "a.xlsx")])
+    path = file_of({"S": [HEADER]})
+    book = load_workbook(path)
+    book.active["XFD1000000"] = "stray"
+    book.save(path)
+    assert "too large" in refused("production", [path])
+    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 10)
+    assert "unpack to more" in refused("production", [file_of(gzip.compress(CLEAN.encode()), "a.csv.gz")])

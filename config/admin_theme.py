@@ -14,6 +14,7 @@ UNFOLD: dict[str, Any] = {
     # L"SHOW_LANGUAGES": True,
     # L"LANGUAGES": {"action": reverse_lazy("chat:language")},
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("sumur/logo.svg")}],
+    "ENVIRONMENT": "core.admin.site.demo_label",
     "DASHBOARD_CALLBACK": "core.admin.panels.home",
     "SIDEBAR": {"navigation": "core.admin.navigation.sidebar"},
     "STYLES": [lambda request: static("admin/sumur.css")],

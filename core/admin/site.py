@@ -14,12 +14,16 @@ from core.admin.navigation import Menu, Section
 from core.models import SiteSettings
 
 
+def demo_label(request: HttpRequest) -> list[Any] | None:
+    return [_("Demo data"), "warning"] if SiteSettings.current().is_demo else None
+
+
 @admin.register(SiteSettings)
 class SiteSettingsAdmin(GatedAdmin):
     menu = Menu(Section.SITE, "settings", 70)
     readonly_fields = ["time_zone"]
     fieldsets = [
-        (_("Reading files and questions"), {"fields": ["currency", "day_first", "time_zone"]}),
+        (None, {"fields": ["currency", "day_first", "time_zone"]}),
         (
             _("Units"),
             {

@@ -28,7 +28,7 @@ class AliasInline(TabularInline):
 
 
 class NamedAdmin(SourcedAdmin):
-    actions = ["merge_selected", "delete_selected"]
+    actions: list[Any] = ["merge_selected", "delete_selected"]
 
     def get_inlines(self, request: HttpRequest, obj: Any) -> list[Any]:
         return [type("AliasInline", (AliasInline,), {"model": self.model.alias_model()})] if obj else []

@@ -14,6 +14,7 @@ from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
+from unfold.widgets import UnfoldAdminExpandableTextareaWidget
 
 from core import formats, generations
 from core.admin import history
@@ -23,6 +24,8 @@ from domains.admin.filters import ROWS, RecordList, filters_for
 from domains.admin.forms import BulkEditForm, MultilineField, RecordForm
 from domains.admin.totals import totals
 from domains.catalog import Field, Kind, Subject, subject_of
+from domains.importing.exports import export_csv, export_xlsx
+from domains.importing.kinds import importable_by
 from domains.keys import name_key
 from domains.models import RECORDS, Record
 
@@ -50,8 +53,6 @@ class SourcedAdmin(KnownToParserAdmin):
         if row.last_import is None:
             url = reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_history", args=[row.pk])
             return format_html('<a class="s-link" href="{}">{}</a>', url, _("Entered or edited by hand"))
-        if not self.admin_site.is_registered(type(row.last_import)):
-            return str(row.last_import)
         url = reverse("admin:domains_import_change", args=[row.last_import_id])
         when = formats.moment(row.last_import.created_at, language())
         return format_html('<a class="s-link" href="{}">{}</a> · {}', url, row.last_import, when)
@@ -112,10 +113,12 @@ class SourcedAdmin(KnownToParserAdmin):
 class RecordAdmin(SourcedAdmin):
     columns: tuple[str, ...] = ()  # names of the subject's fields
     form = RecordForm
-    formfield_overrides = {models.TextField: {"form_class": MultilineField}}
+    formfield_overrides = {
+        models.TextField: {"form_class": MultilineField, "widget": UnfoldAdminExpandableTextareaWidget}
+    }
     change_list_template = "admin/domains/record_list.html"
     list_filter_submit = True
-    actions = ["edit_selected", "delete_selected"]
+    actions: list[Any] = [export_xlsx, export_csv, "edit_selected", "delete_selected"]
 
     def __init__(self, model: type[Record], admin_site: admin.AdminSite) -> None:
         super().__init__(model, admin_site)
@@ -149,9 +152,10 @@ class RecordAdmin(SourcedAdmin):
         return found, False
 
     def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
+        may_import = self.subject.name in importable_by(request.user)
         return {
             **super().list_context(request, changelist),
-            "subject": self.subject,
+            "import_url": f"{reverse('admin:domains_import_add')}?kind={self.subject.name}" if may_import else "",
             "totals": totals(self.subject, changelist.queryset),
             "behind_answer": ROWS in request.GET,
         }

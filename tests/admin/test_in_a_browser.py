@@ -4,13 +4,14 @@ from playwright.sync_api import expect
 
 from domains.demo.loading import load_records
 from domains.models import Well
+from tests.conftest import PASSWORD
+from tests.sites import sign_in
 
 
-def test_a_clerk_filters_edits_and_merges(server, page, client, data_clerk):
+def test_a_clerk_filters_edits_and_merges(server, page, data_clerk):
     load_records(date(2025, 8, 3))
     Well.objects.create(name="Bangau Twelve")
-    client.force_login(data_clerk)
-    page.context.add_cookies([{"name": "sessionid", "value": client.session.session_key, "url": server.url}])
+    sign_in(page, server, "clerk", PASSWORD)
 
     page.goto(f"{server.url}/admin/")
     page.get_by_role("link", name="Oil · August 2025").click()
@@ -20,6 +21,9 @@ def test_a_clerk_filters_edits_and_merges(server, page, client, data_clerk):
     page.get_by_role("button", name="Apply Filters").click()
     expect(page.locator("#result_list tbody tr")).to_have_count(15)
     expect(page.get_by_text("These are the records behind an answer.")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    assert len(download.value.path().read_text("utf-8-sig").splitlines()) == 1 + 15
 
     page.locator("#result_list tbody tr", has_text="WELL_A12").first.get_by_role("link").click()
     page.fill("[name=gas_sm3]", "11.5")

@@ -1,5 +1,6 @@
 """All the rows of a result, or the records behind it: as a page, a CSV file or a workbook."""
 
+import re
 from io import BytesIO
 
 from django import forms
@@ -9,13 +10,18 @@ from django.shortcuts import render
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from chat.pages import sheets
 from chat.pages.grids import grid_of
 from chat.pages.requests import Request, page, valid
 from chat.pages.rows import Rows
+from chat.pages.sheets import sheet_of
 from core import audit, formats
 from core.models import AuditEntry
 from core.refusals import Refusal
+from domains.importing.exports import export
+from domains.importing.writers import write_csv, write_xlsx
+from domains.query import records
+from domains.query.spec import MAX_ROWS
+from mcp_router.tools.queries import query_in
 
 
 class RowsForm(forms.Form):
@@ -49,12 +55,19 @@ def rows(request: Request) -> HttpResponseBase:
 
 
 def _download(chosen: Rows, sort: str, kind: str) -> HttpResponseBase:
+    user, query = chosen.caller.user, query_in(chosen.route)
+    if query and chosen.lists_records and chosen.whole(limit=1).row_count > MAX_ROWS:
+        return export(records(query, chosen.caller), kind, user)  # which never holds them all in memory
     table = chosen.whole(sort)
     if len(table.rows) < table.row_count:
         counts = {"count": formats.number(table.row_count, chosen.caller.lang)}
         raise Refusal(_("%(count)s rows are too many for one file. Ask about a shorter period.") % counts)
-    name = f"{slugify(table.understood.replace('–', '-').replace('/', '-'))[:80] or 'rows'}.{kind}"
-    sheet = sheets.sheet_of(table, _("Rows"))
-    content = sheets.as_csv(sheet) if kind == "csv" else sheets.as_xlsx([sheet])
-    audit.record(chosen.caller.user, AuditEntry.Action.EXPORT, name, tool=chosen.route.tool, rows=len(table.rows))
-    return FileResponse(BytesIO(content), as_attachment=True, filename=name)
+    file, sheet = BytesIO(), sheet_of(table, _("Rows"))
+    if kind == "csv":
+        write_csv(sheet, file)
+    else:
+        write_xlsx([sheet], file)
+    file.seek(0)
+    name = f"{slugify(re.sub('[–/]', '-', table.understood))[:80] or 'rows'}.{kind}"
+    audit.record(user, AuditEntry.Action.EXPORT, name, tool=chosen.route.tool, rows=len(table.rows))
+    return FileResponse(file, as_attachment=True, filename=name)

@@ -79,12 +79,8 @@ class Result:
     @cached_property
     def loaded(self) -> str:
         """When its subject had last been imported."""
-        imports = Import.objects.filter(kind=self.table.subject, created_at__lte=self.caller.now)
-        time = (
-            imports.filter(**({"state": "done"} if hasattr(Import, "State") else {}))
-            .values_list("created_at", flat=True)
-            .first()
-        )
+        imports = Import.objects.filter(kind=self.table.subject, state=Import.State.DONE)
+        time = imports.filter(created_at__lte=self.caller.now).values_list("created_at", flat=True).first()
         return when(timezone.localtime(time).isoformat(timespec="minutes"), self.caller.lang) if time else ""
 
     @cached_property

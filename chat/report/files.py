@@ -1,15 +1,16 @@
 """The report as a file that stands alone."""
 
 from collections.abc import Iterator
+from io import BytesIO
 
 from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from chat.pages import sheets
 from chat.pages.replies import Result
-from chat.pages.sheets import Sheet, sheet_of
+from chat.pages.sheets import sheet_of
 from chat.report.contents import Report
+from domains.importing.writers import Page, write_xlsx
 from domains.query import Table
 
 
@@ -22,10 +23,12 @@ def as_html(report: Report) -> str:
 
 
 def as_workbook(report: Report) -> bytes:
-    return sheets.as_xlsx(_sheets(report))
+    file = BytesIO()
+    write_xlsx(_sheets(report), file)
+    return file.getvalue()
 
 
-def _sheets(report: Report) -> Iterator[Sheet]:
+def _sheets(report: Report) -> Iterator[Page]:
     parts = [(part.heading, part.result) for section in report.sections for part in section.parts]
     parts += [(pin.question, result) for pin, reply in report.pinned for result in reply.results]
     remarks = [(section.title, remark) for section in report.sections for remark in section.remarks]
@@ -40,7 +43,7 @@ def _sheets(report: Report) -> Iterator[Sheet]:
         *([f"{n}. {heading}", None, None, _described(result.table)] for n, (heading, result) in enumerate(parts, 1)),
     ]
     title = _("Morning report for %(day)s") % {"day": report.written_day}
-    yield Sheet(_("Summary"), [title, _("Value"), _("Unit"), _("Notes")], summary)
+    yield Page(_("Summary"), [title, _("Value"), _("Unit"), _("Notes")], summary)
     for number, (heading, result) in enumerate(parts, 1):
         yield sheet_of(_uncut(result), f"{number}. {heading}")
 

@@ -1,11 +1,14 @@
 from datetime import date
+from io import StringIO
 
 import pytest
 from django.contrib.admin.models import DELETION, LogEntry
+from django.core.management import call_command
 
 from core import generations
 from domains.admin import records
-from domains.models import RECORDS, GlossaryTerm, Import, Production, PurchaseOrder, Well
+from domains.importing.undo import why_not_undo
+from domains.models import RECORDS, GlossaryTerm, Import, Production, PurchaseOrder, Vendor, Well
 from tests.admin.pages import act, edit, told, url
 
 
@@ -118,3 +121,22 @@ def test_a_reader_has_no_bulk_action_that_writes(client, engineer, orders):
     for action in ("edit_selected", "delete_selected"):
         act(client, PurchaseOrder, action, orders, everything=True, confirmed=1, field="status", value="closed")
     assert PurchaseOrder.objects.filter(status="new").count() == 60
+
+
+@pytest.mark.parametrize("touch", ["edit", "bulk edit", "delete", "merge", None])
+def test_an_import_cannot_be_undone_over_what_staff_did_since(staff, tmp_path, touch):
+    file = tmp_path / "orders.csv"
+    file.write_text("po_number,vendor,amount,status\nP1,Acme,10,new\nP2,PT Acme,20,new\n")
+    call_command("import_data", "purchase_orders", str(file), stdout=StringIO())
+    order, vendors = PurchaseOrder.objects.get(po_number="P2"), list(Vendor.objects.all())
+    if touch == "edit":
+        edit(staff, order, amount="25")
+    elif touch == "bulk edit":
+        act(staff, PurchaseOrder, "edit_selected", [order], confirmed=1, field="status", value="closed")
+    elif touch == "delete":
+        act(staff, PurchaseOrder, "delete_selected", [order], confirmed=1)
+    elif touch == "merge":
+        act(staff, Vendor, "merge_selected", vendors, confirmed=1, keep=vendors[0].pk)
+    else:
+        edit(staff, order)
+    assert ("1 of its rows" in why_not_undo(Import.objects.get())) == bool(touch)

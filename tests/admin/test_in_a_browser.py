@@ -34,7 +34,7 @@ def test_a_clerk_filters_edits_and_merges(server, page, data_clerk):
     page.goto(f"{server.url}/admin/domains/well/")
     for name in ("Bangau Twelve", "WELL_A12"):
         page.locator("#result_list tr", has_text=name).get_by_role("checkbox").check()
-    page.select_option("[name=action]", "merge_selected")
+    page.select_option("select[name=action]", "merge_selected")
     page.click("[name=index]")
     page.get_by_label("WELL_A12").check()
     page.get_by_role("button", name="Merge").click()

@@ -9,3 +9,4 @@ urlpatterns = [
     path("", include("rag.urls")),
     path("", include("chat.urls")),
 ]
+handler500 = "core.outages.server_error"

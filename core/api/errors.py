@@ -4,12 +4,12 @@ import logging
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
-from django.db import InterfaceError, OperationalError
 from pydantic import BaseModel
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from core import tracing
+from core.outages import outage_message
 from core.rates import TooMany
 from core.refusals import Refusal
 
@@ -39,8 +39,8 @@ def as_refusal(error: Exception) -> Refusal:
     if isinstance(error, SuspiciousOperation):  # such as too many fields
         return Refusal(str(error))
     logger.error("A request failed", exc_info=error)
-    if isinstance(error, OperationalError | InterfaceError):
-        return Unavailable("The database is not available. Try again shortly.")
+    if message := outage_message(error):
+        return Unavailable(message)
     return Failure(f"Something went wrong on the server. The log has the cause, under trace {tracing.trace_id()}.")
 
 

@@ -220,6 +220,12 @@ class DateSurvey:
                 days.add(moment.value)
         return days if len({(day.year, day.month) for day in days}) == len(days) else set()
 
+    def looks_year_first(self) -> bool:
+        """25-09-01, 25-09-02 and 25-09-03 are hardly 25 September of three years."""
+        parts = [found.groups() for text in self.distinct if (found := re.match(r"(\d\d)\D\d\d\D(\d\d)\b", text))]
+        firsts, lasts = {first for first, _last in parts}, {last for _first, last in parts}
+        return len(lasts) > 2 * len(firsts) and min(firsts) > "12"
+
     def looks_swapped(self) -> bool:
         """A spreadsheet that expects the other order converts days 1 to 12, wrongly, and leaves the rest as text."""
         converted = [int(text[8:10]) for text in self.distinct if _ISO.fullmatch(text) and text[8:10] != text[5:7]]

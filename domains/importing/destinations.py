@@ -10,10 +10,11 @@ from django.utils.translation import gettext as _
 
 from core import generations
 from core.models import User
+from domains.catalog import Kind
 from domains.importing.batch import Batch
 from domains.importing.duplicates import Folder, Staged
 from domains.importing.kinds import ImportField, ImportKind, Store
-from domains.importing.naming import Names, Register
+from domains.importing.naming import Names, Register, Spellings
 from domains.importing.report import SHOWN, Change, Report
 from domains.importing.staging import Staging
 from domains.models import RECORDS, Import
@@ -44,6 +45,8 @@ class TableDestination:
         self.own_name = next((field.name for field in kind.fields if field.names is kind.model), "")
         self.register = Register(kind.model) if self.own_name else None
         self.names = {f.name: Names(f.names) for f in kind.fields if f.names and f.name != self.own_name}
+        categories = [f for f in kind.shown_fields if f.kind == Kind.CATEGORY]
+        self.spellings = {f.name: Spellings(kind.model, f, f.name in kind.key) for f in categories}
         self.stale: list[int] = []  # stored rows to remove
         # Another spelling of a stored well finds it, and does not rename it.
         key, insert_only = (["key"], ["name"]) if self.register else ([self.columns[n] for n in kind.key], [])
@@ -54,7 +57,7 @@ class TableDestination:
             batch.values["key"] = self.register.keys(batch, self.own_name)
             batch.values.pop("aliases", None)
             batch.drop_bad()
-        values = dict(batch.values)
+        values = batch.values | {name: s.words(batch) for name, s in self.spellings.items() if name in batch.values}
         for name, names in self.names.items():
             if name in values:
                 values[name] = names.ids(values[name])

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from domains.catalog import Kind, split_words
 from domains.importing.dates import dates_in, is_clock, is_date, meanings_of
 from domains.importing.grid import Column, Grid
-from domains.importing.headers import Matcher, header_key
-from domains.importing.kinds import WORDS, ImportKind
+from domains.importing.headers import Matcher, header_key, names_other_figure
+from domains.importing.kinds import WORDS, ImportField, ImportKind
 from domains.importing.options import Options
 from domains.importing.report import listed
 
@@ -71,7 +71,8 @@ def match_columns(grid: Grid, kind: ImportKind, matcher: Matcher, options: Optio
     candidates: dict[str, list[tuple[int, Column]]] = {}
     for column in free:
         grouped = matcher.match(f"{column.group} {column.header}") if column.group else None
-        if found := grouped or matcher.match(column.name) or matcher.match(column.header):
+        found = grouped or matcher.match(column.name) or matcher.match(column.header)
+        if found and _is_plausible(grid, column, kind, kind.by_name[found[0]]):
             candidates.setdefault(found[0], []).append((found[1], column))
     for target in kind.fields:
         if target.name in options.map or target.name in options.set:
@@ -84,13 +85,29 @@ def match_columns(grid: Grid, kind: ImportKind, matcher: Matcher, options: Optio
             parts = _year_month_day(grid, free, [column for _rank, column in ranked])
         if ranked and not parts:
             parts = [ranked[0][1]]
-            if rivals := [column for rank, column in ranked[1:] if rank == ranked[0][0]]:
+            rivals = [column for rank, column in ranked[1:] if rank == ranked[0][0]]
+            if target.kind == Kind.TEXT and not target.max_length:
+                parts += rivals
+            elif rivals:
                 message = _("Several columns could be %(field)s: %(columns)s. Choose one with --map %(field)s=COLUMN.")
                 names = listed(grid.reference(column) for column in parts + rivals)
                 layout.problems.append(message % {"field": target.name, "columns": names})
         if parts:
             layout.sources[target.name] = Source(tuple(parts), is_guess=True)
     return layout
+
+
+def _is_plausible(grid: Grid, column: Column, kind: ImportKind, target: ImportField) -> bool:
+    """A header that only resembles a field's name must not be contradicted by its group or its cells."""
+    if target.is_number and names_other_figure(f"{column.group} {column.header}", kind.headers_of(target)):
+        return False
+    cells = grid.sample_of(column)
+    if header_key(column.name) == "id":  # row numbers start again in the next file, and would overwrite these rows
+        return not _most(cells, str.isdecimal)
+    is_optional = not (target.is_text or target.unit_column or target.default or target.name in kind.required)
+    if is_optional and cells and header_key(column.name) != header_key(target.name):
+        return _most(cells, lambda cell: any(map(str.isdigit, cell)))
+    return True
 
 
 def _mapped(layout: Layout, name: str, text: str) -> list[Column]:

@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from domains.importing.batch import Batch
+from domains.importing.kinds import ImportField
 from domains.importing.report import Findings, ImportRefused
 from domains.keys import NAME_LENGTH, name_key
 from domains.models import Import
@@ -59,6 +60,28 @@ class Names:
         self.model.objects.bulk_create([row for row in self.new.values() if row.name not in known], batch_size=500)
         ids = find_ids(self.model, names)
         return {early: ids[row.name] for early, row in self.new.items()}
+
+
+class Spellings:
+    """One category's words. In a key, another spelling must find the stored row; elsewhere it is kept, and noted."""
+
+    def __init__(self, model: Any, field: ImportField, is_key: bool) -> None:
+        self.field, self.is_key = field, is_key
+        stored = model.objects.order_by(field.column).values_list(field.column, flat=True).distinct()
+        self._known: dict[str, str] = {word: word for word in stored}
+        self._first = {name_key(word): word for word in self._known}
+
+    def words(self, batch: Batch) -> list[Any]:
+        words = batch.values[self.field.name]
+        for word in dict.fromkeys(words):
+            if word and word not in self._known:
+                first = self._first.setdefault(name_key(word), word)
+                self._known[word] = first if self.is_key else word
+                if first != word:
+                    batch.warn(
+                        words.index(word), _("Another spelling of a known %(field)s") % {"field": self.field.name}
+                    )
+        return [self._known.get(word, word) for word in words]
 
 
 class Register:

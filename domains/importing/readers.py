@@ -1,6 +1,7 @@
 """Reading the cells of one field, in the form that its whole column has."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -13,7 +14,7 @@ from domains.catalog import Kind, split_words
 from domains.importing.batch import Batch
 from domains.importing.body import Block
 from domains.importing.cells import unguarded
-from domains.importing.dates import MONTHS, YEARS, all_iso, is_clock, meanings_of, read_moment
+from domains.importing.dates import YEARS, all_iso, is_clock, meanings_of, read_moment
 from domains.importing.forms import Form
 from domains.importing.headers import find_currency
 from domains.importing.kinds import WORDS, ImportField
@@ -28,6 +29,7 @@ from domains.units import Quantity
 CENT = Decimal("0.01")
 MOST_MONEY = 10**17
 NO_VALUE = -999.99  # WITSML's, and that of many logging tools
+_MIDNIGHT = re.compile(r"[ T](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? ?AM)$", re.IGNORECASE)
 
 
 def read_each(cells: Sequence[str], read: Callable[[str], Any], batch: Batch, column: object) -> list[Any]:
@@ -36,7 +38,7 @@ def read_each(cells: Sequence[str], read: Callable[[str], Any], batch: Batch, co
     known: dict[tuple[type, str], Any] = {}
     reasons = {}
     for key in set(keys):
-        text = key[1] if key[0] is Exact else key[1].strip()
+        text = _trimmed(key[1])
         try:
             known[key] = read(text)
         except BadValue as error:
@@ -53,24 +55,34 @@ def joined(block: Block, source: Source, field: ImportField, missing: frozenset[
         return block.cells(source.parts[0])
     join = _join_date if field.is_time else " ".join
     rows = zip(*map(block.cells, source.parts), strict=True)
-    return [join([cell.strip() for cell in row if cell.strip().casefold() not in missing]) for row in rows]
+    return [join([_trimmed(cell) for cell in row if cell.strip().casefold() not in missing]) for row in rows]
+
+
+def _trimmed(cell: str) -> str:
+    return cell if type(cell) is Exact else cell.strip()
 
 
 def _join_date(parts: list[str]) -> str:
     """Join a date and a time, or a day, a month and a year, in whichever order they come."""
+    parts = [part[:-2] if re.fullmatch(r"\d+\.0", part) else part for part in parts]
     if len(parts) != 2:
         return " ".join(parts)
     for one, other in (parts, parts[::-1]):
-        if re.fullmatch(r"0(?:[.,]\d+)?", one) and not is_clock(one):  # a time cell, shown as a number
-            minutes, seconds = divmod(round(float(one.replace(",", ".")) * 86_400), 60)
-            one = f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-        if is_clock(one):
-            return f"{other.removesuffix(' 00:00:00')} {one}"
+        if clock := _as_clock(one, other):
+            return f"{_MIDNIGHT.sub('', other)} {clock}"
         if one.isdecimal() and len(one) < 3 and (months := [m for m in meanings_of(other) if m.is_month]):
             return f"{months[0].value:%Y-%m}-{one}"
-        if one.casefold() in MONTHS and other.isdecimal():
-            return f"{one} {other}"
     return " ".join(parts)
+
+
+def _as_clock(text: str, day: str) -> str:
+    if re.fullmatch(r"\d{3,4}|0", text) and any(not moment.is_month for moment in meanings_of(day)):
+        return f"{int(text) // 100}:{int(text) % 100:02}"  # 0730
+    if (type(text) is Exact and text.startswith("0.")) or re.fullmatch(r"0[.,]\d{3,}", text):  # a fraction of a day
+        minutes, seconds = divmod(round(float(text.replace(",", ".")) * 86_400), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    text = re.sub(r"^(?:1899-12-3[01]|1900-01-01)[ T]", "", text)  # a spreadsheet's day zero
+    return text if is_clock(text) else ""
 
 
 @dataclass
@@ -86,7 +98,7 @@ class TextReader:
     def _read(self, cell: str) -> str:
         if cell.casefold() in self.missing:
             return ""
-        text = str(unguarded(cell))
+        text = unicodedata.normalize("NFC", str(unguarded(cell)))
         text = re.sub(r"\r\n?", "\n", text) if self.field.kind == Kind.TEXT else " ".join(text.split())
         if self.field.name == "currency" and not (text := currency_code(text)):
             raise BadValue(_("is not a currency. Use a code such as USD or IDR."))

@@ -67,8 +67,9 @@ class FileReader:
 
     def batches(self, layout: Layout, table: int) -> Iterator[Batch]:
         layout.spreads = [spread for spread in layout.spreads if self._holds_figures(spread)] or layout.spreads[:1]
-        records = [self._record(layout, sources) for sources in layout.records]
-        for block in Body(layout, self.kind).blocks(self.findings, table):
+        body = Body(layout, self.kind)
+        records = [self._record(layout, dict(sources)) for sources in layout.records]
+        for block in body.blocks(self.findings, table):
             self.rows_done += len(block.lines)
             for record in records:
                 own = self._filled(block, record.cells) if record.cells else block
@@ -108,6 +109,8 @@ class FileReader:
                 record.cells += source.columns if name not in layout.sources else []
                 if self.kind.rules.get("wide") and field in self.kind.measures:
                     record.name_unit = (source.unit_hints or [self.options.unit.get(name, "")])[0]
+            else:
+                layout.sources.pop(name, None)
         return record
 
     def _date_reader(self, layout: Layout, field: ImportField, source: Source) -> DateReader:
@@ -118,6 +121,9 @@ class FileReader:
                 "after the 12th are still text. Repair the column or, if its dates are right, say --day-first or "
                 "--month-first."
             )
+            raise ImportRefused(message % {"column": source})
+        if survey.looks_year_first():
+            message = _("“%(column)s” seems to start with a two-digit year. Write its years with four digits.")
             raise ImportRefused(message % {"column": source})
         day_first = survey.votes.decide(self.options.day_first, (s.votes for s in self.dates.values()), True)
         named = next(filter(None, (zone_in(column.header) for column in source.columns)), None)
@@ -208,6 +214,10 @@ def add(values: Sequence[Any]) -> Any:
 
 
 def _for_period(values: list[Any], measure: Measure, batch: Batch) -> list[Any]:
+    for position, grain in batch.rows("grain") if measure.may_be_rate else ():
+        if grain == Grain.MONTH:
+            message = _("Its header suggests a daily rate, and its unit the month's volume. Say which with --unit.")
+            batch.reject(position, message)
     if not (measure.unit and measure.unit.is_rate):
         return values
     return [

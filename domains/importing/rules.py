@@ -1,18 +1,17 @@
 """What is impossible, and so a bad row, and what is only unusual, and so a warning."""
 
 import hashlib
+import re
+import unicodedata
 from base64 import b32encode
 from collections import Counter
 from datetime import date
-from decimal import Decimal
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from domains.catalog import Kind
 from domains.importing.batch import Batch
-from domains.importing.kinds import ImportField, ImportKind
-from domains.keys import name_key
+from domains.importing.kinds import ImportKind
 from domains.models.base import Grain, days_in_month
 from domains.units import BBL_PER_SM3
 
@@ -104,7 +103,7 @@ class IdMaker:
         fields = sorted((field for field in self.kind.fields if field.name in batch.values), key=lambda f: f.name)
         ids = []
         for _position, *row in batch.rows(*(field.name for field in fields)):
-            pairs = (f"{f.name}={_canonical(f, v)}" for f, v in zip(fields, row, strict=True) if v not in (None, ""))
+            pairs = (f"{f.name}={_canonical(v)}" for f, v in zip(fields, row, strict=True) if v not in (None, ""))
             content = hashlib.sha256("\x1f".join(pairs).encode()).digest()[:16]
             self.seen[content] += 1
             digest = hashlib.sha256(content + b"%d" % self.seen[content]).digest()
@@ -112,9 +111,14 @@ class IdMaker:
         batch.values[self.kind.id_field] = ids
 
 
-def _canonical(field: ImportField, value: Any) -> str:
+def _canonical(value: Any) -> str:
     if isinstance(value, float):
         return f"{value + 0:.12g}"
     if isinstance(value, date):
         return value.isoformat()
-    return name_key(value) if field.kind == Kind.NAME else f"{value:f}" if isinstance(value, Decimal) else str(value)
+    # Saving a file again may change the case, spacing or encoding of its text.
+    return (
+        " ".join(re.findall(r"\w+", unicodedata.normalize("NFKC", value).casefold()))
+        if isinstance(value, str)
+        else str(value)
+    )

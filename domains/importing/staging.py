@@ -284,7 +284,10 @@ class Staging:
             if _is_mysql():
                 _run(f"UPDATE {self._pairs} SET {settings} WHERE {changed}")
             else:
-                _run(f"UPDATE {self.table} AS t SET {settings} FROM {ROWS} s WHERE {self._match} AND {changed}")
+                # The ids keep SQLite from scanning the whole stored table.
+                ids = f"SELECT row_id FROM {Overwritten._meta.db_table} WHERE by_import_id = {import_id}"
+                where = f"t.id IN ({ids}) AND {self._match} AND {changed}"
+                _run(f"UPDATE {self.table} AS t SET {settings} FROM {ROWS} s WHERE {where}")
         return updated
 
     def insert_new(self, import_id: int, defaults: Mapping[str, Any], all_are_new: bool) -> int:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from domains.importing.cells import TOTAL
 from domains.importing.dates import is_date
 from domains.importing.grid import Column
-from domains.importing.headers import Matcher, header_key, is_unit, words_of
+from domains.importing.headers import Matcher, header_key, is_unit, names_other_figure, words_of
 from domains.importing.kinds import WORDS, ImportKind
 from domains.importing.layout import DATE_PARTS, Layout, Source, Sources
 from domains.importing.options import Options
@@ -28,6 +28,9 @@ def spread_columns(layout: Layout, kind: ImportKind, matcher: Matcher, options: 
     if not kind.is_periodic:
         if time in sources and not has_name and not any(field.name in sources for field in kind.measures):
             layout.spreads = _tags(free, kind, options)
+            known = {header_key(text) for column in layout.grid.columns for text in (column.name, _tag(column)[0])}
+            for text in (text for text in options.unit if header_key(text) not in known):
+                layout.problems.append(_("--unit: there is no column “%(column)s”.") % {"column": text})
     elif time in sources and not has_name:
         _wells(layout, free, kind, matcher, options)
     elif has_name and time not in sources:
@@ -38,15 +41,17 @@ def spread_columns(layout: Layout, kind: ImportKind, matcher: Matcher, options: 
             ]
 
 
-def _tags(columns: list[Column], kind: ImportKind, options: Options) -> list[Sources]:
-    def split(column: Column) -> tuple[str, str]:
-        match = _TRAILING_BRACKETS.fullmatch(column.name)
-        return (match[1], match[2]) if match and not match[2].isdigit() else (column.name, column.unit)
+def _tag(column: Column) -> tuple[str, str]:
+    """A tag's name and its unit."""
+    match = _TRAILING_BRACKETS.fullmatch(column.name)
+    return (match[1], match[2]) if match and not match[2].isdigit() else (column.name, column.unit)
 
-    names = [split(column)[0] for column in columns]
+
+def _tags(columns: list[Column], kind: ImportKind, options: Options) -> list[Sources]:
+    names = [_tag(column)[0] for column in columns]
     spreads = []
     for column in columns:
-        tag, unit = split(column)
+        tag, unit = _tag(column)
         if names.count(tag) > 1:
             tag = f"{column.group} {column.name}".strip()
         keys = (header_key(column.name), header_key(tag))
@@ -61,10 +66,11 @@ def _wells(layout: Layout, free: list[Column], kind: ImportKind, matcher: Matche
     guessed = {name: source for name, source in layout.sources.items() if source.is_guess and name in measures}
     if any(not column.group for source in guessed.values() for column in source.columns):
         return  # a plain Oil column: the table is about one well, or the column of wells was not recognised
+    own = [text for field in kind.measures for text in kind.headers_of(field)]
     found: list[tuple[str, str, Column, str]] = []
     for column in sorted([*free, *(c for source in guessed.values() for c in source.columns)], key=lambda c: c.index):
         well, measure, hint = _split_header(column, matcher)
-        if well and not TOTAL.search(well):
+        if well and not TOTAL.search(well) and not names_other_figure(f"{column.group} {column.name}", own):
             found.append((well, measure, column, hint))
     # Beside wells that are known or numbered, a column such as "Water cut" is no well.
     known = find_ids(kind.by_name[kind.name_field].names, [well for well, *_rest in found])

@@ -1,7 +1,5 @@
 // Follows an import's job, and shows its result once it has finished.
-const bar = document.getElementById("import-progress");
-
-async function follow() {
+async function follow(bar) {
   try {
     const response = await fetch(bar.dataset.url);
     const job = response.ok && !response.redirected ? await response.json() : { busy: response.status >= 500 };
@@ -10,7 +8,12 @@ async function follow() {
   } catch {
     // The server is restarting; the job outlives it.
   }
-  setTimeout(follow, 600);
+  setTimeout(follow, 600, bar);
 }
 
-follow();
+document.querySelectorAll("#import-progress").forEach(follow);
+
+// Another sheet has other columns.
+document.querySelector("select[name=sheet]")?.addEventListener("change", ({ target }) => {
+  target.form.requestSubmit(target.form.elements.reread);
+});

@@ -1,5 +1,6 @@
 import csv
 import io
+from collections import Counter
 from datetime import date
 
 import pytest
@@ -80,7 +81,7 @@ def test_the_admin_exports_the_filtered_rows_and_audits_it(load, client, enginee
     with CaptureQueriesContext(connection) as queries:
         rows = content_of(client.post(url, action)).splitlines()[1:]
     assert (len(rows), {row.split(b",")[1] for row in rows}) == (15, {b"K-1"})
-    assert sum('FROM "wells"' in query["sql"].replace("`", '"') for query in queries) < 10
+    assert max(Counter(query["sql"].split("WHERE")[0] for query in queries).values()) < 5  # none for each row
     entry = AuditEntry.objects.get(action="export")
     assert (entry.user, entry.detail) == (engineer, {"rows": 15})
 

@@ -86,6 +86,9 @@ REFUSED = {
     "no well": ("Date,Bore,BOPD\n2025-09-03,K-1,5\n", "--map well_id="),
     "no product": ("Date,K-1,K-2\n2025-09-03,5,6\n", "--unit oil=bbl"),
     "range in the title": ("Report 1-14 September 2025\nWell,BOPD\nK-1,5\n", "--set date="),
+    "year first": ("Date,Well,BOPD\n25-09-01,K-1,5\n25-09-02,K-1,5\n25-09-03,K-1,5\n", "two-digit year"),
+    "a month's rate or volume": ("Month,Well,Avg oil rate (bbl)\n2025-09,K-1,5\n", "--unit"),
+    "running totals only": ("Date,Well,Oil (cum bbl)\n2025-09-03,K-1,5\n", "--map"),
     "header only": ("Date,Well,BOPD\n", "no rows"),
     "empty": ("", "empty"),
     "spreadsheet error": ({"S": [HEADER, [date(2025, 9, 3), "K-1", "#DIV/0!"]]}, "#DIV/0!"),
@@ -190,6 +193,33 @@ def test_native_date_and_time_cells_are_the_sites(load, settings):
         utc(2025, 9, 1, 23, 30),
         utc(2025, 9, 2, 1),
     )
+
+
+@pytest.mark.parametrize(
+    ("day", "clock"),
+    [
+        ("9/13/2025 12:00:00 AM", "6:30 PM"),
+        ("2025-09-13T00:00:00.000", "1830"),
+        ("45913", "0.770833333"),
+        ("13 Sep 2025", "1899-12-30 18:30:00"),
+    ],
+)
+def test_a_date_and_a_time_are_joined(load, day, clock):
+    load("deferments", f"Well,D,T\nK-1,{day},{clock}\n", map={"start_time": "D+T"})
+    assert Deferment.objects.get().start_time == utc(2025, 9, 13, 18, 30)
+
+
+def test_columns_that_only_resemble_a_field_are_left_out(load):
+    header = "Date,Well,BOPD,On stream (%),WHP,Bean size"
+    report = load("production", f"{header}\n2025-09-03,K-1,5,98,120,fully open\n")
+    assert Production.objects.values_list("hours_on", "wellhead_pressure_bar", "choke").get() == (None, None, None)
+    assert (len(report.warnings), report.ignored_columns) == (2, ["On stream (%)", "WHP", "Bean size"])
+
+
+def test_a_title_gives_the_scale_of_money_but_a_wells_name_does_not(load):
+    load("purchase_orders", "Daftar PO (dalam jutaan rupiah)\nPO,Nilai\nP1,2\n")
+    load("purchase_orders", "Orders in K-1 (K block)\nPO,Amount\nP2,2\n")
+    assert sorted(PurchaseOrder.objects.values_list("amount", "currency")) == [(2, "USD"), (2_000_000, "IDR")]
 
 
 def test_an_offset_beats_the_zone_option(load):

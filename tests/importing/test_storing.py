@@ -14,6 +14,7 @@ from domains.importing.options import Options
 from domains.importing.run import import_files
 from domains.models import (
     RECORDS,
+    DrillingEvent,
     Import,
     Incident,
     Production,
@@ -140,11 +141,11 @@ def test_files_of_one_import_are_laid_over_each_other(load, file_of):
 def test_rows_without_ids_get_ids_that_never_change(load):
     assert counts(load("work_orders", JOBS)) == {"created": 3}
     assert list(WorkOrder.objects.order_by("pk").values_list("wo_id", flat=True)) == [
-        "AUTO-4NVFDVQGV62Z",
-        "AUTO-YDSVQKGSI5XL",
-        "AUTO-EGIAWYZM6LD4",
+        "AUTO-2RB56CGL7FV3",
+        "AUTO-TBCNUUMDREBW",
+        "AUTO-SKEWFUEKA5NK",
     ]
-    same = {"S": [["Cost", "Equipment", "Due"], [30, "P-2", date(2025, 9, 9)], *[[10.0, "P-1", "1 Sep 2025"]] * 2]}
+    same = {"S": [["Cost", "Equipment", "Due"], [30, "p 2", date(2025, 9, 9)], *[[10.0, "P-1", "1 Sep 2025"]] * 2]}
     assert counts(load("work_orders", same)) == {"unchanged": 3}
 
 
@@ -208,9 +209,9 @@ def test_an_orders_status_and_currency(load, refused):
 
 def test_a_cost_is_never_taken_for_dollars_unasked(load, refused):
     SiteSettings(pk=1, currency="IDR").save()
-    assert "no exchange rates" in refused("hsse_incidents", "id,date,cost (IDR)\n1,2025-09-01,5\n")
-    assert "--unit cost_usd=USD" in refused("hsse_incidents", "id,date,cost\n1,2025-09-01,5\n")
-    load("hsse_incidents", "id,date,cost\n1,2025-09-01,5\n", unit={"cost_usd": "1000 USD"})
+    assert "no exchange rates" in refused("hsse_incidents", "incident id,date,cost (IDR)\n1,2025-09-01,5\n")
+    assert "--unit cost_usd=USD" in refused("hsse_incidents", "incident id,date,cost\n1,2025-09-01,5\n")
+    load("hsse_incidents", "incident id,date,cost\n1,2025-09-01,5\n", unit={"cost_usd": "1000 USD"})
     assert Incident.objects.get().cost_usd == 5000
 
 
@@ -230,6 +231,24 @@ def test_values_that_no_column_can_hold_are_bad_rows(load):
     report = load("work_orders", "wo,priority,cost,area\n" + "\n".join(rows), skip_bad=True)
     assert counts(report) == {"created": 1, "rejected": 4}
     assert WorkOrder.objects.get().priority == 2
+
+
+def test_another_spelling_of_a_key_finds_the_row_and_other_words_are_kept(load):
+    load("drilling_events", "well,start,type,cause\nK-1,2025-09-01,NPT,Stuck Pipe\n")
+    report = load("drilling_events", "well,start,type,cause\nK-1,2025-09-01,npt,stuck pipe\n")
+    assert DrillingEvent.objects.values_list("event_type", "sub_cause").get() == ("NPT", "stuck pipe")
+    assert "Another spelling of a known sub_cause: row 2." in report.warnings
+
+
+def test_row_numbers_are_not_taken_for_ids(load):
+    for month in (8, 9):
+        load("hsse_incidents", f"ID,date,category\n1,2025-0{month}-01,Fire\n")
+    load("hsse_incidents", "ID,date\nHSE-7,2025-10-01\n")
+    assert sorted(name[:5] for name in Incident.objects.values_list("incident_id", flat=True)) == [
+        "AUTO-",
+        "AUTO-",
+        "HSE-7",
+    ]
 
 
 def test_a_change_of_case_is_a_change(load):

@@ -133,6 +133,10 @@ class ColumnsForm(forms.Form):
         ],
     )
     decimal = _choice(_("Decimal mark (--decimal)"), [("", _("As the file shows")), (".", "1,234.5"), (",", "1.234,5")])
+    grain = _choice(
+        _("Each row is for (--set grain=)"),
+        [("", _("What its date shows")), ("month", _("A whole month")), ("day", _("One day"))],
+    )
     on_duplicate = _choice(
         _("Rows with the same key (--on-duplicate)"),
         [("error", _("Are bad rows")), ("last", _("The last one counts")), ("sum", _("Are added up"))],
@@ -159,21 +163,26 @@ class ColumnsForm(forms.Form):
         order = {None: "", True: "day", False: "month"}[options.day_first]
         sheet = options.sheet[0] if len(options.sheet) == 1 else ""
         initial = options.model_dump() | {"day_first": order, "sheet": sheet, "null": "\n".join(options.null)}
-        super().__init__(data, initial=initial)
+        super().__init__(data, initial=initial | {"grain": options.set.get("grain", "")})
         self.kind, self.options, self.layout = kind, options, glance.layout
         guess = ", ".join(glance.chosen[:3]) + "…" * (len(glance.chosen) > 3) if not sheet else ""
         names = dict.fromkeys([*glance.sheets, *filter(None, [sheet])])
         self.fields["sheet"] = _choice(_("Sheet"), [("", self._guessed(guess)), *zip(names, names, strict=True)])
-        is_useful = {"sheet": len(names) > 1 or sheet, "overlap": kind.id_field, "tag_prefix": kind.rules.get("wide")}
+        is_useful = {
+            "grain": kind.is_periodic,
+            "sheet": len(names) > 1 or sheet,
+            "overlap": kind.id_field,
+            "tag_prefix": kind.rules.get("wide"),
+        }
         for name in (name for name, useful in is_useful.items() if not useful):
             del self.fields[name]
         self._settings = list(self.fields)
-        self._mapped = [f for f in kind.fields if f in kind.shown_fields or f.name == "grain"] if self.layout else []
+        self._mapped = kind.shown_fields if self.layout else []
         for target in self._mapped:
             self._add_fields(target)
 
     def _guessed(self, guess: object) -> str:
-        return _("Guessed: %(guess)s") % {"guess": guess} if guess else str(_("Automatic"))
+        return _("%(guess)s (guessed)") % {"guess": guess} if guess else str(_("Automatic"))
 
     def _add_fields(self, target: ImportField) -> None:
         assert self.layout is not None
@@ -248,6 +257,8 @@ class ColumnsForm(forms.Form):
         values["on_duplicate"] = data["on_duplicate"] or "error"
         values["day_first"] = {"day": True, "month": False}.get(data["day_first"])
         values["null"] = [line.strip() for line in data["null"].splitlines() if line.strip()]
+        values["set"].pop("grain", None)
+        values["set"] |= {"grain": data["grain"]} if data.get("grain") else {}
         if "sheet" in self.changed_data:
             values["sheet"] = [data["sheet"]] if data["sheet"] else []
         for name in (target.name for target in self._mapped):

@@ -140,7 +140,14 @@ class ImportAdmin(GatedAdmin):
         form = ColumnsForm(kind, Options(**source.options), glance, request.POST if request.method == "POST" else None)
         if not form.is_valid():
             return self._page(
-                request, "columns", _("Check the columns"), source=source, form=form, glance=glance, kind=kind
+                request,
+                "columns",
+                _("Check the columns"),
+                source=source,
+                original=source,
+                form=form,
+                glance=glance,
+                kind=kind,
             )
         options = form.chosen_options()
         uploads.set_options(source, options)

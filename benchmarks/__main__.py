@@ -1,7 +1,6 @@
 """Measure each benchmark at a tenth of its size and at its full size. Prints a Markdown table; a miss exits 1."""
 
 import argparse
-import importlib
 import multiprocessing
 import os
 import platform
@@ -10,26 +9,9 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.harness import Row
+from benchmarks.harness import run
 
 NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
-# Whatever .env says, a benchmark runs embedded and keyless, on data of its own.
-UNSET = ["DATABASE_URL", "DB_DSN", "REDIS_URL", "STORAGE_BACKEND", "STORAGE_OPTIONS", "SITE_URL", "GRAFANA_LOKI_URL"]
-UNSET += ["OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_EMBED_MODEL", "MCP_SERVERS_FILE"]
-
-
-def measure(name: str, scale: float, home: str) -> tuple[int, list[Row]]:
-    os.environ.update(dict.fromkeys(UNSET, ""), DJANGO_SETTINGS_MODULE="config.settings", SUMUR_HOME=home)
-    os.environ.update(TIME_ZONE="UTC", QUESTIONS_PER_MINUTE="0")
-    import django
-
-    django.setup()
-    from core import schema
-
-    schema.migrate()
-    benchmark = importlib.import_module(f"benchmarks.bench_{name}")
-    size = round(benchmark.SIZE * scale)
-    return size, list(benchmark.measure(size))
 
 
 def times(ratio: float, limit: float) -> str:
@@ -61,7 +43,7 @@ def main() -> None:
     for name in options.names or NAMES:
         for scale in options.scale or [0.1, 1]:
             with tempfile.TemporaryDirectory(prefix="sumur-bench-") as home, ProcessPoolExecutor(1, spawn) as process:
-                size, rows = process.submit(measure, name, scale, home).result()
+                size, rows = process.submit(run, name, scale, home).result()
             load = f"{os.getloadavg()[0]:.1f}" if hasattr(os, "getloadavg") else ""
             for row in rows:
                 work = row.work, f"{size:,}", duration(row.work_seconds)

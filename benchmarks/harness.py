@@ -1,7 +1,13 @@
+import importlib
+import os
 import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+
+# Whatever .env says, a benchmark runs embedded and keyless, on data of its own.
+UNSET = ["DATABASE_URL", "DB_DSN", "REDIS_URL", "STORAGE_BACKEND", "STORAGE_OPTIONS", "SITE_URL", "GRAFANA_LOKI_URL"]
+UNSET += ["OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_EMBED_MODEL", "MCP_SERVERS_FILE"]
 
 
 @dataclass(frozen=True)
@@ -37,3 +43,18 @@ def medians(
         action()
     times = [[timed(action, clock) for action in actions] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def run(name: str, scale: float, home: str) -> tuple[int, list[Row]]:
+    """Run one benchmark on a new site. It sets Django up, so it needs a process of its own."""
+    os.environ.update(dict.fromkeys(UNSET, ""), DJANGO_SETTINGS_MODULE="config.settings", SUMUR_HOME=home)
+    os.environ.update(TIME_ZONE="UTC", QUESTIONS_PER_MINUTE="0")
+    import django
+
+    django.setup()
+    from core import schema
+
+    schema.migrate()
+    benchmark = importlib.import_module(f"benchmarks.bench_{name}")
+    size = round(benchmark.SIZE * scale)
+    return size, list(benchmark.measure(size))

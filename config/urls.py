@@ -1,10 +1,13 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import include, path, re_path
+
+from core.api.views import no_such_route
 
 urlpatterns = [
     path("", include("core.urls")),
     path("", include("mcp_router.urls")),  # before the admin, which would take /admin/docs
     path("", include("chat.api.urls")),
+    re_path("^(?:api|canonical|mcp)/", no_such_route),
     path("admin/", admin.site.urls),
     path("", include("rag.urls")),
     path("", include("chat.urls")),

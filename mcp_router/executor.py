@@ -10,6 +10,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection
+from django.utils import translation
 
 from core import audit, metrics
 from core.caller import Caller
@@ -77,7 +78,8 @@ def _run_in_thread(route: Route, caller: Caller) -> Source:
 
 def _run(route: Route, caller: Caller) -> Source:
     try:
-        return Source(route=route, data=_data(route, caller))
+        with translation.override(caller.lang):
+            return Source(route=route, data=_data(route, caller))
     except Refusal as refusal:
         return _refused(route, refusal)
     except Exception:

@@ -22,7 +22,7 @@ from mcp_router.passages import Search
 from mcp_router.plans import DOCUMENTS, Plan, Route, Understanding
 from mcp_router.registry import Tool, tools_for
 from mcp_router.schemas import input_schema
-from mcp_router.tools.queries import PREFIX, query_in
+from mcp_router.tools.queries import query_in
 
 INSTRUCTIONS = """\
 You turn an oil and gas engineer's question, in English or Indonesian, into a plan of tool calls. Code runs the plan \
@@ -75,14 +75,12 @@ def plan_with_model(
 
 def _listed(tools: dict[str, Tool]) -> str:
     """The query tools share one schema, and all share their definitions: each is sent once."""
-    lines, shared = [], {}
+    lines, shared, first_with = [], {}, dict[str, str]()
     for name, tool in tools.items():
         schema = dict(input_schema(tool))
         shared |= schema.pop("$defs", {})
-        is_query = name.startswith(PREFIX)
-        lines.append(
-            f"- {name}: {tool.description} Params: {'Query, without subject' if is_query else as_json(schema)}"
-        )
+        first = first_with.setdefault(as_json(schema), name)
+        lines.append(f"- {name}: {tool.description} Params: {as_json(schema) if first == name else f'as for {first}.'}")
     return "\n".join([*lines, f"$defs: {as_json(shared)}"])
 
 

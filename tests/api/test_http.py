@@ -52,7 +52,7 @@ def test_any_tool_takes_get_and_post_and_is_audited(api):
     assert (entry.username, entry.target, entry.detail["arguments"]) == ("engineer", "query_production", query)
     in_address = query | {"measures": json.dumps(query["measures"])}
     assert api.get("/api/tools/query_production", in_address).json()["rows"] == table["rows"]
-    assert api.get("/api/tools/no_such_tool").status_code == 404
+    assert all(post(api, path, {}, 404)["detail"] for path in ("/api/tools/no_such_tool", "/api/no-such-route"))
 
 
 def test_the_list_holds_only_the_callers_tools(buyer):

@@ -54,7 +54,7 @@ class DocumentAdmin(GatedAdmin):
     list_select_related = ["job"]
     list_filter = [StateFilter, "language", ("audiences__group", admin.RelatedOnlyFieldListFilter)]
     search_fields = ["title", "doc_id", "filename"]
-    readonly_fields = ["link", "doc_id", "filename", "revision", "shown_state", "remark", "page_count", "language"]
+    readonly_fields = ["link", "doc_id", "filename", "revision", "plain_state", "remark", "page_count", "language"]
     readonly_fields += ["wells", "dates", "updated_at"]
     actions = ["limit_selected", "read_selected_again"]
 
@@ -80,7 +80,11 @@ class DocumentAdmin(GatedAdmin):
 
     @display(description=_("state"), label={"ready": "success", "failed": "danger", "reading": "info"})
     def shown_state(self, document: Document) -> tuple[str, Any]:
-        return document.state, document.state.label
+        return document.state.value, document.state.label
+
+    @admin.display(description=_("state"))
+    def plain_state(self, document: Document) -> str:
+        return str(document.state.label)
 
     @admin.display(description=_("remark"))
     def remark(self, document: Document) -> str | None:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from core.access import visible
 from core.models import User
 from core.refusals import Refusal
-from rag import encoders, language, tags
+from rag import encoders, language, tags, thesaurus
 from rag.index import changes, keywords, vectors
 from rag.index.scope import Scope
 from rag.models import Audience, Chunk, Document, Tag
@@ -23,6 +23,7 @@ MOST_HITS = 100
 MOST_QUERY_CHARACTERS = 4000
 _DEPTH = 100  # how many of each list's best are mixed
 _RERANKED = 20
+_OTHER_NAMES_WEIGHT = 0.4
 
 
 def search(
@@ -37,14 +38,17 @@ def search(
     dates: Iterable[date | str] = (),
     doc_ids: Iterable[str] = (),
 ) -> list[Hit]:
-    """Rank by `alpha × keyword score over the best one + (1 − alpha) × cosine`, or else by the reranker."""
+    """Rank by `alpha × keyword score + (1 − alpha) × cosine`, or else by the reranker."""
     check_length(query)
     scope = scope_for(user, wells=wells, dates=dates, doc_ids=doc_ids)
     vector = _given_vector(embedding) if embedding is not None else query_vector(query) if alpha < 1 else None
-    by_keyword, by_vector = score_both(query_terms(query), vector, scope)
+    by_keyword, by_vector = score_both(query, query_terms(query), vector, scope)
     scores = mix(by_keyword, by_vector, alpha)
     reranker = encoders.reranker() if rerank and query.strip() else None
-    chunks = load(best(scores, max(top_k, _RERANKED) if reranker else top_k), user)
+    shortlist = (
+        best(scores, max(top_k, _RERANKED)) + best(by_vector, _RERANKED // 2) if reranker else best(scores, top_k)
+    )
+    chunks = load(list(dict.fromkeys(shortlist)), user)
     if reranker:
         odds = reranker.score([(query, passage(chunk)) for chunk in chunks])
         scores = {chunk.pk: probability(value) for chunk, value in zip(chunks, odds, strict=True)}
@@ -86,8 +90,8 @@ def scope_for(
 
 
 def query_terms(query: str) -> dict[str, float]:
-    stems = (stem for word in language.words(query) if word not in language.STOP_WORDS for stem in language.stems(word))
-    return dict.fromkeys([*stems, *language.identifiers(query)], 1.0)
+    concepts = thesaurus.concepts_of(language.words(query), language.language_of(query))
+    return thesaurus.weighted_terms(concepts, _OTHER_NAMES_WEIGHT) | dict.fromkeys(language.identifiers(query), 1.0)
 
 
 def query_vector(query: str) -> np.ndarray | None:
@@ -111,21 +115,26 @@ def _given_vector(embedding: Sequence[float]) -> np.ndarray:
 
 
 def score_both(
-    terms: Mapping[str, float], vector: np.ndarray | None, scope: Scope
+    query: str, terms: Mapping[str, float], vector: np.ndarray | None, scope: Scope
 ) -> tuple[dict[int, float], dict[int, float]]:
+    """Keyword scores from 0 to 1, and cosines, for the best chunks by either."""
     place = changes.latest()
-    by_keyword = keywords.current(place).search(terms, scope, _DEPTH)
+    index = keywords.current(place)
+    bm25 = index.search(terms, scope, _DEPTH)
+    # Over the best score alone, one stray word in the query's language would outrank the right text in the other.
+    whole_query = index.full_score(language.stems(word) for word in set(language.words(query)) - language.STOP_WORDS)
+    top = max([whole_query, *bm25.values()]) or 1
+    by_keyword = {pk: score / top for pk, score in bm25.items()}
     if vector is None:
         return by_keyword, {}
     return by_keyword, vectors.current(place, len(vector)).search(vector, scope, _DEPTH, also=by_keyword)
 
 
 def mix(by_keyword: dict[int, float], by_vector: dict[int, float], alpha: float) -> dict[int, float]:
-    top = max(by_keyword.values(), default=1) or 1
-    if not by_vector:
-        return {pk: score / top for pk, score in by_keyword.items()}
-    found = by_keyword.keys() | by_vector.keys() if alpha < 1 else by_keyword.keys()
-    return {pk: alpha * by_keyword.get(pk, 0) / top + (1 - alpha) * by_vector.get(pk, 0) for pk in found}
+    if not by_vector or alpha == 1:
+        return by_keyword
+    found = by_keyword.keys() | by_vector.keys()
+    return {pk: alpha * by_keyword.get(pk, 0) + (1 - alpha) * by_vector.get(pk, 0) for pk in found}
 
 
 def best(scores: Mapping[int, float], count: int) -> list[int]:

@@ -8,7 +8,7 @@ from rag import language, search
 from rag.answers.evidence import Passage, Scales
 from rag.answers.overview import main_points
 from rag.answers.question import Question, read_question
-from rag.answers.quoting import quotes_from
+from rag.answers.quoting import quote, quotes_from, ranked_spans
 from rag.answers.retrieval import Library
 from rag.answers.titles import named_documents
 from rag.answers.titles import titles_in as titles_in
@@ -55,7 +55,8 @@ def related_passage(text: str, caller: Caller, *, wells: Iterable[str] = (), dat
     scales = Scales(asked, library.rarity, reranked=False)
     found = scales.weigh(library.passages(asked, library.scope, each=4))
     found = [passage for passage in found if passage.coverage >= _PLAINLY_RELATED][:1]
-    return Quoted(retrieved_chunks=[passage.hit for passage in found], quotes=quotes_from(found, scales))
+    quotes = [quote(passage, span) for passage, span in ranked_spans(found, scales)[:1]]
+    return Quoted(retrieved_chunks=[passage.hit for passage in found], quotes=quotes)
 
 
 def _without_titles(question: str, caller: Caller) -> tuple[set[int], str]:

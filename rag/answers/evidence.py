@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from core.formats import Lang
 from rag import encoders, language, search
 from rag.answers.question import Question
-from rag.answers.thesaurus import Concept
 from rag.quotes import Hit
+from rag.thesaurus import Concept, Term, terms_and_pairs
 
 # A weight is in the reranker's log-odds. These say what the other signs are worth in those.
 _COVERAGE_WORTH = 8.0
 _VALUE_WORTH = 3.0
 _UNRANKED_ODDS = -3.0  # with no reranker, a passage must have most of the question's words
-_ELSEWHERE_SHARE = 0.5  # credit for a word that the document has, but not this passage
-_SUBJECT_SHARE = 0.3  # how much a name counts that the whole document is about
+_ELSEWHERE_SHARE = 0.5  # credit for part of a phrase, or for a word that only other passages have
+_SUBJECT_SHARE = 0.3  # how much a code counts, or a name that the whole document is about
 
 
 @dataclass(eq=False)
@@ -53,7 +53,7 @@ class Passage:
         words, lower = set(language.words(text)), text.lower()
         spelt = [name for short, name in self.spelt_out.items() if short in words]
         shortened = [short for short, name in self.spelt_out.items() if name in lower]
-        return set(language.index_terms(" ".join([text, *spelt, *shortened]), self.lang))
+        return terms_and_pairs(" ".join([text, *spelt, *shortened]), self.lang)
 
 
 @dataclass
@@ -81,9 +81,19 @@ class Scales:
             for (passage, text), odds in zip(parts, self._odds(parts), strict=True)
         ]
 
+    def is_about_another(self, passage: Passage, text: str) -> bool:
+        codes = [code for code in self.question.codes if not code.terms & passage.subject_terms]
+        return any(code.is_displaced_in(passage.terms(text)) for code in codes)
+
+    def touches(self, passage: Passage, text: str) -> bool:
+        """Tell whether the text itself, without its title and heading, has any of the question's words."""
+        terms = passage.terms(text)
+        return any(concept.found_in(terms, passage.lang) for concept in self.question.concepts)
+
     def _total(self, odds: float, coverage: float, text: str) -> float:
         kind = self.question.kind
-        value = 0 if kind is None else (kind.is_in(text) - 1) * _VALUE_WORTH if kind.required else kind.is_in(text)
+        shown = kind is not None and kind.is_in(text)
+        value = _VALUE_WORTH * (shown - 1 if kind and kind.required else shown / 2)
         return odds + _COVERAGE_WORTH * coverage + value
 
     def _coverage(self, passage: Passage, text: str) -> float:
@@ -91,9 +101,11 @@ class Scales:
         terms, subject = passage.terms(passage.in_context(text)), self._subject(passage)
         credit = total = 0.0
         for concept, weight in self.weights.items():
-            weight *= _SUBJECT_SHARE if concept in subject else 1
-            found = concept in subject or concept.found_in(terms, passage.lang)
-            credit += weight * (1 if found else _ELSEWHERE_SHARE * passage.holds(concept.key_terms))
+            weight *= _SUBJECT_SHARE if concept in subject or isinstance(concept.asked, Term) else 1
+            if concept in subject or concept.found_in(terms, passage.lang):
+                credit += weight
+            elif concept.asked.terms & terms or passage.holds(concept.key_terms):
+                credit += weight * _ELSEWHERE_SHARE * (concept not in self.question.names)
             total += weight
         return credit / (total or 1)
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from core.formats import Lang
 from rag import language, tags
 from rag.answers import values
-from rag.answers.thesaurus import Concept, Term, concepts_of, is_listed
+from rag.thesaurus import Concept, Term, concepts_of, is_listed, weighted_terms
 
 _ASKING = frozenset(language.GRAMMAR["asking"]["words"].split())
+_OTHER_NAMES_WEIGHT = 0.7  # more than in a plain search, since the reranker sorts out what this lets in
 _OVERVIEW = {stem for word in language.GRAMMAR["asking"]["overview"].split() for stem in language.stems(word)}
-_OTHER_WAY_WEIGHT = 0.7
 
 _CODE = re.compile(r"(?<![^\W_])[^\W_]+(?:[-/_][^\W_]+)*(?: [A-D]\b(?![-/]))?")
 _NUMBERED_PART = re.compile(r"\b(?:pasal|article|tabel|table) \d+\b(?![.,]\d)", re.I)
@@ -36,6 +36,11 @@ class Code:
 
     terms: frozenset[str]
 
+    def is_displaced_in(self, terms: set[str]) -> bool:
+        """Tell whether a text has another code of this shape instead: C03 for B07, or M36 for M40."""
+        shape = _shape(min(self.terms, key=len))
+        return not self.terms & terms and any(_shape(term) == shape for term in terms - {"m2", "m3"})
+
 
 @dataclass(frozen=True)
 class Question:
@@ -52,14 +57,7 @@ class Question:
         return all(concept.asked.terms & _OVERVIEW for concept in self.concepts)
 
     def weighted_terms(self) -> dict[str, float]:
-        weights = {
-            term: _OTHER_WAY_WEIGHT / len(way.words)
-            for concept in self.concepts
-            for way in concept.others
-            for term in way.terms
-        }
-        asked = [term for concept in self.concepts for term in concept.asked.terms]
-        return weights | dict.fromkeys([*asked, *language.identifiers(self.text)], 1.0)
+        return weighted_terms(self.concepts, _OTHER_NAMES_WEIGHT) | dict.fromkeys(language.identifiers(self.text), 1.0)
 
 
 def read_question(text: str, lang: Lang) -> Question:
@@ -99,3 +97,7 @@ def _days(text: str) -> tuple[list[str], str]:
                 days.append(f"{parts['year'] or '....'}-{tags.MONTHS[parts['month'].lower()]:02}-{day}")
                 text = text.replace(match[0], " ")
     return days, text
+
+
+def _shape(term: str) -> str:
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d_]", "a", term))

@@ -1,10 +1,11 @@
 """Choosing the few sentences to quote."""
 
+import re
 from itertools import groupby
 from textwrap import shorten
 
+from rag import language
 from rag.answers.evidence import Passage, Scales
-from rag.language import LIST_MARKER
 from rag.quotes import Quote
 
 _PASSAGES_READ = 5
@@ -13,20 +14,20 @@ _OWN_SHARE = 0.6  # of a sentence's score; the rest is its passage's
 _CHARACTERS = 600  # of all quotes together
 _CITATION_CHARACTERS = 50
 _LONGEST_QUOTE = 900
+_NEAR_TIE = 1.0
+_CONTINUING = frozenset(language.GRAMMAR["continuing"]["words"].split())
 _MARGIN = 4.5  # how far a sentence may fall behind the best one
 
 
 def quotes_from(passages: list[Passage], scales: Scales) -> list[Quote]:
     """Quote from weighed passages, the best first."""
-    passages = [passage for passage in passages[:_PASSAGES_READ] if passage.score > passages[0].score - 1.3 * _MARGIN]
-    spans = [(passage, span) for passage in passages for span in _spans(passage)]
-    own = scales.weigh_parts([(passage, _text(passage, span)) for passage, span in spans])
-    scores = [_OWN_SHARE * score + (1 - _OWN_SHARE) * span[0].score for score, span in zip(own, spans, strict=True)]
-    ranked = [
-        spans[at] for at in sorted(range(len(spans)), key=lambda at: -scores[at]) if scores[at] > max(scores) - _MARGIN
-    ]
-    # What follows the best sentence often completes it: "This option ...", "Worked pipe free."
-    ranked += [(passage, [span[-1] + 1]) for passage, span in ranked[:1] if span[-1] + 1 < len(passage.lines)]
+    ranked = ranked_spans(passages, scales)
+    # What follows the best sentence often completes it: "This option ...", "Worked the pipe free."
+    for passage, span in ranked[:1]:
+        following = span[-1] + 1
+        if following < len(passage.lines) and _continues(passage.lines[following]):
+            ranked.insert(1, (passage, [following]))
+    ranked = [(passage, span) for passage, span in ranked if not scales.is_about_another(passage, _text(passage, span))]
 
     chosen: dict[Passage, set[int]] = {}
     said: set[str] = set()
@@ -39,6 +40,28 @@ def quotes_from(passages: list[Passage], scales: Scales) -> list[Quote]:
             said.add(text)
             room -= cost
     return [quote(passage, sorted(numbers)) for passage, numbers in chosen.items()]
+
+
+def ranked_spans(passages: list[Passage], scales: Scales) -> list[tuple[Passage, list[int]]]:
+    """The best run of lines, and then the others that come close to it."""
+    passages = [passage for passage in passages[:_PASSAGES_READ] if passage.score > passages[0].score - 1.3 * _MARGIN]
+    spans = [(passage, span) for passage in passages for span in _spans(passage)]
+    parts = [(passage, _text(passage, span)) for passage, span in spans]
+    own = scales.weigh_parts(parts)
+    scores = [
+        _OWN_SHARE * score + (1 - _OWN_SHARE) * passage.score for score, (passage, _) in zip(own, parts, strict=True)
+    ]
+    order = sorted(range(len(spans)), key=lambda at: -scores[at])
+    return [
+        spans[at]
+        for at in order
+        if scores[at] > scores[order[0]] - (_MARGIN if scales.touches(*parts[at]) else _NEAR_TIE)
+    ]
+
+
+def _continues(line: str) -> bool:
+    leans_back = not _CONTINUING.isdisjoint(language.words(line)[:3])
+    return leans_back or not line.endswith(".") or bool(re.match(r"[a-z]{1,3}\. ", line))
 
 
 def quote(passage: Passage, numbers: list[int]) -> Quote:
@@ -54,7 +77,7 @@ def _spans(passage: Passage) -> list[list[int]]:
     lines, spans = passage.lines, []
     opener: int | None = None
     for number, line in enumerate(lines):
-        is_item = bool(LIST_MARKER.fullmatch(line.partition(" ")[0]))
+        is_item = bool(language.LIST_MARKER.fullmatch(line.partition(" ")[0]))
         if line.endswith(":") and number + 1 < len(lines):
             opener, end = number, number + 2
             while end < len(lines) and not lines[end - 1].endswith(".") and len(" ".join(lines[number:end])) < 400:

@@ -9,13 +9,13 @@ from core.models import User
 from rag import language, search
 from rag.answers.evidence import Passage
 from rag.answers.question import Question
-from rag.answers.thesaurus import Concept
 from rag.index import changes, keywords
 from rag.index.scope import Scope
 from rag.models import Chunk, Tag
+from rag.thesaurus import Concept
 
 _OF_EACH_LIST = 12
-_KEYWORD_SHARE = 0.35
+_KEYWORD_SHARE = 0.5
 _OPENING_CHUNKS = 3
 
 
@@ -39,7 +39,8 @@ class Library:
 
     def passages(self, question: Question, scope: Scope, each: int = _OF_EACH_LIST) -> list[Passage]:
         """The best by keyword, by meaning and by both: where languages differ, either list alone misleads."""
-        by_keyword, by_vector = search.score_both(question.weighted_terms(), search.query_vector(question.text), scope)
+        vector = search.query_vector(question.text)
+        by_keyword, by_vector = search.score_both(question.text, question.weighted_terms(), vector, scope)
         mixed = search.mix(by_keyword, by_vector, _KEYWORD_SHARE)
         pks = [pk for scores in (mixed, by_keyword, by_vector) for pk in search.best(scores, each)]
         chunks = search.load(list(dict.fromkeys(pks)), self.user)
@@ -78,8 +79,13 @@ class Library:
             chunk.document_id: [chunk.document.title, PurePath(chunk.document.filename).stem] for chunk in chunks
         }
         opening = Chunk.objects.filter(document__in=subjects, position__lt=_OPENING_CHUNKS, page_no=1)
-        for document_pk, snippet in opening.values_list("document", "snippet"):
-            subjects[document_pk] += [line for line in snippet.split("\n") if not line.endswith(".")]
+        lines = [
+            (pk, line) for pk, snippet in opening.values_list("document", "snippet") for line in snippet.split("\n")
+        ]
+        labels = Counter((pk, line.partition(":")[0]) for pk, line in lines)
+        for pk, line in lines:
+            if not line.endswith(".") and labels[pk, line.partition(":")[0]] == 1:  # no sentence, no table's row
+                subjects[pk].append(line)
         return {document_pk: "\n".join(lines) for document_pk, lines in subjects.items()}
 
     def _concerns(self, chunk: Chunk, passage: Passage, question: Question) -> bool:

@@ -14,7 +14,7 @@ from rag.extraction.lines import Line, joined, lines_of, names_a_section, paragr
 from rag.extraction.tables import Cell, Row, stacked, table_blocks
 
 _HEADING_WORDS = 18
-_COLUMN_LINES = 6
+_COLUMN_LINES = 4
 
 
 @dataclass
@@ -34,8 +34,20 @@ def lay_out(sheets: list[Sheet]) -> list[Page]:
     for sheet, (tables, _), lines in zip(sheets, parts, free_lines, strict=True):
         if sheet.words:
             flow = _Flow(median(word.size for word in sheet.words), vocabulary)
-            sheet.page.blocks = list(flow.page(lines, tables))
+            sheet.page.blocks = _rejoined(flow.page(lines, tables))
     return [sheet.page for sheet in sheets]
+
+
+def _rejoined(blocks: Iterator[Block]) -> list[Block]:
+    """Mend the sentences that run from the foot of one column to the top of the next."""
+    whole: list[Block] = []
+    for block in blocks:
+        open_ended = whole and whole[-1].kind == "paragraph" and re.search(r"[a-z,-]$", whole[-1].words[-1].text)
+        if open_ended and block.kind == "paragraph" and re.match(r"[a-z]{2,}\b(?![.)] )", block.text):
+            whole[-1].words = joined([Line(whole[-1].words), Line(block.words)])
+        else:
+            whole.append(block)
+    return whole
 
 
 @dataclass
@@ -167,7 +179,7 @@ def _gutter(lines: list[Line]) -> float | None:
         side = [half for half in halves if start <= half.box.left and half.box.right <= end]
         prose = [half for half in side if len(half.words) > 3 and half.box.right - half.box.left > 0.4 * (end - start)]
         running_on = sum(half.text[0].islower() and len(half.pieces) == 1 for half in prose)
-        if len(prose) < max(_COLUMN_LINES / 2, len(side) / 2) or running_on < max(2, len(prose) / 4):
+        if len(prose) < max(_COLUMN_LINES - 1, len(side) / 2) or running_on < max(2, len(prose) / 4):
             return None
     return gutter
 

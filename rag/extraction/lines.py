@@ -73,7 +73,7 @@ def paragraphs_of(lines: list[Line], right_edge: float) -> list[list[Line]]:
     pitch = steps[len(steps) // 3] if steps else 0
     paragraphs = [[line] for line in lines[:1]]
     for upper, lower in pairwise(lines):
-        if _breaks(upper, lower, min(pitch, 2.2 * upper.size), right_edge):
+        if _breaks(upper, lower, min(pitch, (2.2 if len(steps) > 3 else 1.5) * upper.size), right_edge):
             paragraphs.append([])
         paragraphs[-1].append(lower)
     return paragraphs

@@ -19,7 +19,8 @@ from rag.index.scope import Scope
 logger = logging.getLogger(__name__)
 
 _MOST_DOCUMENTS = 60_000  # tantivy's limit on buckets is 65,000
-FORMAT = 3  # raise it when the schema or the terms change, and every host rebuilds
+_SHORT_CHUNK = 1.1
+FORMAT = 4  # raise it when the schema or the terms change, and every host rebuilds
 
 _SCHEMA = (
     tantivy.SchemaBuilder()
@@ -58,9 +59,15 @@ class KeywordIndex:
 
     def rarity(self, terms: Iterable[str]) -> float:
         """From near 0 for terms in every chunk, to 1 for terms in none."""
-        chunks = self._searcher.num_docs + 2
+        return self._idf(terms) / self._idf([])
+
+    def full_score(self, words: Iterable[Iterable[str]]) -> float:
+        """About what a short chunk would score that had every word. Each word is given as its possible terms."""
+        return _SHORT_CHUNK * sum(map(self._idf, words))
+
+    def _idf(self, terms: Iterable[str]) -> float:
         holders = max((self._searcher.doc_freq("terms", term) for term in terms), default=0)
-        return max(0.0, math.log(chunks / (holders + 1)) / math.log(chunks))
+        return max(0.0, math.log((self._searcher.num_docs + 2) / (holders + 1)))
 
 
 _held: KeywordIndex | None = None

@@ -4,11 +4,13 @@ import functools
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 from core.formats import Lang
 from rag import language
 
 _LONGEST_PHRASE = 4
+_CLOSE = 3  # words
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,9 @@ class Wording:
         return {stem for word in self.words for stem in language.stems(word)}
 
     def stands_in(self, terms: Collection[str], lang: Lang) -> bool:
-        return bool(self.words) and all(language.stem(word, lang) in terms for word in self.words)
+        """Tell whether terms from `terms_and_pairs` have this wording: "mud" and "weight" far apart are not it."""
+        stems = [language.stem(word, lang) for word in self.words]
+        return bool(stems) and stems[0] in terms and all(_pair(*pair) in terms for pair in pairwise(stems))
 
 
 class Term(Wording):
@@ -60,6 +64,23 @@ def concepts_of(words: list[str], lang: Lang) -> list[Concept]:
         if asked.words or len(span) > 1:
             concepts.append(Concept(asked, tuple(way for way in _other_ways(span, lang) if way != asked)))
     return list(dict.fromkeys(concepts))
+
+
+def terms_and_pairs(text: str, lang: Lang) -> set[str]:
+    """A text's terms, and a mark for each two that stand close together."""
+    terms = language.index_terms(text, lang)
+    return {*terms, *(_pair(term, later) for at, term in enumerate(terms) for later in terms[at + 1 : at + 1 + _CLOSE])}
+
+
+def _pair(one: str, other: str) -> str:
+    return f"{min(one, other)} {max(one, other)}"
+
+
+def weighted_terms(concepts: list[Concept], others_weight: float) -> dict[str, float]:
+    """What to look for in the keyword index: the words asked and, for less, their other names."""
+    others = [way for concept in concepts for way in concept.others]
+    weights = {term: others_weight / len(way.words) for way in others for term in way.terms}
+    return weights | {term: 1.0 for concept in concepts for term in concept.asked.terms}
 
 
 def is_listed(text: str) -> bool:

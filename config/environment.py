@@ -64,6 +64,7 @@ def stored_secret(path: Path) -> str:
 
 def database(env: environ.Env, home: Path) -> dict[str, Any]:
     config: dict[str, Any]
+    options: dict[str, Any]
     if url := env.str("DATABASE_URL", ""):
         if not url.startswith(("mysql://", "sqlite://")):
             raise ImproperlyConfigured("DATABASE_URL must read mysql://user:password@host:3306/database.")
@@ -86,4 +87,6 @@ def database(env: environ.Env, home: Path) -> dict[str, Any]:
         if not find_spec("MySQLdb"):
             raise ImproperlyConfigured("MySQL needs the mysqlclient package. Install Sumur's `mysql` extra.")
         options = {"connect_timeout": 5, "charset": "utf8mb4", "init_command": "SET sql_mode='STRICT_TRANS_TABLES'"}
+        if authority := config.get("OPTIONS", {}).pop("ssl-ca", None):
+            options |= {"ssl": {"ca": authority}, "ssl_mode": "VERIFY_IDENTITY"}
     return config | {"OPTIONS": options | config.get("OPTIONS", {})}

@@ -49,9 +49,10 @@ def _alone() -> Iterator[None]:
         with FileLock(settings.SUMUR_HOME / "migrate.lock"):
             yield
         return
+    name = f"migrate {connection.settings_dict['NAME']}"[:64]
     with connection.cursor() as cursor:
-        cursor.execute("SELECT GET_LOCK(MD5(CONCAT('migrate ', DATABASE())), 86400)")
+        cursor.execute("SELECT GET_LOCK(%s, 86400)", [name])
         try:
             yield
         finally:
-            cursor.execute("SELECT RELEASE_LOCK(MD5(CONCAT('migrate ', DATABASE())))")
+            cursor.execute("SELECT RELEASE_LOCK(%s)", [name])

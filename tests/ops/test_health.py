@@ -1,3 +1,4 @@
+import errno
 from types import SimpleNamespace
 
 import pytest
@@ -22,3 +23,26 @@ def test_a_probe_names_the_failing_part_and_keeps_the_cause_for_the_log(client, 
         reply = client.get("/readyz")
     assert reply.json() == {"status": "unavailable", "failed": ["database"], "detail": "Not ready: database"}
     assert "Access denied" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "message"),
+    [
+        (OperationalError(2002, "Can't connect to db.internal"), 503, "The database is not available"),
+        (OperationalError(1114, "The table internal is full"), 503, "disk is full"),
+        (OSError(errno.ENOSPC, "No space left on internal"), 503, "disk is full"),
+        (ValueError("internal"), 500, "under trace t-1"),
+    ],
+)
+def test_a_failed_page_says_why_and_shows_no_internals(client, engineer, error, status, message):
+    def fail(*args):
+        raise error
+
+    client.force_login(engineer)
+    client.raise_request_exception = False
+    for media_type in ("text/html", "application/json"):
+        with connection.execute_wrapper(fail):
+            reply = client.get("/admin/", headers={"Accept": media_type, "X-Request-ID": "t-1"})
+        assert (reply.status_code, reply["Content-Type"].startswith(media_type)) == (status, True)
+        assert message in reply.text
+        assert "internal" not in reply.text

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -130,3 +131,22 @@ def test_each_misconfiguration_is_named_with_its_remedy(settings, name, value, c
     assert fault.id == check
     assert name in fault.msg
     assert fault.hint
+
+
+def test_a_certificate_authority_makes_mysql_prove_its_name(monkeypatch, tmp_path):
+    monkeypatch.setattr("config.environment.find_spec", lambda name: True)
+    monkeypatch.setenv("DATABASE_URL", "mysql://ops@db.test/field?ssl-ca=/etc/ca.pem")
+    options = database(Environment(), tmp_path)["OPTIONS"]
+    assert (options["ssl"], options["ssl_mode"], "ssl-ca" in options) == (
+        {"ca": "/etc/ca.pem"},
+        "VERIFY_IDENTITY",
+        False,
+    )
+
+
+def test_the_manual_names_every_setting():
+    source = "".join(path.read_text() for path in (ROOT / "config").glob("*.py"))
+    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    names = set(re.findall(r'env\.\w+\("([A-Z_]+)"', source)) - {"SUMUR_DEMO", "XDG_CACHE_HOME"}
+    assert "DATABASE_URL" in names
+    assert {name for name in names if name not in manual} == set()

@@ -41,7 +41,9 @@ class Body:
         self.prose = [index for index in self.used if fields[index].kind == Kind.TEXT]
         self.required = [index for index in self.words if fields[index].name in kind.required]
         self.dates = [index for index in self.words if fields[index].is_time]
-        self.keys = [index for index in self.words if fields[index].name in kind.key]
+        self.keys = [index for index in self.words if fields[index].name in kind.key and index not in self.prose]
+        # Among wells "Total Field" is a total, but among tags and event types "Total Gas" is one of them.
+        self.is_periodic = kind.is_periodic
 
     def blocks(self, findings: Findings, table: int) -> Iterator[Block]:
         rows = islice(self.grid.sheet.rows(), self.grid.start, None)
@@ -94,7 +96,8 @@ class Body:
             if TOTAL.search(text):
                 is_bare = text.strip(" :*").casefold() in TOTAL_WORDS
                 others = [other for other in self.words if other != index]
-                if index in self.dates or (index in self.keys and not re.search(r"\d", text)):
+                is_label = is_bare or (self.is_periodic and not re.search(r"\d", text))
+                if index in self.dates or (index in self.keys and is_label):
                     return True
                 if (others and filled.keys().isdisjoint(others)) or (is_bare and set(self.required) - filled.keys()):
                     return True

@@ -42,6 +42,10 @@ class Report(BaseModel):
     import_id: int | None = None
     error: str = ""
 
+    @property
+    def is_mostly_bad(self) -> bool:
+        return 2 * self.rejected > self.read
+
 
 class ImportRefused(Refusal):
     """Nothing was stored. The message names the cause and, where there is one, the option that settles it."""

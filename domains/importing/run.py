@@ -182,11 +182,15 @@ class Run:
         report = self.report
         counts = {"count": report.rejected, "read": report.read, "tables": listed(dict.fromkeys(self.source.files), 3)}
         head = ngettext(
-            "%(tables)s: %(count)d row of %(read)d is bad, so nothing was stored.",
-            "%(tables)s: %(count)d rows of %(read)d are bad, so nothing was stored.",
+            "%(tables)s: %(count)d of %(read)d records is bad, so nothing was stored.",
+            "%(tables)s: %(count)d of %(read)d records are bad, so nothing was stored.",
             report.rejected,
         )
-        advice = [_("Mend them, or store the rest with --skip-bad.")] * (report.rejected < report.read)
+        advice = [_("Mend them, or store the rest with --skip-bad.")]
+        if report.is_mostly_bad:
+            advice = [_("The file may be damaged, and its other rows may be wrong too.")] * (
+                report.rejected < report.read
+            )
         return ImportRefused("\n".join([head % counts, *(f"  {row}" for row in report.bad_rows[:5]), *advice]))
 
     def _overlapping(self, destination: TableDestination) -> list[int]:

@@ -35,7 +35,7 @@ def test_a_profile_keeps_the_options_and_gives_way_to_new_ones(db, file_of):
 
 def test_a_refusal_still_reports_as_json_and_writes_the_rejects(db, file_of, tmp_path):
     path, out = file_of("date,well,bopd\n2025-09-01,K-1,5\n2025-09-02,K-1,=cmd\n"), StringIO()
-    with pytest.raises(CommandError, match="1 row of 2 is bad"):
+    with pytest.raises(CommandError, match="1 of 2 records is bad"):
         call_command("import_data", "production", path, "--json", "--rejects", tmp_path / "bad.csv", stdout=out)
     report = json.loads(out.getvalue())
     assert (report["rejected"], report["created"]) == (1, 0)

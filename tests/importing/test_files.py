@@ -265,6 +265,12 @@ def test_a_vendor_may_be_called_total(load):
     assert sorted(PurchaseOrder.objects.values_list("vendor__name", flat=True)) == ["Total", "Total Oil"]
 
 
+def test_tags_events_and_passages_may_start_with_total(load):
+    assert load("readings", "tag,time,value\nTotal Gas,2025-09-01 06:00,5\n").created == 1
+    assert load("drilling_events", "well,start,type\nK-1,2025-09-01 06:00,Total losses\n").created == 1
+    assert load("doc_chunks", "doc_id,page,snippet\nD,1,Jumlah sumur bertambah\n", dry_run=True).created == 1
+
+
 def test_archives_and_folders(load, tmp_path):
     first, second = (f"date,well_id,oil (bbl)\n{row}\n" for row in CLEAN.splitlines()[1:])
     folder = tmp_path / "month"

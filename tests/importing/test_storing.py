@@ -91,6 +91,11 @@ def test_one_bad_row_stores_nothing_unless_it_is_skipped(load, refused):
     assert counts(load("production", mended)) == {"created": 2}
 
 
+def test_skipping_is_not_advised_when_most_rows_are_bad(refused):
+    message = refused("production", OIL.replace(",100\n", ",1000000\n") + "2025-09-03,K-1,9000000\n")
+    assert "may be wrong too" in message and "--skip-bad" not in message
+
+
 def test_impossible_values_are_bad_and_unusual_ones_are_warned_of(load, refused):
     header = "date,well,oil (bbl),hours\n"
     assert "more than any well" in refused("production", header + "2025-09-01,K-1,500001,24\n")
@@ -145,8 +150,9 @@ def test_rows_without_ids_get_ids_that_never_change(load):
         "AUTO-TBCNUUMDREBW",
         "AUTO-SKEWFUEKA5NK",
     ]
-    same = {"S": [["Cost", "Equipment", "Due"], [30, "p 2", date(2025, 9, 9)], *[[10.0, "P-1", "1 Sep 2025"]] * 2]}
+    same = {"S": [["Cost", "Equipment", "Due"], [30, "P-2", date(2025, 9, 9)], *[[10.0, "P-1", "1 Sep 2025"]] * 2]}
     assert counts(load("work_orders", same)) == {"unchanged": 3}
+    assert counts(load("work_orders", JOBS.replace("P-2", "p 2"))) == {"updated": 1, "unchanged": 2}
 
 
 def test_a_correction_without_ids_must_say_what_it_means(load, refused):

@@ -26,6 +26,7 @@ from mcp_router.tools.queries import query_in
 
 class RowsForm(forms.Form):
     of = forms.CharField()
+    only = forms.CharField(required=False)
     sort = forms.CharField(required=False)
     page = forms.IntegerField(required=False, min_value=1, max_value=10**6)
     format = forms.ChoiceField(required=False, choices=[("csv", "csv"), ("xlsx", "xlsx")])
@@ -35,6 +36,8 @@ class RowsForm(forms.Form):
 def rows(request: Request) -> HttpResponseBase:
     wanted = valid(RowsForm(request.GET)).cleaned_data
     chosen = Rows.from_token(wanted["of"], request.user)
+    if wanted["only"]:
+        chosen = chosen.only(wanted["only"])
     sort = wanted["sort"] or chosen.own_sort
     if wanted["format"]:
         return _download(chosen, sort, wanted["format"])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any
 
@@ -25,6 +25,7 @@ class Cell:
     text: str
     unit: str
     rank: int | None  # its place in the column's order; a missing value has none
+    url: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,14 @@ class Grid:
     rows: list[list[tuple[Heading, Cell]]]
 
 
-def grid_of(table: Table, lang: Lang) -> Grid:
+def grid_of(table: Table, lang: Lang, urls: Sequence[str] = ()) -> Grid:
+    """`urls` has a link for each row, which its first figure takes."""
     columns = [column for column in table.columns if not _repeats_a_unit(column, table)]
     cells = [_cells(column, table.rows, lang) for column in columns]
     headings = [_heading(column, own) for column, own in zip(columns, cells, strict=True)]
+    first = next((index for index, column in enumerate(columns) if column.type == "number"), 0)
+    if urls:
+        cells[first] = [replace(cell, url=url) for cell, url in zip(cells[first], urls, strict=True)]
     return Grid(headings, [list(zip(headings, row, strict=True)) for row in zip(*cells, strict=True)])
 
 

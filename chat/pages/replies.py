@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlencode
 
 from django.utils import timezone
 from django.utils.html import escape, format_html
@@ -14,11 +15,14 @@ from chat.pages.grids import Grid, grid_of, when
 from chat.pages.rows import Rows
 from core.caller import Caller
 from core.formats import Lang
+from domains.catalog import SUBJECTS
 from domains.models import Import
 from domains.query import Table
+from domains.query.spec import is_bucket
 from mcp_router.plans import Route, Source
 from rag.quotes import Hit, Quoted
 
+GROUPING_ANALYSES = ("explain_change", "target_attainment")
 _MARKER = re.compile(r"\s?\[([^\[\]\n]+)\]")
 
 
@@ -33,7 +37,23 @@ class Result:
 
     @cached_property
     def grid(self) -> Grid:
-        return grid_of(self.table, self.caller.lang)
+        return grid_of(self.table, self.caller.lang, self._group_urls())
+
+    def _group_urls(self) -> list[str]:
+        """For each row that stands for a group of records, the link to them."""
+        params = self.route.params
+        is_grouped = self.route.tool in GROUPING_ANALYSES or (self.all_rows.subject and params.get("group_by"))
+        if not is_grouped or not self.records or params.get("rollup") or params.get("compare_with"):
+            return []
+        subject = SUBJECTS[self.records.subject]
+        asked = params["group_by"] + self.table.summary.get("splits", []) if self.all_rows.subject else None
+        keys = [
+            name for name in asked or (c.name for c in self.table.columns) if name in subject.by_name or is_bucket(name)
+        ]
+        if not keys or subject.spread_months:
+            return []
+        groups = (json.dumps({key: row.get(key) for key in keys}) for row in self.table.rows)
+        return [f"{self.records_url}&{urlencode({'only': group})}" for group in groups]
 
     @property
     def dumped(self) -> dict[str, Any]:
@@ -97,7 +117,7 @@ class Result:
     def all_rows_url(self) -> str:
         return self.all_rows.url
 
-    @property
+    @cached_property
     def records_url(self) -> str:
         return self.records.url if self.records else ""
 

@@ -1,6 +1,7 @@
 """All the rows of a result, and the records behind it. They are fetched afresh, with the rights of whoever looks."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Self
 from urllib.parse import parse_qs, urlsplit
@@ -11,16 +12,17 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from chat.pages.grids import Row, is_missing, sort_key
+from chat.pages.listings import listing_of, narrowed
 from core.caller import Caller
 from core.models import User
 from core.refusals import Refusal
-from domains.catalog import SUBJECTS, Kind
-from domains.query import Filter, Measure, Period, Query, Table, query_behind
+from domains.catalog import SUBJECTS
+from domains.query import Table, query_behind
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS
 from mcp_router.executor import execute
 from mcp_router.plans import Plan, Route
 from mcp_router.registry import tools
-from mcp_router.tools.queries import PREFIX, route_for
+from mcp_router.tools.queries import PREFIX, query_in, route_for
 
 PAGE_SIZE = 50
 SORTED_HERE = 2000  # a longer list of records is sorted and paged by the database
@@ -44,15 +46,24 @@ class Rows:
             query, then = query_behind(tokens[0], caller.user)
         except (Refusal, ValidationError):  # an outside tool's link, or one signed with an earlier secret key
             return None
-        return cls(route_for(_listing(query, table)), Caller(caller.user, then.now, caller.lang))
+        return cls(route_for(listing_of(query, table)), Caller(caller.user, then.now, caller.lang))
 
     @classmethod
     def from_token(cls, token: str, user: User) -> Self:
         try:
             tool, params, now, lang = signing.Signer(salt=_SALT).unsign_object(token)
         except signing.BadSignature:
-            raise Refusal(_("This link is damaged. Ask the question again for a new one.")) from None
+            raise _damaged() from None
         return cls(Route(tool=tool, params=params), Caller(user, datetime.fromisoformat(now), lang))
+
+    def only(self, group: str) -> Self:
+        """The records of one row of a result. `group` is its keys as JSON: it only narrows, so it is unsigned."""
+        try:
+            if (query := query_in(self.route)) and self.lists_records:
+                return replace(self, route=route_for(narrowed(query, dict(json.loads(group)))))
+        except (ValueError, TypeError, OverflowError, RecursionError):
+            pass
+        raise _damaged()
 
     @property
     def url(self) -> str:
@@ -108,6 +119,10 @@ class Rows:
         return Table.model_validate(source.data)
 
 
+def _damaged() -> Refusal:
+    return Refusal(_("This link is damaged. Ask the question again for a new one."))
+
+
 def _sorted(table: Table, sort: str) -> Table:
     """Missing values go last either way. Amounts in different units are never ranked against each other."""
     if column := next((column for column in table.columns if column.name == sort.lstrip("-")), None):
@@ -116,38 +131,3 @@ def _sorted(table: Table, sort: str) -> Table:
         present.sort(key=lambda row: row.get(column.unit_from) or "")
         table.rows = present + [row for row in table.rows if is_missing(row.get(column.name))]
     return table
-
-
-def _listing(query: Query, table: Table) -> Query:
-    """The same records, unaggregated, with the measured fields in the units of the answer."""
-    if not query.measures:
-        return query
-    in_table = {column.name for column in table.columns}
-    fields = {m.name: m.unit for m in query.measures if m.name in query.about.by_name and m.column in in_table}
-    period, gaps = _spanning(query)
-    return Query(
-        subject=query.subject,
-        filters=[*query.filters, *gaps],
-        period=period,
-        show=[Measure(name=name, unit=unit) for name, unit in fields.items()],
-        all_quality=query.all_quality,
-    )
-
-
-def _spanning(query: Query) -> tuple[Period | None, list[Filter]]:
-    """Compared periods as one, with filters that leave out what lies between them."""
-    if not query.period or not query.compare_with:
-        return query.period, []
-    periods = sorted([query.period, *query.compare_with], key=lambda p: p.start.timestamp() if p.start else -1e18)
-    field = query.about.by_name[query.period.field or query.about.time]
-
-    def edge(op: Any, moment: datetime, **more: Any) -> Filter:
-        value = moment.date() if field.kind == Kind.DATE else moment
-        return Filter(field=field.name, op=op, values=[value.isoformat()], **more)
-
-    gaps, end = [], periods[0].end
-    for later in periods[1:]:
-        if end and later.start and later.start > end:
-            gaps.append(edge("lt", end, alternatives=[edge("gte", later.start)]))
-        end = max(end, later.end) if end and later.end else None
-    return Period(start=periods[0].start, end=end, field=query.period.field), gaps

@@ -123,7 +123,7 @@ class DocumentAdmin(GatedAdmin):
             context = {"opts": self.opts, "title": _("Upload documents"), "form": form}
             return TemplateResponse(request, "admin/rag/upload.html", self.admin_site.each_context(request) | context)
         queued = 0
-        for file in form.cleaned_data["files"]:
+        for file in form.cleaned_data["file"]:
             try:
                 added = ingest.receive(file.name, file, request.user, groups=form.cleaned_data["groups"], queue=True)
             except Refusal as refusal:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import Group
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
@@ -29,6 +30,10 @@ class OneFile(forms.FileInput):
     def __init__(self) -> None:
         super().__init__({"class": "s-file", "accept": ",".join(extraction.READERS)})
 
+    def render(self, *args: Any, **kwargs: Any) -> SafeString:
+        # The theme's script fails on a file input that has no text input beside it.
+        return super().render(*args, **kwargs) + mark_safe('<input type="text" hidden>')
+
 
 class SeveralFiles(OneFile):
     allow_multiple_selected = True
@@ -36,7 +41,7 @@ class SeveralFiles(OneFile):
 
 class UploadForm(forms.Form):
     # Not a FileField: each file is checked as it is added, so that a bad one fails alone.
-    files = forms.Field(
+    file = forms.Field(
         label=_("Files"), widget=SeveralFiles, help_text=_("A file with the name of an earlier one replaces it.")
     )
     groups = groups_field()

@@ -3,7 +3,7 @@ from urllib.parse import urlencode
 
 from django.contrib.auth.models import Group
 from django.db import models
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -13,6 +13,15 @@ from core.models import Job, User
 from domains.keys import NAME_LENGTH
 
 TITLE_LENGTH = 500
+
+
+def _readable_by(user: User, document: str) -> Q:
+    """Documents limited to one of the user's groups and, with the view permission, those with no limit."""
+    if user.is_superuser:
+        return Q()
+    limited = Audience.objects.values("document_id")
+    addressed = Q((f"{document}__in", limited.filter(group__user=user)))
+    return addressed | ~Q((f"{document}__in", limited)) if can(user, "view", Document) else addressed
 
 
 class Document(models.Model):
@@ -66,12 +75,7 @@ class Document(models.Model):
 
     @classmethod
     def rows_for(cls, user: User) -> QuerySet["Document"]:
-        """Documents limited to one of the user's groups and, with the view permission, those with no limit."""
-        if user.is_superuser:
-            return cls.objects.all()
-        audiences = Audience.objects.filter(document=OuterRef("pk"))
-        addressed = Exists(audiences.filter(group__user=user))
-        return cls.objects.filter(addressed | ~Exists(audiences) if can(user, "view", cls) else addressed)
+        return cls.objects.filter(_readable_by(user, "pk"))
 
     @property
     def state(self) -> State:
@@ -125,7 +129,7 @@ class Chunk(models.Model):
         ordering = ["document_id", "position"]
         constraints = [
             models.UniqueConstraint(fields=["document", "position"], name="one_chunk"),
-            models.CheckConstraint(condition=models.Q(page_no__gte=1), name="chunk_page_from_one"),
+            models.CheckConstraint(condition=Q(page_no__gte=1), name="chunk_page_from_one"),
         ]
 
     def __str__(self) -> str:
@@ -133,9 +137,7 @@ class Chunk(models.Model):
 
     @classmethod
     def rows_for(cls, user: User) -> QuerySet["Chunk"]:
-        if user.is_superuser:
-            return cls.objects.all()
-        return cls.objects.filter(Exists(Document.rows_for(user).filter(pk=OuterRef("document"))))
+        return cls.objects.filter(_readable_by(user, "document_id"))
 
 
 class Tag(models.Model):

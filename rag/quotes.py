@@ -21,6 +21,7 @@ class Quote(BaseModel):
     text: str
     citation: str
     title: str
+    lines: list[str] = []  # as they stand in the passage; `text` joins them, with … for what it leaves out
     url: str = ""  # the viewer, with these very sentences marked
 
 

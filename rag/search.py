@@ -1,13 +1,15 @@
 """Hybrid search over the chunks that a user may see."""
 
+import functools
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
 import numpy as np
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from core.access import visible
+from core.access import can, visible
 from core.models import User
 from core.refusals import Refusal
 from rag import encoders, language, tags, thesaurus
@@ -75,18 +77,19 @@ def scope_for(
     user: User, *, wells: Iterable[str] = (), dates: Iterable[date | str] = (), doc_ids: Iterable[str] = ()
 ) -> Scope:
     """The user's documents that are among `doc_ids` and mention one of the wells and one of the dates."""
-    documents = allowed = visible(user, Document).order_by()
-    if doc_ids := list(doc_ids):
-        documents = documents.filter(doc_id__in=doc_ids)
+    limits = [Q(doc_id__in=doc_ids)] if (doc_ids := list(doc_ids)) else []
     if wells := list(wells):
-        documents = documents.filter(tags__kind=Tag.Kind.WELL, tags__key__in=tags.well_keys(wells))
+        limits.append(Q(tags__kind=Tag.Kind.WELL, tags__key__in=tags.well_keys(wells)))
     if days := [str(day)[:10] for day in dates]:
-        documents = documents.filter(tags__kind=Tag.Kind.DATE, tags__key__in=days)
-    if documents is not allowed or not user.has_perm("rag.view_document"):
+        limits.append(Q(tags__kind=Tag.Kind.DATE, tags__key__in=days))
+    if limits or not can(user, "view", Document):
+        documents = functools.reduce(QuerySet.filter, limits, visible(user, Document))
         return Scope(only=set(documents.values_list("pk", flat=True)))
+    if not Audience.objects.exists():
+        return Scope()
     # Limited documents are the few, so it is they that are listed.
     limited = Audience.objects.values_list("document", flat=True)
-    return Scope(hidden=set(limited.exclude(document__in=allowed.filter(pk__in=limited))) if limited.exists() else ())
+    return Scope(hidden=set(limited.exclude(document__in=visible(user, Document).filter(pk__in=limited))))
 
 
 def query_terms(query: str) -> dict[str, float]:

@@ -68,8 +68,11 @@ def quote(passage: Passage, numbers: list[int]) -> Quote:
     runs = groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])
     text = " … ".join(_text(passage, [number for _, number in run]) for _, run in runs)
     hit, passage.quoted = passage.hit, True
-    url = f"{hit.url}&lines={','.join(map(str, numbers))}" if passage.in_viewer else hit.url
-    return Quote(text=shorten(text, _LONGEST_QUOTE, placeholder=" …"), citation=hit.citation, title=hit.title, url=url)
+    if passage.in_viewer:
+        hit.url += f"&lines={','.join(map(str, numbers))}"
+    lines = [passage.lines[number] for number in numbers]
+    text = shorten(text, _LONGEST_QUOTE, placeholder=" …", break_on_hyphens=False)
+    return Quote(text=text, citation=hit.citation, title=hit.title, lines=lines, url=hit.url)
 
 
 def _spans(passage: Passage) -> list[list[int]]:

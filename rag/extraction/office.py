@@ -157,7 +157,8 @@ def read_workbook(content: bytes, progress: Callable[[float], None]) -> list[Pag
     pages, count = [], 0
     for number, sheet in enumerate(workbook.worksheets, 1):
         sheet.reset_dimensions()
-        page, rows = Page(number), []
+        page = Page(number)
+        rows: list[Row] = []
         for cells in sheet.iter_rows() if sheet.sheet_state == "visible" else ():
             row = [
                 Cell([words_of(_cell_text(cell), bool(cell.font.b))], column, column + 1)

@@ -24,8 +24,8 @@ class VectorIndex:
         """Give the cosine of the best window, for the nearest chunks and for those in `also`."""
         vectors, chunks, documents, size = self._rows
         chunks, documents = chunks[:size], documents[:size]
-        cosines = vectors[:size] @ query
-        cosines[np.isin(documents, [_GONE, *scope.hidden])] = _OUT_OF_SCOPE
+        cosines = np.vecdot(vectors[:size], query)  # on one core: the threads behind @ stall on a busy server
+        cosines[np.isin(documents, [_GONE, *scope.hidden]) if scope.hidden else documents == _GONE] = _OUT_OF_SCOPE
         if scope.only is not None:
             cosines[~np.isin(documents, list(scope.only))] = _OUT_OF_SCOPE
         nearest = np.argpartition(cosines, -limit)[-limit:] if size > limit else np.arange(size)

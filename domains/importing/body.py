@@ -15,7 +15,8 @@ from domains.importing.layout import Layout
 from domains.importing.report import Findings
 from domains.importing.sheets import Row
 
-BLOCK_CELLS = 40_000
+BLOCK_ROWS = 1000  # more would outlive the garbage collector's young generations, which costs a third of the time
+BLOCK_CELLS = 500_000
 _NOTE = re.compile(r"[*#`]|[^:]+:(?:\s|$)|(?:\S+\s+){4}")
 
 
@@ -48,7 +49,7 @@ class Body:
     def blocks(self, findings: Findings, table: int) -> Iterator[Block]:
         rows = islice(self.grid.sheet.rows(), self.grid.start, None)
         line = self.grid.start + 1
-        while chunk := list(islice(rows, max(100, BLOCK_CELLS // self.width))):
+        while chunk := list(islice(rows, min(BLOCK_ROWS, BLOCK_CELLS // self.width + 1))):
             lines: Sequence[int] = range(line, line + len(chunk))
             line += len(chunk)
             columns: list[Sequence[str]] = list(zip(*chunk, strict=False))

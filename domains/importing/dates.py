@@ -20,13 +20,14 @@ MONTHS = {
     name.casefold().rstrip("."): number
     for lang in ("en", "id")
     for width in ("wide", "abbreviated")
-    for number, name in get_month_names(width, locale=lang).items()  # type: ignore[arg-type]
+    for number, name in get_month_names(width, locale=lang).items()
 } | {"sept": 9, "agt": 8, "ags": 8, "agst": 8, "agust": 8, "peb": 2, "pebruari": 2, "nop": 11, "nopember": 11}
 YEARS = range(1850, 2200)
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "wib": 7, "wita": 8, "wit": 9}
 _EXCEL_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _SERIALS = range(10_000, 80_000)  # 1927 to 2119; a smaller number is more likely a year or a quantity
 
+_LONGEST = 80
 _FEW = 2000
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
@@ -83,7 +84,7 @@ def meanings_of(text: str) -> set[Moment]:
 
 
 def is_date(text: str) -> bool:
-    return len(text) < 60 and bool(meanings_of(text))
+    return bool(meanings_of(text))
 
 
 def dates_in(text: str) -> list[str]:
@@ -109,6 +110,8 @@ def _plain(text: str) -> str:
 
 
 def _read(text: str, day_first: Form[bool]) -> Moment:
+    if len(text) > _LONGEST:
+        raise ValueError(text)
     if re.fullmatch(r"\d{5}(?:[.,]\d+)?|\d{10}(?:\.\d+)?|\d{13}", text):
         return Moment(_from_number(float(text.replace(",", "."))))
     if re.fullmatch(r"\d{14}|\d{8}t\d{6}z?", text):
@@ -123,7 +126,7 @@ def _read(text: str, day_first: Form[bool]) -> Moment:
     day = _read_day(text[: clock.start()] if clock else text, day_first)
     if clock is None:
         return day
-    if day.is_month:
+    if day.is_month or (clock["sign"] and not _zone(clock)):
         raise ValueError(text)
     return Moment(day.value.replace(tzinfo=_zone(clock)) + _time_of_day(clock))
 
@@ -182,12 +185,8 @@ def _time_of_day(clock: re.Match[str]) -> timedelta:
 def _zone(match: re.Match[str]) -> tzinfo | None:
     if match["sign"]:
         offset = timedelta(hours=int(match["hours"]), minutes=int(match["minutes"] or 0))
-        return timezone(offset if match["sign"] == "+" else -offset) if offset <= timedelta(hours=14) else _no_zone()
+        return timezone(offset if match["sign"] == "+" else -offset) if offset <= timedelta(hours=14) else None
     return timezone(timedelta(hours=_ZONE_HOURS[match["zone"]])) if match["zone"] else None
-
-
-def _no_zone() -> None:
-    raise BadValue(_("has an offset that no time zone has."))
 
 
 @dataclass

@@ -89,7 +89,7 @@ def _site_symbol(field: ImportField, site: SiteSettings) -> str:
 def _column(field: ImportField, kind: ImportKind, rows: QuerySet[Any], site: SiteSettings) -> tuple[str, Getter]:
     name, path = field.name, _path(field, kind)
     if name == "aliases":
-        aliases = defaultdict(list)
+        aliases: dict[int, list[str]] = defaultdict(list)
         for target, alias in kind.model.alias_model().objects.values_list("target_id", "name"):
             aliases[target] += [] if re.search(ALIAS_SEPARATORS, alias) else [alias]
         return name, lambda row: "; ".join(aliases[row["pk"]])

@@ -10,7 +10,7 @@ from domains.importing.headers import Matcher, header_key, is_unit
 from domains.importing.numbers import split_number
 from domains.importing.sheets import Row, Sheet, column_index, column_letters
 
-_DATE_FORMAT = re.compile(r"(?:[dmyhs]{1,4}[-/.: ]*){2,}|date|time|text|utc|wita?|wib", re.IGNORECASE)
+_DATE_FORMAT = re.compile(r"[dmyhs]{1,4}(?:[-/.: ][dmyhs]{1,4})+|date|time|text|utc|wita?|wib", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def names_other_figure(header: str, own_headers: list[str]) -> bool:
 def _tokens(header: str) -> list[str]:
     """Like the words, but keeping the marks that units and currencies are written with."""
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", _PER_MONTH.sub("", unicodedata.normalize("NFKC", header)))
-    return re.findall(r"(?:[^\W_]|[$€£^])+|/", re.sub(r"(?<=\d)[.,](?=000)", "", text))
+    return re.findall(r"(?:[^\W_]|[$€£^&])+|/", re.sub(r"(?<=\d)[.,](?=000)", "", text))
 
 
 def _unit_spans(tokens: list[str], quantity: Quantity | None) -> Iterator[tuple[int, int, Unit]]:

@@ -16,6 +16,7 @@ from domains.importing.options import Options
 from domains.importing.report import listed
 
 DATE_PARTS = {part: {header_key(w) for w in split_words(words)} for part, words in WORDS["date_parts"].items()}
+_DAY_IN_NAME = re.compile(r"(?:tgl\.?|day)?\s*(?P<day>\d\d?)(?:[-\s]*(?P<month>[a-z]+))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,7 @@ def _year_month_day(grid: Grid, free: list[Column], matched: list[Column]) -> li
     if days := [column for column in matched if _most(grid.sample_of(column), _is_day)]:
         return days if len(days) == 1 else []
     year, month, day = (next((c for c in free if header_key(c.name) in DATE_PARTS[p]), None) for p in DATE_PARTS)
-    day = day if day and _most(grid.sample_of(day), _is_day_number) else None
+    day = day if day and _most(grid.sample_of(day), is_day_number) else None
     if month and _most(grid.sample_of(month), is_date):
         return [day, month] if day else []
     return [year, month, *filter(None, [day])] if year and month else []
@@ -171,37 +172,48 @@ def _is_month(text: str) -> bool:
     return any(moment.is_month for moment in meanings_of(text))
 
 
-def _is_day_number(text: str) -> bool:
+def is_day_number(text: str) -> bool:
     return text.isdecimal() and 1 <= int(text) <= 31
 
 
-def date_from_title(layout: Layout, is_one_of_many: bool) -> None:
-    """Take the date, or the month of a column of day numbers, from the titles or the sheet's name."""
-    grid, name = layout.grid, layout.grid.sheet.name.strip()
-    source = layout.sources.get("date")
-    numbered = source and len(source.parts) == len(source.columns) == 1
-    if source and not (numbered and _most(grid.sample_of(source.columns[0]), _is_day_number)):
-        return
+def _title_dates(grid: Grid) -> list[str]:
     # The day that it was printed is not the day that it is about.
     titles = [re.split(WORDS["not_its_date"], title, flags=re.IGNORECASE)[0] for title in grid.titles]
-    found = [text for title in [name, *titles] for text in dates_in(title)]
+    return [text for title in [grid.sheet.name, *titles] for text in dates_in(title)]
+
+
+def month_in_title(grid: Grid) -> str:
+    months = [text for text in _title_dates(grid) if _is_month(text)]
+    return months[0] if months and _agree(months) else ""
+
+
+def complete_day_numbers(layout: Layout) -> None:
+    """A column of days, 1 to 31, takes its month from the title."""
+    grid, (column, *others) = layout.grid, layout.sources["date"].parts
+    if others or isinstance(column, str) or header_key(column.name) not in DATE_PARTS["day"]:
+        return
+    if _most(grid.sample_of(column), is_day_number) and (month := month_in_title(grid)):
+        layout.sources["date"] = Source((column, month), is_guess=True)
+
+
+def date_from_title(layout: Layout, is_one_of_many: bool) -> None:
+    """Date a whole table by its titles and its sheet's name."""
+    found = _title_dates(layout.grid)
     days = [text for text in found if not _is_month(text)]
-    months = [text for text in found if _is_month(text)]
-    if source:
-        if months and _agree(months) and header_key(source.columns[0].name) in DATE_PARTS["day"]:
-            layout.sources["date"] = Source((source.columns[0], months[0]), is_guess=True)
-    elif not _agree(days or months):
+    if not found:
+        return
+    if not _agree(days or found):
         message = _("The title and the sheet's name give several dates: %(dates)s. Choose with --set date=DATE.")
-        layout.problems.append(message % {"dates": listed(days or months)})
-    elif days:
-        # Of two spellings of one day, prefer one that cannot be read in another order.
-        layout.sources["date"] = Source((min(days, key=lambda text: len(meanings_of(text))),), is_guess=True)
-    elif months and (day := re.fullmatch(r"(?:tgl\.?|day)?\s*(\d\d?)(?:[-\s]*([a-z]+))?", name, re.IGNORECASE)):
-        if is_one_of_many or day[2]:
-            text = f"{day[1]} {day[2]} {meanings_of(months[0]).pop().value.year}" if day[2] else ""
-            layout.sources["date"] = Source((text,) if text else (day[1], months[0]), is_guess=True)
-    elif months:
-        layout.sources["date"] = Source((months[0],), is_guess=True)
+        layout.problems.append(message % {"dates": listed(days or found)})
+        return
+    # Of two spellings of one day, prefer one that cannot be read in another order.
+    parts = [min(days or found, key=lambda text: len(meanings_of(text)))]
+    named = None if days else _DAY_IN_NAME.fullmatch(layout.grid.sheet.name.strip())
+    if named and named["month"]:
+        parts = [f"{named['day']} {named['month']} {meanings_of(found[0]).pop().value.year}"]
+    elif named and is_one_of_many:
+        parts.insert(0, named["day"])
+    layout.sources["date"] = Source(tuple(parts), is_guess=True)
 
 
 def is_of_month(layout: Layout) -> bool:

@@ -19,9 +19,9 @@ class Periods:
     spans: dict[int, set[Any]] = field(default_factory=dict)  # by file: its first and last dates, and None if it has it
 
     def see(self, file: int, batch: Batch) -> None:
-        dates = {next(filter(None, row), None) for _position, *row in batch.rows(*self.kind.period)}
+        dates: set[Any] = {next(filter(None, row), None) for _position, *row in batch.rows(*self.kind.period)}
         dates |= self.spans.get(file, set())
-        known = dates - {None}
+        known: set[Any] = dates - {None}
         self.spans[file] = (dates - known) | ({min(known), max(known)} if known else set())
 
     def scopes(self) -> list[Q]:
@@ -30,7 +30,7 @@ class Periods:
 
     def _within(self, span: set[Any]) -> Q:
         known = sorted(span - {None})
-        within, undated = Q(pk=0), Q()
+        within, undated = Q(pk__in=[]), Q(pk__isnull=False)
         for name in self.kind.period:
             column = self.kind.by_name[name].column
             if known:
@@ -38,7 +38,7 @@ class Periods:
                 bounds = (_edge(known[0], time.min), _edge(known[-1], time.max)) if is_time else (known[0], known[-1])
                 within |= undated & Q(**{f"{column}__range": bounds})
             undated &= Q(**{f"{column}__isnull": True})
-        return within | (undated & ~Q(pk=0)) if None in span else within
+        return within | undated if None in span else within
 
 
 def _edge(moment: datetime, clock: time) -> datetime:

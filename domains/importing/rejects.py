@@ -4,12 +4,12 @@ import csv
 import io
 from itertools import groupby
 
-from django.utils.translation import gettext as _
-
 from domains.importing.cells import guarded
 from domains.importing.layout import Layout
 from domains.importing.numbers import split_number
 from domains.importing.report import Findings
+
+ADDED_COLUMNS = ("source_table", "source_row", "rejected_because")  # in any language, so that an import skips them
 
 
 def rejects_csv(layouts: list[Layout], findings: Findings) -> bytes:
@@ -19,7 +19,7 @@ def rejects_csv(layouts: list[Layout], findings: Findings) -> bytes:
     written: list[str] = []
     for table, rows in groupby(sorted(findings.bad), lambda row: row[0]):
         grid, lines = layouts[table].grid, {line for _table, line in rows}
-        header = [_("source table"), _("source row"), _("rejected because"), *(c.header for c in grid.columns)]
+        header = [*ADDED_COLUMNS, *(c.header for c in grid.columns)]
         if header != written:
             writer.writerow(map(guarded, written := header))
         for line, row in enumerate(grid.sheet.rows(), 1):

@@ -231,6 +231,10 @@ def _currencies(named: list[list[str]], batch: Batch) -> list[str]:
     for (position, stated), *others in zip(batch.rows("currency"), *named, strict=True):
         codes = {stated, *others} - {None, ""}
         if len(codes) > 1:
-            batch.reject(position, _("It names several currencies: %(codes)s.") % {"codes": ", ".join(sorted(codes))})
+            batch.reject(
+                position,
+                _("It names several currencies: %(codes)s. To ignore its currency column, say --map currency=.")
+                % {"codes": ", ".join(sorted(codes))},
+            )
         found.append(min(codes, default=""))
     return found

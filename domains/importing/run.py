@@ -19,6 +19,7 @@ from domains.importing.batch import Batch
 from domains.importing.destinations import Destination, StoreDestination, TableDestination
 from domains.importing.duplicates import Folder
 from domains.importing.files import XML, File, unpacked
+from domains.importing.headers import is_unit
 from domains.importing.kinds import find_kind, importable_by
 from domains.importing.layout import Layout
 from domains.importing.options import Options
@@ -174,6 +175,10 @@ class Run:
             for name in dict.fromkeys(name for spread in layout.spreads for name in spread):
                 report.columns[name] = listed(spread[name] for spread in layout.spreads if name in spread)
         report.ignored_columns = list(dict.fromkeys(column.name for layout in layouts for column in layout.unused))
+        for grid in (layout.grid for layout in layouts):
+            if (units := [column.unit for column in grid.columns if column.unit]) and not any(map(is_unit, units)):
+                message = _("%(table)s, row %(line)d is read as units, not as a record.")
+                report.warnings.append(message % {"table": grid.sheet, "line": grid.start})
         if self.periods.spans:
             message = _("No column holds %(field)s, so each row got an id from its content.")
             report.warnings.append(message % {"field": self.kind.id_field})

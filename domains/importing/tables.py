@@ -7,7 +7,7 @@ from domains.importing.files import File
 from domains.importing.grid import find_grid
 from domains.importing.headers import Matcher, header_key
 from domains.importing.kinds import ImportKind
-from domains.importing.layout import Layout, date_from_title, is_of_month, match_columns
+from domains.importing.layout import Layout, complete_day_numbers, date_from_title, is_of_month, match_columns
 from domains.importing.options import Options
 from domains.importing.report import ImportRefused, listed
 from domains.importing.sheets import Sheet, sheets_in
@@ -62,7 +62,7 @@ def _lay_out(sheet: Sheet, kind: ImportKind, matcher: Matcher, options: Options,
         layout.problems = [message]
         return layout
     if kind.is_periodic and "date" in layout.sources:
-        date_from_title(layout, is_one_of_many)
+        complete_day_numbers(layout)
     if kind.name_field:
         wide.spread_columns(layout, kind, matcher, options)
     if kind.is_periodic and "date" not in layout.records[0] and "date" not in options.map:

@@ -93,6 +93,6 @@ def _drop_unused_names(source: Import, model: type[Named]) -> None:
     model.alias_model().objects.filter(last_import=source).delete()
     unused = model._default_manager.filter(last_import=source)
     for relation in model._meta.related_objects:
-        users: models.Manager[Any] = relation.related_model._default_manager  # type: ignore[union-attr]
+        users: models.Manager[Any] = relation.related_model._default_manager
         unused = unused.exclude(Exists(users.filter(**{relation.field.name: OuterRef("pk")})))
     unused.delete()

@@ -10,12 +10,14 @@ from domains.importing.dates import is_date
 from domains.importing.grid import Column
 from domains.importing.headers import Matcher, header_key, is_unit, names_other_figure, words_of
 from domains.importing.kinds import WORDS, ImportKind
-from domains.importing.layout import DATE_PARTS, Layout, Source, Sources
+from domains.importing.layout import DATE_PARTS, Layout, Source, Sources, is_day_number, month_in_title
 from domains.importing.options import Options
 from domains.names import find_ids
 
 _TRAILING_BRACKETS = re.compile(r"(.+?)\s*[(\[]([^()\[\]]{1,15})[)\]]")
-_ROW_NUMBERS = {"no", "nomor", "index", "row", "id", "unnamed0"}.union(*DATE_PARTS.values())
+_ROW_NUMBERS = {"no", "nomor", "index", "row", "id", "unnamed0", "sourcetable", "sourcerow", "rejectedbecause"}.union(
+    *DATE_PARTS.values()
+)
 
 
 def spread_columns(layout: Layout, kind: ImportKind, matcher: Matcher, options: Options) -> None:
@@ -34,10 +36,13 @@ def spread_columns(layout: Layout, kind: ImportKind, matcher: Matcher, options: 
     elif time in sources and not has_name:
         _wells(layout, free, kind, matcher, options)
     elif has_name and time not in sources:
-        dated = [column for column in free if is_date(column.name)]
-        if dated and (measure := _measure_of_table(layout, dated, kind, matcher, options)):
+        dates = {column: Source((column.name,)) for column in free if is_date(column.name)}
+        if not dates and (month := month_in_title(layout.grid)):
+            dates = {column: Source((column.name, month)) for column in free if is_day_number(column.name)}
+        if dates and (measure := _measure_of_table(layout, list(dates), kind, matcher, options)):
             layout.spreads = [
-                {time: Source((c.name,)), measure: Source((c,), unit_hints=(c.unit, c.group))} for c in dated
+                {time: date, measure: Source((column,), unit_hints=(column.unit, column.group))}
+                for column, date in dates.items()
             ]
 
 
@@ -140,5 +145,5 @@ def _measure_of_table(
         "No column holds %(field)s. Name it with --map or --set. If the table has one column for each, "
         "say what its figures are, as in --unit oil=bbl."
     )
-    layout.problems.append(message % {"field": kind.period[0] if is_date(columns[0].name) else kind.name_field})
+    layout.problems.append(message % {"field": kind.name_field if kind.period[0] in layout.sources else kind.period[0]})
     return ""

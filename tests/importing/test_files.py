@@ -4,10 +4,14 @@ import gzip
 import zipfile
 from datetime import date, datetime, time
 
+import hypothesis
 import pytest
+from hypothesis import HealthCheck, given
+from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from domains.importing import files
+from domains.importing.report import ImportRefused
 from domains.models import Deferment, DrillingEvent, Production, PurchaseOrder, Reading, Signal, Target, Well, WorkOrder
 from tests.importing.conftest import counts, produced, utc
 
@@ -38,6 +42,7 @@ SAME = {
     "wells before products": "Date,K-1 BOPD,K-2 BOPD\n2025-09-01,1234.5,\n2025-09-14,,80\n",
     "wells above units": "Minyak\nTanggal,K-1,K-2\n,bbl,bbl\n2025-09-01,1234.5,\n2025-09-14,,80\n",
     "a column a day": "Oil in bbl\nWell,2025-09-01,2025-09-14\nK-1,1234.5,\nK-2,,80\n",
+    "a column a day, by number": "Minyak September 2025 (bbl)\nSumur,1,14,Jumlah\nK-1,1234.5,,1234.5\nK-2,,80,80\n",
     "workbook": {
         "Notes": [["Read me first"]],
         "Data": [
@@ -56,6 +61,10 @@ SAME = {
     "a sheet a day, by title": {
         "A": [["Laporan harian, Senin 1 September 2025"], ["Printed 2 Sep 2025"], HEADER[1:], ["K-1", 1234.5]],
         "B": [["Tanggal:", date(2025, 9, 14)], HEADER[1:], ["K-2", 80]],
+    },
+    "a sheet a day, by day and month": {
+        "1 Sep": [["September 2025"], HEADER[1:], ["K-1", 1234.5]],
+        "14 Sep": [["September 2025"], HEADER[1:], ["K-2", 80]],
     },
     "a sheet a day, by number": {
         "1": [["September 2025"], HEADER[1:], ["K-1", 1234.5]],
@@ -269,6 +278,43 @@ def test_tags_events_and_passages_may_start_with_total(load):
     assert load("readings", "tag,time,value\nTotal Gas,2025-09-01 06:00,5\n").created == 1
     assert load("drilling_events", "well,start,type\nK-1,2025-09-01 06:00,Total losses\n").created == 1
     assert load("doc_chunks", "doc_id,page,snippet\nD,1,Jumlah sumur bertambah\n", dry_run=True).created == 1
+
+
+CELLS = [
+    "",
+    "-",
+    "Total",
+    "Date",
+    "Well",
+    "tag",
+    "time",
+    "Oil (bbl)",
+    "value",
+    "bbl",
+    "K-1",
+    "2025-09-01",
+    "Sep 2025",
+    "7",
+]
+CELLS += ["1,5", "06:00", "amount", "po", "$5", "type", "start", "Note: none", '"']
+
+
+@hypothesis.settings(
+    max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+@given(
+    st.sampled_from(["production", "targets", "readings", "purchase_orders", "drilling_events", "wells"]),
+    st.sampled_from(["", "Date;Well;Oil (bbl)\n", "time;tag;value\n", "Date;K-1;K-2\n", "po;amount;date\n"]),
+    st.lists(st.lists(st.sampled_from(CELLS), max_size=4), max_size=5),
+)
+def test_any_table_is_counted_in_full_or_refused(load, kind, header, rows):
+    text = header + "\n".join(";".join(row) for row in rows)
+    try:
+        report = load(kind, text, dry_run=True, skip_bad=True, on_duplicate="sum")
+    except ImportRefused as refusal:
+        assert str(refusal)
+    else:
+        assert counts(report).keys() <= {"created", "merged", "rejected"} and report.created
 
 
 def test_archives_and_folders(load, tmp_path):

@@ -61,7 +61,7 @@ class ProfileChoice(forms.ModelChoiceField):
 
 class UploadForm(forms.Form):
     kind = forms.ChoiceField(label=_("What the file holds"), widget=UnfoldAdminSelectWidget)
-    files = SeveralFiles(label=_("Files"), help_text=_("CSV, TSV, XLSX, XLS, ODS or WITSML, or a ZIP of them."))
+    tables = SeveralFiles(label=_("Files"), help_text=_("CSV, TSV, XLSX, XLS, ODS or WITSML, or a ZIP of them."))
     profile = ProfileChoice(
         None, label=_("Profile"), required=False, widget=UnfoldAdminSelectWidget, help_text=_("Settings saved earlier.")
     )

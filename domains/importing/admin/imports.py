@@ -120,7 +120,7 @@ class ImportAdmin(GatedAdmin):
         if form.is_valid():
             data = form.cleaned_data
             options = data["profile"].options if data["profile"] else {}
-            source = uploads.begin(data["kind"], data["files"], options, request.user)
+            source = uploads.begin(data["kind"], data["tables"], options, request.user)
             return redirect("admin:domains_import_columns", source.pk)
         kinds = sorted(form.kinds.values(), key=lambda kind: str(kind.label).casefold())
         return self._page(request, "upload", _("Import records"), form=form, kinds=kinds, is_demo=is_demo)

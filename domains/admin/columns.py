@@ -22,6 +22,7 @@ from domains.catalog import Field, Kind, Subject
 from domains.units import Quantity, Unit, find_unit
 
 TEXT_LENGTH = 70
+UNWRAPPED_LENGTH = 28
 
 
 def language() -> Lang:
@@ -93,7 +94,7 @@ def column(subject: Subject, name: str) -> Callable[[Any], str | None]:
     def show(row: Any) -> str | None:
         if (text := text_of(field, row)) is None:
             return None
-        if field.kind == Kind.TEXT:
+        if field.kind == Kind.TEXT or len(text) > UNWRAPPED_LENGTH:
             return Truncator(text).chars(TEXT_LENGTH)
         return format_html('<span class="s-word">{}</span>', text)
 

@@ -54,7 +54,7 @@ def _measure(caller: Caller, subject: str, *names: str, rule: str = "", period: 
 
 
 def _amount(table: Table, name: str, row: int = 0) -> str:
-    return formats.amount(round(table.rows[row][name] or 0, 1), table.column(name).unit, language())
+    return formats.amount(table.rows[row][name] or 0, table.column(name).unit, language())
 
 
 def _production(caller: Caller) -> Iterator[Figure]:

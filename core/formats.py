@@ -18,7 +18,7 @@ def tidy(value: float) -> float:
     return float(f"{value:.12g}")
 
 
-def number(value: float | Decimal, lang: Lang, digits: int = 6) -> str:
+def number(value: float | Decimal, lang: Lang, digits: int = 4) -> str:
     """Every digit before the decimal mark, two after it, and more where that shows fewer than `digits` in all."""
     whole_digits = math.floor(math.log10(abs(value))) + 1 if value else 1
     return format_decimal(value, "#,##0." + "#" * max(2, digits - whole_digits), locale=lang)
@@ -32,7 +32,7 @@ def amount(value: float | None, unit: str, lang: Lang) -> str:
         pattern = "#,##0" if float(value).is_integer() else "#,##0.00"
         return f"{unit[:3]} {format_decimal(value, pattern, locale=lang)}" + (_PER_HOUR[lang] if unit[3:] else "")
     if unit == "%":
-        return number(value, lang, digits=4) + "%"
+        return number(value, lang) + "%"
     if lang == "en" and value == 1 and unit in ("hours", "minutes", "days"):
         unit = unit[:-1]
     return f"{number(value, lang)} {unit.replace('m3', 'm³')}".strip()

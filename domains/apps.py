@@ -9,6 +9,7 @@ class DomainsConfig(AppConfig):
 
     def ready(self) -> None:
         from domains import meanings, rights, subjects  # noqa: F401
+        from domains.importing import uploads  # noqa: F401
 
         rights.grant_records()
         post_migrate.connect(meanings.ship_usual_meanings, sender=self)

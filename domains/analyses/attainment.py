@@ -13,7 +13,7 @@ from core.caller import Caller
 from core.formats import Lang
 from core.phrases import listed, sentence
 from core.refusals import NotRecorded
-from domains.analyses.common import column, only, scope_text
+from domains.analyses.common import Limit, column, only, scope_text
 from domains.catalog import SUBJECTS
 from domains.models.base import Grain, days_in_month
 from domains.phrases import say
@@ -41,7 +41,7 @@ class AttainmentParams(Strict):
         None, description="Only the groups below target, or those that met it."
     )
     rank: Literal["best", "worst"] | None = Field(None, description="Order the groups by attainment.")
-    limit: int = Field(DEFAULT_ROWS, ge=1, le=10_000)
+    limit: Limit = DEFAULT_ROWS
     unit: str | None = None
 
 
@@ -101,7 +101,7 @@ def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
         columns=columns,
         rows=kept[: params.limit],
         row_count=len(kept),
-        matched=len(everything),
+        matched=records(_actuals(params).but(period=period), caller).count() if everything else 0,
         understood=scope_text(caller, say(lang, "attainment"), *names, period=period),
         method=say(lang, "method_attainment"),
         summary={"products": products, "has_data": bool(everything)},
@@ -111,14 +111,16 @@ def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
     )
     if days:
         table.headline = _headline(table, params, everything, days_text(min(days), max(days), lang), lang)
+        if key and not params.keep and not params.rank and key != "well_id":
+            overall = target_attainment(params.model_copy(update={"group_by": None}), caller)
+            table.headline = f"{overall.headline} {table.headline}"
         if period and period.last_day and max(days) < period.last_day:
             table.notes.append(say(lang, "target_prorated", day=formats.day(max(days), lang)))
     if key and len(kept) > 1:
         kind = "line" if key in ("day", "month") and not params.keep and not params.rank else "bar"
         series = "plan" if len({row["plan"] for row in kept}) > 1 else ""
-        table.chart = Chart(
-            kind=kind, x=key, y=[f"{products[0]}_actual"], target=f"{products[0]}_target", series=series
-        )
+        drawn = [f"{product}_{part}" for part in ("actual", "target") for product in products]
+        table.chart = Chart(kind=kind, x=key, y=drawn, series=series)
     return table
 
 
@@ -244,4 +246,10 @@ def _headline(table: Table, params: AttainmentParams, everything: list[dict[str,
         counts = {"n": len({row[key] for row in table.rows}), "of": len({row[key] for row in everything})}
         text = say(lang, f"groups_{params.keep}", label=label, when=when, **counts)
         return sentence(f"{text}: {members}" if members else text)
-    return sentence(say(lang, f"attainment_{params.rank or 'by'}", label=label, when=when, members=members))
+    if params.rank or len(everything) <= NAMED_IN_HEADLINE:
+        return sentence(say(lang, f"attainment_{params.rank or 'by'}", label=label, when=when, members=members))
+    below = _kept(params.model_copy(update={"keep": "below", "rank": "worst"}), everything, products)
+    counts = {"n": len({row[key] for row in below}), "of": len({row[key] for row in everything})}
+    texts = [say(lang, "groups_below", label=label, when=when, **counts)]
+    texts += [say(lang, "furthest_behind", member=member(below[0]))] if below else []
+    return " ".join(map(sentence, texts))

@@ -9,12 +9,13 @@ from core import formats
 from core.caller import Caller
 from core.formats import tidy
 from core.phrases import listed, sentence
-from domains.analyses.common import column, only, period_before
+from domains.analyses.common import Limit, column, only, period_before
 from domains.analyses.events import EventParams, coincided, well_events
 from domains.catalog import SUBJECTS, Agg
 from domains.phrases import say
 from domains.query import Chart, Measure, Period, Query, Table, run
 from domains.query.describe import field_label, period_text
+from domains.query.links import admin_url
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Strict
 from domains.units import find_unit
 
@@ -26,6 +27,8 @@ class ChangeParams(Strict):
     wells: list[str] = []
     fields: list[str] = []
     unit: str | None = None
+    towards: Literal["fall", "rise"] | None = Field(None, description="Put the wells that moved this way first.")
+    limit: Limit = DEFAULT_ROWS
 
     @model_validator(mode="after")
     def _is_bounded(self) -> "ChangeParams":
@@ -59,6 +62,15 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
         update={"rows": [], "row_count": 0, "chart": None, "method": say(lang, "method_change")}
     )
     table.understood = " · ".join([say(lang, "change_in", label=label), *names, periods])
+    filters = only("well_id", params.wells) + only("field", params.fields)
+    both = Query(
+        subject="production",
+        measures=[Measure(name=product)],
+        filters=filters,
+        period=baseline,
+        compare_with=[params.period],
+    )
+    table.admin_url, table.matched = admin_url(both, caller), before.table.matched + after.table.matched
     table.summary = {"has_data": bool(before.table.matched and after.table.matched)}
     if not table.summary["has_data"] or not volume:
         return table
@@ -66,10 +78,10 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
     unit = str(volume.per_day())
     rows = [_contribution(well, product, before, after) for well in sorted({*before.wells, *after.wells})]
     was, now = tidy(before.total / before.days), tidy(after.total / after.days)
-    rows.sort(key=lambda row: row["change"], reverse=now > was)
+    rows.sort(key=lambda row: row["change"], reverse=params.towards == "rise" if params.towards else now > was)
     parts = ("before", "after", "change", "from_uptime", "from_rate")
     table.columns = [column("well_id", lang), *(column(name, lang, "number", unit) for name in parts)]
-    table.rows, table.row_count = rows[:DEFAULT_ROWS], len(rows)
+    table.rows, table.row_count = rows[: params.limit], len(rows)
     table.chart = Chart(kind="waterfall", x="well_id", y=["change"])
     table.summary |= {"before": was, "after": now}
     table.summary |= {"before_label": period_text(baseline, lang), "after_label": period_text(params.period, lang)}
@@ -96,8 +108,15 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
     top = rows[0]
     if len(rows) > 1:
         texts.append(say(lang, "largest_contributor", well=top["well_id"], change=signed(top["change"])))
-    if top["from_uptime"] is not None:
+    if top["from_uptime"] is not None and not (top["from_uptime"] and top["from_rate"]):
+        texts.append(say(lang, "all_from_uptime" if top["from_uptime"] else "all_from_rate"))
+    elif top["from_uptime"] is not None:
         texts.append(say(lang, "uptime_and_rate", uptime=signed(top["from_uptime"]), rate=signed(top["from_rate"])))
+    if params.towards:
+        texts[:2] = [say(lang, f"most_{params.towards}", well=top["well_id"], change=signed(top["change"])), texts[0]]
+    if not top["before"] and top["after"]:
+        table.headline = " ".join(map(sentence, [*texts[:2], say(lang, "came_on", well=top["well_id"])]))
+        return table
     # A rise is often the end of an outage, whose records lie in the earlier period.
     during = params.period if now <= was else Period(start=baseline.start, end=params.period.end)
     events = well_events(EventParams(wells=[top["well_id"]], period=during), caller)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from typing import Annotated
 
 from django.utils import timezone
+from pydantic import Field
 
 from core.caller import Caller
 from core.formats import Lang
@@ -11,6 +13,9 @@ from domains.models.base import days_in_month
 from domains.phrases import say
 from domains.query import Column, Filter, Period
 from domains.query.describe import period_text
+from domains.query.spec import MAX_ROWS
+
+Limit = Annotated[int, Field(ge=1, le=MAX_ROWS, description="The most rows to return.")]
 
 
 def only(field: str, values: Sequence[str], leave_out: Sequence[str] = ()) -> list[Filter]:

@@ -9,7 +9,7 @@ from core import formats
 from core.caller import Caller
 from core.phrases import listed, sentence
 from core.refusals import Forbidden, NotRecorded
-from domains.analyses.common import column, only, scope_text
+from domains.analyses.common import Limit, column, only, scope_text
 from domains.catalog import SUBJECTS
 from domains.models import Well
 from domains.names import find_ids
@@ -26,6 +26,7 @@ MAX_EVENTS = 2000
 class EventParams(Strict):
     wells: list[str] = Field([], description="By default, all.")
     period: Period
+    limit: Limit = DEFAULT_ROWS
 
 
 def well_events(params: EventParams, caller: Caller) -> Table:
@@ -41,7 +42,7 @@ def well_events(params: EventParams, caller: Caller) -> Table:
             *(column(name, lang) for name in ("well_id", "record", "what")),
             column("duration", lang, "number", say(lang, "hours")),
         ],
-        rows=rows[:DEFAULT_ROWS],
+        rows=rows[: params.limit],
         row_count=len(rows),
         matched=len(rows),
         understood=scope_text(caller, say(lang, "events"), *params.wells, period=params.period),

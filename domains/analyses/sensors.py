@@ -15,7 +15,7 @@ from core.formats import Lang, tidy
 from core.phrases import listed, sentence
 from core.refusals import Refusal
 from domains.analyses import detection
-from domains.analyses.common import column, duration_text, only, scope_text
+from domains.analyses.common import Limit, column, duration_text, only, scope_text
 from domains.analyses.detection import Anomaly, AnomalyKind
 from domains.catalog import Agg
 from domains.models import Signal
@@ -42,6 +42,7 @@ class AnomalyParams(Strict):
     tags: list[str] = Field([], description="By default, all.")
     period: Period | None = None
     kinds: list[AnomalyKind] = list(get_args(AnomalyKind))
+    limit: Limit = DEFAULT_ROWS
 
 
 class CorrelationParams(Strict):
@@ -49,6 +50,7 @@ class CorrelationParams(Strict):
         [], max_length=50, description="With one tag, it against every other; with none, all pairs."
     )
     period: Period | None = None
+    limit: Limit = DEFAULT_ROWS
 
 
 class Trend(Table):
@@ -159,12 +161,13 @@ def find_anomalies(params: AnomalyParams, caller: Caller) -> Table:
     ]
     table.summary["has_data"] = bool(table.rows) or table.summary["has_data"]
     table.headline = _anomalies_headline(table, params, lang)
-    table.row_count, table.rows = len(table.rows), table.rows[:DEFAULT_ROWS]
+    table.row_count, table.rows = len(table.rows), table.rows[: params.limit]
     if len(params.tags) == 1 and table.span:
         trend = sensor_trend(TrendParams(tags=params.tags, period=params.period), caller)
         table.chart = trend.chart
         if table.chart:
-            table.chart.points = table.chart.points or trend.rows
+            unit = {"unit": trend.column("value").unit}
+            table.chart.points = [point | unit for point in table.chart.points or trend.rows]
             table.chart.marks = [Mark(start=r["start"], end=r["end"], label=r["anomaly"]) for r in table.rows]
     return table
 
@@ -247,7 +250,7 @@ def correlate_tags(params: CorrelationParams, caller: Caller) -> Table:
         if len(a) > 2 and a.std() and b.std():
             table.rows.append({"tag_id": one, "other_tag": other, "r": tidy(np.corrcoef(a, b)[0, 1]), "pairs": len(a)})
     table.rows.sort(key=lambda row: -abs(row["r"]))
-    table.row_count, table.rows = len(table.rows), table.rows[:DEFAULT_ROWS]
+    table.row_count, table.rows = len(table.rows), table.rows[: params.limit]
     table.columns = [
         column("tag_id", lang),
         column("other_tag", lang),

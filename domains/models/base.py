@@ -130,8 +130,6 @@ class Alias(Keyed, Record):
 
     class Meta:
         abstract = True
-        verbose_name = _("alias")
-        verbose_name_plural = _("aliases")
         ordering = ["name"]
 
     def namesakes(self) -> tuple[Any, type[models.Model]]:

@@ -21,6 +21,8 @@ class LocationAlias(Alias):
 
     class Meta(Alias.Meta):
         db_table = "location_aliases"
+        verbose_name = _("location alias")
+        verbose_name_plural = _("location aliases")
 
 
 class Incident(Record):

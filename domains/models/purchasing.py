@@ -21,6 +21,8 @@ class VendorAlias(Alias):
 
     class Meta(Alias.Meta):
         db_table = "vendor_aliases"
+        verbose_name = _("vendor alias")
+        verbose_name_plural = _("vendor aliases")
 
 
 class PurchaseOrder(Record):

@@ -25,6 +25,8 @@ class SignalAlias(Alias):
 
     class Meta(Alias.Meta):
         db_table = "signal_aliases"
+        verbose_name = _("tag alias")
+        verbose_name_plural = _("tag aliases")
 
 
 class Reading(Record):

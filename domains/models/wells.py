@@ -29,3 +29,5 @@ class WellAlias(Alias):
 
     class Meta(Alias.Meta):
         db_table = "well_aliases"
+        verbose_name = _("well alias")
+        verbose_name_plural = _("well aliases")

@@ -46,14 +46,33 @@ class Meaning(KnownToParser):
         Scale.ACTIVITY: ("npt", "productive"),
     }
 
+    LABELS = {
+        "approved": _("approved"),
+        "cancelled": _("cancelled"),
+        "closed": _("closed"),
+        "completed": _("completed"),
+        "created": _("created"),
+        "delivered": _("delivered"),
+        "fatality": _("fatality"),
+        "first_aid": _("first aid"),
+        "in_progress": _("in progress"),
+        "in_transit": _("in transit"),
+        "lti": _("LTI"),
+        "medical_treatment": _("medical treatment"),
+        "near_miss": _("near miss"),
+        "no_injury": _("no injury"),
+        "npt": _("NPT"),
+        "on_hold": _("on hold"),
+        "open": _("open"),
+        "productive": _("productive"),
+        "restricted_work": _("restricted work"),
+        "shipped": _("shipped"),
+    }
+
     scale = models.CharField(_("applies to"), max_length=20, choices=Scale)
     word = models.CharField(_("word"), max_length=NAME_LENGTH, help_text=_("As your files write it, such as TECO."))
     key = ExactCharField(max_length=NAME_LENGTH, editable=False)
-    meaning = models.CharField(
-        _("means"),
-        max_length=20,
-        choices=[(name, name.replace("_", " ")) for name in sorted({n for names in OPTIONS.values() for n in names})],
-    )
+    meaning = models.CharField(_("means"), max_length=20, choices=LABELS)
 
     class Meta:
         db_table = "meanings"

@@ -1,7 +1,7 @@
 """The query engine: one validated query for every subject, compiled to the ORM."""
 
-from domains.query.engine import records, run
-from domains.query.links import query_behind, records_behind
+from domains.query.engine import records, records_behind, run
+from domains.query.links import query_behind
 from domains.query.spec import Filter, Measure, Order, Period, Query
 from domains.query.table import Chart, Column, Mark, Table
 

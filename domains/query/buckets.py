@@ -41,6 +41,12 @@ class Bucket:
             return Quotient(local - int(_ORIGIN.timestamp()), self.seconds)
         return Quotient(MonthNumber(day), _MONTHS[self.name])
 
+    def number_at(self, moment: datetime) -> int:
+        local = timezone.localtime(moment).replace(tzinfo=UTC)
+        if self.seconds:
+            return int((local - _ORIGIN).total_seconds()) // self.seconds
+        return (local.year * 12 + local.month - 1) // _MONTHS[self.name]
+
     def start(self, number: int) -> date | datetime:
         if not self.seconds:
             year, month = divmod(number * _MONTHS[self.name], 12)

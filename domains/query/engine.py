@@ -2,18 +2,24 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from core.caller import Caller
+from core.models import User
+from core.refusals import Refusal
+from domains.catalog import subject_of
 from domains.phrases import say
 from domains.query import describe
 from domains.query.charts import chart_for
-from domains.query.links import admin_url
+from domains.query.conditions import any_of
+from domains.query.links import admin_url, query_behind
 from domains.query.listing import list_records
 from domains.query.measuring import measure
 from domains.query.selection import Selection, iso
-from domains.query.spec import MAX_ROWS, Filter, Query
+from domains.query.spec import COUNT, MAX_ROWS, Filter, Measure, Query
 from domains.query.table import Column, Table
+
+MAX_POINTS = 6000  # in a chart whose table is cut
 
 
 def records(query: Query, caller: Caller) -> QuerySet[Any]:
@@ -21,14 +27,37 @@ def records(query: Query, caller: Caller) -> QuerySet[Any]:
     return Selection(resolved(query, caller), caller).rows
 
 
+def records_behind(token: str, user: User, model: type[Model]) -> QuerySet[Any]:
+    """The records that an answer's link stands for, as far as this user may see them."""
+    query, caller = query_behind(token, user)
+    if subject_of(model) is not query.about:
+        raise Refusal(say("en", "bad_link"))
+    each = [records(query.but(period=period), caller) for period in (query.period, *query.compare_with)]
+    return each[0] if len(each) == 1 else model._default_manager.filter(any_of(Q(pk__in=r.values("pk")) for r in each))
+
+
 def run(query: Query, caller: Caller) -> Table:
     """Return the query's result, or raise a Refusal that says why there is none."""
-    query = resolved(query, caller)
+    asked = query.filters
+    link, query = admin_url(query, caller), resolved(query, caller)
     table = _compare(query, caller) if query.compare_with else _run_one(query, caller)
     table.understood = describe.understood(query, caller.lang)
     table.method = describe.method(query, table.matched, caller.lang)
-    table.admin_url = admin_url(query, caller)
-    table.chart = chart_for(query, table)
+    table.admin_url = link
+    table.summary |= (
+        {"members": members}
+        if (
+            members := {
+                f.field: f.values for f, g in zip(query.filters, asked, strict=True) if g.among and f.op == "in"
+            }
+        )
+        else {}
+    )
+    table.chart = chart = chart_for(query, table)
+    if chart and chart.kind == "line" and not query.limit and len(table.rows) < table.row_count <= MAX_POINTS:
+        drawn = {chart.x, *chart.y, chart.series, "unit"}
+        whole = (_compare if query.compare_with else _run_one)(query.but(limit=MAX_POINTS), caller)
+        chart.points = [{name: value for name, value in row.items() if name in drawn} for row in whole.rows]
     return table
 
 
@@ -52,6 +81,15 @@ def _run_one(query: Query, caller: Caller) -> Table:
     table.notes = selection.scope.notes
     table.covers = (iso(selection.covers[0]), iso(selection.covers[1])) if selection.covers else None
     table.summary["has_data"] = bool(table.matched) or selection.has_data()
+    subject = query.about
+    totals = [
+        Measure(name=name) for name in subject.summary if name != COUNT and name in {c.name for c in table.columns}
+    ]
+    if not query.measures and not query.limit and not subject.is_series and table.matched > 1 and totals:
+        added = measure(Selection(query.but(measures=totals, order=None, offset=0), caller))
+        table.summary["totals"] = added.model_dump(include={"columns", "rows"})
+    if subject.trusted and table.matched and any(f.field == "value" for f in query.filters):
+        table.summary["step_seconds"] = selection.step_seconds()
     return table
 
 

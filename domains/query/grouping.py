@@ -1,5 +1,6 @@
 """Measuring: one grouped query, in which the database aggregates, and a row for each group."""
 
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Count, F, Max, Min, Q, QuerySet
@@ -12,7 +13,7 @@ from domains.query.conditions import passing, spellings
 from domains.query.figures import FieldFigure, Figure, Group, figure_for
 from domains.query.selection import Selection, as_time, iso
 from domains.query.showing import Shown, has_own_units
-from domains.query.spec import bucket_seconds, is_bucket
+from domains.query.spec import Period, bucket_seconds, is_bucket
 from domains.query.table import Column
 
 MAX_GROUPS = 200_000
@@ -32,7 +33,7 @@ class Grouping:
         self.matched = sum(group["matched"] for group in self.groups)
         # What keeps rows apart without having been asked for, such as the currency, where it varies.
         self.splits = [k for k in self.keys if k not in self.query.group_by and self._varies(k)]
-        self.groups += self._absent_members()
+        self.groups += self._absent_members() + self._quiet_buckets()
         self.columns: list[Column] = [self._key_column(name) for name in (*self.splits, *self.query.group_by)]
         self.rows: list[dict[str, Any]] = [self._key_values(group) for group in self.groups]
         for name, figure in self.figures.items():
@@ -70,13 +71,28 @@ class Grouping:
         return keys
 
     def _bucket(self, name: str) -> Any:
-        time, period = self.selection.subject.by_name[self.selection.time], self.query.period
+        time = self.selection.subject.by_name[self.selection.time]
         if time.kind == Kind.DATE and bucket_seconds(name):
             raise NotRecorded(self.scope.say("only_daily"))
+        return Bucket(name).number(self.scope, time.name, *self._extent())
+
+    def _extent(self) -> tuple[datetime, datetime]:
+        """The part of the period that the records cover."""
         first, last = map(as_time, self.selection.covers or (self.scope.caller.now,) * 2)
-        if period:
-            first, last = max(first, period.start or first), min(last, period.end or last)
-        return Bucket(name).number(self.scope, time.name, first, last)
+        period = self.query.period or Period()
+        return max(first, period.start or first), min(last, period.end - timedelta(seconds=1) if period.end else last)
+
+    def _quiet_buckets(self) -> list[Group]:
+        """A month with no incidents is a month with 0, in an average and in a chart."""
+        name = self.query.bucket
+        if not name or self.query.group_by != [name] or self.splits or self.selection.is_full_log or not self.groups:
+            return []
+        first, last = map(Bucket(name).number_at, self._extent())
+        seen = {group[f"key_{name}"] for group in self.groups}
+        quiet = range(first, last + 1) if last - first < MAX_SECOND_PASSES else ()
+        return [
+            {"matched": 0, OWN_UNIT: self.groups[0].get(OWN_UNIT), f"key_{name}": n} for n in quiet if n not in seen
+        ]
 
     def _fetch(self) -> list[Group]:
         selection, time = self.selection, self.selection.time

@@ -1,7 +1,9 @@
 """The records that a query is about, and what is known of the ones that it leaves out."""
 
+import statistics
 from datetime import date, datetime
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import Max, Min, OuterRef, Q, QuerySet, Subquery
@@ -84,6 +86,13 @@ class Selection:
             return self.scope.all.exists()
         first, last = (timezone.localdate(as_time(edge)) for edge in self.covers)
         return (period.first_day or first) <= last and (period.last_day or last) >= first
+
+    def step_seconds(self) -> float | None:
+        """The usual time between one tag's readings."""
+        owner, path = self.scope.path(self.subject.never_mixed[0]), self.scope.path(self.time)
+        sample = list(self.scope.select(self._in_period, *self._whose()).order_by(owner, path).values_list(path)[:101])
+        steps = [(later - earlier).total_seconds() for (earlier,), (later,) in pairwise(sample)]
+        return statistics.median(steps) if steps else None
 
     def note_undecided(self) -> None:
         """Own up to rows that a rule had to leave out."""

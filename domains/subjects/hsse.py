@@ -2,12 +2,16 @@ from domains.catalog import Field, Kind, Subject, flag, measured, register
 from domains.models import ExposureHours, Incident, Meaning
 from domains.units import Quantity
 
+_HARM = ("fatality", "lti", "restricted_work", "medical_treatment", "first_aid")
+
 
 def _injury(name: str, *meanings: str) -> Field:
-    """The severity decides where it has a meaning; some registers keep the class in the category instead."""
+    """Some registers keep the class in the severity, some in the category. If both name a harm, severity wins."""
     return flag(
         name,
-        lambda row: row.means("severity", *meanings) | ~row.is_mapped("severity") & row.means("category", *meanings),
+        lambda row: (
+            row.means("severity", *meanings) | ~row.means("severity", *_HARM) & row.means("category", *meanings)
+        ),
         "severity|category",
     )
 

@@ -1,9 +1,7 @@
-from typing import Any
+"""The keyless planner, in three stages: `tagging`, `assembly` and `accounting`. Its words are in `vocabulary`."""
 
-from core.caller import Caller
-from core.formats import Lang
-from mcp_router.plans import Plan, Route, Understanding
+from mcp_router.parser.completion import candidate_names, complete_name
+from mcp_router.parser.memory import remember
+from mcp_router.parser.understanding import Parsed, understand
 
-
-def understand(question: str, caller: Caller, memory: dict[str, Any], lang: Lang | None = None) -> Understanding:
-    return Understanding(lang or "en", Plan(mode="rag", routes=[Route(kind="rag", query=question)]), unsure=True)
+__all__ = ["Parsed", "candidate_names", "complete_name", "remember", "understand"]

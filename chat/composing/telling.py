@@ -1,0 +1,133 @@
+"""The pieces that sentences about one query's result are made of."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from core import formats
+from core.caller import Caller
+from core.phrases import Phrases, listed
+from domains.analyses.common import local_day
+from domains.catalog import Kind
+from domains.phrases import say as say_of_records
+from domains.query import Column, Filter, Query, Table, describe
+from domains.query.spec import COUNT
+
+say = Phrases(Path(__file__).with_name("sentences.toml"))
+Row = dict[str, Any]
+
+
+def span_text(span: tuple[str, str], caller: Caller) -> str:
+    return describe.days_text(*map(local_day, span), caller.lang)
+
+
+class Telling:
+    def __init__(self, query: Query, table: Table, caller: Caller) -> None:
+        self.query, self.table, self.caller = query, table, caller
+        self.subject, self.lang = query.about, caller.lang
+
+    def say(self, key: str, **values: Any) -> str:
+        return say(self.lang, key, **values)
+
+    def value(self, row: Row, column: Column | str, figure: float | None = None) -> str:
+        """A cell as people read it; or another figure in that cell's unit."""
+        column = self.table.column(column) if isinstance(column, str) else column
+        cell = row.get(column.name) if figure is None else figure
+        if cell is None:
+            return say_of_records(self.lang, "blank") if column.type == "text" else self.say("no_value")
+        if column.type == "number":
+            return formats.amount(cell, row.get(column.unit_from, column.unit) or "", self.lang)
+        if column.type == "text":
+            return str(cell)
+        return describe.when_text(cell, column.type, self.lang, column.name)
+
+    def things(self, count: float = 2, when: bool = True, filters: list[Filter] | None = None) -> str:
+        """What the rows are: "late purchase orders with Baker in May 2025"."""
+        filters = self.query.filters if filters is None else filters
+        noun, entries = self.subject.noun(self.lang, count), self.subject.words["fields"]
+        flags = [f for f in filters if self._kind(f) == Kind.FLAG]
+        plain = [f for f in flags if f.values == [True] and f.op == "in" and not f.alternatives]
+        if named := next((f for f in plain if "noun" in entries[f.field]), None):
+            forms = entries[named.field]["noun"][self.lang].split(", ")
+            noun = forms[0] if count == 1 else forms[-1]
+        labels = {self._flag_text(f): f in plain for f in flags if f is not named}
+        before = [text for text, is_plain in labels.items() if is_plain and self.lang == "en" and " " not in text]
+        after = [text for text in labels if text not in before]
+        clause = self.say("that_are", flags=listed(after, self.lang)) if after else ""
+        return " ".join(filter(None, [*before, noun, self.narrowing(filters), clause, self.when() if when else ""]))
+
+    def _flag_text(self, condition: Filter) -> str:
+        return describe.filter_text(self.subject, condition, self.lang)
+
+    def narrowing(self, filters: list[Filter] | None = None, skip: tuple[str, ...] = (), prefix: str = "series") -> str:
+        """The names and conditions, but not the flags. Those that the groups spell out are not said twice."""
+        places, conditions = [], []
+        for condition in self.query.filters if filters is None else filters:
+            is_spelt_out = (
+                condition.field in self.query.group_by
+                and condition.op == "in"
+                and not self.query.limit
+                and not self.query.rollup
+                and not self.query.having
+            )
+            if self._kind(condition) == Kind.FLAG or condition.field in skip or is_spelt_out:
+                continue
+            is_a_place = self._kind(condition) in (Kind.NAME, Kind.ID) or f"of_{condition.field}" in say.entries
+            if is_a_place and condition.op in ("in", "not_in") and not condition.alternatives:
+                places.append(self._place(condition, prefix))
+            else:
+                conditions.append(describe.filter_text(self.subject, condition, self.lang))
+        return " ".join(
+            [*places, *([self.say("having", conditions=listed(conditions, self.lang))] if conditions else [])]
+        )
+
+    def _place(self, condition: Filter, prefix: str) -> str:
+        members = self.table.summary.get("members", {}).get(condition.field) if condition.among else None
+        names = describe.values_text(
+            condition.model_copy(update={"among": None, "values": members}) if members else condition, self.lang
+        )
+        if condition.op == "not_in":
+            return self.say("other_than", names=names)
+        key = prefix if self.subject.is_periodic and condition.field == "well_id" else condition.field
+        is_own = self.subject.key == (condition.field,)
+        return self.say(f"of_{key}" if f"of_{key}" in say.entries and not is_own else "of_other", names=names)
+
+    def when(self) -> str:
+        """The period; with none, what the records span."""
+        period = self.query.period
+        if self.query.compare_with:
+            return ""
+        if not period:
+            is_a_state = len(self.subject.key) == 1 and self.subject.time not in self.subject.required
+            span = self.table.span if self.subject.is_series else self.table.covers
+            return (
+                self.say("spanning", span=span_text(span, self.caller))
+                if span and not is_a_state and not (self.query.limit and not self.query.measures)
+                else ""
+            )
+        text = describe.period_text(period, self.lang, with_preposition=True)
+        name = period.field or self.subject.time
+        if len(self.subject.key) == 1 and name not in self.subject.required and self.subject.by_name[name].is_stored:
+            return self.say("dated", field=self.subject.label(self.lang, name), when=text)
+        return text
+
+    def scope(self, skip: tuple[str, ...] = ()) -> str:
+        """What follows a measure's label."""
+        if self.subject.is_series and not any(self._kind(f) == Kind.FLAG for f in self.query.filters):
+            return f"{self.narrowing(skip=skip)} {self.when()}".strip()
+        return self.say("for_things", things=self.things())
+
+    def what(self, name: str) -> str:
+        """A measure with its scope: "gas production of A12 in May", "cost of NPT events on A12"."""
+        if name == COUNT:
+            return self.things()
+        label = self.table.column(name).label
+        if self.subject.is_series or self.subject.words["fields"].get(name, {}).get("stands_alone"):
+            return f"{label} {self.narrowing()} {self.when()}".strip()
+        return self.say("of_things", label=label, things=self.things())
+
+    def days_since(self, moment: str) -> int:
+        return (self.caller.today - local_day(datetime.fromisoformat(moment).isoformat())).days
+
+    def _kind(self, condition: Filter) -> Kind:
+        return self.subject.by_name[condition.field].kind

@@ -1,0 +1,271 @@
+"""Stage 3: account for every word. What is left over and could narrow the answer stops it."""
+
+from rapidfuzz import fuzz, process
+
+from core.access import can
+from domains.catalog import Field, Kind
+from domains.query import Filter, Query, records
+from mcp_router.parser.assembly.frames import Unclear
+from mcp_router.parser.assembly.negation import take_negation
+from mcp_router.parser.assembly.reading import HARMLESS, Reading, Span
+from mcp_router.parser.tagging import Tagged
+from mcp_router.parser.tagging.directory import PART, domain_of, stems, synonyms
+from mcp_router.parser.tagging.tags import Tag
+from mcp_router.parser.tokens import chunks, say
+
+MAX_CHOICES = 5
+SAME_MEANING, NEAR_MEANING = 0.85, 0.6
+_MAX_VALUES_COMPARED = 300
+_NARROWING = (
+    "not",
+    "not_yet",
+    "not_after",
+    "only",
+    "quote",
+    "document",
+    "unrecorded",
+    "number",
+    "by",
+    "split",
+    "share",
+)
+_BEFORE_A_TOPIC = {"for", "untuk", "about", "tentang", "soal", "with", "on", "by", "from", "of", "pembelian", "jenis"}
+
+
+def without_asides(tagged: Tagged) -> list[int]:
+    """The tokens that remain once greetings and side remarks are dropped."""
+    tokens = tagged.tokens
+    covered = {
+        i
+        for tag in tagged.tags
+        for i in range(tag.start, tag.end)
+        if tag.sense.kind not in ("document", "value") or _is_anchor(tag)
+    }
+    unknown = {i for i, token in enumerate(tokens) if token.is_word and i not in covered}
+    dropped = _occasions(tagged, unknown)
+    anchors = {i for tag in tagged.tags if _is_anchor(tag) for i in range(tag.start, tag.end)} - dropped
+
+    def cued(part: list[int], *kinds: str) -> bool:
+        return any(tag.sense.kind in kinds and tag.start in part for tag in tagged.tags)
+
+    for marks, needs_a_speaker in ((".?!:;—", False), (".?!:;—,-", True)):
+        parts = _parts(tagged, marks)
+        for part in parts if len(parts) > 1 and anchors else ():
+            is_a_remark = cued(part, "remark", "greeting", "thanks", "occasion") or (
+                not needs_a_speaker and len(part) > 3
+            )
+            has_a_name = any(tokens[i].raw[0].isupper() and i in unknown for i in part[1:])
+            has_a_figure = any(tokens[i].is_number for i in part)
+            is_idle = anchors.isdisjoint(part) and not has_a_figure and (unknown & set(part) or cued(part, "number"))
+            if is_idle and is_a_remark and not has_a_name and not cued(part, *_NARROWING[:5]):
+                dropped |= set(part)
+    for part in _parts(tagged, ".?!:;—,"):
+        # "My manager keeps nagging about late orders": the talk before the first word that matters.
+        first = min(anchors & set(part), default=None)
+        opening = [i for i in part if first is not None and i < first - 1]
+        if cued(opening, "remark") and not cued(opening, "count", "amount", "which", *_NARROWING):
+            dropped |= {i for i in opening if i in unknown and tokens[i].raw.islower()}
+    return [i for i in range(len(tokens)) if i not in dropped]
+
+
+def _is_anchor(tag: Tag) -> bool:
+    sense = tag.sense
+    if sense.kind == "value":
+        return not sense.value.is_shy and sense.value.closeness > PART
+    return sense.kind in ("period", "title") or sense.weight > 1
+
+
+def _parts(tagged: Tagged, marks: str) -> list[list[int]]:
+    parts: list[list[int]] = [[]]
+    for i, token in enumerate(tagged.tokens):
+        ends_a_part = token.text in marks and not (
+            token.glued and i + 1 < len(tagged.tokens) and tagged.tokens[i + 1].glued
+        )
+        parts.append([]) if ends_a_part else parts[-1].append(i)
+    return [part for part in parts if part]
+
+
+def _occasions(tagged: Tagged, unknown: set[int]) -> set[int]:
+    """ "For tomorrow's budget meeting" names no period."""
+    dropped: set[int] = set()
+    for occasion in (tag for tag in tagged.tags if tag.sense.kind == "occasion"):
+        step = -1 if tagged.lang == "en" else 1
+        at = occasion.start - 1 if step < 0 else occasion.end
+        near: set[int] = set()
+        while 0 <= at < len(tagged.tokens) and len(near) < 4:
+            timely = next(
+                (t for t in tagged.tags if t.sense.kind in ("period", "clock", "every") and t.start <= at < t.end), None
+            )
+            if at not in unknown and not timely:
+                break
+            near.update(range(timely.start, timely.end) if timely else [at])
+            at = (min(near) - 1) if step < 0 else (max(near) + 1)
+        dropped |= near
+    return dropped
+
+
+def runs(reading: Reading) -> list[list[Span]]:
+    """The leftovers, with neighbours joined."""
+    found: list[list[Span]] = []
+    for span in reading.leftovers:
+        gap = reading.tagged.tokens[found[-1][-1].end : span.start] if found else None
+        found[-1].append(span) if gap is not None and all(t.text in "-_/" for t in gap) else found.append([span])
+    return found
+
+
+def match_leftovers(reading: Reading) -> None:
+    """Look for unknown words in the subject's texts, and among its categories by meaning."""
+    for run in runs(reading):
+        words = [span for span in run if not span.get("not", "not_yet")]
+        if not words or any(span.senses or not span.text.isalpha() for span in words):
+            continue
+        typed = reading.tagged.typed(words[0].start, words[-1].end)
+        condition = _by_meaning(reading, typed) or (
+            _in_text(reading, typed) if _reads_as_a_topic(reading, words) else None
+        )
+        if condition is None:
+            continue
+        if take_negation(reading, words[0]):
+            condition.op = "not_in" if condition.op == "in" else "not_contains"
+        reading.frame.filters.append(condition)
+        for span in words:
+            span.used = True
+
+
+def _reads_as_a_topic(reading: Reading, words: list[Span]) -> bool:
+    """ "Forklift incidents" and "orders for casing" name a topic; an unknown verb does not."""
+    before = reading.spans[reading.spans.index(words[0]) - 1] if words[0] is not reading.spans[0] else None
+    after = next((span for span in reading.spans if span.start == words[-1].end), None)
+    article = (
+        before
+        and before.text in ("a", "an", "the")
+        and before.start
+        and reading.tagged.tokens[before.start - 1].text in _BEFORE_A_TOPIC
+    )
+    is_led = before and (
+        before.text in _BEFORE_A_TOPIC
+        or before.get("because")
+        or (reading.tagged.lang == "id" and reading.is_noun(before))
+    )
+    return len(words[0].text) > 2 and bool(
+        is_led
+        or article
+        or (reading.tagged.lang == "en" and after and (reading.is_noun(after) or after.text == "related"))
+    )
+
+
+def _in_text(reading: Reading, typed: str) -> Filter | None:
+    field = next((f for f in reversed(reading.subject.fields) if f.kind == Kind.TEXT), None)
+    if field is None or not reading.is_recorded(field.name):
+        return None
+    spellings = dict.fromkeys(
+        [
+            typed.removesuffix("s") if len(typed) > 4 and not typed.endswith("ss") else typed,
+            *synonyms().get(stems(typed), ()),
+        ]
+    )
+    options = [Filter(field=field.name, op="contains", values=[text]) for text in spellings if len(text) > 2]
+    found = [
+        f.values[0]
+        for f in options
+        if records(Query(subject=reading.subject.name, filters=[f]), reading.caller).exists()
+    ]
+    return Filter(field=field.name, op="contains", values=found) if found else None
+
+
+def _categories(reading: Reading) -> list[tuple[Field, str]]:
+    fields = [
+        f
+        for f in reading.subject.fields
+        if f.kind == Kind.CATEGORY and f.name in ("category", "cause", "sub_cause", "type")
+    ]
+    pairs = [
+        (field, value) for field in fields for value in reading.tagged.known.values[domain_of(reading.subject, field)]
+    ]
+    return pairs if len(pairs) <= _MAX_VALUES_COMPARED else []
+
+
+def _closest_in_meaning(reading: Reading, typed: str) -> list[tuple[float, Field, str]]:
+    from rag.encoders import embed_if_ready
+
+    pairs = _categories(reading)
+    vectors = embed_if_ready([typed.lower(), *(value.lower() for _, value in pairs)]) if pairs else None
+    if vectors is None:
+        return []
+    scored = [
+        (float(score), field, value) for score, (field, value) in zip(vectors[1:] @ vectors[0], pairs, strict=True)
+    ]
+    return sorted(scored, key=lambda each: -each[0])
+
+
+def _by_meaning(reading: Reading, typed: str) -> Filter | None:
+    closest = _closest_in_meaning(reading, typed)
+    if not closest or closest[0][0] < SAME_MEANING or (len(closest) > 1 and closest[1][0] > closest[0][0] - 0.1):
+        return None
+    _, field, value = closest[0]
+    reading.notes.append(say(reading.tagged.lang, "read_as", typed=typed, meant=value))
+    return Filter(field=field.name, values=[value])
+
+
+def doubt_about(reading: Reading) -> Unclear:
+    """Say what was not understood: a name that nothing has, or other words."""
+    tagged, subject = reading.tagged, reading.subject
+    texts = []
+    for run in runs(reading):
+        touched = [(a, b) for a, b in chunks(tagged.tokens) if a < run[-1].end and b > run[0].start] or [
+            (run[0].start, run[-1].end)
+        ]
+        start, end = touched[0][0], touched[-1][1]
+        name_before = next(
+            (s for s in reading.spans if s.end == start and s.get("value") and len(tagged.tokens[start].text) < 3), None
+        )
+        start = name_before.start if name_before else start
+        typed = tagged.typed(start, end)
+        texts.append((typed, (start, end)))
+        if field := _named_field(reading, start, end):
+            values = (
+                tagged.known.values.get(domain_of(subject, field), [])
+                if can(reading.caller.user, "view", subject.model)
+                else []
+            )
+            near = process.extract(
+                typed, values, scorer=fuzz.WRatio, processor=str.casefold, limit=MAX_CHOICES, score_cutoff=60
+            )
+            choices = tuple(value for value, _, _ in near) or tuple(values if len(values) <= 2 * MAX_CHOICES else ())
+            return Unclear(
+                "unknown_name", (start, end), choices, text=typed, what=subject.label(tagged.lang, field.name)
+            )
+    near_ones = [value for score, _, value in _closest_in_meaning(reading, texts[0][0])[:3] if score > NEAR_MEANING]
+    words = ", ".join(f"“{typed}”" for typed in dict(texts))
+    return Unclear("not_understood", texts[0][1], tuple(near_ones), words=words, subject=subject.label(tagged.lang))
+
+
+def _named_field(reading: Reading, start: int, end: int) -> Field | None:
+    """The field that an unknown word would be a value of, if it looks like a name."""
+    tokens, subject = reading.tagged.tokens[start:end], reading.subject
+    label = next((span for span in reading.spans if span.end == start), None)
+    labelled = reading.field_of(label.get("field")) if label else None
+    is_code = any(token.is_number for token in tokens) and (any(token.is_word for token in tokens) or len(tokens) > 2)
+    is_capitalised = start > 0 and tokens[0].raw[0].isupper() and not reading.tagged.text.isupper()
+    if labelled and labelled.is_dimension and (is_code or is_capitalised or labelled.kind == Kind.NAME):
+        return labelled
+    is_a_number = (
+        is_code
+        and any(span.get("hint") and start - 1 <= span.start <= start for span in reading.spans)
+        and tokens[-1].is_number
+        and len(tokens[-1].text) > 2
+    )
+    kinds = (Kind.ID,) if is_a_number or (tokens[0].text.isdigit() and len(tokens[0].text) > 3) else (Kind.NAME,)
+    named = [field for field in subject.fields if field.kind in kinds]
+    return named[0] if named and (is_code or is_capitalised or kinds == (Kind.ID,)) else None
+
+
+def understood_share(reading: Reading) -> float:
+    """Of the words that carry meaning, the part that the subject accounts for."""
+    missed = sum(span.end - span.start for span in reading.leftovers)
+    placed = sum(
+        any(s.kind not in HARMLESS or s.weight for s in span.senses)
+        for span in reading.spans
+        if span not in reading.leftovers
+    )
+    return placed / (placed + missed) if placed + missed else 0

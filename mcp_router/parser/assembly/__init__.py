@@ -1,0 +1,1 @@
+"""Stage 2: assemble the tags into frames, one for each thing asked, and lower those to routes."""

@@ -1,0 +1,216 @@
+"""Choosing the subject that reads a clause best, and cutting a question into the clauses that read best."""
+
+from dataclasses import dataclass
+
+from core.access import visible
+from core.caller import Caller
+from domains.catalog import SUBJECTS, Subject
+from mcp_router.parser.assembly import asks, filters, thresholds, times
+from mcp_router.parser.assembly.frames import Frame
+from mcp_router.parser.assembly.negation import drop_question_tags
+from mcp_router.parser.assembly.reading import Reading, read
+from mcp_router.parser.tagging import Tagged
+from mcp_router.parser.tagging.directory import EXACT
+
+ENOUGH_EVIDENCE = 1.3
+_MAX_CUTS = 10
+_CLAUSE_COST = 1.5
+
+
+@dataclass
+class Clause:
+    places: list[int]
+    reading: Reading
+    for_documents: bool = False
+    feeds_previous: str = ""  # "members" or "day": this clause's result narrows the one before it
+
+    @property
+    def text(self) -> str:
+        return self.reading.tagged.typed(self.places[0], self.places[-1] + 1)
+
+    @property
+    def cost(self) -> float:
+        if self.for_documents:
+            return 1
+        frame = self.reading.frame
+        sets_two_sources_side_by_side = frame.about.trusted and frame.has("compare") and frame.has("borrowed")
+        return self.reading.evidence - self.reading.score + 3 * bool(sets_two_sources_side_by_side)
+
+
+def assemble(
+    tagged: Tagged, places: list[int], subject: Subject, caller: Caller, before: Frame | None = None
+) -> Reading:
+    reading = read(tagged, places, subject, caller)
+    drop_question_tags(reading)
+    filters.bind_text(reading)
+    times.bind_periods(reading, before.periods if before else [])
+    thresholds.bind_numbers(reading)
+    filters.bind_values(reading)
+    asks.bind_groups(reading)
+    asks.bind_measures(reading)
+    asks.bind_ranks(reading)
+    asks.bind_share(reading)
+    asks.carry_cues(reading)
+    return reading
+
+
+class Cutter:
+    def __init__(self, tagged: Tagged, caller: Caller) -> None:
+        self.tagged, self.caller = tagged, caller
+        self._best: dict[tuple[tuple[int, ...], str], Reading] = {}
+
+    def best_reading(self, places: list[int], favoured: str = "") -> Reading:
+        """`favoured` is the subject of the clause before, which wins a tie."""
+        key = (tuple(places), favoured)
+        if key not in self._best:
+            inside = set(places)
+            hinted = {tag.sense.subject for tag in self.tagged.tags if tag.sense.weight and tag.start in inside}
+            subjects = [s for s in SUBJECTS.values() if s.name in hinted | {favoured}] or [SUBJECTS["wells"]]
+            readings = [assemble(self.tagged, places, subject, self.caller) for subject in subjects]
+            top = max(map(self._merit, readings))
+            close = [reading for reading in readings if self._merit(reading) > top - 1.6]
+            self._best[key] = (
+                close[0] if len(close) == 1 else max(close, key=lambda r: self._merit(r) + self._advantage(r, favoured))
+            )
+        return self._best[key]
+
+    def _merit(self, reading: Reading) -> float:
+        frame, name = reading.frame, reading.subject.name
+        is_about_readings = frame.periods or frame.aggs or frame.ranks or frame.pick or frame.has("trend", "current")
+        if reading.subject.trusted and not frame.named("tag_id"):
+            return reading.score - 0.5
+        if name == "wells" and not reading.any("hint") and not frame.wells:
+            return reading.score - 2  # "gas" is a type of well only beside the word well
+        if (
+            name == "wells"
+            and frame.periods
+            and not any(
+                s.get("field", "weak_field") and s.get("field", "weak_field").field == "spud_date"
+                for s in reading.spans
+            )
+        ):  # type: ignore[union-attr]
+            return reading.score - 3  # a period seldom means the spud date unless it says so
+        if name == "signals" and not is_about_readings and not frame.has("count") | bool(frame.shown or frame.which):
+            return reading.score - 0.5
+        if name == "signals" and frame.named("tag_id") and set(frame.shown + frame.which) - {"tag_id"}:
+            return reading.score + 2
+        return reading.score
+
+    def _advantage(self, reading: Reading, favoured: str) -> float:
+        has_rows = visible(self.caller.user, reading.subject.model).exists()
+        return 1.5 * has_rows + 1.0 * (reading.subject.name == favoured) + 0.05 * (reading.subject.name == "production")
+
+    def clauses(self, places: list[int], favoured: str = "", depth: int = 0) -> list[Clause]:
+        whole = [Clause(places, self.best_reading(places, favoured))]
+        whole[0].for_documents = depth > 0 and _is_for_documents(whole[0].reading)
+        if depth > 2 or (whole[0].for_documents and not whole[0].reading.evidence):
+            return whole
+        options = [(whole[0].cost, whole)]
+        for at, skip, feeds in self._cuts(places)[:_MAX_CUTS]:
+            left, right = places[:at], places[at + skip :]
+            if (
+                not left
+                or not right
+                or (not whole[0].cost and not self._asks_twice(whole[0].reading, left, right, feeds))
+            ):
+                continue
+            first = Clause(left, self.best_reading(left, favoured))
+            first.for_documents = _is_for_documents(first.reading)
+            if not first.for_documents and (first.cost or not _stands(first.reading, favoured)):
+                continue
+            rest = self.clauses(right, first.reading.subject.name, depth + 1)
+            second = rest[0]
+            if feeds == "members" and not (
+                second.reading.frame.ranks
+                and "well_id" in (*second.reading.frame.which, *second.reading.frame.shown)
+                and "well_id" in first.reading.subject.by_name
+            ):
+                continue
+            if (second.for_documents and not first.for_documents and not feeds) or (
+                not second.for_documents
+                and _stands(second.reading, "" if first.for_documents else first.reading.subject.name)
+            ):
+                second.feeds_previous = feeds
+                cost = (
+                    first.cost
+                    + sum(clause.cost for clause in rest)
+                    + (_CLAUSE_COST * len(rest) if whole[0].cost else -1)
+                )
+                options.append((cost, [first, *rest]))
+        return min(options, key=lambda option: option[0])[1]
+
+    def _cuts(self, places: list[int]) -> list[tuple[int, int, str]]:
+        """Where a second clause may start: the position, how many tokens the joint takes, and how it is joined."""
+        index = {place: n for n, place in enumerate(places)}
+        cuts = [(n, 1, "") for n, place in enumerate(places) if self.tagged.tokens[place].text in "?.;,"]
+        for tag in self.tagged.tags:
+            kind, at = tag.sense.kind, index.get(tag.start)
+            if at and kind in ("and", "compare", "on_the_day", "together"):
+                cuts.append((at, tag.end - tag.start, "day" if kind == "on_the_day" else ""))
+            elif at and (kind in asks.RANK_CUES or (kind == "field" and tag.sense.field == "well_id")):
+                cuts.append((at, 0, "members"))
+        whole = [
+            tag
+            for tag in self.tagged.tags
+            if tag.sense.kind == "period" or (tag.sense.kind == "value" and tag.sense.value.closeness == EXACT)
+        ]
+        cuts = [cut for cut in cuts if not any(tag.start < places[cut[0]] < tag.end for tag in whole)]
+        return sorted(set(cuts), key=lambda cut: (cut[2] == "members", cut[0], -cut[1]))
+
+    def _asks_twice(self, whole: Reading, left: list[int], right: list[int], feeds: str) -> bool:
+        """ "How many are late and how many are delivered" reads as one clause too, but is two."""
+        if feeds:
+            return False
+        halves = [[span for span in whole.spans if span.start in half] for half in (set(left), set(right))]
+        fields = [{name for span, name in whole.bound if span in half} for half in halves]
+        asking = [any(span.get("count", "amount", "which", "list") for span in half) for half in halves]
+        naming = [any(whole.is_noun(span) for span in half) for half in halves]
+        measuring = [any(whole.is_measure(span.get("field")) for span in half) for half in halves]
+        ranking = [any(span.get(*asks.RANK_CUES, "latest", "earliest") for span in half) for half in halves]
+        dated = [any(span.get("period") for span in half) for half in halves]
+        differ = fields[1] - {whole.subject.exceptions} and fields[0] != fields[1]
+        opens_with_a_noun = any(map(whole.is_noun, [span for span in halves[1] if not span.is_idle][:3]))
+        is_joined = any(span.get("and") for span in whole.spans if left[-1] < span.start <= right[0])
+        return bool(
+            (all(asking) and differ and (fields[0] or all(naming)))
+            or (is_joined and naming[0] and opens_with_a_noun and differ and fields[0] and not whole.subject.is_series)
+            or (all(measuring) and (all(fields) or all(dated)) and len(whole.frame.measures) > 1)
+            or (all(asking) and ranking[0] != ranking[1] and all(measuring) and len(whole.frame.measures) > 1)
+            or (all(asking) and ranking == [False, True] and any(span.get("count", "sum") for span in halves[0]))
+        )
+
+
+def _stands(reading: Reading, favoured: str) -> bool:
+    """Whether a clause asks something by itself, or of the subject before it."""
+    frame = reading.frame
+    asks_something = (
+        frame.measures
+        or frame.shown
+        or frame.which
+        or frame.ranks
+        or frame.pick
+        or frame.aggs
+        or frame.has("count", "amount", "list")
+    )
+    if reading.subject.name == favoured and asks_something:
+        return True
+    points_back = frame.has("that", "possessed") and (frame.shown or frame.which)
+    return bool(
+        points_back
+        or (
+            reading.evidence >= ENOUGH_EVIDENCE
+            and (
+                asks_something
+                or frame.has("noun", "trir", "ltif")
+                or any(f.values == [True] for f in frame.filters)
+                or frame.named("tag_id")
+            )
+        )
+    )
+
+
+def _is_for_documents(reading: Reading) -> bool:
+    return any(span.get("document") for span in reading.leftovers) or any(
+        t.sense.kind == "title" and reading.spans[0].start <= t.start < reading.spans[-1].end
+        for t in reading.tagged.tags
+    )

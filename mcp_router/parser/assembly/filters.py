@@ -1,0 +1,326 @@
+"""Binding names, categories, flags and quoted words as filters, with their negations."""
+
+from domains.catalog import Kind
+from domains.keys import name_key
+from domains.meanings import meanings_on
+from domains.models import Meaning, Signal
+from domains.query import Filter, Query, records
+from domains.units import Quantity, find_unit
+from mcp_router.parser.assembly.frames import Unclear
+from mcp_router.parser.assembly.negation import take_negation
+from mcp_router.parser.assembly.reading import Reading, Span
+from mcp_router.parser.tagging.directory import EXACT, PART, domain_of, stems, synonyms
+from mcp_router.parser.tagging.names import WELLS, Match
+from mcp_router.parser.tagging.tags import Sense
+from mcp_router.parser.tokens import say
+
+_MAX_CHOICES_TRIED = 40
+_MEASURED = {"liquid": Quantity.LIQUID, "gas": Quantity.GAS, "pressure": Quantity.PRESSURE}
+
+
+def bind_text(reading: Reading) -> None:
+    """Words that a description must hold: quoted ones, and those after "mentions"."""
+    texts = [field.name for field in reading.subject.fields if field.kind == Kind.TEXT]
+    if not texts:
+        return
+    for opening, sense in reading.unused("contains", "quote"):
+        words = [opening] if sense.kind == "quote" else _mentioned(reading, opening)
+        names_a_value = words and words[0].get("value") and sense.kind != "quote" and not _insists(reading, opening)
+        if names_a_value:
+            opening.used = True
+        if not words or names_a_value or (sense.kind == "quote" and _is_quoted_name(reading, opening)):
+            continue
+        negated = take_negation(reading, opening)
+        phrases = [quote.value for word in words if (quote := word.get("quote"))] or _phrases(reading, words)
+        name = texts[-1]
+        for span in reading.spans:
+            field = reading.field_of(span.get("field"))
+            if span in words or span is opening or span.get("contains") or (field and field.kind == Kind.TEXT):
+                span.used = True
+        same = next(
+            (f for f in reading.frame.filters if f.op == "contains" and reading.sense_beside(opening, -1, "or")), None
+        )
+        if same:
+            same.values += phrases
+        else:
+            reading.frame.filters.append(
+                Filter(field=name, op="not_contains" if negated else "contains", values=list(phrases))
+            )
+        reading.bound.append((opening, name))
+
+
+def _insists(reading: Reading, opening: Span) -> bool:
+    """Whether the words are to be found in the text even if they are a category too."""
+    fields = (reading.field_of(span.get("field")) for span in reading.spans)
+    return (
+        opening.text.startswith(("mention", "contain", "menyebut", "mengandung", "memuat"))
+        or "word" in opening.text
+        or "kata" in opening.text
+        or any(field and field.kind == Kind.TEXT for field in fields)
+    )
+
+
+def _is_quoted_name(reading: Reading, quote: Span) -> bool:
+    """A quoted category is that category, unless the question asks about the text."""
+    inner = [t.sense for t in reading.tagged.tags if (t.start, t.end) == (quote.start + 1, quote.end - 1)]
+    values = [s for s in inner if s.kind == "value" and s.subject == reading.subject.name and s.value.closeness > PART]
+    if values and not _insists(reading, quote):
+        quote.senses = values
+    return bool(quote.get("value"))
+
+
+def _mentioned(reading: Reading, opening: Span) -> list[Span]:
+    words: list[Span] = []
+    first = reading.beside(opening, 1, "contains")
+    for span in reading.spans[reading.spans.index(first) :] if first else ():
+        is_text = (
+            not span.senses
+            or span.get("quote", "value")
+            or (not words and not span.get("period", "mark", "field", "not"))
+        )
+        is_link = words and (span.get("or") or (span.text == "-" and reading.tagged.tokens[span.start].glued))
+        field = reading.field_of(span.get("value"))
+        if span.used or not (is_text or is_link) or (words and field and field.kind == Kind.NAME):
+            break
+        words.append(span)
+    return words
+
+
+def _phrases(reading: Reading, words: list[Span]) -> list[str]:
+    runs: list[list[Span]] = [[]]
+    for word in words:
+        runs.append([]) if word.get("or") else runs[-1].append(word)
+    return [reading.tagged.typed(run[0].start, run[-1].end) for run in runs if run]
+
+
+def bind_values(reading: Reading) -> None:
+    previous: tuple[Span, Filter] | None = None
+    for span, _ in list(reading.unused("value", "flag")):
+        sense = _chosen_sense(reading, span)
+        if sense is None or span.used:
+            continue
+        span.used = True
+        if (
+            (before := reading.beside(span, -1, "hint"))
+            and before.get("including")
+            and not take_negation(reading, before)
+        ):
+            before.used = True
+            reading.frame.cues |= {"all_quality"} if sense.field == reading.subject.trusted else set()
+            continue
+        _take_label(reading, span, sense.field)
+        link = _link(reading, previous[0], span) if previous else None
+        negation = take_negation(reading, span)
+        was_negated = bool(previous and (previous[1].op == "not_in" or previous[1].values == [False]))
+        negated = bool(negation) or (
+            was_negated
+            and link in ("and", "or")
+            and previous is not None
+            and (previous[1].field == sense.field or link == "or")
+        )
+        if negation and _asks_who_has_none(reading, negation):
+            reading.frame.cues.add("none")
+            negated = False
+        if sense.kind == "flag":
+            condition = Filter(field=sense.field, values=[sense.value != negated])
+        elif values := _values(reading, span, sense):
+            condition = Filter(field=sense.field, op="not_in" if negated else "in", values=list(values))
+        else:
+            continue
+        previous = span, _add(reading, span, condition, previous[1] if previous else None, link)
+        reading.bound.append((span, previous[1].field))
+
+
+def _chosen_sense(reading: Reading, span: Span) -> Sense | None:
+    value, flag, field = span.get("value"), span.get("flag"), span.get("field")
+    known = reading.tagged.known.values
+    if flag and value:
+        # "Status open" is the company's status where it has one; "open orders" is the rule.
+        label = reading.sense_beside(span, -1, "field")
+        is_own = value.value.values[0] in known[domain_of(reading.subject, reading.subject.by_name[value.field])]
+        listed_with_another = any(
+            reading.beside(span, step, "and", "or", "compare")
+            and reading.beside(span, step, "and", "or", "compare").get("value")
+            and reading.beside(span, step, "and", "or", "compare").get("value").field == value.field
+            for step in (-1, 1)
+        )  # type: ignore[union-attr]
+        return value if is_own and ((label and label.field == value.field) or listed_with_another) else flag
+    if flag:
+        return flag
+    assert value
+    if field and reading.is_measure(field) and not value.field.startswith("well_") and reading.is_recorded(field.field):
+        return None
+    weak = span.get("weak_field")
+    if weak and reading.is_measure(weak) and reading.is_recorded(weak.field):
+        units = [
+            s.value
+            for each in reading.spans
+            for s in each.senses
+            if s.kind == "unit" and find_unit(s.value, Quantity.LIQUID)
+        ]
+        if units or any(each.text in ("volume", "how much") for each in reading.spans):
+            return None
+    hint = span.get("hint")
+    if hint and hint.weight > 1 and not value.field.startswith("well_"):
+        others = [s for each in reading.spans if each is not span for s in each.senses if s.kind in ("flag", "value")]
+        if any(s.kind == "flag" or s.weight > 0.5 for s in others):
+            return None
+    return value
+
+
+def _take_label(reading: Reading, span: Span, name: str) -> None:
+    """The "well" of "well A12" and the "status" of "in created status" ask for nothing."""
+    for step in (-1, 1):
+        label = reading.beside(span, step, "equals", "not", "not_yet")
+        for sense in label.senses if label else ():
+            field = reading.field_of(sense)
+            is_synonym = (
+                field
+                and field.kind == Kind.CATEGORY
+                and reading.subject.by_name[name].kind == Kind.CATEGORY
+                and step == -1
+                and not label.get("asks")
+            )  # type: ignore[union-attr]
+            asked = label and (
+                reading.sense_beside(label, -1, "which", "by", "count", "highest", "lowest")
+                or reading.sense_beside(label, 1, "which")
+            )
+            if (
+                label
+                and sense.kind == "field"
+                and (sense.field == name or (is_synonym and label.end == span.start))
+                and not (asked and (step == 1 or label.end < span.start or sense.field != name))
+            ):
+                label.used = True
+    for span_before in reading.spans[max(0, reading.spans.index(span) - 2) : reading.spans.index(span)]:
+        is_well_word = span_before.text in ("well", "sumur", "wellbore", "rig") and span_before.end == span.start
+        span_before.used |= bool(span_before.get("equals")) or (
+            is_well_word and reading.subject.by_name[name].kind != Kind.CATEGORY
+        )
+
+
+def _link(reading: Reading, earlier: Span, later: Span) -> str | None:
+    """What joins two filters: "and", "or", "" where they touch, and None where other words part them."""
+    between = reading.spans[reading.spans.index(earlier) + 1 : reading.spans.index(later)]
+    if not between:
+        return ""
+    links = [span for span in between if span.get("and", "or", "together", "compare") or span.text == ","]
+    rest = [span for span in between if span not in links and not (span.is_idle or span.used or span.get("hint"))]
+    if rest or not links:
+        return None
+    return "or" if any(span.get("or") or span.text == "nor" for span in links) else "and"
+
+
+def _asks_who_has_none(reading: Reading, negation: Span) -> bool:
+    """ "Wells with no NPT" are not the wells that have events other than NPT."""
+    if negation.text not in ("no", "never", "without", "not", "tanpa", "tidak", "belum") or reading.subject.is_series:
+        return False
+    if reading.any("highest", "lowest", "most", "frequent", "fewest", "by"):
+        return False
+    for span in reversed(reading.spans[: reading.spans.index(negation)]):
+        field = reading.field_of(span.get("field"))
+        if field and not span.used and field.is_dimension and (field.name,) != reading.subject.key:
+            return field.kind == Kind.NAME or field.name in ("area", "asset_id", "rig")
+        if reading.is_noun(span):
+            break
+    return False
+
+
+def _values(reading: Reading, span: Span, sense: Sense) -> tuple[str, ...]:
+    match: Match = sense.value
+    field, typed = reading.subject.by_name[sense.field], reading.tagged.typed(span.start, span.end)
+    values, what = match.values, reading.subject.label(reading.tagged.lang, sense.field)
+    if len(match.wells) > 1:
+        reading.doubts.append(Unclear("ambiguous", (span.start, span.end), match.wells, text=typed, what=what))
+        return ()
+    if match.wells and domain_of(reading.subject, field)[0] is Signal:
+        values = _described_tags(reading, values)
+    if not values:
+        reading.doubts.append(Unclear("none_for_well", what=what, well=match.wells[0]))
+    elif field.kind == Kind.NAME and len(values) > 1 and not (match.wells and not reading.subject.trusted):
+        with_data = [value for value in values[:_MAX_CHOICES_TRIED] if _has_rows(reading, sense.field, value)]
+        values = tuple(with_data) if with_data and len(values) <= _MAX_CHOICES_TRIED else values
+        if len(values) > 1 and not (
+            match.wells and not any(s.kind.startswith("measures_") for each in reading.spans for s in each.senses)
+        ):
+            reading.doubts.append(Unclear("ambiguous", (span.start, span.end), values, text=typed, what=what))
+    elif len(values) > 1 and (match.wells or match.closeness == PART):
+        reading.frame.pooled.append(sense.field)
+    reading.frame.wells += match.wells or (values if domain_of(reading.subject, field) == WELLS else ())
+    if any(i in reading.tagged.corrected for i in range(span.start, span.end)) and values:
+        reading.notes.append(say(reading.tagged.lang, "read_as", typed=typed, meant=", ".join(values)))
+    return values
+
+
+def _has_rows(reading: Reading, name: str, value: str) -> bool:
+    return records(
+        Query(subject=reading.subject.name, filters=[Filter(field=name, values=[value])]), reading.caller
+    ).exists()
+
+
+def _described_tags(reading: Reading, tags: tuple[str, ...]) -> tuple[str, ...]:
+    """Those of a well's tags that measure what the question says: its oil rate, its pressure."""
+    signals = list(Signal.objects.filter(name__in=tags))
+    for span in reading.spans:
+        kind = next((s.kind.removeprefix("measures_") for s in span.senses if s.kind.startswith("measures_")), "")
+        if not kind and (span.senses or not span.text.isalpha()):
+            continue
+        wanted = {stems(word) for word in (span.text, kind, *synonyms().get(stems(span.text), ())) if word}
+
+        def is_described(signal: Signal, kind: str = kind, wanted: set[tuple[str, ...]] = wanted) -> bool:
+            words = " ".join(stems(f"{signal.name} {signal.long_name} {signal.description}"))
+            unit = find_unit(signal.unit, _MEASURED.get(kind))
+            by_unit = unit and (kind in _MEASURED or (kind == "flow" and unit.is_rate))
+            return bool(by_unit) or any(f" {' '.join(phrase)} " in f" {words} " for phrase in wanted)
+
+        if (described := list(filter(is_described, signals))) or kind:
+            signals, span.used = described, True
+    return tuple(sorted(signal.name for signal in signals))
+
+
+def _add(reading: Reading, span: Span, condition: Filter, previous: Filter | None, link: str | None) -> Filter:
+    filters, subject = reading.frame.filters, reading.subject
+    is_flag = subject.by_name[condition.field].kind == Kind.FLAG
+    same = next((f for f in filters if (f.field, f.op) == (condition.field, condition.op)), None)
+    if same and is_flag:
+        return same
+    if same and link == "" and same is previous and subject.by_name[same.field].kind == Kind.CATEGORY:
+        # "Offshore North" is one area, not every offshore and every northern one.
+        common = [value for value in same.values if value in condition.values]
+        if not common and (span.get("value") or Sense("")).value.closeness < EXACT - 1:
+            start = reading.spans[reading.spans.index(span) - 1].start
+            choices = tuple(map(str, (*same.values, *condition.values)))
+            what, typed = subject.label(reading.tagged.lang, same.field), reading.tagged.typed(start, span.end)
+            reading.doubts.append(Unclear("unknown_name", (start, span.end), choices, text=typed, what=what))
+        same.values = common or [*same.values, *condition.values]
+        return same
+    if same:
+        same.values += [value for value in condition.values if value not in same.values]
+        return same
+    is_positive = all(f and f.op == "in" and f.values != [False] for f in (previous, condition))
+    if previous and is_positive and link and (link == "or" or _exclude_each_other(reading, previous, condition)):
+        previous.alternatives.append(condition)
+        return previous
+    filters.append(condition)
+    return condition
+
+
+def _exclude_each_other(reading: Reading, one: Filter, other: Filter) -> bool:
+    """No row is both an LTI and a first aid case, so "and" between such kinds means either."""
+
+    def scales(condition: Filter) -> set[str]:
+        field = reading.subject.by_name[condition.field]
+        needed = [reading.subject.by_name[name] for need in field.needs for name in need.split("|")]
+        return {each.scale for each in (field, *needed) if each.scale}
+
+    shared = scales(one) & scales(other)
+    both_flags = all(reading.subject.by_name[f.field].kind == Kind.FLAG for f in (one, other))
+    if Meaning.Scale.INJURY in shared:
+        return True
+    statuses = [f for f in (one, other) if reading.subject.by_name[f.field].kind != Kind.FLAG]
+    done = {"delivered", "closed", "cancelled", "completed"}
+    return bool(
+        shared
+        and not both_flags
+        and any(meanings_on(next(iter(shared))).get(name_key(str(v))) in done for v in statuses[0].values)
+    )

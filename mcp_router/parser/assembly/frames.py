@@ -1,0 +1,58 @@
+"""A frame holds what one clause asks, slot by slot. It is kept between turns, and a follow-up edits its slots."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from domains.catalog import SUBJECTS, Agg, Subject
+from domains.query import Filter, Period
+
+
+class Unclear(Exception):
+    """The question cannot be answered as it stands. `key` names the reply; `choices` could replace `span`."""
+
+    def __init__(self, key: str, span: tuple[int, int] | None = None, choices: tuple[str, ...] = (), **values: Any):
+        self.key, self.span, self.choices, self.values = key, span, choices, values
+
+
+class Rank(BaseModel):
+    descending: bool
+    limit: int | None = 1  # None ranks them all
+    by: str = ""  # a measure, "count" or a date field, where the words themselves say
+    of_rows: bool = False  # single records rather than groups
+    prefers_count: bool = False
+
+
+class Frame(BaseModel):
+    subject: str
+    filters: list[Filter] = []
+    thresholds: list[Filter] = []  # on groups, such as days or wells; an empty field means the main measure
+    periods: list[Period] = []
+    wells: list[str] = []  # those named, even where the subject knows them as locations or tags
+    pooled: list[str] = []  # fields whose several values stand for one thing
+    measures: list[str] = []
+    aggs: list[Agg] = []
+    paired: dict[str, Agg] = {}  # where each measure has its own
+    units: list[str] = []
+    group_by: list[str] = []
+    which: list[str] = []  # the dimensions or bucket whose members are the answer
+    count_of: str = ""
+    shown: list[str] = []
+    ranks: list[Rank] = []
+    pick: Rank | None = None  # the latest or the first
+    share: list[Filter] = []
+    base: float | None = None  # of an injury rate
+    cues: set[str] = set()
+
+    @property
+    def about(self) -> Subject:
+        return SUBJECTS[self.subject]
+
+    def has(self, *cues: str) -> bool:
+        return not self.cues.isdisjoint(cues)
+
+    def named(self, field: str, op: str = "in") -> list[str]:
+        return [str(v) for f in self.filters if f.field == field and f.op == op for v in f.values]
+
+    def but(self, **changes: Any) -> "Frame":
+        return self.model_copy(update=changes, deep=True)

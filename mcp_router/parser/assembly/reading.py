@@ -1,0 +1,213 @@
+"""A clause as one subject would read it: the longest tags that hold for that subject, side by side."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from core.access import can
+from core.caller import Caller
+from domains.catalog import Field, Kind, Subject
+from domains.query.scope import Scope
+from mcp_router.parser.assembly.frames import Frame, Unclear
+from mcp_router.parser.tagging import Tagged
+from mcp_router.parser.tagging.directory import PART
+from mcp_router.parser.tagging.tags import Sense, Tag
+
+# Cues that lose nothing when no step has a use for them.
+HARMLESS = {
+    *("filler", "mark", "hint", "borrowed", "weak_field", "asks", "and", "or", "of", "by", "which", "that", "only"),
+    *("show", "list", "amount", "exists", "all_time", "current", "same_time", "follow", "afresh", "between", "because"),
+    *("greeting", "thanks", "help", "remark", "occasion", "doing", "summary", "distinct", "single", "start", "split"),
+}
+_DETERMINERS = {
+    "the",
+    "our",
+    "all",
+    "a",
+    "an",
+    "those",
+    "these",
+    "semua",
+    "seluruh",
+    "buah",
+    "banyak",
+    "sih",
+    "-",
+    "kah",
+}
+_WELL_WORDS = {"well", "wells", "wellbore", "wellbores", "sumur"}
+_BEFORE_A_NAME = {"in", "at", "di", "from", "with", "to", "for", "of", "dari", "ke", "untuk", "and", "dan", "vs", ","}
+
+
+@dataclass(eq=False)
+class Span:
+    start: int
+    end: int
+    text: str
+    senses: list[Sense]
+    used: bool = False
+
+    def get(self, *kinds: str) -> Sense | None:
+        return next((sense for kind in kinds for sense in self.senses if sense.kind == kind), None)
+
+    def drop(self, *kinds: str) -> None:
+        self.senses = [sense for sense in self.senses if sense.kind not in kinds]
+
+    @property
+    def is_idle(self) -> bool:
+        """A filler and nothing else, which stands between words without parting them."""
+        return bool(self.senses) and all(s.kind in ("filler", "remark", "that", "only", "exists") for s in self.senses)
+
+
+@dataclass
+class Reading:
+    tagged: Tagged
+    subject: Subject
+    caller: Caller
+    spans: list[Span]
+    frame: Frame
+    doubts: list[Unclear] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    bound: list[tuple[Span, str]] = field(default_factory=list)  # each span that became a filter, and on which field
+
+    def unused(self, *kinds: str) -> Iterator[tuple[Span, Sense]]:
+        for span in self.spans:
+            if not span.used and (sense := span.get(*kinds)):
+                yield span, sense
+
+    def any(self, *kinds: str) -> bool:
+        return any(span.get(*kinds) for span in self.spans)
+
+    def beside(self, span: Span, step: int, *skipping: str) -> Span | None:
+        """The next span to the left (-1) or right (1), past idle words and those of these kinds."""
+        at = self.spans.index(span) + step
+        while 0 <= at < len(self.spans):
+            other = self.spans[at]
+            if not (other.is_idle or other.text in "-_:()\"'“”#" or (skipping and other.get(*skipping))):
+                return other
+            at += step
+        return None
+
+    def governing(self, span: Span, *adjectives: str) -> Span | None:
+        """The word before a noun phrase: the "how many" of "how many of our open orders"."""
+        for other in reversed(self.spans[: self.spans.index(span)]):
+            if other.text not in _DETERMINERS and not other.get(*adjectives):
+                return other
+        return None
+
+    def sense_beside(self, span: Span, step: int, *kinds: str) -> Sense | None:
+        other = self.beside(span, step)
+        return other.get(*kinds) if other else None
+
+    def distance(self, one: Span, other: Span) -> int:
+        first, last = sorted((self.spans.index(one), self.spans.index(other)))
+        return sum(not span.is_idle for span in self.spans[first + 1 : last + 1])
+
+    def field_of(self, sense: Sense | None) -> Field | None:
+        return self.subject.by_name.get(sense.field) if sense else None
+
+    def is_measure(self, sense: Sense | None) -> bool:
+        declared = self.field_of(sense)
+        return bool(sense and sense.field and (declared is None or declared.kind == Kind.NUMBER))
+
+    def is_noun(self, span: Span | None) -> bool:
+        """Whether a span names the subject's rows: orders, events, LTIs."""
+        flag = span.get("flag") if span else None
+        return bool(span and (span.get("hint") or (flag and "noun" in self.subject.words["fields"][flag.field])))
+
+    def is_recorded(self, name: str) -> bool:
+        return can(self.caller.user, "view", self.subject.model) and Scope(self.subject, self.caller).is_recorded(name)
+
+    @property
+    def leftovers(self) -> list[Span]:
+        return [s for s in self.spans if not s.used and not any(sense.kind in HARMLESS for sense in s.senses)]
+
+    @property
+    def evidence(self) -> float:
+        weights = {span.text: max((sense.weight for sense in span.senses), default=0) for span in self.spans}
+        return sum(weights.values())
+
+    @property
+    def score(self) -> float:
+        return self.evidence - sum(4 * (span.end - span.start) ** 0.5 for span in self.leftovers) - len(self.doubts) / 2
+
+
+def read(tagged: Tagged, places: list[int], subject: Subject, caller: Caller) -> Reading:
+    """`places` are the tokens of the clause."""
+    inside = set(places)
+    tags = [
+        t for t in tagged.tags if t.sense.subject in ("", subject.name) and inside.issuperset(range(t.start, t.end))
+    ]
+    by_stretch: dict[tuple[int, int], list[Sense]] = {}
+    for tag in tags:
+        if tag.sense.kind != "value" or _is_credible(tag, tags, tagged, subject):
+            by_stretch.setdefault((tag.start, tag.end), []).append(tag.sense)
+
+    # Another subject's phrase stays whole: the "orders" of "work orders" are no purchase orders.
+    for tag in tagged.tags:
+        if (
+            tag.sense.weight >= 2
+            and tag.end - tag.start > 1
+            and tag.sense.kind in ("hint", "flag", "field")
+            and inside.issuperset(range(tag.start, tag.end))
+        ):
+            by_stretch.setdefault((tag.start, tag.end), [])
+
+    spans, free = [], set(places)
+    for (start, end), senses in sorted(by_stretch.items(), key=lambda item: _precedence(*item[0], item[1], tagged)):
+        if free.issuperset(range(start, end)):
+            free.difference_update(range(start, end))
+            spans.append(
+                Span(start, end, " ".join(t.text for t in tagged.tokens[start:end]), _settled(senses, subject))
+            )
+    for i in free:
+        token = tagged.tokens[i]
+        spans.append(Span(i, i + 1, token.text, [Sense("mark")] if token.is_mark else []))
+    return Reading(tagged, subject, caller, sorted(spans, key=lambda span: span.start), Frame(subject=subject.name))
+
+
+def _precedence(start: int, end: int, senses: list[Sense], tagged: Tagged) -> tuple[float, int]:
+    """Longer first. A phrase of mere grammar does not get to take a word from a name or a date."""
+    letters = sum(len(token.text) + 3 for token in tagged.tokens[start:end])
+    telling = any(sense.subject or sense.kind in ("period", "clock", "number") for sense in senses)
+    return -(end - start + 0.4 * telling + letters / 1000), start
+
+
+def _settled(senses: list[Sense], subject: Subject) -> list[Sense]:
+    """Keep the closest reading as a value, and none that is only a part of one where the word is the catalog's own."""
+    values = sorted(
+        (sense for sense in senses if sense.kind == "value"),
+        key=lambda s: (-s.value.closeness, subject.by_name[s.field].kind == Kind.CATEGORY, len(s.value.values)),
+    )
+    others = [sense for sense in senses if sense.kind != "value"]
+    if (
+        values
+        and values[0].value.closeness == PART
+        and any(s.kind in ("field", "flag", "period", "hint") for s in others)
+    ):
+        return others
+    return values + others
+
+
+def _is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) -> bool:
+    """Words that are names only in some company: "gas" in "gas wells", "A" in "asset A", "Hope" in "at Hope"."""
+    tokens, name = tagged.tokens, tag.sense.field
+    before = tokens[tag.start - 1].text if tag.start else ""
+    labels = [t for t in tags if t.sense.kind == "field" and t.sense.field == name and 0 <= tag.start - t.end <= 1]
+    is_labelled = any(t.end == tag.start or tokens[t.end].is_mark for t in labels)
+    if name in ("well_type", "well_status"):
+        is_a_measure = any(t.sense.weight > 1 and t.sense.kind != "value" and t.start == tag.start for t in tags)
+        after = [token.text for token in tokens[tag.end : tag.end + (1 if is_a_measure else 2)]]
+        earlier = [token.text for token in tokens[max(0, tag.start - (1 if is_a_measure else 3)) : tag.start]]
+        return (
+            is_labelled
+            or "sumur" in earlier
+            or not (_WELL_WORDS - {"sumur"}).isdisjoint(after + earlier * (not is_a_measure))
+        )
+    if not tag.sense.value.is_shy:
+        return True
+    raw = tokens[tag.start].raw
+    in_a_list = before in _BEFORE_A_NAME and any(t.sense.field == name and t.sense.kind == "field" for t in tags)
+    shouted = tagged.text.isupper()
+    if len(raw) == 1:
+        return is_labelled or (raw.isupper() and raw != "I" and (in_a_list or before in _BEFORE_A_NAME))
+    return is_labelled or (before in _BEFORE_A_NAME and raw[0].isupper() and not shouted)

@@ -1,0 +1,216 @@
+"""Binding numbers: comparisons such as "over 500k" and codes such as "priority 1 or 2"."""
+
+from dataclasses import replace
+
+from babel.numbers import is_currency
+
+from domains.catalog import Field, Kind
+from domains.query import Filter
+from domains.query.spec import COUNT
+from domains.units import Quantity, find_unit
+from mcp_router.parser.assembly.negation import take_negation
+from mcp_router.parser.assembly.reading import Reading, Span
+from mcp_router.parser.tagging.quantities import Amount
+from mcp_router.parser.tagging.tags import Sense
+
+_OPPOSITE = {"gt": "lte", "gte": "lt", "lt": "gte", "lte": "gt", "in": "not_in"}
+
+
+def fits(field: Field, unit: str) -> bool:
+    """Whether a value of this field can be given in this unit or currency."""
+    if is_currency(unit) or field.is_money:
+        return field.is_money and is_currency(unit)
+    return bool(find_unit(unit, field.quantity)) if field.quantity else bool(field.unit_attr and find_unit(unit))
+
+
+def bind_numbers(reading: Reading) -> None:
+    for span, sense in reading.unused("code"):
+        span.used = True
+        _add_code(reading, span, sense.field, list(sense.value))
+    for span, sense in reading.unused("field"):
+        if reading.subject.words["fields"][sense.field].get("is_code"):
+            _bind_code(reading, span, sense)
+    for span, _ in reading.unused("between"):
+        _bind_range(reading, span)
+    for span, sense in reading.unused("gt", "gte", "lt", "lte", "equals"):
+        number = reading.beside(span, 1, "gt", "lt", "unit")
+        if number and not number.used and (amount := _amount(number)):
+            for between in reading.spans[reading.spans.index(span) : reading.spans.index(number)]:
+                between.used |= bool(between.get("gt", "lt"))
+            _bind(reading, span, number, [("in" if sense.kind == "equals" else sense.kind, amount)], sense.field)
+    for span, sense in reading.unused("or_more", "or_less"):
+        number = reading.beside(span, -1, "hint", "field", "flag")
+        if number and not number.used and (amount := _amount(number)):
+            span.used = True
+            _bind(reading, number, number, [("gte" if sense.kind == "or_more" else "lte", amount)])
+    for span, sense in reading.unused("zero", "negative", "number", "shut_in"):
+        amount = _amount(span) or Amount(0)
+        if (sense.kind == "shut_in" and not reading.subject.is_series) or span.get("value"):
+            continue
+        if not amount.value:
+            _bind(reading, span, span, [("lt" if sense.kind == "negative" else "in", amount)])
+
+
+def _amount(span: Span) -> Amount | None:
+    if number := span.get("number"):
+        return number.value  # type: ignore[no-any-return]
+    return Amount(0) if span.get("zero") else None
+
+
+def _bind_code(reading: Reading, label: Span, sense: Sense) -> None:
+    numbers, following = [], reading.beside(label, 1, "equals")
+    while (
+        following
+        and (amount := _amount(following))
+        and amount.is_whole
+        and not reading.sense_beside(following, 1, "or_more", "or_less")
+    ):
+        numbers.append(int(amount.value))
+        following.used = True
+        link = reading.beside(following, 1)
+        is_listed = link and (
+            link.get("and", "or")
+            or link.text == ","
+            or (link.get("number") and reading.tagged.tokens[link.start - 1].text == "-")
+        )
+        following = (
+            (link if link.get("number") else reading.beside(link, 1, "and", "or")) if link and is_listed else None
+        )
+    if numbers:
+        dashed = (
+            len(numbers) == 2 and reading.tagged.tokens[min(label.end + 1, len(reading.tagged.tokens) - 1)].text == "-"
+        )
+        label.used = True
+        for between in reading.spans[reading.spans.index(label) :][:2]:
+            between.used |= bool(between.get("equals"))
+        _add_code(reading, label, sense.field, list(range(numbers[0], min(numbers[1], 20) + 1)) if dashed else numbers)
+
+
+def _add_code(reading: Reading, span: Span, name: str, numbers: list[int]) -> None:
+    for step in (-1, 1):
+        if (
+            (label := reading.beside(span, step))
+            and (sense := label.get("field"))
+            and sense.field == name
+            and span.get("code")
+        ):
+            label.used = True
+    op = "not_in" if take_negation(reading, span) else "in"
+    same = next((f for f in reading.frame.filters if f.field == name and (f.op == op or op == "in")), None)
+    if same:
+        same.values += [number for number in numbers if number not in same.values]
+    else:
+        reading.frame.filters.append(Filter(field=name, op=op, values=list(numbers)))  # type: ignore[arg-type]
+    reading.bound.append((span, name))
+
+
+def _bind_range(reading: Reading, span: Span) -> None:
+    low = reading.beside(span, 1)
+    high = low and reading.beside(low, 1, "and")
+    if low and high and (first := _amount(low)) and (last := _amount(high)):
+        # In "between 200 and 350k" the scale and the unit are given once.
+        scale = next(
+            (s for s in (1e9, 1e6, 1e3) if last.scaled and not first.scaled and first.value * s <= last.value), 1
+        )
+        low.used = True
+        first = replace(first, value=first.value * scale, unit=first.unit or last.unit)
+        _bind(reading, span, high, [("gte", first), ("lte", replace(last, unit=last.unit or first.unit))])
+
+
+def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[str, Amount]], name: str = "") -> None:
+    subject, unit = reading.subject, limits[0][1].unit
+    label = None if name else _measure_near(reading, opening, closing, unit)
+    if label and (sense := label.get("field", "weak_field", "verb")):
+        name = sense.field
+    elif (
+        not name
+        and not unit
+        and not subject.is_series
+        and reading.is_noun(reading.beside(closing, 1, "value", "flag"))
+        | bool(
+            closing.end < len(reading.tagged.tokens) and reading.tagged.tokens[closing.end].text in ("times", "kali")
+        )
+    ):
+        name = COUNT
+    elif not name and not subject.is_periodic and not (name := _usual_measure(reading, unit)):
+        return
+    negated = take_negation(reading, opening)
+    if negated and len(limits) > 1:
+        return
+    opening.used = closing.used = True
+    if label and not subject.is_series and min(reading.distance(label, opening), reading.distance(label, closing)) <= 2:
+        label.used = True
+
+    on_groups = subject.is_periodic or name not in subject.by_name or _is_about_groups(reading, opening, label)
+    for op, amount in limits:
+        condition = Filter(
+            field=name,
+            op=_OPPOSITE[op] if negated else op,  # type: ignore[arg-type]
+            values=[amount.value],
+            unit=amount.unit if amount.unit != "%" and amount.unit else None,
+        )
+        (reading.frame.thresholds if on_groups else reading.frame.filters).append(condition)
+    reading.bound.append((opening, name))
+
+
+def _measure_near(reading: Reading, opening: Span, closing: Span, unit: str) -> Span | None:
+    options = []
+    for span in reading.spans:
+        sense = span.get("field", "weak_field")
+        if not span.used and sense and reading.is_measure(sense):
+            field = reading.field_of(sense)
+            if not unit or (fits(field, unit) if field else unit == "%" or find_unit(unit, Quantity.GAS_OIL_RATIO)):
+                away = (
+                    reading.distance(span, opening)
+                    if span.start < opening.start
+                    else reading.distance(span, closing) + 0.5
+                )
+                options.append((away, span))
+    away, nearest = min(options, key=lambda option: option[0], default=(0, None))
+    counts_rows = (
+        not unit and away > 1.5 and reading.is_noun(reading.beside(closing, 1)) and not reading.subject.is_series
+    )
+    return None if counts_rows else nearest
+
+
+def _usual_measure(reading: Reading, unit: str) -> str:
+    """The field that a bare "over 5 hours" or "above 100k" is about."""
+    subject = reading.subject
+    flags = {sense.field for span in reading.spans for sense in span.senses if sense.kind == "flag"}
+    numbers = [field for field in subject.fields if field.kind == Kind.NUMBER and (not unit or fits(field, unit))]
+    implied = [field for field in numbers if unit and subject.words["fields"][field.name].get("implies") in flags]
+    if implied:
+        return implied[0].name
+    numbers = [field for field in numbers if not subject.words["fields"][field.name].get("is_code")]
+    if not unit and len(numbers) > 1:
+        numbers = [field for field in numbers if field.is_money or field.name in subject.summary]
+        numbers = (
+            [field for field in numbers if field.is_money]
+            if len(numbers) == 1 or _is_large(reading)
+            else numbers * (len(numbers) == 1)
+        )
+    return next((field.name for field in numbers if field.is_stored or field.name in subject.summary), "")
+
+
+def _is_large(reading: Reading) -> bool:
+    return any(sense.value.value >= 1000 for span in reading.spans for sense in span.senses if sense.kind == "number")
+
+
+def _is_about_groups(reading: Reading, opening: Span, label: Span | None) -> bool:
+    """ "Wells with over 30 hours of NPT" is about the wells' totals; "vendors with orders over 500k" about orders."""
+    subject = reading.subject
+    before = reading.spans[: reading.spans.index(opening)]
+    if subject.is_series:
+        return (
+            any(span.get("mean") for span in before)
+            and any(span.get("every", "bucket") for span in reading.spans)
+            and reading.any("which", "count", "when")
+        )
+    for at, span in reversed(list(enumerate(before))):
+        field = reading.field_of(span.get("field"))
+        is_label = reading.sense_beside(span, 1, "value")
+        if span.get("bucket") or (field and field.is_dimension and (field.name,) != subject.key and not is_label):
+            between = before[at + 1 :]
+            is_total = any(each.get("sum", "mean") for each in between)
+            return is_total or not any(each.get("hint", "single") for each in between)
+    return False

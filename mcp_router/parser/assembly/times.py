@@ -1,0 +1,166 @@
+"""Binding periods: which dates, in which zone, and on which of the subject's date fields."""
+
+from dataclasses import replace
+from datetime import timedelta, timezone
+
+from domains.catalog import Kind
+from domains.query import Period
+from mcp_router.parser.assembly.frames import Unclear
+from mcp_router.parser.assembly.reading import Reading, Span
+from mcp_router.parser.tagging.dates import Clock, Point, When, calendar_unit, resolve, shifted_back
+
+CHANGE_CUES = ("compare", "change", "fall", "rise")
+_BEFORE_A_MONTH = {"in", "on", "during", "pada", "selama", "di", "since", "until"}
+_YEAR_ON_YEAR = ("yoy", "year on year", "year over year")
+
+
+def bind_periods(reading: Reading, earlier: list[Period]) -> None:
+    """`earlier` are the periods of the turn or clause before, which lend a missing month or year."""
+    for span, _ in list(reading.unused("period")):
+        _settle_name_or_month(reading, span)
+    mentions = list(reading.unused("period")) if reading.subject.time else []
+    clocks = _clocks(reading, [span for span, _ in mentions])
+    if not mentions and not (clocks and earlier and earlier[-1].first_day):
+        return
+    field = _date_field(reading, mentions[0][0]) if mentions else None
+    name = field or reading.subject.time
+    has_time = reading.subject.by_name[name].kind == Kind.TIME
+    zone = None
+    for span, sense in reading.unused("zone"):
+        span.used, zone = True, timezone(timedelta(hours=sense.value)) if has_time else None
+    ahead = bool(reading.subject.words["fields"][name].get("ahead")) or (
+        not reading.subject.by_name[name].is_stored and not reading.is_recorded("order_date")
+    )
+
+    whens = _completed([sense.value for _, sense in mentions], earlier)
+    if not mentions:
+        assert earlier[-1].first_day and earlier[-1].last_day
+        whens, mentions = [When(Point(fixed=(earlier[-1].first_day, earlier[-1].last_day)))], [(clocks[0][0], None)]  # type: ignore[list-item]
+    periods: list[Period] = []
+    for (span, _), when in zip(mentions, whens, strict=True):
+        own = [clock for at, clock in clocks if min(mentions, key=lambda m: _apart(m[0], at))[0] is span]
+        own = own or ([clocks[0][1]] if len(clocks) == 1 and len(mentions) > 1 else [])
+        try:
+            periods += _periods(reading, when, own, periods or earlier, ahead, zone, has_time, len(mentions) == 1)
+        except (ValueError, OverflowError):
+            reading.doubts.append(Unclear("bad_date", text=reading.tagged.typed(span.start, span.end)))
+        span.used = True
+    for span, _ in clocks:
+        span.used = True
+    if (
+        len(periods) == 2
+        and not periods[0].end
+        and not periods[1].start
+        and periods[1].end
+        and periods[0].start < periods[1].end
+    ):  # type: ignore[operator]
+        periods = [Period(start=periods[0].start, end=periods[1].end)]
+    if (
+        len(periods) == 1
+        and any(span.text in _YEAR_ON_YEAR for span in reading.spans)
+        and periods[0].start
+        and periods[0].end
+    ):
+        periods.append(shifted_back(periods[0], "year"))
+    unique = {(period.start, period.end): period.model_copy(update={"field": field}) for period in periods}
+    reading.frame.periods = list(unique.values())
+
+
+def _apart(mention: Span, clock: Span) -> float:
+    return clock.start - mention.end if clock.start >= mention.end else mention.start - clock.end + 0.5
+
+
+def _periods(
+    reading: Reading,
+    when: When,
+    clocks: list[Clock],
+    beside: list[Period],
+    ahead: bool,
+    zone: timezone | None,
+    has_time: bool,
+    is_alone: bool,
+) -> list[Period]:
+    today = reading.caller.today
+    if when.previous:
+        if beside:
+            return [shifted_back(beside[-1], when.previous)]
+        if when.previous == "period":
+            raise ValueError("nothing to come before")
+        return [Period.of_days(*calendar_unit(when.previous, today, -1))]
+    if not has_time and when.left and when.left.clock and when.left.clock.is_vague:
+        when = replace(when, left=replace(when.left, clock=None))
+    if when.is_pair and is_alone and when.left and when.right and _compares_times(reading):
+        whole = resolve(when, today, ahead, zone)
+        assert whole.last_day
+        return [resolve(When(point), whole.last_day, False, zone) for point in (when.left.like(when.right), when.right)]
+    precise = [clock for clock in clocks if not clock.is_vague]
+    return [resolve(when, today, ahead, zone, clock) for clock in precise or clocks or [None]]  # type: ignore[list-item]
+
+
+def _compares_times(reading: Reading) -> bool:
+    """Whether "from 2014 to 2015" names two periods, which it does when nothing else is compared."""
+    if reading.any("every", "trend", "why") or reading.subject.name == "targets":
+        return False
+    names = sum(bool(span.get("value")) for span in reading.spans)
+    return reading.any("change", "fall", "rise") or (reading.any("compare") and names < 2)
+
+
+def _completed(whens: list[When], earlier: list[Period]) -> list[When]:
+    """In "January vs February 2010" both are of 2010, and so is a February that follows that question."""
+    lenders = [point for when in whens for point in (when.right, when.left) if point and point.month]
+    if earlier and (day := earlier[-1].first_day):
+        lenders.append(Point(day.year, day.month))
+
+    def complete(point: Point | None, among: list[Point]) -> Point | None:
+        for lender in among if point and not point.fixed and not point.strictly_past else ():
+            point = point and point.like(lender)
+        return point
+
+    done = []
+    for when in whens:
+        own = [point for point in (when.right, when.left) if point and point.month]
+        right = complete(when.right, lenders) if not any(point.year for point in own) else when.right
+        done.append(replace(when, left=when.left if when.right else complete(when.left, lenders), right=right))
+    return done
+
+
+def _clocks(reading: Reading, mentions: list[Span]) -> list[tuple[Span, Clock]]:
+    found = []
+    for span, sense in reading.unused("clock"):
+        if not sense.value.is_vague or any(reading.distance(span, mention) <= 2 for mention in mentions):
+            found.append((span, sense.value))
+        elif span is reading.spans[0]:
+            span.used = True  # "Morning, ..."
+    return found
+
+
+def _settle_name_or_month(reading: Reading, span: Span) -> None:
+    """A vendor may be called NOV."""
+    value = span.get("value")
+    if not value:
+        return
+    tokens = reading.tagged.tokens
+    led = span.start and tokens[span.start - 1].text in _BEFORE_A_MONTH
+    span.drop("value" if led and not tokens[span.start].raw.isupper() else "period")
+
+
+def _date_field(reading: Reading, mention: Span) -> str | None:
+    """The date that the question names: "ordered in May", "delivered late last year", "ETA next week"."""
+    words = reading.subject.words["fields"]
+    named = []
+    for span, sense in reading.unused("field", "weak_field"):
+        field = reading.field_of(sense)
+        is_status = span.get("value", "flag") and (
+            reading.distance(span, mention) > 3
+            or reading.sense_beside(span, -1, "not", "not_yet", "field")
+            or not reading.is_recorded(sense.field)
+        )
+        if field and field.is_time and not is_status and (sense.kind == "field" or reading.is_recorded(field.name)):
+            asked_for = sense.kind == "field" and span.start > mention.start and reading.distance(span, mention) > 2
+            named += [] if asked_for else [(reading.distance(span, mention), span, field.name)]
+    if named:
+        _, span, name = min(named, key=lambda each: each[0])
+        span.used = name != reading.subject.time or not span.get("start")
+        return None if name == reading.subject.time else name
+    dated = (words[s.field].get("dated") for span in reading.spans for s in span.senses if s.kind in ("flag", "field"))
+    return next(filter(None, dated), None)

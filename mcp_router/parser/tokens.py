@@ -1,0 +1,112 @@
+"""A question as tokens: runs of letters, numbers and single marks, each with its place in the text."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from core.phrases import Phrases
+from domains.catalog import split_words
+
+VOCABULARY = Path(__file__).parent / "vocabulary"
+say = Phrases(VOCABULARY / "replies.toml")
+
+_TOKEN = re.compile(
+    r"\d+(?:[.,:]\d+)*|[^\W\d_]+?(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b|[^\W\d_]+|\S", re.I
+)
+_NOT_A_CLITIC = frozenset(split_words(tomllib.loads((VOCABULARY / "fillers.toml").read_text("utf-8"))["whole_words"]))
+_CONTRACTED = {"ca": "can", "wo": "will"}
+
+
+@dataclass
+class Token:
+    raw: str
+    text: str  # lower case, with chat spellings written out and the clitic -nya taken off
+    start: int
+    end: int
+    glued: bool = False  # no space before it
+    possessed: bool = False  # it had -nya, which may point back at something
+
+    @property
+    def is_word(self) -> bool:
+        return self.text[0].isalpha()
+
+    @property
+    def is_number(self) -> bool:
+        return self.text[0].isdigit()
+
+    @property
+    def is_mark(self) -> bool:
+        return not self.text[0].isalnum()
+
+
+@cache
+def vocabulary(name: str) -> dict[str, Any]:
+    return tomllib.loads((VOCABULARY / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    tables = vocabulary("spellings").values()
+    return {short: full for table in tables for full, shorts in table.items() for short in split_words(shorts)}
+
+
+def clean(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def tokenize(text: str) -> list[Token]:
+    tokens: list[Token] = []
+    for found in _TOKEN.finditer(text):
+        raw, word = found[0], found[0].casefold().replace("’", "'")
+        glued = bool(tokens) and tokens[-1].end == found.start()
+        if word == "n't":
+            if tokens:
+                tokens[-1].text = _CONTRACTED.get(tokens[-1].text, tokens[-1].text)
+            word, glued = "not", False
+        elif word.startswith("'") and len(word) > 1:
+            continue
+        elif word == "nya" and tokens:
+            del tokens[len(tokens) - (tokens[-1].text == "-" and len(tokens) > 1) :]
+            tokens[-1].possessed = True
+            continue
+        possessed = word.endswith("nya") and len(word) > 4 and word not in _NOT_A_CLITIC
+        end = found.end() - 3 * possessed
+        word = word[:-3] if possessed else word
+        in_a_code = len(word) < 3 and (
+            (glued and tokens[-1].is_number) or text[found.end() : found.end() + 1].isdigit()
+        )
+        for part in (word if in_a_code else _spellings().get(word, word)).split():
+            tokens.append(Token(raw, part, found.start(), end, glued, possessed))
+    return tokens
+
+
+def singular(word: str) -> str:
+    """Enough stemming for catalog words. A full stemmer confuses order with ordered, and product with production."""
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "tuses", "ches", "xes")) else word[:-1]
+
+
+def phrase_key(text: str) -> tuple[str, ...]:
+    return tuple(singular(token.text) for token in tokenize(text) if token.text not in "-_")
+
+
+def chunks(tokens: list[Token]) -> list[tuple[int, int]]:
+    """The stretches that are written as one word or code, such as 15/9-F-11 or W3_P-TPT."""
+    found: list[tuple[int, int]] = []
+    for i, token in enumerate(tokens):
+        if token.is_mark:
+            continue
+        previous = found[-1][1] if found else -2
+        joined = previous == i or (previous == i - 1 and tokens[i - 1].glued and tokens[i - 1].text in "-_/.#")
+        if token.glued and joined:
+            found[-1] = (found[-1][0], i + 1)
+        else:
+            found.append((i, i + 1))
+    return found

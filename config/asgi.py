@@ -1,19 +1,17 @@
 import os
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 from django.core.asgi import get_asgi_application
 
 from core import lifespan
+from core.body_limit import Receive, Send, with_body_limit
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
-_django = get_asgi_application()
+_django = with_body_limit(get_asgi_application())
 
 
-async def application(
-    scope: dict[str, Any], receive: Callable[[], Awaitable[Any]], send: Callable[[Any], Awaitable[None]]
-) -> None:
+async def application(scope: Any, receive: Receive, send: Send) -> None:
     """Django, and the lifespan that it does not handle."""
     if scope["type"] != "lifespan":
         return await _django(scope, receive, send)

@@ -75,6 +75,6 @@ def _log_request(request: HttpRequest, response: HttpResponseBase, started: floa
     """By its route, since a path or a query string can hold a question or a title."""
     if match := request.resolver_match:
         is_probe = match.route.strip("/").endswith(_PROBES) and response.status_code == 200
-        fields = {"method": request.method, "route": f"/{match.route}", "status": response.status_code}
+        fields: dict[str, Any] = {"method": request.method, "route": f"/{match.route}", "status": response.status_code}
         fields["duration_ms"] = round((time.perf_counter() - started) * 1000, 1)
         _events.log(logging.DEBUG if is_probe else logging.INFO, "http.request", extra={"fields": fields})

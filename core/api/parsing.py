@@ -10,9 +10,8 @@ from pydantic_core import from_json
 from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 
+from core.body_limit import MAX_BODY_BYTES, too_large
 from core.refusals import Refusal
-
-MAX_BODY_BYTES = 10 * 1024 * 1024
 
 
 class TooLarge(Refusal):
@@ -32,7 +31,7 @@ class JsonParser(BaseParser):
 def read_body(stream: IO[bytes] | None) -> bytes:
     body = stream.read(MAX_BODY_BYTES + 1) if stream else b""
     if len(body) > MAX_BODY_BYTES:
-        raise TooLarge(f"body: larger than {MAX_BODY_BYTES // 1024**2} MB")
+        raise TooLarge(too_large(MAX_BODY_BYTES))
     return body
 
 

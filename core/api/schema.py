@@ -16,13 +16,15 @@ Endpoint = tuple[str, str, str, Any]  # path, its pattern, method and view
 
 
 class PydanticSchema(AutoSchema):
+    view: Any  # an ApiView
+
     def get_operation_id(self) -> str:
         return "_".join([self.method.lower(), *re.findall(r"[a-z0-9]+", self.path)])
 
     def get_tags(self) -> list[str]:
         return [self.view.tag]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return getattr(self.view, "about", "") or super().get_description()
 
     def get_override_parameters(self) -> list[Any]:
@@ -73,4 +75,4 @@ class Credentials(OpenApiAuthenticationExtension):
 
 def once_each(endpoints: list[Endpoint]) -> list[Endpoint]:
     """List each API route without its twin that ends in a slash."""
-    return [e for e in endpoints if not e[0].endswith("/") and getattr(e[3].cls, "tag", "")]
+    return [e for e in endpoints if not e[0].endswith("/") and getattr(e[3].cls, "tag", None)]

@@ -1,6 +1,5 @@
 """The base of every API view, and the views that belong to no one app."""
 
-from collections.abc import Sequence
 from typing import Any, cast
 
 from django.contrib.auth import authenticate
@@ -36,7 +35,7 @@ def paths(view: Any, *routes: str) -> list[URLPattern]:
 class WhateverIsAccepted(DefaultContentNegotiation):
     """Each route has one format, and its errors are JSON, even for a client that asked for a stream."""
 
-    def select_renderer(self, request: Request, renderers: Sequence[Any], format_suffix: str | None = None) -> Any:
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
         return renderers[0], renderers[0].media_type
 
 

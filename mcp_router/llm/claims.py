@@ -21,7 +21,7 @@ _MONTHS = {
     name.casefold(): number
     for lang in ("en", "id")
     for width in ("wide", "abbreviated")
-    for number, name in get_month_names(width, locale=lang).items()  # type: ignore[arg-type]
+    for number, name in get_month_names(width, locale=lang).items()
 } | {"sept": 9}
 _MONTH = rf"(?P<month>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})\b\.?"
 _DAYS = r"(?<![\w.,/-])(?P<days>\d{1,2}(?:st|nd|rd|th)?(?:\s*(?:[–-]|to|and|dan|sampai|hingga)\s*\d{1,2})?)"

@@ -75,7 +75,7 @@ def plan_with_model(
 
 def _listed(tools: dict[str, Tool]) -> str:
     """The query tools share one schema, and all share their definitions: each is sent once."""
-    lines, shared, first_with = [], {}, dict[str, str]()
+    lines, shared, first_with = [], dict[str, Any](), dict[str, str]()
     for name, tool in tools.items():
         schema = dict(input_schema(tool))
         shared |= schema.pop("$defs", {})

@@ -65,7 +65,7 @@ def check_statuses(subject: str, caller: Caller, parameter: str, statuses: Seque
 
 def one_of(field: str, *values: str | bool | None) -> Filter | None:
     given = [value for value in values if value is not None]
-    return Filter(field=field, values=given) if given else None  # type: ignore[arg-type]
+    return Filter(field=field, values=given) if given else None
 
 
 def compared(field: str, op: Any, value: str | int | None) -> Filter | None:

@@ -35,8 +35,12 @@ class OrderFilters(Params):
         None, pattern="^[A-Za-z]{3}$", description="Only orders in this one; none is converted."
     )
 
+    @property
+    def every_status(self) -> list[str]:
+        return [self.status, *self.statuses] if self.status else self.statuses
+
     def orders(self, caller: Caller, vendors: Sequence[str] = ()) -> QuerySet[Any]:
-        statuses = [*filter(None, [self.status]), *self.statuses]
+        statuses = self.every_status
         check_statuses("purchase_orders", caller, "status" if self.status else "statuses", statuses)
         start, end = self.start_date, self.end_date
         if self.days_back and not start and not end:
@@ -201,13 +205,13 @@ class VendorSummary(Currencies):
 @named_tool(PurchaseOrder)
 def get_po_vendor_summary(params: OrderFilters, caller: Caller) -> VendorSummary:
     """Give the five vendors with the most purchase orders of a status, in_transit by default, and their totals."""
-    if not params.status and not params.statuses:
+    if not params.every_status:
         params = params.model_copy(update={"status": "in_transit"})
     totals, counts, currencies = _by_vendor(params.orders(caller))
     busiest = sorted(totals, key=lambda total: -counts[total["vendor"]])[:VENDORS_SUMMARIZED]
     for total in busiest:
         total["count"] = counts[total["vendor"]]
-    return {"status": ",".join(map(_status_word, params.statuses or [params.status])), "vendors": busiest, **currencies}
+    return {"status": ",".join(map(_status_word, params.every_status)), "vendors": busiest, **currencies}
 
 
 class TopAmountParams(OrderFilters):
@@ -249,8 +253,8 @@ def get_po_top_amount(params: TopAmountParams, caller: Caller) -> TopAmount:
     largest = orders.filter(currency=currency).select_related("vendor", "last_import").order_by("-amount", "po_number")
     rows = list(map(_order_row, largest[: params.limit]))
     more: Any = {key: getattr(params, name) for name, key in _ECHOED.items() if getattr(params, name)}
-    if params.status or params.statuses:
-        more["status_filter"] = [_status_word(status) for status in (params.status, *params.statuses) if status]
+    if params.every_status:
+        more["status_filter"] = list(map(_status_word, params.every_status))
     if others := sorted(present - {currency}):
         more["other_currencies"] = others
     top = TopAmount(mode="top_amount", limit=params.limit, count=len(rows), currency=currency, purchase_orders=rows)

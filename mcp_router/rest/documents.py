@@ -78,7 +78,7 @@ class DocumentUpload(ApiView):
         if len(files) != 1 or len(request.FILES) != 1:
             raise Refusal("file: send exactly one, as multipart/form-data")
         given, (file,) = validated(UploadFields, request.POST.dict()), files
-        document, changed = receive(file.name, file, user, queue=True, title=given.title)
+        document, changed = receive(file.name or "", file, user, queue=True, title=given.title)
         uploaded = Uploaded(
             saved=document.filename,
             bytes=file.size,

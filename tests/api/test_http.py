@@ -4,12 +4,15 @@ import json
 from io import StringIO
 
 import pytest
+from asgiref.sync import async_to_sync
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.db import OperationalError
 from jsonschema import Draft202012Validator
 
+from config.asgi import application
 from core import jobs
+from core.body_limit import MB
 from core.models import AuditEntry
 from mcp_router.registry import tools
 from mcp_router.urls import TOOL_ROUTES
@@ -122,3 +125,19 @@ def test_exported_schemas_are_valid_and_one_for_each_tool(tmp_path):
     assert set(schemas) == {f"tool_{name}.schema.json" for name in tools()}
     Draft202012Validator.check_schema(schemas["tool_query_production.schema.json"])
     assert schemas["tool_get_timeseries.schema.json"]["required"] == ["tag_id"]
+
+
+@pytest.mark.parametrize("declared", [True, False], ids=["declared", "chunked"])
+def test_an_oversized_body_is_refused_before_django_has_spooled_it(declared):
+    sent, chunks = [], iter(range(100))
+
+    async def receive():
+        return {"type": "http.request", "body": b" " * MB, "more_body": next(chunks) < 99}
+
+    async def send(message):
+        sent.append(message)
+
+    headers = [(b"content-length", b"%d" % (100 * MB))] if declared else []
+    scope = {"type": "http", "method": "POST", "path": "/login", "headers": headers}
+    async_to_sync(application)(scope, receive, send)
+    assert ([message.get("status") for message in sent], next(chunks)) == ([413, None], 0 if declared else 11)

@@ -1,0 +1,46 @@
+"""Django spools a whole request body to disk before any view can ask who sent it, so the limit comes before Django."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+MB = 1024 * 1024
+MAX_BODY_BYTES = 10 * MB
+MAX_UPLOAD_BYTES = 520 * MB  # the largest import, and its form
+UPLOADS_UNDER = "/admin/"
+
+Receive = Callable[[], Awaitable[Any]]
+Send = Callable[[Any], Awaitable[None]]
+App = Callable[[Any, Receive, Send], Awaitable[None]]
+
+
+def too_large(limit: int) -> str:
+    return f"body: larger than {limit // MB} MB"
+
+
+def with_body_limit(app: App) -> App:
+    async def limited(scope: Any, receive: Receive, send: Send) -> None:
+        limit = MAX_UPLOAD_BYTES if scope["path"].startswith(UPLOADS_UNDER) else MAX_BODY_BYTES
+        received = 0
+
+        async def counting() -> Any:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received <= limit:
+                return message
+            await _refuse(send, limit)
+            return {"type": "http.disconnect"}  # at which Django drops what it has
+
+        if int(dict(scope["headers"]).get(b"content-length", 0)) > limit:
+            return await _refuse(send, limit)
+        await app(scope, counting, send)
+
+    return limited
+
+
+async def _refuse(send: Send, limit: int) -> None:
+    body = json.dumps({"detail": too_large(limit), "reason": "too_large"}).encode()
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": 413, "headers": headers})
+    await send({"type": "http.response.body", "body": body})

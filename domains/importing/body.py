@@ -73,7 +73,7 @@ class Body:
         filled = {index: text for index, cell in enumerate(row) if (text := cell.strip()).casefold() not in MISSING}
         if filled.keys().isdisjoint(self.used):
             return False
-        if all(filled.get(index) == self.grid.columns[index].name for index in self.words or self.used):
+        if all(filled.get(index) == self.grid.columns[index].name for index in self.used):
             return False  # the header again, as at the top of a printed page
         if self._is_total(filled):
             findings.warn(table, line, _("Left out as a total"))

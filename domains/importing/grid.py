@@ -1,8 +1,10 @@
 """Finding the table in a sheet: its titles, its header, a row of groups above that and a row of units below."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
 
 from domains.importing.cells import MISSING
 from domains.importing.dates import is_date
@@ -38,6 +40,7 @@ class Grid:
     titles: list[str]
     columns: list[Column]
     start: int  # how many rows stand above the data
+    doubts: Sequence[str] = ()  # rows that were not taken for records, but might be
 
     @property
     def sample(self) -> list[Row]:
@@ -77,7 +80,7 @@ def find_grid(sheet: Sheet, matcher: Matcher, wanted: Iterable[str]) -> Grid:
 
     def fit(number: int) -> tuple[int, bool]:
         cells = [cell for cell in head[number] if cell]
-        named = {header_key(c) if header_key(c) in keys else (matcher.match(c) or [""])[0] for c in cells} - {""}
+        named = {header_key(c) if header_key(c) in keys else matcher.field_of(c) for c in cells} - {""}
         # "Date: 1 Sep 2025" above the table names a field too, but holds a value or fills few cells.
         values = sum(split_number(cell) is not None or is_date(cell) for cell in cells)
         is_full = 2 * len(cells) > widest and values != 1 and not cells[0].endswith(":")
@@ -104,7 +107,18 @@ def find_grid(sheet: Sheet, matcher: Matcher, wanted: Iterable[str]) -> Grid:
         unit = below[index].strip("()[]") if has_units and below[index] not in (name, *MISSING) else ""
         columns.append(Column(index, " ".join(name.split()), group, unit))
     titles = [" ".join(filter(None, row)) for row in head[:at] if any(row)]
-    return Grid(sheet, titles[: len(titles) - (has_groups and sum(map(bool, above)) > 2)], columns, at + 1 + has_units)
+    if has_groups and sum(map(bool, above)) > 2:  # fewer may be a title as well
+        titles.pop()
+    return Grid(sheet, titles, columns, at + 1 + has_units, _doubts(head[: at - has_groups], columns, at + 1))
+
+
+def _doubts(above: list[Row], columns: list[Column], header_line: int) -> list[str]:
+    doubts = []
+    if any(sum(map(bool, row)) > 2 and any(map(split_number, row)) for row in above):
+        doubts.append(_("The figures above the header in row %(line)d are left out.") % {"line": header_line})
+    if (units := [column.unit for column in columns if column.unit]) and not any(map(is_unit, units)):
+        doubts.append(_("Row %(line)d is read as units, not as a record.") % {"line": header_line + 1})
+    return doubts
 
 
 def _holds_groups(above: Row, names: Row) -> bool:
@@ -127,15 +141,14 @@ def _is_group_row(row: Row, below: Row, matcher: Matcher) -> bool:
 
 
 def _is_unit_row(row: Row, names: Row, matcher: Matcher) -> bool:
-    """No cell holds a value, and either one is plainly a unit or the table's first cell is no name."""
+    """No cell holds a value, and either one is plainly a unit or the key's cells are empty."""
     pairs = [(cell.strip("()[] "), name) for cell, name in zip(row, names, strict=True) if name]
     if not any(row) or any(re.search(r"\d", cell) and not _is_bare_unit(cell) for cell, name in pairs if cell != name):
         return False
-    fields = [(cell, (matcher.match(name) or [""])[0]) for cell, name in pairs]
-    if any(_is_bare_unit(cell) and matcher.is_measure(field) for cell, field in fields):
+    if any(_is_bare_unit(cell) and matcher.is_measure(matcher.field_of(name)) for cell, name in pairs):
         return True
-    dated = [(cell, name) for (cell, name), (_, field) in zip(pairs, fields, strict=True) if matcher.is_key(field)]
-    return bool(dated) and all(cell in (name, *MISSING) or _DATE_FORMAT.fullmatch(cell) for cell, name in dated)
+    keys = [(cell, name) for cell, name in pairs if matcher.is_key(matcher.field_of(name))]
+    return bool(keys) and all(cell in (name, *MISSING) or _DATE_FORMAT.fullmatch(cell) for cell, name in keys)
 
 
 def _is_bare_unit(cell: str) -> bool:

@@ -121,6 +121,9 @@ class Matcher:
         self._implied = {unit: name for unit, name in WORDS["implied"].items() if name in kind.by_name}
         self.match = lru_cache(maxsize=10_000)(self._match)
 
+    def field_of(self, header: str) -> str:
+        return found[0] if (found := self.match(header)) else ""
+
     def exactly(self, text: str) -> str:
         return self._exact.get(header_key(text), ("", 0))[0]
 

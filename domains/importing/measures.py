@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from domains.catalog import split_words
 from domains.importing.grid import Column
-from domains.importing.headers import find_currency, header_key, money_in, scale_in, unit_in, words_of
+from domains.importing.headers import find_currency, header_key, is_unit, money_in, scale_in, unit_in, words_of
 from domains.importing.kinds import WORDS, ImportField
 from domains.importing.layout import Layout, Source
 from domains.importing.report import ImportRefused, listed
@@ -54,34 +54,41 @@ def measure_of(
     if field.is_money:
         plain = [hint for hint in _title_hints(layout) if money_in(hint).currency or _is_scale(hint)]
         return _money(field, part, [given] if given else hints + plain, bool(given))
-    if field.quantity is None:
+    if (quantity := field.quantity) is None:
         return Measure()
-    if given and not unit_in(given, field.quantity):
-        message = _("--unit %(field)s: “%(unit)s” is not a unit of it. Use one of: %(units)s.")
-        raise ImportRefused(
-            message % {"field": field.name, "unit": given, "units": listed(unit_symbols(field.quantity))}
-        )
-    labels = [label for label in labels if find_unit(label, field.quantity)]
-    hints += labels if len({find_unit(label) for label in labels}) == 1 else []
-    # One unit in a title cannot speak for both oil and gas, nor against a unit that is not understood.
-    is_only = len({name for name in layout.records[0] if name == field.name or name in _PRODUCTS}) == 1
-    if is_only and field.quantity in _VOLUMES and not any("(" in hint for hint in hints):
-        hints += _title_hints(layout)
-    if unit := next(filter(None, (unit_in(hint, field.quantity) for hint in [given, *hints])), None):
-        says_rate = not given and not _RATE_WORDS.isdisjoint(words_of("".join(hints[:1])))
-        return Measure(unit.factor, unit, may_be_rate=says_rate and bool(unit.rate_symbol) and not unit.is_rate)
-    header = "".join(hints[:1])
-    if field.quantity == Quantity.DURATION and not _NOT_HOURS.search(header):
-        hours = unit_in(f"{header} (hours)", field.quantity)
-        return Measure(hours.factor if hours else 1, find_unit("hours"))
+    names = {"column": part, "field": field.name, "unit": given, "units": listed(unit_symbols(quantity))}
+    if given:
+        if unit := unit_in(given, quantity):
+            return Measure(unit.factor, unit)
+        raise ImportRefused(_("--unit %(field)s: “%(unit)s” is not a unit of it. Use one of: %(units)s.") % names)
+    if measure := _stated(field.name, quantity, layout, hints, labels):
+        return measure
     # Someone who maps the figures by hand may not want one that only resembles a field.
-    is_aside = header_key(str(part)) != header_key(field.name) and any(
-        not other.is_guess and name in _PRODUCTS for name, other in layout.sources.items()
-    )
-    if source.is_guess and (is_aside or field.quantity not in _VOLUMES):
+    maps_figures = any(not other.is_guess and name in _PRODUCTS for name, other in layout.sources.items())
+    is_aside = maps_figures and header_key(str(part)) != header_key(field.name)
+    if source.is_guess and (is_aside or quantity not in _VOLUMES):
         return None
     message = _("The unit of “%(column)s” is not known. Give it with --unit %(field)s=UNIT, one of: %(units)s.")
-    raise ImportRefused(message % {"column": part, "field": field.name, "units": listed(unit_symbols(field.quantity))})
+    raise ImportRefused(message % names)
+
+
+def _stated(name: str, quantity: Quantity, layout: Layout, hints: list[str], labels: Iterable[str]) -> Measure | None:
+    header = "".join(hints[:1])
+    labels = [label for label in labels if find_unit(label, quantity)]
+    hints = hints + (labels if len({find_unit(label) for label in labels}) == 1 else [])
+    if quantity in _VOLUMES:
+        titles = _title_hints(layout)
+        if any(_is_scale(text) and not is_unit(text) and not money_in(text).currency for text in titles):
+            return None  # "in thousands" may or may not be counted in the header's unit
+        # One unit in a title cannot speak for both oil and gas, nor against a unit that is not understood.
+        if layout.records[0].keys().isdisjoint(set(_PRODUCTS) - {name}) and not any("(" in hint for hint in hints):
+            hints += titles
+    elif quantity == Quantity.DURATION and not _NOT_HOURS.search(header):
+        hints += [f"{header} (hours)", "hours"]
+    if unit := next(filter(None, (unit_in(hint, quantity) for hint in hints)), None):
+        says_rate = quantity in _VOLUMES and not _RATE_WORDS.isdisjoint(words_of(header))
+        return Measure(unit.factor, unit, may_be_rate=says_rate and not unit.is_rate)
+    return None
 
 
 def _is_scale(text: str) -> bool:

@@ -40,9 +40,7 @@ def apply_rules(batch: Batch, kind: ImportKind, currency: str) -> None:
     if "delivered_date" in values:
         _check_delivery(batch, kind)
     for field in kind.measures:
-        if (field.quantity or field.is_money or field.bounds) and min(
-            filter(None, values.get(field.name, ())), default=0
-        ) < 0:
+        if field.name in values and (field.quantity or field.is_money or field.bounds):
             for position, value in batch.rows(field.name):
                 if value and value < 0:
                     batch.warn(position, _("Negative %(field)s") % {"field": field.name})
@@ -80,9 +78,8 @@ def _check_delivery(batch: Batch, kind: ImportKind) -> None:
         orders = kind.model.objects.filter(**{f"{kind.id_field}__in": set(values[kind.id_field])})
         stored = dict(orders.values_list(kind.id_field, "status"))
     statuses = []
-    for position, number, status, ordered, delivered in batch.rows(
-        kind.id_field, "status", "order_date", "delivered_date"
-    ):
+    rows = batch.rows(kind.id_field, "status", "order_date", "delivered_date")
+    for position, number, status, ordered, delivered in rows:
         statuses.append("delivered" if delivered and not (status or stored.get(number)) else status)
         if ordered and delivered and delivered < ordered:
             batch.warn(position, _("Delivered before it was ordered"))
@@ -116,9 +113,6 @@ def _canonical(value: Any) -> str:
         return f"{value + 0:.12g}"
     if isinstance(value, date):
         return value.isoformat()
-    # Saving a file again may change the case, spacing or encoding of its text.
-    return (
-        " ".join(re.findall(r"\w+", unicodedata.normalize("NFKC", value).casefold()))
-        if isinstance(value, str)
-        else str(value)
-    )
+    if isinstance(value, str):  # saving a file again may change the case, spacing or encoding of its text
+        return " ".join(re.findall(r"\w+", unicodedata.normalize("NFKC", value).casefold()))
+    return str(value)

@@ -19,7 +19,6 @@ from domains.importing.batch import Batch
 from domains.importing.destinations import Destination, StoreDestination, TableDestination
 from domains.importing.duplicates import Folder
 from domains.importing.files import XML, File, unpacked
-from domains.importing.headers import is_unit
 from domains.importing.kinds import find_kind, importable_by
 from domains.importing.layout import Layout
 from domains.importing.options import Options
@@ -175,10 +174,7 @@ class Run:
             for name in dict.fromkeys(name for spread in layout.spreads for name in spread):
                 report.columns[name] = listed(spread[name] for spread in layout.spreads if name in spread)
         report.ignored_columns = list(dict.fromkeys(column.name for layout in layouts for column in layout.unused))
-        for grid in (layout.grid for layout in layouts):
-            if (units := [column.unit for column in grid.columns if column.unit]) and not any(map(is_unit, units)):
-                message = _("%(table)s, row %(line)d is read as units, not as a record.")
-                report.warnings.append(message % {"table": grid.sheet, "line": grid.start})
+        report.warnings += [f"{layout.grid.sheet}: {doubt}" for layout in layouts for doubt in layout.grid.doubts]
         if self.periods.spans:
             message = _("No column holds %(field)s, so each row got an id from its content.")
             report.warnings.append(message % {"field": self.kind.id_field})
@@ -191,12 +187,12 @@ class Run:
             "%(tables)s: %(count)d of %(read)d records are bad, so nothing was stored.",
             report.rejected,
         )
-        advice = [_("Mend them, or store the rest with --skip-bad.")]
-        if report.is_mostly_bad:
-            advice = [_("The file may be damaged, and its other rows may be wrong too.")] * (
-                report.rejected < report.read
-            )
-        return ImportRefused("\n".join([head % counts, *(f"  {row}" for row in report.bad_rows[:5]), *advice]))
+        lines = [head % counts, *(f"  {row}" for row in report.bad_rows[:5])]
+        if not report.is_mostly_bad:
+            lines.append(_("Mend them, or store the rest with --skip-bad."))
+        elif report.rejected < report.read:
+            lines.append(_("The file may be damaged, and its other rows may be wrong too."))
+        return ImportRefused("\n".join(lines))
 
     def _overlapping(self, destination: TableDestination) -> list[int]:
         """Without ids, a corrected row cannot be told from a new one."""

@@ -232,9 +232,8 @@ class Staging:
     def lacks(self, stored: QuerySet[Any]) -> list[int]:
         """The ids of those stored rows that no staged row has the key of."""
         sql, params = stored.order_by().values("pk").query.sql_with_params()
-        staged = f"SELECT 1 FROM {ROWS} s WHERE {self._match}"
-        rows = _fetch(f"SELECT t.id FROM {self.table} t WHERE t.id IN ({sql}) AND NOT EXISTS ({staged})", params)
-        return [row[0] for row in rows]
+        pairs = f"{self.table} t LEFT JOIN {ROWS} s ON {self._match}"
+        return [row[0] for row in _fetch(f"SELECT t.id FROM {pairs} WHERE t.id IN ({sql}) AND s.n IS NULL", params)]
 
     def new_names(self, column: str) -> set[int]:
         return {row[0] for row in _fetch(f"SELECT DISTINCT {_q(column)} FROM {ROWS} WHERE {_q(column)} < 0")}

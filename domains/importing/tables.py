@@ -76,7 +76,7 @@ def _is_transposed(layout: Layout, matcher: Matcher, options: Options) -> bool:
     grid = layout.grid
     rows = [row for row in grid.sheet.head[max(grid.start - 1, 0) :] if row]
     mapped = {header_key(text): name for name, text in options.map.items() if text}
-    down = {mapped.get(header_key(row[0])) or (matcher.match(row[0]) or [""])[0] for row in rows} - {""}
+    down = {mapped.get(header_key(row[0])) or matcher.field_of(row[0]) for row in rows} - {""}
     return len(down) > max(2, len(layout.used))
 
 

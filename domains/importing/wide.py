@@ -102,8 +102,7 @@ def _split_header(column: Column, matcher: Matcher) -> tuple[str, str, str]:
     """Return the well, the measure if the header names one, and the text that may hold the unit."""
 
     def measure_in(text: str) -> str:
-        found = matcher.match(text)
-        return found[0] if found and matcher.is_measure(found[0]) else ""
+        return name if matcher.is_measure(name := matcher.field_of(text)) else ""
 
     unit = f" ({column.unit})" if column.unit else ""
     for well, text in ((column.group, column.name), (column.name, column.group)):

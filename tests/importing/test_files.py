@@ -98,6 +98,8 @@ REFUSED = {
     "year first": ("Date,Well,BOPD\n25-09-01,K-1,5\n25-09-02,K-1,5\n25-09-03,K-1,5\n", "two-digit year"),
     "a month's rate or volume": ("Month,Well,Avg oil rate (bbl)\n2025-09,K-1,5\n", "--unit"),
     "running totals only": ("Date,Well,Oil (cum bbl)\n2025-09-03,K-1,5\n", "--map"),
+    "a second table": (CLEAN + "\ndate,well_id,water (bbl)\n2025-09-02,K-1,7\n", "row 5"),
+    "a scale in the title": ("Output in thousands\nDate,Well,Oil (bbl)\n2025-09-03,K-1,5\n", "--unit oil="),
     "header only": ("Date,Well,BOPD\n", "no rows"),
     "empty": ("", "empty"),
     "spreadsheet error": ({"S": [HEADER, [date(2025, 9, 3), "K-1", "#DIV/0!"]]}, "#DIV/0!"),
@@ -151,6 +153,15 @@ def test_every_row_of_three_sheets_is_stored_or_reported(load):
     assert counts(report) == {"created": 3, "rejected": 3}
     assert report.bad_rows[1].startswith("book.xlsx [Feb], row 3: Oil (bbl): “lots”")
     assert "Prices" in report.warnings[0]
+
+
+def test_rows_that_might_have_been_records_are_named(load):
+    report = load("production", "2025-08-31,K-1,7\n\n" + CLEAN.replace("\n", "\n,,shut in\n", 1))
+    assert counts(report) == {"created": 2}
+    assert report.warnings == [
+        "table.csv: The figures above the header in row 3 are left out.",
+        "table.csv: Row 4 is read as units, not as a record.",
+    ]
 
 
 def test_a_named_sheet_is_the_only_one_read(load, refused):

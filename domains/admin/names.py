@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import TabularInline
@@ -33,8 +33,9 @@ class NamedAdmin(SourcedAdmin):
     def get_inlines(self, request: HttpRequest, obj: Any) -> list[Any]:
         return [type("AliasInline", (AliasInline,), {"model": self.model.alias_model()})] if obj else []
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).prefetch_related("aliases")
+    def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
+        prefetch_related_objects(changelist.result_list, "aliases")  # for this page only: an export streams its rows
+        return super().list_context(request, changelist)
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         return [*super().get_list_display(request), "other_names"]

@@ -5,10 +5,11 @@ import pytest
 from django.contrib.admin.models import DELETION, LogEntry
 from django.core.management import call_command
 
+from chat.pipeline import ask
 from core import generations
 from domains.admin import records
 from domains.importing.undo import why_not_undo
-from domains.models import RECORDS, GlossaryTerm, Import, Production, PurchaseOrder, Vendor, Well
+from domains.models import RECORDS, GlossaryTerm, Import, Production, PurchaseOrder, Vendor, Well, WellAlias
 from tests.admin.pages import act, edit, told, url
 
 
@@ -140,3 +141,17 @@ def test_an_import_cannot_be_undone_over_what_staff_did_since(staff, tmp_path, t
     else:
         edit(staff, order)
     assert ("1 of its rows" in why_not_undo(Import.objects.get())) == bool(touch)
+
+
+def test_what_staff_teach_applies_to_the_next_question(staff, data_clerk, row):
+    def outcome(question):
+        return ask(question, data_clerk)["outcome"]
+
+    by_alias, by_term = "Oil production of Mawar on 1 March 2025", "Zentro of NORTH-7 on 1 March 2025"
+    assert "answered" not in (outcome(by_alias), outcome(by_term))
+    staff.post(url(WellAlias, "add"), {"name": "Mawar", "target": row.well_id})
+    staff.post(url(GlossaryTerm, "add"), {"term": "zentro", "reads_as": "oil production"})
+    assert "1,000 bbl" in ask(by_alias, data_clerk, lang="en")["answer"]
+    assert "1,000 bbl" in ask(by_term, data_clerk, lang="en")["answer"]
+    act(staff, WellAlias, "delete_selected", WellAlias.objects.all(), confirmed=1)
+    assert outcome(by_alias) != "answered"

@@ -11,7 +11,7 @@ from core.admin.base import GatedAdmin
 from core.models import AuditEntry, SiteSettings
 from domains.catalog import SUBJECTS
 from domains.models import GlossaryTerm, Record, Well, WellAlias
-from tests.admin.pages import edit, url
+from tests.admin.pages import edit, listed, url
 
 MOST_QUERIES = 24
 
@@ -82,6 +82,14 @@ def test_saving_a_form_untouched_changes_nothing(demo, staff):
         before = subject.model.objects.filter(pk=row.pk).values().get()
         assert edit(staff, row).status_code == 302, subject.name
         assert subject.model.objects.filter(pk=row.pk).values().get() == before
+
+
+def test_every_list_exports_its_filtered_rows(demo, staff):
+    for subject in SUBJECTS.values():
+        query = {"q": "A12"} if subject.name in ("production", "readings") else {}
+        data = {"action": "export_csv", "select_across": 1, "_selected_action": 0}
+        file = staff.post(url(subject.model), data, query_params=query).getvalue()
+        assert len(file.splitlines()) == 1 + listed(staff, subject.model, **query).count() > 1, subject.name
 
 
 def test_the_sidebar_offers_only_what_the_user_may_open(client, buyer):

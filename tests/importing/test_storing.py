@@ -8,12 +8,14 @@ import pytest
 from core import generations
 from core.models import SiteSettings
 from core.refusals import Forbidden
+from domains.catalog import SUBJECTS, Field, Kind, Subject, measured
 from domains.importing.headers import Matcher
 from domains.importing.kinds import all_kinds
 from domains.importing.options import Options
 from domains.importing.run import import_files
 from domains.models import (
     RECORDS,
+    Deferment,
     DrillingEvent,
     Import,
     Incident,
@@ -26,7 +28,8 @@ from domains.models import (
     WellAlias,
     WorkOrder,
 )
-from tests.importing.conftest import counts, produced
+from domains.units import Quantity
+from tests.importing.conftest import counts, produced, utc
 
 OIL = "date,well,oil (bbl)\n2025-09-01,K-1,100\n2025-09-02,K-1,110\n"
 JOBS = "asset,due date,cost\nP-1,2025-09-01,10\nP-1,2025-09-01,10\nP-2,2025-09-09,30\n"
@@ -285,3 +288,25 @@ def test_only_those_who_edit_a_kind_import_it(buyer, file_of):
     assert import_files("work_orders", [file_of(JOBS)], Options(), buyer).created == 3
     with pytest.raises(Forbidden):
         import_files("production", [file_of(OIL)], Options(), buyer)
+
+
+def test_a_newly_declared_subject_imports_with_no_more_code(load, monkeypatch, tmp_path):
+    words = tmp_path / "flaring.toml"
+    words.write_text(
+        '[fields]\nwell_id = { en = "well", id = "sumur" }\nbegan = { en = "began", id = "dimulai" }\n'
+        'gas = { en = "flared gas", id = "gas suar" }\n'
+    )
+    fields = (
+        Field("well_id", Kind.NAME, "well"),
+        Field("began", Kind.TIME, "start_time"),
+        measured("gas", Quantity.GAS),
+    )
+    monkeypatch.setitem(
+        SUBJECTS, "flaring", Subject("flaring", Deferment, fields, ("well_id", "began"), words_file=words)
+    )
+    load("flaring", "Sumur;Dimulai;Gas Suar (1000 m3)\nK-1;13/09/2025 06.30;1,5\n")
+    assert Deferment.objects.values_list("well__name", "start_time", "gas_sm3").get() == (
+        "K-1",
+        utc(2025, 9, 13, 6, 30),
+        1500,
+    )

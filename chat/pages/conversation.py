@@ -10,20 +10,21 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django_eventstream.views import events
 
-from chat import composing
+from chat.composing import example_questions
 from chat.conversations import new_session_id
 from chat.models import Conversation, Pin, Turn
 from chat.pages import answering, streams
 from chat.pages.replies import present
 from chat.pages.requests import Request, caller_of, is_from_script, page, valid
 from core.access import visible
+from core.models import User
 from core.refusals import Refusal
-from mcp_router import parser
+from domains.keys import name_key
+from mcp_router.parser import complete_name
 
 TURNS_A_PAGE = 30
 MAX_COMMENT_LENGTH = 2000
 MAX_NAME_WORDS = 3
-MAX_COMPLETIONS = 8
 
 
 class PlaceForm(forms.Form):
@@ -44,7 +45,7 @@ class FeedbackForm(forms.Form):
 
 @page()
 def home(request: Request) -> HttpResponse:
-    examples = getattr(composing, "example_questions", lambda caller: [])(caller_of(request))
+    examples = example_questions(caller_of(request))
     context = {"session": new_session_id(), "examples": examples, "draft": request.GET.get("q", "")}
     return render(request, "chat/chat.html", context)
 
@@ -113,7 +114,19 @@ def names(request: Request) -> JsonResponse:
     text = request.GET.get("text", "")[-100:].replace("\0", "")
     for word in list(re.finditer(r"[^\s,;?(]+", text))[-MAX_NAME_WORDS:]:
         typed = text[word.start() :]
-        found = getattr(parser, "complete_name", lambda *_: [])(typed, request.user) if len(typed) > 1 else []
+        found = _names_beginning(typed, request.user)
         if found and found != [typed]:
-            return JsonResponse({"typed": typed, "names": found[:MAX_COMPLETIONS]})
+            return JsonResponse({"typed": typed, "names": found})
     return JsonResponse({"typed": "", "names": []})
+
+
+def _names_beginning(typed: str, user: User) -> list[str]:
+    """Only from the start of a word in the name, and not for "in" or "di": the list must not open at every key."""
+    if len(typed) < (3 if typed.isalpha() else 2):
+        return []
+    key = name_key(typed)
+    return [
+        name
+        for name in complete_name(typed, user)
+        if any(name_key(name[part.start() :]).startswith(key) for part in re.finditer(r"[^\W_]+", name))
+    ]

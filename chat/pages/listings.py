@@ -17,7 +17,7 @@ def listing_of(query: Query, table: Table) -> Query:
     """The same records, unaggregated, with the measured fields in the units of the answer."""
     if not query.measures and not query.compare_with:
         return query
-    in_table = {column.name for column in table.columns}
+    in_table = {name for row in table.rows for name, value in row.items() if value is not None}
     fields = {m.name: m.unit for m in query.measures if m.name in query.about.by_name and m.column in in_table}
     period, gaps = _spanning(query)
     return Query(

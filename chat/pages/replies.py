@@ -205,7 +205,8 @@ def present(reply: dict[str, Any], asker: Caller, anchor: str) -> Reply:
 def _passages(found: Quoted, reply: dict[str, Any], anchor: str) -> tuple[list[Passage], list[Passage]]:
     cited: list[Passage] = []
     for citation in dict.fromkeys([*_MARKER.findall(reply["answer"]), *reply.get("citations", [])]):
-        quotes = tuple(quote.text for quote in found.quotes if quote.citation == citation and quote.text.strip())
+        lines = (line for quote in found.quotes if quote.citation == citation for line in quote.lines or [quote.text])
+        quotes = tuple(filter(str.strip, lines))
         if hits := [hit for hit in found.retrieved_chunks if hit.citation == citation]:
             # A page has several passages: show those that are quoted.
             quoted = [hit for hit in hits if any(_squeezed(quote) in _squeezed(hit.snippet) for quote in quotes)]

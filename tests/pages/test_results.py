@@ -1,0 +1,176 @@
+import csv
+import io
+from datetime import date, datetime, timedelta
+
+import openpyxl
+import pytest
+
+from chat.pages import downloads, rows
+from core.models import AuditEntry
+from domains import models
+from tests.pages.conftest import MARCH, MARKUP, at, client_of, save_turn
+from tests.pages.markup import column, document, link, table_rows, text_of, texts
+
+OIL = [{"name": "oil"}]
+BY_WELL = ("query_production", {"measures": OIL, "group_by": ["well_id"], "period": MARCH})
+ORDERS = ("query_purchase_orders", {})
+
+pytestmark = pytest.mark.usefixtures("field")
+
+
+def shown(user, *routes, **reply):
+    turn = save_turn(user, "A question", *routes, **reply)
+    return document(client_of(user).get(turn.conversation.get_absolute_url()))
+
+
+def follow(user, page, text):
+    return document(client_of(user).get(link(page, text)))
+
+
+def download(user, page, kind):
+    return client_of(user).get(link(page, kind)).getvalue()
+
+
+def csv_rows(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+@pytest.mark.parametrize(
+    ("lang", "figures", "day"),
+    [("en", ["19,400.0", "4,759.5"], "20 Mar 2025"), ("id", ["19.400,0", "4.759,5"], "20 Mar 2025")],
+)
+def test_figures_are_written_in_the_language_of_their_answer(engineer, lang, figures, day):
+    page = shown(engineer, BY_WELL, lang=lang)
+    assert [row[1] for row in table_rows(page)] == figures
+    assert texts(page, "fresh") == [f"Data up to {day}"]
+
+
+def test_the_records_behind_a_figure_are_open_to_whoever_may_read_them(engineer, buyer):
+    engineer.is_staff = False
+    engineer.save()
+    one_well = [{"field": "well_id", "values": ["MERAK-2"]}]
+    page = shown(engineer, ("query_production", {"measures": OIL, "filters": one_well, "period": MARCH}))
+    assert "4,759.5 Sm³" in texts(page, "figures")[0]
+
+    behind = follow(engineer, page, "Records behind it")
+    assert column(behind, "Oil Sm³") == ["250.5"] * 19
+    assert "admin" not in text_of(behind)
+    assert client_of(buyer).get(link(page, "Records behind it")).status_code == 403
+    assert client_of(buyer).get(link(page, "CSV")).status_code == 403
+    assert client_of(engineer).get(link(page, "Records behind it") + "x").status_code == 400
+
+
+def test_the_records_behind_a_comparison_are_those_of_both_periods_only(engineer):
+    first, second = ({"start": f"2025-03-{day:02}", "end": f"2025-03-{day + 1:02}"} for day in (2, 20))
+    page = shown(engineer, ("query_production", {"measures": OIL, "period": second, "compare_with": [first]}))
+    assert column(follow(engineer, page, "Records behind it"), "Date") == ["2 Mar 2025"] * 2 + ["20 Mar 2025"] * 2
+
+
+def test_a_groups_figure_links_to_that_groups_records(engineer):
+    from_the_5th = {"start": "2025-03-05", "end": "2025-04-01"}
+    weekly = ("query_production", {"measures": OIL, "group_by": ["week", "well_id"], "period": from_the_5th})
+    page = shown(engineer, weekly)
+    days = [column(follow(engineer, page, figure), "Date") for figure in ("5,000", "1,503")]
+    assert days == [[f"{day} Mar 2025" for day in week] for week in (range(5, 10), range(11, 17))]
+
+
+@pytest.mark.parametrize(
+    "group", ["[", "7", '{"day": 7}', '{"year": "9999-01-01"}', '{"password": "x"}', '{"oil": {}}']
+)
+def test_a_link_to_no_group_is_refused(engineer, group):
+    assert (
+        client_of(engineer).get(f"{link(shown(engineer, BY_WELL), 'Records behind it')}&only={group}").status_code
+        == 400
+    )
+
+
+@pytest.mark.parametrize("sorted_here", [2000, 10])
+def test_a_cut_list_says_so_and_sorts_over_all_its_rows(buyer, monkeypatch, sorted_here):
+    monkeypatch.setattr(rows, "SORTED_HERE", sorted_here)
+    page = shown(buyer, ORDERS)
+    assert "The first 200 of 230 rows." in texts(page, "pager")[0]
+
+    by_value = follow(buyer, page, "Value")
+    assert column(by_value, "Value USD")[:2] == ["23,000", "22,900"]
+    last_page = document(client_of(buyer).get("/rows" + by_value.xpath("//nav[@class='pager']//a/@href")[-1]))
+    assert column(last_page, "Value USD")[-1] == "100"
+
+
+def test_downloads_hold_every_row_with_real_types_and_no_formula(buyer):
+    page = shown(buyer, ORDERS)
+    header, *lines = csv_rows(download(buyer, page, "CSV"))
+    assert len(lines) == 230
+    assert sum(float(line[header.index("Value (USD)")]) for line in lines) == 2_656_500
+    assert lines[0][header.index("Description")] == "'=HYPERLINK(1)"
+
+    header, first, *rest = openpyxl.load_workbook(io.BytesIO(download(buyer, page, "XLSX"))).active.rows
+    cells = {heading.value: cell for heading, cell in zip(header, first, strict=True)}
+    assert len(rest) == 229
+    assert (cells["Value (USD)"].value, cells["ETA"].value.date()) == (100, date(2025, 3, 5))
+    assert cells["Description"].data_type == "s"
+    assert AuditEntry.objects.filter(action="export", user=buyer).count() == 2
+
+
+def test_a_download_of_a_top_three_goes_on_in_the_same_order(buyer):
+    page = shown(buyer, ("query_purchase_orders", {"order": {"by": "amount", "descending": True}, "limit": 3}))
+    numbers = [line[0] for line in csv_rows(download(buyer, page, "CSV"))[1:]]
+    assert numbers == [f"PO-{n:03}" for n in range(230, 0, -1)]
+
+
+def test_a_trend_downloads_every_reading_in_site_time(engineer, settings):
+    settings.TIME_ZONE = "Asia/Jakarta"
+    tag = models.Signal.objects.create(name="PT-9", unit="bar")
+    models.Reading.objects.bulk_create(
+        models.Reading(signal=tag, ts_utc=at(1, 0) + timedelta(minutes=n), value=n) for n in range(1600)
+    )
+    content = download(engineer, shown(engineer, ("sensor_trend", {"tags": ["PT-9"]})), "XLSX")
+    _header, *readings = openpyxl.load_workbook(io.BytesIO(content)).active.values
+    assert len(readings) == 1600
+    assert readings[0][1] == datetime.fromisoformat("2025-03-01 07:00")
+
+
+def test_a_list_too_long_for_one_query_is_still_downloaded_whole(buyer, monkeypatch):
+    monkeypatch.setattr(downloads, "MAX_ROWS", 100)
+    assert len(csv_rows(download(buyer, shown(buyer, ORDERS), "CSV"))) == 1 + 230
+
+
+def test_markup_in_a_row_stays_text(safety_officer):
+    page = shown(safety_officer, ("query_hsse_incidents", {}), answer=MARKUP, understood=MARKUP, suggestions=[MARKUP])
+    for part in ("figures", "answer-text", "understood", "suggestions"):
+        assert MARKUP in texts(page, part)[0]
+    assert not page.xpath("//main//img")
+
+
+def passage(doc_id, page_no, snippet, url="/documents/1"):
+    place = {"doc_id": doc_id, "title": doc_id, "filename": "a.pdf", "page_no": page_no, "url": url}
+    return place | {"snippet": snippet, "score": 1}
+
+
+def test_each_marker_leads_to_the_passage_that_it_quotes(engineer):
+    hits = [
+        passage("A", 1, "Another part of the same page."),
+        passage("A", 1, "First. Close the\nvalve. Last."),
+        passage("B", 4, f"Wear {MARKUP} gloves.", url="javascript:alert(1)"),
+        passage("C", 2, "Not cited."),
+    ]
+    quotes = [
+        {"text": "Close the valve.", "citation": "A#p1", "title": "A"},
+        {"text": f"Wear {MARKUP} gloves.", "citation": "B#p4", "title": "B"},
+    ]
+    source = {"route": {"kind": "rag"}, "data": {"retrieved_chunks": hits, "quotes": quotes}}
+    page = shown(engineer, answer="Gloves [B#p4], valve [A#p1], [sic].", sources=[source])
+
+    cards = [page.get_element_by_id(href[1:]) for href in page.xpath("//a[@class='marker']/@href")]
+    assert [text_of(card.find(".//mark")) for card in cards] == [f"Wear {MARKUP} gloves.", "Close the valve."]
+    assert [card.xpath(".//a/@href") for card in cards] == [[], ["/documents/1"]]
+    assert texts(page, "answer-text")[0] == "Gloves1, valve2, [sic]."
+    assert "Not cited." in texts(page, "more")[0]
+
+
+def test_a_failed_source_is_named_beside_those_that_stand(engineer):
+    turn = save_turn(engineer, "A question", BY_WELL)
+    turn.reply["sources"].append({"route": {"tool": "find_anomalies"}, "error": "Too slow.", "reason": "timeout"})
+    turn.save()
+    page = document(client_of(engineer).get(turn.conversation.get_absolute_url()))
+    assert "find_anomalies: Too slow. Trace ID: trace-1" in texts(page, "error")
+    assert len(table_rows(page)) == 2

@@ -30,6 +30,10 @@ class File:
     name: str  # as the person knows it
     path: Path
 
+    def __post_init__(self) -> None:
+        # A file system may give names that are not text.
+        object.__setattr__(self, "name", self.name.encode(errors="surrogateescape").decode(errors="replace"))
+
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()

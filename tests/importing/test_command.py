@@ -1,4 +1,5 @@
 import json
+import os
 import time
 from io import StringIO
 
@@ -41,6 +42,11 @@ def test_a_refusal_still_reports_as_json_and_writes_the_rejects(db, file_of, tmp
     assert (report["rejected"], report["created"]) == (1, 0)
     assert (tmp_path / "bad.csv").read_text("utf-8-sig").endswith(",2025-09-02,K-1,'=cmd\n")
     assert not Production.objects.exists()
+
+
+def test_a_files_name_need_not_be_text(db, file_of):
+    path = file_of("well\nK-1\n", os.fsdecode(b"sumur-\xf8.csv"))
+    assert json.loads(run("import_data", "wells", path, "--json"))["tables"] == ["sumur-\ufffd.csv"]
 
 
 # Stops the real command after its rows are written, and before it commits.

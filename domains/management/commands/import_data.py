@@ -67,7 +67,7 @@ class Command(BaseCommand):
                 report = run.perform(files, given["dry_run"])
             except ImportRefused:
                 if given["json"]:
-                    self.stdout.write(run.report.model_dump_json())
+                    self.stdout.write(run.report.model_dump_json(ensure_ascii=True))
                 raise
             finally:
                 if run.rejects and given["rejects"]:
@@ -76,7 +76,9 @@ class Command(BaseCommand):
             ImportProfile.objects.update_or_create(kind=kind, name=name, defaults={"options": options.stored()})
         if run.rejects and (where := given["rejects"] or _place_of(source)):
             report.rejects_file = str(where)
-        self.stdout.write(report.model_dump_json() if given["json"] else _in_words(report, kind, given["dry_run"]))
+        self.stdout.write(
+            report.model_dump_json(ensure_ascii=True) if given["json"] else _in_words(report, kind, given["dry_run"])
+        )
 
     def _options(self, kind: str, given: dict[str, Any]) -> Options:
         values = {name: given[name] for name in Options.model_fields if given[name] is not None}

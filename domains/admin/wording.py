@@ -47,6 +47,10 @@ class MeaningAdmin(KnownToParserAdmin):
     search_fields = ["word", "meaning"]
     change_list_template = "admin/domains/meaning_list.html"
 
+    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        """The theme would preselect the first meaning, and a word could get it unnoticed."""
+        return super().formfield_for_choice_field(db_field, request, choices=db_field.get_choices(), **kwargs)
+
     def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
         return {"unmapped": unmapped_words(request.user) if self.has_add_permission(request) else []}
 

@@ -8,8 +8,9 @@ from django.core.management import call_command
 from chat.pipeline import ask
 from core import generations
 from domains.admin import records
+from domains.catalog import SUBJECTS
 from domains.importing.undo import why_not_undo
-from domains.models import RECORDS, GlossaryTerm, Import, Production, PurchaseOrder, Vendor, Well, WellAlias
+from domains.models import RECORDS, GlossaryTerm, Import, Production, PurchaseOrder, Target, Vendor, Well, WellAlias
 from tests.admin.pages import act, edit, told, url
 
 
@@ -62,6 +63,19 @@ def test_a_new_row_is_converted_and_a_second_for_its_day_is_refused(staff, row):
     assert staff.post(url(Production, "add"), data | {"date": "2025-03-02"}).status_code == 302
     assert Production.objects.first().gas_sm3 == pytest.approx(2e6 / 35.3147)
     assert "already exists" in staff.post(url(Production, "add"), data | {"date": "2025-03-01"}).text
+
+
+def test_a_target_is_for_a_well_or_a_field_and_only_once(staff, row):
+    target = {"date": "2025-03-01", "grain": "month", "oil_sm3": "9", "oil_unit": "Sm3", "gas_unit": "Sm3"}
+    assert "for a well or for a field" in staff.post(url(Target, "add"), target).text
+    assert staff.post(url(Target, "add"), target | {"well": row.well_id}).status_code == 302
+    assert "already has a target" in staff.post(url(Target, "add"), target | {"well": row.well_id}).text
+    assert Target.objects.get().oil_sm3 == 9
+
+
+def test_an_empty_form_is_answered_with_its_errors(staff):
+    for subject in SUBJECTS.values():
+        assert staff.post(url(subject.model, "add"), {}).context["errors"], subject.name
 
 
 def test_a_currency_is_a_code(staff, orders):

@@ -132,6 +132,7 @@ def test_a_status_with_no_meaning_is_offered_until_it_has_one(staff):
     order("A", 1, status="Tunggu QC")
     order("B", 1, status="Delivered")
     assert [group.words for group in staff.get(url(Meaning)).context["unmapped"]] == [["Tunggu QC"]]
+    assert staff.get(url(Meaning, "add")).context["adminform"].form.fields["meaning"].choices[0][0] == ""
     staff.post(url(Meaning, "add"), {"scale": "order_status", "word": "tunggu qc", "meaning": "open"})
     assert staff.get(url(Meaning)).context["unmapped"] == []
 

@@ -214,7 +214,7 @@ def _tag_and_save(document: Document, snippets: Iterable[str]) -> None:
     document.language, document.abbreviations = language.language_of(text), tags.abbreviations_in(text)
     document.save()
     found = [(Tag.Kind.WELL, key, name) for key, name in tags.wells_in(text).items()][: tags.MOST_TAGS]
-    found += [(Tag.Kind.DATE, str(day), str(day)) for day in tags.dates_in(text)]
+    found += [(Tag.Kind.DATE, str(day), str(day)) for day in tags.days_mentioned(text)]
     rows = (Tag(document=document, kind=kind, key=key, label=label[:NAME_LENGTH]) for kind, key, label in found)
     Tag.objects.bulk_create(rows, batch_size=200)
 

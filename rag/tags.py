@@ -27,7 +27,9 @@ _WRITTEN_DATES = [
         rf"(?<![a-z]){MONTH} {DAY},? {YEAR}",
     )
 ]
-_NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d{1,2})([./-])(\d{1,2})\2((?:19|20)\d\d)(?!\d)")
+_NO_YEAR = r"(?![\d ,.-]*(?:19|20)\d\d)"
+_YEARLESS_DATES = [re.compile(rf"\b{pattern}{_NO_YEAR}", re.I) for pattern in (f"{DAY} {MONTH}", f"{MONTH} {DAY}")]
+_NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d{1,2})([./-])(\d{1,2})\2((?:19|20)\d\d|(?<=/\d\d/)\d\d)(?![\d/])")
 
 _SIDETRACK = r"(?: (?:[A-D]|AH?|BH?|H|S|T\d|ST\d?)\b(?![-/.]\w))?"
 _NUMBERED_WELLBORE = re.compile(rf"(?<![\d/])\d{{1,4}}/\d{{1,2}}-(?:[A-Z]{{1,2}}-?)?\d{{1,2}}(?![\d/]){_SIDETRACK}")
@@ -56,6 +58,20 @@ def dates_in(text: str) -> list[date]:
         with suppress(ValueError):
             full_year = int(year) if len(year) == 4 else int(year) + (1900 if int(year) > 68 else 2000)
             days.append(date(full_year, MONTHS.get(month.lower()) or int(month), int(day)))
+    return list(dict.fromkeys(days))[:MOST_TAGS]
+
+
+def days_mentioned(text: str) -> list[date]:
+    """The full dates, and those such as "4 September" in the year that puts them nearest to the text's first date."""
+    full = dates_in(text)
+    days = list(full)
+    for match in (match for pattern in _YEARLESS_DATES for match in pattern.finditer(text)) if full else ():
+        if match["month"] != "may":
+            with suppress(ValueError):
+                near = (
+                    date(full[0].year + off, MONTHS[match["month"].lower()], int(match["day"])) for off in (-1, 0, 1)
+                )
+                days.append(min(near, key=lambda day: abs(day - full[0])))
     return list(dict.fromkeys(days))[:MOST_TAGS]
 
 

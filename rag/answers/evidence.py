@@ -14,9 +14,12 @@ from rag.thesaurus import Concept, Term, terms_and_pairs
 # A weight is in the reranker's log-odds. These say what the other signs are worth in those.
 _COVERAGE_WORTH = 8.0
 _VALUE_WORTH = 3.0
+_SUBJECT_WORTH = 2.0  # that the document is about the well or the day that was named
 _UNRANKED_ODDS = -3.0  # with no reranker, a passage must have most of the question's words
 _ELSEWHERE_SHARE = 0.5  # credit for part of a phrase, or for a word that only other passages have
 _SUBJECT_SHARE = 0.3  # how much a code counts, or a name that the whole document is about
+
+_BEFORE_A_NAME = r"(?:\b(?:on|in|of|for|at|di|pada|dari) )?(?:the )?(?:(?:well|sumur|tanggal) )?\b"
 
 
 @dataclass(eq=False)
@@ -29,6 +32,7 @@ class Passage:
     holds: Callable[[frozenset[str]], bool] = lambda terms: False  # whether its document has one of these terms
     in_viewer: bool = False
 
+    barred: set[int] = field(default_factory=set)  # lines that may not be quoted
     odds: float = 0
     coverage: float = 0
     score: float = 0
@@ -36,11 +40,11 @@ class Passage:
 
     @property
     def text(self) -> str:
-        return self.hit.snippet
+        return "\n".join(line for number, line in enumerate(self.lines) if number not in self.barred)
 
     @functools.cached_property
     def lines(self) -> list[str]:
-        return self.text.split("\n")
+        return self.hit.snippet.split("\n")
 
     @functools.cached_property
     def subject_terms(self) -> set[str]:
@@ -68,6 +72,9 @@ class Scales:
 
     def weigh(self, passages: list[Passage]) -> list[Passage]:
         """Score the passages, and return them best first."""
+        for passage in passages:
+            passage.barred = self._about_others(passage)
+        passages = [passage for passage in passages if passage.text]
         texts = [(passage, passage.text) for passage in passages]
         for passage, odds in zip(passages, self._odds(texts), strict=True):
             passage.odds, passage.coverage = odds, self._coverage(passage, passage.text)
@@ -81,9 +88,16 @@ class Scales:
             for (passage, text), odds in zip(parts, self._odds(parts), strict=True)
         ]
 
-    def is_about_another(self, passage: Passage, text: str) -> bool:
-        codes = [code for code in self.question.codes if not code.terms & passage.subject_terms]
-        return any(code.is_displaced_in(passage.terms(text)) for code in codes)
+    def _about_others(self, passage: Passage) -> set[int]:
+        """The lines on another well or part than was asked for: from its name on, until the right one is named."""
+        barred = set()
+        for code in self.question.codes:
+            astray = False
+            for number, line in enumerate(passage.lines if not code.terms & passage.subject_terms else ()):
+                terms = passage.terms(line)
+                astray = code.is_displaced_in(terms) or (astray and not code.terms & terms)
+                barred |= {number} if astray else set()
+        return barred
 
     def touches(self, passage: Passage, text: str) -> bool:
         """Tell whether the text itself, without its title and heading, has any of the question's words."""
@@ -111,18 +125,19 @@ class Scales:
 
     def _subject(self, passage: Passage) -> list[Concept]:
         """The question's names and codes that the passage's whole document is about."""
-        return [name for name in self.question.names if name.asked.stands_in(passage.subject_terms, passage.lang)]
+        return [name for name in self.question.names if name.found_in(passage.subject_terms, passage.lang)]
 
     def _odds(self, parts: list[tuple[Passage, str]]) -> list[float]:
         reranker = encoders.reranker() if self.reranked and parts else None
         if reranker is None:
             return [_UNRANKED_ODDS + min(max(passage.hit.score, 0), 1) for passage, _ in parts]
-        return reranker.score([self._pair(passage, text) for passage, text in parts])
+        odds = reranker.score([self._pair(passage, text) for passage, text in parts])
+        return [own + _SUBJECT_WORTH * bool(self._subject(part[0])) for own, part in zip(odds, parts, strict=True)]
 
     def _pair(self, passage: Passage, text: str) -> tuple[str, str]:
         """The question in the text's own words, since the reranker knows little of the trade's jargon.
 
-        The text is told what its document is about, or the cover page would win every question that names the well.
+        What the whole document is about is left out, or the cover page would win every question that names the well.
         """
         question, text = self.question.text, passage.in_context(text)
         terms = passage.terms(text)
@@ -130,5 +145,6 @@ class Scales:
             if (way := concept.found_in(terms, passage.lang)) and way != concept.asked:
                 asked = r"\W+".join(map(re.escape, concept.asked.text.split()))
                 question = re.sub(rf"\b{asked}\b", way.text, question, flags=re.I)
-        subject = " ".join(self.question.names[name] for name in self._subject(passage))
-        return question, f"{subject} {text}".lstrip()
+        for name in self._subject(passage):
+            question = re.sub(_BEFORE_A_NAME + re.escape(self.question.names[name]), "", question)
+        return " ".join(question.split()), text

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core.formats import Lang
 from rag import language, tags
 from rag.answers import values
-from rag.thesaurus import Concept, Term, concepts_of, is_listed, weighted_terms
+from rag.thesaurus import Concept, Term, Wording, concepts_of, is_listed, weighted_terms
 
 _ASKING = frozenset(language.GRAMMAR["asking"]["words"].split())
 _OTHER_NAMES_WEIGHT = 0.7  # more than in a plain search, since the reranker sorts out what this lets in
@@ -43,18 +43,41 @@ class Code:
 
 
 @dataclass(frozen=True)
+class When:
+    """A day, perhaps without its year, or a whole month."""
+
+    month: int
+    year: str
+    day: int
+    written: str
+
+    @property
+    def pattern(self) -> str:
+        """Matches its ISO dates."""
+        return f"{self.year or '....'}-{self.month:02}-{f'{self.day:02}' if self.day else '..'}"
+
+    @property
+    def concept(self) -> Concept:
+        names = [name for name, number in tags.MONTHS.items() if number == self.month]
+        days = {str(self.day), f"{self.day:02}"} if self.day else {self.year}
+        asked, *others = (Wording(f"{day} {month}") for day in sorted(days) for month in (*names, f"{self.month:02}"))
+        return Concept(asked, tuple(others))
+
+
+@dataclass(frozen=True)
 class Question:
     text: str
     concepts: list[Concept]
-    names: dict[Concept, str]  # those that are codes or proper names, as written
+    names: dict[Concept, str]  # those that are codes, dates or proper names, as written
     codes: list[Code]
     years: list[str]
-    days: list[str]  # patterns for ISO dates, one of which the document must mention
+    dates: list[When]  # the document must mention one
     kind: values.Kind | None
 
     @property
     def wants_overview(self) -> bool:
-        return all(concept.asked.terms & _OVERVIEW for concept in self.concepts)
+        dates = [when.concept for when in self.dates]
+        return all(concept.asked.terms & _OVERVIEW or concept in dates for concept in self.concepts)
 
     def weighted_terms(self) -> dict[str, float]:
         return weighted_terms(self.concepts, _OTHER_NAMES_WEIGHT) | dict.fromkeys(language.identifiers(self.text), 1.0)
@@ -62,7 +85,7 @@ class Question:
 
 def read_question(text: str, lang: Lang) -> Question:
     text = " ".join(text.split())
-    days, rest = _days(text)
+    dates, rest = _dates(text)
     years = _YEAR.findall(rest)
     rest = _YEAR.sub(" ", rest)
     written = {} if text.isupper() else {"".join(language.words(name)): name for name in _CAPITALISED.findall(rest)}
@@ -78,7 +101,9 @@ def read_question(text: str, lang: Lang) -> Question:
     concepts = [concept for concept in concepts if concept.asked.text not in _ASKING]
     concepts += [Concept(Term(min(code.terms, key=len)), ()) for code in codes]
     names = {concept: written[concept.asked.text] for concept in concepts if concept.asked.text in written}
-    return Question(text, concepts, names, codes, years, days, values.kind_asked(text))
+    names |= {when.concept: when.written for when in dates}
+    concepts += [when.concept for when in dates]
+    return Question(text, concepts, names, codes, years, dates, values.kind_asked(text))
 
 
 def _is_code(text: str) -> bool:
@@ -86,17 +111,21 @@ def _is_code(text: str) -> bool:
     return bool(mixed) and not _UNIT_OR_ORDINAL.fullmatch(text) and not is_listed(text)  # H2S has other names
 
 
-def _days(text: str) -> tuple[list[str], str]:
-    days = [str(day) for written in _FULL_DATE.findall(text) for day in tags.dates_in(written)]
+def _dates(text: str) -> tuple[list[When], str]:
+    """The dates in a question, and the question without them."""
+    found = [
+        When(day.month, str(day.year), day.day, written)
+        for written in _FULL_DATE.findall(text)
+        for day in tags.dates_in(written)
+    ]
     text = _FULL_DATE.sub(" ", text)
     for pattern in _DATES:
         for match in pattern.finditer(text):
-            parts = match.groupdict()
-            if parts["month"] != "may":
-                day = f"{int(parts['day']):02}" if "day" in parts else ".."
-                days.append(f"{parts['year'] or '....'}-{tags.MONTHS[parts['month'].lower()]:02}-{day}")
+            if match["month"] != "may":
+                day = int(match.groupdict().get("day") or 0)
+                found.append(When(tags.MONTHS[match["month"].lower()], match["year"] or "", day, match[0]))
                 text = text.replace(match[0], " ")
-    return days, text
+    return found, text
 
 
 def _shape(term: str) -> str:

@@ -22,12 +22,15 @@ _MARGIN = 4.5  # how far a sentence may fall behind the best one
 def quotes_from(passages: list[Passage], scales: Scales) -> list[Quote]:
     """Quote from weighed passages, the best first."""
     ranked = ranked_spans(passages, scales)
-    # What follows the best sentence often completes it: "This option ...", "Worked the pipe free."
+    explains = not (scales.question.kind and scales.question.kind.required)
     for passage, span in ranked[:1]:
-        following = span[-1] + 1
-        if following < len(passage.lines) and _continues(passage.lines[following]):
-            ranked.insert(1, (passage, [following]))
-    ranked = [(passage, span) for passage, span in ranked if not scales.is_about_another(passage, _text(passage, span))]
+        if _may_follow(passage, following := span[-1] + 1):
+            # What follows the best sentence often completes it: "This option ...", "Worked the pipe free."
+            line = passage.lines[following]
+            if _leans_back(line) or not line.endswith(".") or re.match(r"[a-z]{1,3}\. ", line):
+                ranked.insert(1, (passage, [following]))
+            elif explains:
+                ranked.append((passage, [following]))
 
     chosen: dict[Passage, set[int]] = {}
     said: set[str] = set()
@@ -59,9 +62,16 @@ def ranked_spans(passages: list[Passage], scales: Scales) -> list[tuple[Passage,
     ]
 
 
-def _continues(line: str) -> bool:
-    leans_back = not _CONTINUING.isdisjoint(language.words(line)[:3])
-    return leans_back or not line.endswith(".") or bool(re.match(r"[a-z]{1,3}\. ", line))
+def _may_follow(passage: Passage, number: int) -> bool:
+    if number >= len(passage.lines) or number in passage.barred:
+        return False
+    before, line = passage.lines[number - 1 : number + 1]
+    next_row = ":" in line and line.partition(":")[0] == before.partition(":")[0]
+    return not next_row and line not in passage.heading
+
+
+def _leans_back(line: str) -> bool:
+    return not _CONTINUING.isdisjoint(language.words(line)[:3])
 
 
 def quote(passage: Passage, numbers: list[int]) -> Quote:
@@ -89,9 +99,11 @@ def _spans(passage: Passage) -> list[list[int]]:
         elif is_item and opener is not None:
             spans.append([opener, number])
         elif line not in passage.heading or len(lines) == 1:
-            spans.append([number])
+            short_before = number > 0 and len(lines[number - 1]) < 200 and lines[number - 1].endswith(".")
+            spans.append([number - 1, number] if short_before and _leans_back(line) else [number])
             opener = None
-    return spans or [list(range(len(lines)))]
+    spans = [[number for number in span if number not in passage.barred] for span in spans or [list(range(len(lines)))]]
+    return [span for span in spans if span]
 
 
 def _text(passage: Passage, numbers: list[int]) -> str:

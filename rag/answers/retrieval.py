@@ -6,9 +6,9 @@ from collections.abc import Collection
 from pathlib import PurePath
 
 from core.models import User
-from rag import language, search
+from rag import language, search, tags
 from rag.answers.evidence import Passage
-from rag.answers.question import Question
+from rag.answers.question import Question, When
 from rag.index import changes, keywords
 from rag.index.scope import Scope
 from rag.models import Chunk, Tag
@@ -32,10 +32,19 @@ class Library:
         scope = self.scope
         for terms in [*(code.terms for code in question.codes), *([year] for year in question.years)]:
             scope = scope.narrowed(self.index.documents_with(terms, scope))
-        if question.days:
-            days = Tag.objects.filter(kind=Tag.Kind.DATE, key__regex=f"^({'|'.join(question.days)})$")
-            scope = scope.narrowed(set(days.values_list("document", flat=True)))
+        if question.dates:
+            scope = scope.narrowed(set().union(*(self._mentioning(when, scope) for when in question.dates)))
         return scope
+
+    def _mentioning(self, when: When, scope: Scope) -> set[int]:
+        days = Tag.objects.filter(kind=Tag.Kind.DATE, key__startswith=when.year, key__regex=when.pattern)
+        found = set(days.values_list("document", flat=True))
+        if not when.day:  # a month can be named with no day in it
+            names = [
+                term for name, number in tags.MONTHS.items() if number == when.month for term in language.stems(name)
+            ]
+            found |= self.index.documents_with(names, scope) & self.index.documents_with([when.year], scope)
+        return found
 
     def passages(self, question: Question, scope: Scope, each: int = _OF_EACH_LIST) -> list[Passage]:
         """The best by keyword, by meaning and by both: where languages differ, either list alone misleads."""

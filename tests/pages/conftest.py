@@ -36,7 +36,7 @@ def field(db):
         well=two, event_type="NPT", sub_cause="Weather", start_time=at(20, 3), end_time=at(20, 9)
     )
     models.Incident.objects.create(incident_id="INC-7", event_time=at(20, 8), category="Spill", description=MARKUP)
-    vendors = [models.Vendor.objects.create(name=name) for name in ("Delta Valves", "Delta Pumps")]
+    vendors = [models.Vendor.objects.create(name=name) for name in ("Sentosa Valves", "Sentosa Pumps")]
     models.PurchaseOrder.objects.bulk_create(
         models.PurchaseOrder(
             po_number=f"PO-{n:03}",

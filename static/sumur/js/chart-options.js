@@ -137,7 +137,7 @@ class Drawing {
 
   categoryAxis(labels, { width, ...options } = {}) {
     const fitted = width ? { interval: 0, width, overflow: "truncate" } : {};
-    const axisLabel = { color: this.look.muted, ...fitted, ...options.axisLabel };
+    const axisLabel = { color: this.look.muted, lineHeight: 14, ...fitted, ...options.axisLabel };
     return { type: "category", data: labels, axisLine: { lineStyle: { color: this.look.line } }, axisTick: { show: false }, ...options, axisLabel };
   }
 

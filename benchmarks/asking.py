@@ -1,8 +1,9 @@
 """What the benchmarks of questions share: bulk rows, and a signed-in client of a real server."""
 
+import io
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +42,10 @@ def sign_in() -> str:
 @contextmanager
 def served(home: Path, session: str) -> Iterator[httpx2.Client]:
     site = Site(home, DJANGO_SETTINGS_MODULE="benchmarks.baseline_settings", SECRET_KEY=settings.SECRET_KEY)
+    site.env |= {"ENCODER_MODEL": "none", "RERANKER_MODEL": "none"}  # or a download would run beside the questions
     csrf = get_random_string(32)
-    with site.serve() as server, server.client() as client:
+    # The server's log would be printed when it stops.
+    with redirect_stderr(io.StringIO()), site.serve() as server, server.client() as client:
         client.cookies.update({settings.SESSION_COOKIE_NAME: session, settings.CSRF_COOKIE_NAME: csrf})
         client.headers["X-CSRFToken"] = csrf
         yield client

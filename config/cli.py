@@ -1,5 +1,6 @@
 """The `sumur` command, and manage.py. With `--demo`, any command works on the demo site instead of the real one."""
 
+import io
 import os
 import sys
 
@@ -14,6 +15,8 @@ def main() -> None:
     if "--demo" in sys.argv:
         sys.argv.remove("--demo")
         os.environ["SUMUR_DEMO"] = "true"
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe whose encoding lacks a letter must not fail finished work
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         django.setup()
         execute_from_command_line()

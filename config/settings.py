@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from csp.constants import NONE, SELF
@@ -128,7 +129,7 @@ DATABASES = {"default": database(env, SUMUR_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", "")
 REDIS_PREFIX = env.str("REDIS_PREFIX", "sumur:")
-REDIS_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 2}
+REDIS_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 1, "socket_timeout": 2}
 EVENTSTREAM_STORAGE_CLASS = "core.events.Storage"
 EVENTSTREAM_CHANNELMANAGER_CLASS = "chat.pages.streams.Channels"
 if REDIS_URL:

@@ -45,7 +45,9 @@ def handler(kind: str, every: timedelta | None = None) -> Callable[[Handler], Ha
 
 
 def enqueue(kind: str, user: User | None = None, **payload: Any) -> Job:
-    job = Job.objects.create(kind=kind, payload=payload, created_by_id=user and user.pk, trace_id=tracing.trace_id())
+    job = Job.objects.create(
+        kind=kind, payload=payload, created_by_id=user.pk if user else None, trace_id=tracing.trace_id()
+    )
     transaction.on_commit(wake_worker)
     return job
 
@@ -55,7 +57,7 @@ def run_now(kind: str, user: User | None = None, **payload: Any) -> Job:
     job = Job.objects.create(
         kind=kind,
         payload=payload,
-        created_by_id=user and user.pk,
+        created_by_id=user.pk if user else None,
         trace_id=tracing.trace_id(),
         state=Job.State.RUNNING,
         attempts=MAX_ATTEMPTS,  # whoever started it sees it fail or kills it: no worker may repeat it unasked

@@ -7,6 +7,7 @@ from django.db import OperationalError
 
 from core.commands import BaseCommand
 from core.refusals import Refusal
+from tests.sites import Site
 
 
 @pytest.mark.parametrize(
@@ -38,3 +39,8 @@ def test_a_command_makes_a_new_sites_tables_but_leaves_an_upgrade_to_the_operato
     done = site.manage("create_token", "script", check=False)
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.endswith("Run the migrate command first.\n")
+
+
+def test_output_survives_a_pipe_that_takes_only_ascii(tmp_path):
+    done = Site(tmp_path).manage("shell", "-v0", "-c", "print('Sm\\u00b3')", PYTHONIOENCODING="ascii")
+    assert done.stdout == "Sm\\xb3\n"

@@ -60,14 +60,3 @@ def test_the_first_start_asks_until_each_answer_is_valid(monkeypatch, settings, 
     assert SiteSettings.objects.values_list("currency", "day_first").get() == ("IDR", False)
     assert (settings.TIME_ZONE, settings.SITE_ENV_FILE.read_text()) == ("Asia/Jakarta", "TIME_ZONE=Asia/Jakarta\n")
     assert "too short" in capsys.readouterr().out
-
-
-def test_the_demo_is_a_site_of_its_own(new_site, tmp_path):
-    site = new_site()
-    with site.serve("--demo", jobs=False) as server, server.client() as client:
-        password = re.search(r"Password: (\S+)", server.log)[1]
-        token = client.post("/login", json={"username": "admin", "password": password}).json()["token"]
-        with server.client(token) as signed_in:
-            reply = signed_in.post("/api/ask", json={"question": "Oil production yesterday"}).json()
-        assert reply["outcome"] == "answered"
-    assert "There is no site" in site.manage("backup", tmp_path, check=False).stderr

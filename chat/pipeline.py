@@ -142,7 +142,8 @@ class _Answer:
     def _phrase(self, composed: Composed, planned: Planned, sources: list[Source]) -> Generator[Event, None, str]:
         """Stream the model's prose where there is a plain result to phrase, else the template's. Return the text."""
         is_whole = composed.outcome == "answered" and sources and not any(source.error for source in sources)
-        if llm.is_configured() and is_whole and not self.warnings:
+        is_small_talk = not planned.understanding.understood
+        if llm.is_configured() and is_whole and not is_small_talk and not self.warnings:
             text, results = "", [source.data for source in sources]
             try:
                 for sentence in writer.write(self.asked.question, composed.text, results, self.caller.lang, self.usage):

@@ -35,7 +35,9 @@ class Reply(BaseModel):
     citations: list[str]
     suggestions: list[str] = Field(description="Each can be sent as the next question.")
     subjects: list[str]
-    confidence: float = Field(description="The share of the question's words that the parser accounted for.")
+    confidence: float = Field(
+        description="1 where the parser accounted for every word, and at most 0.5 where it could not."
+    )
     planner: Literal["parser", "model"]
     warnings: list[str] = Field(description="Why a language model's work was set aside.")
     usage: dict[str, int] = Field(description="The language model's tokens.")

@@ -51,7 +51,7 @@ class Understanding:
     suggestions: list[str] = field(default_factory=list)  # each can be sent as the next question
     notes: list[str] = field(default_factory=list)  # such as a misspelling that was resolved
     unsure: bool = False  # part of the question was beyond the parser, so a language model may do better
-    confidence: float = 1.0  # the share of the question's words that were accounted for
+    confidence: float = 1.0  # 1 where every word was accounted for, and at most 0.5 where not
     subjects: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)  # found in the database; no other plan may lose them
     periods: list[dict[str, Any]] = field(default_factory=list)  # likewise, as dumped Period values

@@ -62,7 +62,7 @@ class Decision(BaseModel):
     turn: int
     route: str = Field(description=f"The first tool that ran, or {NO_ROUTE}.")
     intent: str = Field(description=f"A subject, {DOCUMENTS} or {NO_INTENT}.")
-    intent_confidence: float = Field(description="The share of the text's words that were accounted for.")
+    intent_confidence: float = Field(description="1 where every word was accounted for, 0 with no intent.")
     citations: list[str]
     suggestions: list[str]
     trace_id: str
@@ -88,12 +88,14 @@ def orchestrate(message: Message, user: User) -> tuple[Decision, dict[str, Any]]
         refusal = as_refusal(error)
         log("error", "out", logging.WARNING, reason=refusal.reason, latency_ms=milliseconds_since(started))
         raise refusal from None
+    # Whatever fits no subject goes to the documents, so that is an intent only if they answer.
+    intents = [name for name in reply["subjects"] if name != DOCUMENTS or reply["citations"]]
     decision = Decision(
         reply_text=reply["answer"],
         session_id=session_id,
         route=next((source["route"].get("tool") for source in reply["sources"]), NO_ROUTE),
-        intent=next(iter(reply["subjects"]), NO_INTENT),
-        intent_confidence=round(reply["confidence"], 2) if reply["subjects"] else 0,
+        intent=next(iter(intents), NO_INTENT),
+        intent_confidence=round(reply["confidence"], 2) if intents else 0,
         trace_id=message.trace_id or reply["trace_id"],
         **{name: reply[name] for name in ("outcome", "turn", "citations", "suggestions")},
     )

@@ -84,8 +84,9 @@ class Evidence:
             return "figure or link"
         clauses = _CLAUSE_END.split(sentence.casefold())
         for figure in claims.figures:
-            around = next((clause for clause in clauses if figure.written.casefold() in clause), "")
-            if not self._holds_figure(figure, self._labels_in(around), cited):
+            alone = re.compile(rf"(?<![\w.,/-]){re.escape(figure.written.casefold())}(?![.,]?\d)")
+            around = [clause for clause in clauses if alone.search(clause)] or [""]
+            if not all(self._holds_figure(figure, self._labels_in(clause), cited) for clause in around):
                 return "figure"
         return None
 
@@ -98,12 +99,13 @@ class Evidence:
         return {label for label in self._labels if re.search(rf"(?<!\w){re.escape(label)}(?!\w)", clause)}
 
     def _holds_figure(self, figure: Figure, named: set[str], cited: set[str]) -> bool:
-        # A table knows whose figure it is, and in which unit. A bare copy elsewhere must not overrule it.
-        matches = [held for held in self._in_tables if figure.could_be(held.value)] or [
+        in_tables = [held for held in self._in_tables if figure.could_be(held.value)]
+        elsewhere = [
             held
             for held in self._elsewhere
             if figure.could_be(held.value) and (not held.citation or not cited or held.citation in cited)
         ]
-        if figure.unit and any(held.unit is not None for held in matches):
-            matches = [held for held in matches if held.unit == figure.unit]
-        return any(not named or not held.labels or named & held.labels for held in matches)
+        if figure.unit and any(held.unit is not None for held in (*in_tables, *elsewhere)):
+            in_tables, elsewhere = ([h for h in group if h.unit == figure.unit] for group in (in_tables, elsewhere))
+        # A table knows whose figure it is. A bare copy elsewhere must not overrule it.
+        return any(not named or not held.labels or named & held.labels for held in in_tables or elsewhere)

@@ -50,8 +50,11 @@ def write(question: str, draft: str, results: list[Any], lang: Lang, usage: Usag
                 raise ModelFailure("The model's reply was too long.")
             yield sentence if written else sentence.lstrip()
             written += sentence
-    if not _gives_the_result(written, draft, lang):
-        raise ModelFailure("The model's answer left out the result, or its citation.")
+    if CITATION.search(draft) and not any(result.get("matched") for result in results):
+        if not CITATION.search(written):
+            raise ModelFailure("The model's answer cited no document.")
+    elif not _gives_the_result(written, draft, lang):
+        raise ModelFailure("The model's answer left out the result.")
 
 
 def _reverses(sentence: str, draft: str) -> bool:
@@ -61,8 +64,6 @@ def _reverses(sentence: str, draft: str) -> bool:
 
 def _gives_the_result(written: str, draft: str, lang: Lang) -> bool:
     result = next(sentences([draft]), "")
-    if CITATION.search(result):
-        return bool(CITATION.search(written))
     values = [value for figure in claims_in(result, lang).figures for value, _ in figure.readings]
     figures = claims_in(written, lang).figures
     return any(figure.could_be(value) for figure in figures for value in values) if values else bool(written.strip())

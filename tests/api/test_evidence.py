@@ -33,6 +33,7 @@ TABLE = {
     ],
     "summary": {"total": 1874.25, "first": 1234.0},
     "understood": "oil · 3–4 March 2024",
+    "notes": ["It is 7% of the plan."],
 }
 PASSAGES = [
     {"doc_id": "SOP-9", "page_no": 1, "snippet": "The line is pigged every 45 days."},
@@ -57,6 +58,8 @@ def fault(sentence, lang="en", data=(TABLE, PASSAGES)):
         "It cost $2.45 million across seven jobs in 2024.",
         "The line is pigged every 45 days [SOP-9#p1].",
         "2. One well stands out.",
+        "KRN-1 gave 1,234 bbl; 16/2-B-4 had 2 jobs.",
+        "That is 7% of the plan.",
     ],
 )
 def test_what_the_sources_hold_passes(sentence):

@@ -37,7 +37,13 @@ class Result:
 
     @cached_property
     def grid(self) -> Grid:
+        if not self.has_values:
+            return Grid([], [])
         return grid_of(self.table, self.caller.lang, self._group_urls())
+
+    @property
+    def has_values(self) -> bool:
+        return any(value is not None for row in self.table.rows for value in row.values())
 
     def _group_urls(self) -> list[str]:
         """For each row that stands for a group of records, the link to them."""
@@ -198,6 +204,8 @@ def present(reply: dict[str, Any], asker: Caller, anchor: str) -> Reply:
             found.quotes += quoted.quotes
         else:
             shown.others.append((source.route.tool or "", json.dumps(source.data, indent=2, ensure_ascii=False)))
+    # An empty result adds nothing beside a full one. Alone, it still tells how it was looked for.
+    shown.results = [result for result in shown.results if result.has_values] or shown.results[:1]
     shown.cited, shown.uncited = _passages(found, reply, anchor)
     return shown
 

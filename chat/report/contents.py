@@ -50,7 +50,6 @@ def build_report(reader: Caller, day: date | None = None) -> Report:
         sections.anomalies(draft),
         sections.arrivals(draft),
     ]
-    last_produced = draft.last_days.get("production")
     return Report(
         day=day,
         written_day=draft.written(day),
@@ -59,7 +58,7 @@ def build_report(reader: Caller, day: date | None = None) -> Report:
         figure_rows=[*volumes, [figure for section in rest for figure in section.figures]],
         sections=[section for section in (production, *rest) if section.parts or section.remarks],
         pinned=[(pin, _answer(pin, draft.caller)) for pin in visible(reader.user, Pin)],
-        production_ends=last_produced if last_produced and last_produced < day else None,
+        production_ends=draft.production_ends,
     )
 
 

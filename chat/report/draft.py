@@ -65,6 +65,7 @@ class Draft:
         self.caller = replace(reader, now=morning) if self.is_old else reader  # for whom "yesterday" is the day
         self.warnings: list[str] = []
         self.not_arrived: list[Part] = []
+        self.production_ends: date | None = None  # if it does before the day
         self.coverage = self._call(Route(tool="data_coverage"), self.caller, _("The list of subjects"))
         rows = self.coverage.table.rows if self.coverage else []
         self.last_days = {row["subject"]: row["last"] and date.fromisoformat(row["last"]) for row in rows}

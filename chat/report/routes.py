@@ -52,6 +52,15 @@ def urgent_work() -> Route:
     return listed("work_orders", filters=[Filter(field="backlog", values=[True]), urgent], order=Order(by="due_date"))
 
 
+def last_day_of(product: str, day: date) -> Route:
+    """The last day up to this one with some of the product: an injector's rows may go on long after."""
+    flowing = Filter(field=product, op="gt", values=[0])
+    last = Measure(name="date", agg=Agg.MAX)
+    return route_for(
+        Query(subject="production", measures=[last], filters=[flowing], period=Period(end=days_to(day).end))
+    )
+
+
 def gone_silent(subject: str, member: str, day: date, after_days: int) -> Route:
     """The wells or tags that have records in the days before and none on the day, each with its last."""
     heard = Query(subject=subject, measures=[Measure(name="count")], group_by=[member], period=days_to(day))

@@ -1,5 +1,7 @@
 """The report's sections. One about a subject that the reader may not see, or that has no records, stays empty."""
 
+from datetime import date
+
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
@@ -20,16 +22,27 @@ def production(draft: Draft) -> tuple[Section, list[list[Figure]]]:
     the_day = _("yesterday") if draft.day < draft.reader.today and not draft.is_old else _("on the day")
     for when, period in ((the_day, day), (_("month to date"), routes.month_to(draft.day))):
         total = draft.look_up("production", routes.measured("production", PRODUCTS, period))
+        recorded = [name for name in PRODUCTS if total and total.table.rows[0].get(name) is not None]
         if total and period is day:
-            _check_arrival(draft, total, "production", "well_id", silent_after_days=7)
-        if not total or not total.table.matched:
+            if recorded:
+                _warn_of_silence(draft, "production", "well_id", after_days=7)
+            else:
+                draft.production_ends = _last_production(draft)
+                _warn_of_absence(draft, "production", draft.production_ends)
+        if not total or not recorded:
             continue
         against = draft.look_up("targets", routes.analysis("target_attainment", period))
-        recorded = [name for name in PRODUCTS if total.table.rows[0].get(name) is not None]
         volumes.append([_volume(draft, name, when, total, against) for name in recorded])
         if against and against.table.rows:
             section.parts.append(Part(_("Against target, %(when)s") % {"when": when}, against))
     return section, volumes
+
+
+def _last_production(draft: Draft) -> date | None:
+    found = filter(None, (draft.look_up("production", routes.last_day_of(name, draft.day)) for name in MAIN_PRODUCTS))
+    return max(
+        (date.fromisoformat(last) for result in found if (last := result.table.rows[0]["max_date"])), default=None
+    )
 
 
 def _volume(draft: Draft, product: str, when: str, total: Result, against: Result | None) -> Figure:
@@ -134,8 +147,10 @@ def _standing(draft: Draft, title: str, rule: str, result: Result | None, if_emp
 def anomalies(draft: Draft) -> Section:
     section = Section(_("Sensor anomalies"))
     if found := draft.look_up("readings", routes.analysis("find_anomalies", routes.days_to(draft.day))):
-        _check_arrival(draft, found, "readings", "tag_id", silent_after_days=1)
-        if found.table.matched:
+        if not found.table.matched:
+            _warn_of_absence(draft, "readings", draft.last_days["readings"])
+        else:
+            _warn_of_silence(draft, "readings", "tag_id", after_days=1)
             section.figures.append(Figure(section.title, found.table.row_count, "", found.all_rows_url))
             section.add(_("Spikes, shifts, gaps and frozen values"), found, _("None was found in the day's readings."))
     return section
@@ -151,16 +166,19 @@ def arrivals(draft: Draft) -> Section:
     return section
 
 
-def _check_arrival(draft: Draft, of_the_day: Result, subject: str, member: str, silent_after_days: int) -> None:
+def _warn_of_absence(draft: Draft, subject: str, last: date | None) -> None:
     """For subjects that are due every day. A day with no incident is not missing data."""
     words = {"subject": draft.label(subject), "day": draft.written(draft.day)}
-    if not of_the_day.table.matched:
-        words["last"] = draft.written(draft.last_days[subject])
-        draft.warnings.append(
-            _("%(subject)s: nothing has arrived for %(day)s. The last record is of %(last)s.") % words
-        )
-        return
-    silent = draft.look_up(subject, routes.gone_silent(subject, member, draft.day, silent_after_days))
+    if last and last < draft.day:
+        text = _("%(subject)s: nothing has arrived for %(day)s. The last record is of %(last)s.")
+        draft.warnings.append(text % (words | {"last": draft.written(last)}))
+    else:
+        draft.warnings.append(_("%(subject)s: nothing has arrived for %(day)s.") % words)
+
+
+def _warn_of_silence(draft: Draft, subject: str, member: str, after_days: int) -> None:
+    words = {"subject": draft.label(subject), "day": draft.written(draft.day)}
+    silent = draft.look_up(subject, routes.gone_silent(subject, member, draft.day, after_days))
     if silent and silent.table.rows:
         names = [row[member] for row in silent.table.rows[:NAMED_IN_A_WARNING]]
         words["names"] = ", ".join(names if silent.table.row_count == len(names) else [*names, "…"])

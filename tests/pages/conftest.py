@@ -29,6 +29,7 @@ def field(db):
     models.Production.objects.bulk_create(
         models.Production(well=well, date=day, oil_sm3=volume, oil_unit="Sm3") for well, day, volume in oil
     )
+    models.Production.objects.filter(well=two).update(gas_sm3=37_575, gas_unit="Sm3")
     models.Target.objects.create(date=days[0], grain="month", field="Merak", plan="Budget", oil_sm3=31 * 1301)
     models.Deferment.objects.create(well=one, start_time=at(19, 22), end_time=at(20, 14), cause="Pump trip")
     models.Deferment.objects.create(well=two, start_time=at(10, 0), end_time=at(11, 0), cause="Flowline leak")

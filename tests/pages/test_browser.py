@@ -95,8 +95,10 @@ def test_a_conversation(site, field, engineer, page):
         expect(orders.locator("tbody tr:visible").first).to_contain_text("20,500")
         assert len(saved(page, orders.get_by_role("link", name="CSV")).splitlines()) == 1 + 115
 
-        series = ask(page, DAILY_OIL)
-        drawn_chart(series)
+        series = ask(page, "Show the daily oil and gas production of MERAK-2 in March 2025")
+        assert [axis["name"] for axis in drawn_chart(series)["yAxis"]] == ["Sm³", "Sm³ gas"]
+        series.locator("canvas").hover(position={"x": 250, "y": 150})
+        expect(series.locator("[data-chart]")).to_contain_text("37,575 Sm³")
         assert saved(page, series.get_by_role("button", name="PNG")).startswith(b"\x89PNG")
         series.get_by_role("button", name="How it was computed").click()
         expect(series.locator(".method")).to_contain_text("1 Mar 2025 – 20 Mar 2025")

@@ -32,7 +32,9 @@ def test_the_report_gives_yesterdays_figures(engineer):
         page = report(engineer, "")
     assert texts(page, "tile") == [
         "Oil, yesterday 650.5 Sm³ 50% of Budget",
+        "Gas, yesterday 37,575 Sm³",
         "Oil, month to date 24,160 Sm³ 92.85% of Budget",
+        "Gas, month to date 713,925 Sm³",
         "NPT 6 hours Month to date: 6 hours",
         "Incidents 1 Month to date: 1",
         "Late orders 3 Open, and past their ETA",
@@ -48,7 +50,7 @@ def test_the_report_gives_yesterdays_figures(engineer):
 def test_each_figure_links_to_its_records(engineer):
     links = [tile.get("href") for tile in report(engineer).find_class("tile")]
     counts = [len(document(client_of(engineer).get(url)).xpath("//tbody/tr")) for url in links]
-    assert counts == [2, 39, 1, 1, 3, 1]
+    assert counts == [2, 2, 39, 39, 1, 1, 3, 1]
 
 
 def test_a_report_holds_only_what_its_reader_may_see(buyer, outsider):
@@ -62,6 +64,8 @@ def test_data_that_has_not_arrived_is_named_and_never_shown_as_zero(engineer):
     assert texts(report(engineer, date(2025, 3, 10)), "warning") == [
         "Production: nothing has arrived for 10 March 2025 from MERAK-2."
     ]
+    injector = models.Well.objects.create(name="MERAK-3")
+    models.Production.objects.create(well=injector, date=date(2025, 3, 22), water_injection_sm3=900)
     page = report(engineer, date(2025, 3, 22))
     assert "nothing has arrived for 22 March 2025. The last record is of 20 March 2025." in texts(page, "warning")[0]
     assert [tile for tile in texts(page, "tile") if tile.startswith("Oil")] == [

@@ -167,6 +167,14 @@ def test_each_marker_leads_to_the_passage_that_it_quotes(engineer):
     assert "Not cited." in texts(page, "more")[0]
 
 
+def test_an_empty_result_shows_only_when_there_is_no_other(engineer):
+    nothing = ("query_production", {"measures": OIL, "period": {"start": "2024-01-01", "end": "2024-02-01"}})
+    assert len(texts(shown(engineer, BY_WELL, nothing), "result")) == 1
+    alone = shown(engineer, nothing)
+    assert "1 Mar 2025 – 20 Mar 2025" in texts(alone, "method")[0]
+    assert not texts(alone, "figures")
+
+
 def test_a_failed_source_is_named_beside_those_that_stand(engineer):
     turn = save_turn(engineer, "A question", BY_WELL)
     turn.reply["sources"].append({"route": {"tool": "find_anomalies"}, "error": "Too slow.", "reason": "timeout"})

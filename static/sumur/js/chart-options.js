@@ -97,12 +97,17 @@ class Drawing {
     const all = [...traces.values()];
     const members = distinct(all.map((trace) => trace.member));
     const measures = distinct(all.map((trace) => trace.column));
+    const product = (trace) => trace.column.name.replace(/^(sum|mean)_|_actual$/g, "");
+    const spare = all.some((trace) => product(trace) in PRODUCT_COLOURS) ? PALETTE.slice(1) : PALETTE; // teal is too like oil's green
+    const isGas = (trace) => /(^|_)gas(_|$)/.test(trace.column.name);
     return all.map((trace, index) => {
+      // A cubic metre of gas is not one of oil: on one axis the oil would lie flat.
+      const axis = isGas(trace) && all.some((other) => other.unit === trace.unit && !isGas(other)) ? `${trace.unit} gas` : trace.unit;
       const twins = all.filter((other) => other.column === trace.column && other.member === trace.member);
       const parts = [trace.member, (!trace.member || measures.length > 1) && trace.column.label, twins.length > 1 && trace.unit];
-      const own = members.length > 1 ? PALETTE[members.indexOf(trace.member) % PALETTE.length] : PRODUCT_COLOURS[trace.column.name.replace(/^(sum|mean)_|_actual$/g, "")];
-      const colour = trace.isTarget && !trace.member ? NEUTRAL : (own ?? PALETTE[index % PALETTE.length]);
-      return { ...trace, colour, name: parts.filter(Boolean).join(" · ") };
+      const own = members.length > 1 ? PALETTE[members.indexOf(trace.member) % PALETTE.length] : PRODUCT_COLOURS[product(trace)];
+      const colour = trace.isTarget && !trace.member ? NEUTRAL : (own ?? spare[index % spare.length]);
+      return { ...trace, axis, colour, name: parts.filter(Boolean).join(" · ") };
     });
   }
 
@@ -194,7 +199,7 @@ class Drawing {
     const traces = this.traces();
     const asBars = ["quarter", "year"].includes(this.x.name);
     const xs = this.places();
-    const units = distinct(traces.map((trace) => trace.unit));
+    const units = distinct(traces.map((trace) => trace.axis));
     const onTimeAxis = this.overTime && !asBars;
     // Two units share a plot, left and right, while colour can still tell which line reads on which.
     const shared = units.length <= 2 && !asBars && distinct(traces.map((trace) => trace.member)).length === 1;
@@ -204,8 +209,8 @@ class Drawing {
       type: asBars && !trace.isTarget ? "bar" : "line",
       name: trace.name,
       color: trace.colour,
-      xAxisIndex: panelOf(trace.unit),
-      yAxisIndex: units.indexOf(trace.unit),
+      xAxisIndex: panelOf(trace.axis),
+      yAxisIndex: units.indexOf(trace.axis),
       data: onTimeAxis ? this.withGaps(trace) : xs.map((x) => [this.label(x), trace.values.get(x) ?? null]),
       symbol: "circle",
       symbolSize: xs.length <= 40 && !trace.isTarget ? 5 : 0,
@@ -231,7 +236,7 @@ class Drawing {
       grid: panels.map((_, index) => ({ ...INSIDE, top: top + index * PANEL_HEIGHT, left: 8, right: 16, ...(aligned || { bottom: 8 }) })),
       xAxis: panels.map((_, index) => ({ ...xAxis(), gridIndex: index, ...(index < panels.length - 1 && { name: "" }) })),
       yAxis: units.map((unit, index) =>
-        this.valueAxis(unit || traces.find((trace) => trace.unit === unit).column.label, {
+        this.valueAxis(unit || traces.find((trace) => trace.axis === unit).column.label, {
           gridIndex: panelOf(unit),
           scale: this.x.type === "time" && !asBars, // volumes start at zero; a sensor's movement would be lost there
           ...(shared && index ? { position: "right", alignTicks: true } : {}),
@@ -264,8 +269,8 @@ class Drawing {
     let top = 6 + legendHeight;
     const options = { series: [], grid: [], xAxis: [], yAxis: [], legend };
     const drawn = [];
-    distinct(traces.map((trace) => trace.unit)).forEach((unit, panel) => {
-      const own = traces.filter((trace) => trace.unit === unit);
+    distinct(traces.map((trace) => trace.axis)).forEach((unit, panel) => {
+      const own = traces.filter((trace) => trace.axis === unit);
       const all = distinct(this.rows.map((row) => row[this.x.name])).filter((x) => own.some((trace) => trace.values.has(x)));
       const xs = all.slice(0, MAX_BARS);
       if (xs.length < all.length) options.drawn = xs.length;

@@ -39,8 +39,8 @@ class Conversation(models.Model):
         return reverse("chat:conversation", args=[self.pk])
 
     @classmethod
-    def rows_for(cls, user: User) -> models.QuerySet[Self]:
-        return cls._default_manager.filter(user_id=user.pk)
+    def rows_for(cls, user: User) -> models.QuerySet["Conversation"]:
+        return Conversation.objects.filter(user_id=user.pk)
 
 
 class TurnQuerySet(models.QuerySet["Turn"]):
@@ -106,7 +106,7 @@ class ReviewManager(models.Manager["Review"]):
 class Review(Turn):
     """A question that was declined, needed clarifying or was rated: all that staff see of others' conversations."""
 
-    objects = ReviewManager()  # type: ignore[assignment, misc]
+    objects = ReviewManager()  # type: ignore[misc]
     rows_for = None  # type: ignore[assignment]  # read by permission, not by ownership
 
     class Meta:
@@ -132,8 +132,8 @@ class Pin(models.Model):
         return self.question
 
     @classmethod
-    def rows_for(cls, user: User) -> models.QuerySet[Self]:
-        return cls._default_manager.filter(user_id=user.pk)
+    def rows_for(cls, user: User) -> models.QuerySet["Pin"]:
+        return Pin.objects.filter(user_id=user.pk)
 
 
 class Mailing(models.Model):

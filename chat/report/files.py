@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from io import BytesIO
+from typing import Any
 
 from django.conf import settings
 from django.template.loader import render_to_string
@@ -32,7 +33,7 @@ def _sheets(report: Report) -> Iterator[Page]:
     parts = [(part.heading, part.result) for section in report.sections for part in section.parts]
     parts += [(pin.question, result) for pin, reply in report.pinned for result in reply.results]
     remarks = [(section.title, remark) for section in report.sections for remark in section.remarks]
-    summary = [
+    summary: list[list[Any]] = [
         *([f.label, f.value, f.unit, "; ".join(map(str, f.details))] for f in report.figures),
         [],
         *([_("Warning"), None, None, warning] for warning in report.warnings),

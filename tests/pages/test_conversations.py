@@ -1,4 +1,4 @@
-from datetime import timesentosa
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
@@ -105,7 +105,7 @@ def test_old_channels_are_forgotten(engineer):
     old, new = save_turn(engineer), save_turn(engineer)
     for turn in (old, new):
         streams.publish(turn, "end", "")
-    EventCounter.objects.filter(name=f"turn-{old.pk}").update(updated=timezone.now() - timesentosa(days=3))
+    EventCounter.objects.filter(name=f"turn-{old.pk}").update(updated=timezone.now() - timedelta(days=3))
     jobs.run_now("forget_streams")
     assert EventCounter.objects.get().name == f"turn-{new.pk}"
 
@@ -148,7 +148,7 @@ def test_answers_under_way_are_limited(engineer):
 def test_a_turn_whose_process_died_is_asked_again_in_place_and_only_once(engineer, field):
     question, client = "How much oil did MERAK-1 produce on 20 March 2025?", client_of(engineer)
     lost = conversations.begin_turn(engineer, question, "s")
-    Turn.objects.update(alive_until=timezone.now() - timesentosa(seconds=1))
+    Turn.objects.update(alive_until=timezone.now() - timedelta(seconds=1))
     assert "The server stopped" in texts(document(client.get(lost.conversation.get_absolute_url())), "turn")[0]
 
     for _resend in range(2):

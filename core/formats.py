@@ -35,6 +35,7 @@ def amount(value: float | None, unit: str, lang: Lang) -> str:
         return number(value, lang) + "%"
     if lang == "en" and value == 1 and unit in ("hours", "minutes", "days"):
         unit = unit[:-1]
+    unit = f"× {unit}" if unit[:1].isdigit() else unit
     return f"{number(value, lang)} {unit.replace('m3', 'm³')}".strip()
 
 

@@ -45,7 +45,9 @@ def compose(understanding: Understanding, sources: list[Source], caller: Caller)
         # The tables lack it. A passage stands in only if it states a figure.
         states_it = any(c.isdigit() for quote in (passages[0].data or {}).get("quotes", ()) for c in quote["text"])
         parts = quoted if states_it and of_records[0].outcome != "answered" else of_records
-    elif (fallback := parsed.otherwise) and quoted[0].outcome != "answered":
+    elif (fallback := parsed.otherwise) and (
+        quoted[0].outcome != "answered" or parsed.must_quote not in quoted[0].text.casefold()
+    ):
         return compose(fallback, [], caller)
     else:
         parts = [part for part in (*of_records, *quoted) if part.text]

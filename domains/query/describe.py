@@ -130,7 +130,10 @@ def filter_text(subject: Subject, condition: Filter, lang: Lang, label: str = ""
         text = values_text(condition, lang)
         text = text if condition.op == "in" else say(lang, "except", values=text)
     else:
-        text = say(lang, f"op_{condition.op}", label=label, values=values_text(condition, lang, "or"))
+        says_itself = condition.op == "in" and all(str(v).casefold().startswith(f"{label} ") for v in condition.values)
+        text = say(
+            lang, f"op_{condition.op}", label="" if says_itself else label, values=values_text(condition, lang, "or")
+        ).strip()
     return listed([text, *(filter_text(subject, other, lang) for other in condition.alternatives)], lang, "or")
 
 

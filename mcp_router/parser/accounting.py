@@ -8,100 +8,13 @@ from domains.query import Filter, Query, records
 from mcp_router.parser.assembly.frames import Unclear
 from mcp_router.parser.assembly.negation import take_negation
 from mcp_router.parser.assembly.reading import HARMLESS, Reading, Span
-from mcp_router.parser.tagging import Tagged
-from mcp_router.parser.tagging.directory import PART, domain_of, stems, synonyms
-from mcp_router.parser.tagging.tags import Tag
+from mcp_router.parser.tagging.directory import domain_of, stems, synonyms
 from mcp_router.parser.tokens import chunks, say
 
 MAX_CHOICES = 5
 SAME_MEANING, NEAR_MEANING = 0.85, 0.6
 _MAX_VALUES_COMPARED = 300
-_NARROWING = (
-    "not",
-    "not_yet",
-    "not_after",
-    "only",
-    "quote",
-    "document",
-    "unrecorded",
-    "number",
-    "by",
-    "split",
-    "share",
-)
 _BEFORE_A_TOPIC = {"for", "untuk", "about", "tentang", "soal", "with", "on", "by", "from", "of", "pembelian", "jenis"}
-
-
-def without_asides(tagged: Tagged) -> list[int]:
-    """The tokens that remain once greetings and side remarks are dropped."""
-    tokens = tagged.tokens
-    covered = {
-        i
-        for tag in tagged.tags
-        for i in range(tag.start, tag.end)
-        if tag.sense.kind not in ("document", "value") or _is_anchor(tag)
-    }
-    unknown = {i for i, token in enumerate(tokens) if token.is_word and i not in covered}
-    dropped = _occasions(tagged, unknown)
-    anchors = {i for tag in tagged.tags if _is_anchor(tag) for i in range(tag.start, tag.end)} - dropped
-
-    def cued(part: list[int], *kinds: str) -> bool:
-        return any(tag.sense.kind in kinds and tag.start in part for tag in tagged.tags)
-
-    for marks, needs_a_speaker in ((".?!:;—", False), (".?!:;—,-", True)):
-        parts = _parts(tagged, marks)
-        for part in parts if len(parts) > 1 and anchors else ():
-            is_a_remark = cued(part, "remark", "greeting", "thanks", "occasion") or (
-                not needs_a_speaker and len(part) > 3
-            )
-            has_a_name = any(tokens[i].raw[0].isupper() and i in unknown for i in part[1:])
-            has_a_figure = any(tokens[i].is_number for i in part)
-            is_idle = anchors.isdisjoint(part) and not has_a_figure and (unknown & set(part) or cued(part, "number"))
-            if is_idle and is_a_remark and not has_a_name and not cued(part, *_NARROWING[:5]):
-                dropped |= set(part)
-    for part in _parts(tagged, ".?!:;—,"):
-        # "My manager keeps nagging about late orders": the talk before the first word that matters.
-        first = min(anchors & set(part), default=None)
-        opening = [i for i in part if first is not None and i < first - 1]
-        if cued(opening, "remark") and not cued(opening, "count", "amount", "which", *_NARROWING):
-            dropped |= {i for i in opening if i in unknown and tokens[i].raw.islower()}
-    return [i for i in range(len(tokens)) if i not in dropped]
-
-
-def _is_anchor(tag: Tag) -> bool:
-    sense = tag.sense
-    if sense.kind == "value":
-        return not sense.value.is_shy and sense.value.closeness > PART
-    return sense.kind in ("period", "title") or sense.weight > 1
-
-
-def _parts(tagged: Tagged, marks: str) -> list[list[int]]:
-    parts: list[list[int]] = [[]]
-    for i, token in enumerate(tagged.tokens):
-        ends_a_part = token.text in marks and not (
-            token.glued and i + 1 < len(tagged.tokens) and tagged.tokens[i + 1].glued
-        )
-        parts.append([]) if ends_a_part else parts[-1].append(i)
-    return [part for part in parts if part]
-
-
-def _occasions(tagged: Tagged, unknown: set[int]) -> set[int]:
-    """ "For tomorrow's budget meeting" names no period."""
-    dropped: set[int] = set()
-    for occasion in (tag for tag in tagged.tags if tag.sense.kind == "occasion"):
-        step = -1 if tagged.lang == "en" else 1
-        at = occasion.start - 1 if step < 0 else occasion.end
-        near: set[int] = set()
-        while 0 <= at < len(tagged.tokens) and len(near) < 4:
-            timely = next(
-                (t for t in tagged.tags if t.sense.kind in ("period", "clock", "every") and t.start <= at < t.end), None
-            )
-            if at not in unknown and not timely:
-                break
-            near.update(range(timely.start, timely.end) if timely else [at])
-            at = (min(near) - 1) if step < 0 else (max(near) + 1)
-        dropped |= near
-    return dropped
 
 
 def runs(reading: Reading) -> list[list[Span]]:

@@ -17,6 +17,7 @@ _POLITE = {
     "and",
     "then",
     "also",
+    "so",
     "go",
     "ahead",
     "i",
@@ -69,6 +70,12 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
         ):
             continue
         rest = [token.text for token in tokens[tag.end :]]
+        if tokens[tag.start].text == "close" and tag.end == tag.start + 1:
+            if any(
+                t.start == tag.end and t.sense.kind in ("hint", "value") and t.sense.weight >= 3 for t in tagged.tags
+            ):
+                return True
+            continue
         if tag.sense.kind == "edit":
             if not (is_follow_up and tokens[tag.start].text == "remove" and len(rest) < 5):
                 return True

@@ -50,7 +50,7 @@ def vocabulary(name: str) -> dict[str, Any]:
 
 @cache
 def _spellings() -> dict[str, str]:
-    tables = vocabulary("spellings").values()
+    tables = [vocabulary("spellings")[lang] for lang in ("en", "id")]
     return {short: full for table in tables for full, shorts in table.items() for short in split_words(shorts)}
 
 
@@ -82,6 +82,15 @@ def tokenize(text: str) -> list[Token]:
         for part in (word if in_a_code else _spellings().get(word, word)).split():
             tokens.append(Token(raw, part, found.start(), end, glued, possessed))
     return tokens
+
+
+def spell_out(tokens: list[Token], lang: str) -> None:
+    """Some spellings depend on the language, and some are letters that a name may end in."""
+    table = vocabulary("spellings")[f"only_{lang}"]
+    for token, following in zip(tokens, [*tokens[1:], None], strict=True):
+        is_in_a_code = token.glued or (following and following.glued and following.text not in ",.?!/")
+        if not is_in_a_code and token.raw.islower():
+            token.text = table.get(token.text, token.text)
 
 
 def singular(word: str) -> str:

@@ -15,7 +15,7 @@ from domains.catalog import Kind
 from domains.phrases import say as say_of_records
 from domains.query import Filter, Period, run
 from domains.query.describe import period_text, understood
-from mcp_router.parser import accounting, documents, smalltalk
+from mcp_router.parser import accounting, asides, documents, smalltalk
 from mcp_router.parser.assembly import followups
 from mcp_router.parser.assembly.clauses import ENOUGH_EVIDENCE, Clause, Cutter, assemble
 from mcp_router.parser.assembly.frames import Frame, Unclear
@@ -48,6 +48,7 @@ _YES = {"yes", "yeah", "yep", "ya", "iya", "betul", "benar"}
 @dataclass
 class Parsed(Understanding):
     otherwise: Understanding | None = None  # the reply if the documents turn out not to say
+    must_quote: str = ""  # a word without which a passage is no answer
     is_backed_by_documents: bool = False  # the last route answers only if the tables cannot
 
 
@@ -96,7 +97,7 @@ class _Parse:
             return self._reply("declined", say(self.lang, "read_only"))
         if not 0 < len(tagged.tokens) <= MAX_TOKENS:
             return self._from_documents(None)
-        places = accounting.without_asides(tagged)
+        places = asides.without_asides(tagged)
         try:
             if frames := self._follow_up(places):
                 return self._planned(frames)
@@ -235,7 +236,9 @@ class _Parse:
             otherwise = None
         if otherwise and not documents.might_answer(reading):
             return otherwise
-        return self._from_documents(otherwise)
+        parsed = self._from_documents(otherwise)
+        parsed.must_quote = unrecorded.text[:4] if unrecorded else ""
+        return parsed
 
     def _without_leftovers(self, reading: Reading) -> list[str]:
         """Offer the question as far as it was understood."""
@@ -395,7 +398,7 @@ class _Parse:
         """The names and periods that are plain, whatever else is not: a model's plan may not lose them."""
         if not 0 < len(self.tagged.tokens) <= MAX_TOKENS:
             return {}
-        frame = Cutter(self.tagged, self.caller).best_reading(accounting.without_asides(self.tagged)).frame
+        frame = Cutter(self.tagged, self.caller).best_reading(asides.without_asides(self.tagged)).frame
         named = [f for f in frame.filters if frame.about.by_name[f.field].kind in (Kind.NAME, Kind.ID)]
         names = frame.wells or [str(value) for f in named for value in f.values]
         return {"names": names, "periods": [period.model_dump(mode="json") for period in frame.periods]}

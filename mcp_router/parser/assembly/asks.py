@@ -47,6 +47,13 @@ def bind_groups(reading: Reading) -> None:
             span.used = bool(field) or span.text in ("day", "hari")
             continue
         span.used, previous = True, span if role == "by" else None
+        if (
+            not role
+            and span.start
+            and reading.tagged.tokens[span.start - 1].text in ("all", "semua", "seluruh")
+            and not reading.any("list", *RANK_CUES)
+        ):
+            continue  # "all sites" asks for no breakdown
         frame.cues |= {"every"} if sense.kind == "every" else set()
         if role == "count":
             frame.count_of = name
@@ -386,11 +393,12 @@ def carry_cues(reading: Reading) -> None:
         if (hint := span.get("hint")) and not span.get("field"):
             reading.frame.cues.add("noun" if hint.weight > 1 else "weak_noun")
     for span, _ in reading.unused("gt", "lt"):
-        if (
-            span.text.endswith((" than", " dari"))
-            and (other := reading.beside(span, 1))
-            and other.get("value", "period", "field")
-        ):
+        has_two = (
+            len(reading.frame.periods) > 1
+            or len(reading.frame.measures) > 1
+            or any(len(f.values) > 1 for f in reading.frame.filters)
+        )
+        if has_two and not any(reading.unused("number")):
             span.used = True
             reading.frame.cues.add("compare")
     if any(reading.tagged.tokens[span.end - 1].possessed for span in reading.spans):

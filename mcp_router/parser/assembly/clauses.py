@@ -79,8 +79,8 @@ class Cutter:
         is_about_readings = frame.periods or frame.aggs or frame.ranks or frame.pick or frame.has("trend", "current")
         if reading.subject.trusted and not frame.named("tag_id"):
             return reading.score - 0.5
-        if name == "wells" and not reading.any("hint") and not frame.wells:
-            return reading.score - 2  # "gas" is a type of well only beside the word well
+        if name == "targets" and not reading.any("hint", "missed", "met"):
+            return reading.score - 3
         if (
             name == "wells"
             and frame.periods

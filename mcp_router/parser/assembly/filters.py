@@ -1,5 +1,7 @@
 """Binding names, categories, flags and quoted words as filters, with their negations."""
 
+from dataclasses import replace
+
 from domains.catalog import Kind
 from domains.keys import name_key
 from domains.meanings import meanings_on
@@ -94,6 +96,7 @@ def _phrases(reading: Reading, words: list[Span]) -> list[str]:
 
 
 def bind_values(reading: Reading) -> None:
+    _combine_done_and_late(reading)
     previous: tuple[Span, Filter] | None = None
     for span, _ in list(reading.unused("value", "flag")):
         sense = _chosen_sense(reading, span)
@@ -129,6 +132,26 @@ def bind_values(reading: Reading) -> None:
             continue
         previous = span, _add(reading, span, condition, previous[1] if previous else None, link)
         reading.bound.append((span, previous[1].field))
+
+
+def _combine_done_and_late(reading: Reading) -> None:
+    """What was delivered is not late any more: it was delivered late. The words file says which rule that is."""
+    words = reading.subject.words["fields"]
+    for span, sense in reading.unused("flag"):
+        rule = words[sense.field].get("once_done")
+        dated = words[rule]["dated"] if rule else None
+        for done in (
+            other
+            for other in reading.spans
+            if dated and any(s.kind == "weak_field" and s.field == dated for s in other.senses)
+        ):
+            is_apart = any(
+                each.get("and", "or", "not", "not_yet")
+                for each in reading.spans
+                if min(span.start, done.start) - 3 < each.start < max(span.start, done.start)
+            )
+            if not is_apart and reading.distance(span, done) <= 2:
+                span.senses, done.used = [replace(sense, field=rule)], True
 
 
 def _chosen_sense(reading: Reading, span: Span) -> Sense | None:
@@ -195,7 +218,7 @@ def _take_label(reading: Reading, span: Span, name: str) -> None:
     for span_before in reading.spans[max(0, reading.spans.index(span) - 2) : reading.spans.index(span)]:
         is_well_word = span_before.text in ("well", "sumur", "wellbore", "rig") and span_before.end == span.start
         span_before.used |= bool(span_before.get("equals")) or (
-            is_well_word and reading.subject.by_name[name].kind != Kind.CATEGORY
+            is_well_word and reading.subject.by_name[name].kind == Kind.NAME
         )
 
 

@@ -39,7 +39,8 @@ class Lowering:
         self.names = self._explicit_measures()
         for name in self.names:
             implied = self.subject.words["fields"][name].get("implies")
-            if implied and not any(f.field == implied for f in self.filters):
+            is_of_one_record = len(self.subject.key) == 1 and frame.named(self.subject.key[0])
+            if implied and not is_of_one_record and not any(f.field == implied for f in self.filters):
                 self.filters.append(Filter(field=implied, values=[True]))
         self.periods = sorted(
             frame.periods, key=lambda period: period.start or midnight(caller.today.replace(year=1800, day=1))
@@ -264,6 +265,9 @@ class Lowering:
             )
         own = self.subject.key[0] if self.is_register else None
         if (frame.has("list") and not frame.which) or own in frame.which or (frame.has("when") and not frame.which):
+            return True
+        asks_a_date = frame.has("when") or any(self.subject.by_name[name].is_time for name in frame.shown)
+        if asks_a_date and not any(map(is_bucket, frame.which)):
             return True
         if frame.which or frame.has(
             "compare", "change", "fall", "rise", "trend", "summary", "split", "doing", "why", "together"

@@ -16,7 +16,20 @@ from mcp_router.parser.tagging.tags import Sense, Tag
 HARMLESS = {
     *("filler", "mark", "hint", "borrowed", "weak_field", "asks", "and", "or", "of", "by", "which", "that", "only"),
     *("show", "list", "amount", "exists", "all_time", "current", "same_time", "follow", "afresh", "between", "because"),
-    *("greeting", "thanks", "help", "remark", "occasion", "doing", "summary", "distinct", "single", "start", "split"),
+    *(
+        "greeting",
+        "thanks",
+        "help",
+        "remark",
+        "wish",
+        "occasion",
+        "doing",
+        "summary",
+        "distinct",
+        "single",
+        "start",
+        "split",
+    ),
 }
 _DETERMINERS = {
     "the",
@@ -55,7 +68,9 @@ class Span:
     @property
     def is_idle(self) -> bool:
         """A filler and nothing else, which stands between words without parting them."""
-        return bool(self.senses) and all(s.kind in ("filler", "remark", "that", "only", "exists") for s in self.senses)
+        return bool(self.senses) and all(
+            s.kind in ("filler", "remark", "wish", "that", "only", "exists") for s in self.senses
+        )
 
 
 @dataclass
@@ -119,7 +134,13 @@ class Reading:
 
     @property
     def leftovers(self) -> list[Span]:
-        return [s for s in self.spans if not s.used and not any(sense.kind in HARMLESS for sense in s.senses)]
+        return [span for span in self.spans if not span.used and not self._is_harmless(span)]
+
+    def _is_harmless(self, span: Span) -> bool:
+        if span.get("unkept") and not span.get("hint"):
+            before, after = self.governing(span), self.beside(span, 1)
+            return not ((before and before.get("by", "which")) or (after and after.text in ("mana", "apa")))
+        return any(sense.kind in HARMLESS for sense in span.senses)
 
     @property
     def evidence(self) -> float:
@@ -147,7 +168,7 @@ def read(tagged: Tagged, places: list[int], subject: Subject, caller: Caller) ->
         if (
             tag.sense.weight >= 2
             and tag.end - tag.start > 1
-            and tag.sense.kind in ("hint", "flag", "field")
+            and tag.sense.kind == "hint"
             and inside.issuperset(range(tag.start, tag.end))
         ):
             by_stretch.setdefault((tag.start, tag.end), [])
@@ -194,18 +215,27 @@ def _is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) ->
     before = tokens[tag.start - 1].text if tag.start else ""
     labels = [t for t in tags if t.sense.kind == "field" and t.sense.field == name and 0 <= tag.start - t.end <= 1]
     is_labelled = any(t.end == tag.start or tokens[t.end].is_mark for t in labels)
-    if name in ("well_type", "well_status"):
-        is_a_measure = any(t.sense.weight > 1 and t.sense.kind != "value" and t.start == tag.start for t in tags)
+    is_a_measure = any(t.sense.weight > 1 and t.sense.kind != "value" and t.start == tag.start for t in tagged.tags)
+    if name in ("well_type", "well_status") or (subject.name == "wells" and name == "type" and is_a_measure):
         after = [token.text for token in tokens[tag.end : tag.end + (1 if is_a_measure else 2)]]
         earlier = [token.text for token in tokens[max(0, tag.start - (1 if is_a_measure else 3)) : tag.start]]
+        is_said_of_wells = subject.name == "wells" and (
+            before in ("are", "is", "as", "or", "and", "vs", "dan", "atau", "yang", "not", "bukan") or "ones" in after
+        )
         return (
             is_labelled
+            or is_said_of_wells
             or "sumur" in earlier
             or not (_WELL_WORDS - {"sumur"}).isdisjoint(after + earlier * (not is_a_measure))
         )
     if not tag.sense.value.is_shy:
         return True
     raw = tokens[tag.start].raw
+    is_a_kind_of_row = any(
+        t.sense.kind == "hint" and (t.start == tag.end if tagged.lang == "en" else t.end == tag.start) for t in tags
+    )
+    if is_a_kind_of_row and len(raw) > 3 and subject.by_name[name].kind == Kind.CATEGORY:
+        return True
     in_a_list = before in _BEFORE_A_NAME and any(t.sense.field == name and t.sense.kind == "field" for t in tags)
     shouted = tagged.text.isupper()
     if len(raw) == 1:

@@ -7,7 +7,7 @@ from domains.catalog import Kind
 from domains.query import Period
 from mcp_router.parser.assembly.frames import Unclear
 from mcp_router.parser.assembly.reading import Reading, Span
-from mcp_router.parser.tagging.dates import Clock, Point, When, calendar_unit, resolve, shifted_back
+from mcp_router.parser.tagging.dates import Clock, Point, When, calendar_unit, resolve, shifted
 
 CHANGE_CUES = ("compare", "change", "fall", "rise")
 _BEFORE_A_MONTH = {"in", "on", "during", "pada", "selama", "di", "since", "until"}
@@ -19,6 +19,15 @@ def bind_periods(reading: Reading, earlier: list[Period]) -> None:
     for span, _ in list(reading.unused("period")):
         _settle_name_or_month(reading, span)
     mentions = list(reading.unused("period")) if reading.subject.time else []
+    for span, sense in mentions[:] if len(mentions) > 1 else ():
+        if (
+            sense.value.left
+            and sense.value.left.clock
+            and sense.value.left.clock.is_vague
+            and any(m.value.right and m.value.right.clock for _, m in mentions)
+        ):
+            span.used = True  # "last night, from 22:00 on the 3rd to ..."
+            mentions.remove((span, sense))
     clocks = _clocks(reading, [span for span, _ in mentions])
     if not mentions and not (clocks and earlier and earlier[-1].first_day):
         return
@@ -61,7 +70,7 @@ def bind_periods(reading: Reading, earlier: list[Period]) -> None:
         and periods[0].start
         and periods[0].end
     ):
-        periods.append(shifted_back(periods[0], "year"))
+        periods.append(shifted(periods[0], "year"))
     unique = {(period.start, period.end): period.model_copy(update={"field": field}) for period in periods}
     reading.frame.periods = list(unique.values())
 
@@ -83,10 +92,10 @@ def _periods(
     today = reading.caller.today
     if when.previous:
         if beside:
-            return [shifted_back(beside[-1], when.previous)]
+            return [shifted(beside[-1], when.previous, 1 if when.forwards else -1)]
         if when.previous == "period":
             raise ValueError("nothing to come before")
-        return [Period.of_days(*calendar_unit(when.previous, today, -1))]
+        return [Period.of_days(*calendar_unit(when.previous, today, 1 if when.forwards else -1))]
     if not has_time and when.left and when.left.clock and when.left.clock.is_vague:
         when = replace(when, left=replace(when.left, clock=None))
     if when.is_pair and is_alone and when.left and when.right and _compares_times(reading):

@@ -2,9 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from datetime import date
 
 from core.caller import Caller
 from core.formats import Lang
@@ -12,11 +10,12 @@ from core.models import SiteSettings
 from mcp_router.parser.language import detect
 from mcp_router.parser.tagging.directory import Directory, directory
 from mcp_router.parser.tagging.names import name_tags
-from mcp_router.parser.tagging.periods import period_tags, time_words
+from mcp_router.parser.tagging.periods import period_tags
 from mcp_router.parser.tagging.quantities import quantity_tags
+from mcp_router.parser.tagging.spelling import mend
 from mcp_router.parser.tagging.tags import Tag
 from mcp_router.parser.tagging.words import lexicon
-from mcp_router.parser.tokens import Token, clean, singular, tokenize
+from mcp_router.parser.tokens import Token, clean, spell_out, tokenize
 
 
 @dataclass
@@ -26,6 +25,7 @@ class Tagged:
     tags: list[Tag]
     lang: Lang
     known: Directory
+    today: date
     corrected: dict[int, str] = field(default_factory=dict)  # token -> the name's word that it was taken for
 
     def typed(self, start: int, end: int) -> str:
@@ -36,7 +36,8 @@ def tag(question: str, caller: Caller, lang: Lang | None = None, default_lang: L
     known = directory.get()
     text = _with_glossary(clean(question), known.glossary)
     tokens = tokenize(text)
-    tagged = Tagged(text, tokens, [], lang or detect(tokenize(clean(question)), default_lang), known)
+    tagged = Tagged(text, tokens, [], lang or detect(tokenize(clean(question)), default_lang), known, caller.today)
+    spell_out(tokens, tagged.lang)
     day_first = SiteSettings.current().day_first
 
     def find_all() -> list[Tag]:
@@ -48,7 +49,7 @@ def tag(question: str, caller: Caller, lang: Lang | None = None, default_lang: L
         ]
 
     tagged.tags = find_all()
-    if _correct_typos(tagged):
+    if _mend_spelling(tagged):
         tagged.tags = find_all()
     return tagged
 
@@ -63,39 +64,18 @@ def _with_glossary(text: str, glossary: dict[str, str]) -> str:
     )
 
 
-def _correct_typos(tagged: Tagged) -> bool:
-    """Mend unknown words that are one slip from a known one. Short words are left: too many have real neighbours."""
+def _mend_spelling(tagged: Tagged) -> bool:
     covered = {i for each in tagged.tags for i in range(each.start, each.end)}
-    unknown = [i for i, t in enumerate(tagged.tokens) if t.is_word and len(t.text) > 3 and i not in covered]
-    ours = lexicon().known | {word for key in time_words().entries for word in key}
     changed = False
-    for i in unknown:
-        token = tagged.tokens[i]
-        if singular(token.text) in ours or token.text in tagged.known.words:
-            continue
-        slips = 2 if len(token.text) > 9 else 1
-        near = [
-            (distance, word not in lexicon().meaningful, word)
-            for typed in {token.text, singular(token.text)}
-            for word, distance, _ in process.extract(
-                typed, [*ours, *tagged.known.words], scorer=OSA.distance, score_cutoff=slips, limit=8
-            )
-            if _is_slip(typed, word)
-        ]
-        if near:
-            token.text, changed = min(near)[2], True
-            if token.text not in ours:
-                tagged.corrected[i] = token.text
+    for i, token in enumerate(tagged.tokens):
+        is_a_code = token.raw.isupper() and len(token.raw) < 5 and not tagged.text.isupper()
+        if (
+            token.is_word
+            and i not in covered
+            and not is_a_code
+            and (word := mend(token.text, tagged.lang, tagged.known.words))
+        ):
+            if word in tagged.known.words and word not in lexicon().known:
+                tagged.corrected[i] = word
+            token.text, changed = word, True
     return changed
-
-
-def _is_slip(typed: str, word: str) -> bool:
-    """Swapped letters are a slip at any length, a dropped or doubled one in longer words, a wrong one in long ones."""
-    if typed[0] != word[0]:
-        return False
-    if sorted(typed) == sorted(word):
-        return True
-    if len(typed) == len(word):
-        return len(word) > 7
-    doubled = re.sub(r"(.)\1", r"\1", typed) == re.sub(r"(.)\1", r"\1", word)
-    return doubled or max(len(typed), len(word)) > 7 or (len(word) > len(typed) >= 5 and not typed.endswith("ing"))

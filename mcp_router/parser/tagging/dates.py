@@ -110,7 +110,12 @@ class When:
     mode: str = ""  # "since", "after", "before" or "until", where it is open at one end
     exact: tuple[datetime, datetime] | None = None  # counted from this very moment
     previous: str = ""  # "the week before": its unit
+    forwards: bool = False  # "the week after"
     is_pair: bool = False  # "from 2014 to 2015" may be a range, or two periods to compare
+
+    def is_ahead_of(self, today: date) -> bool:
+        """Whether it starts today or later, as the occasion for a question does."""
+        return bool(self.left and self.left.fixed and not self.mode and self.left.fixed[0] >= today)
 
 
 def resolve(when: When, today: date, ahead: bool, zone: tzinfo | None = None, clock: Clock | None = None) -> Period:
@@ -149,7 +154,7 @@ def resolve(when: When, today: date, ahead: bool, zone: tzinfo | None = None, cl
     return Period(start=start, end=end)
 
 
-def shifted_back(period: Period, unit: str) -> Period:
+def shifted(period: Period, unit: str, steps: int = -1) -> Period:
     """The period that "the month before" or "a year earlier" means beside this one."""
     first, last = period.first_day, period.last_day
     if not first or not last:
@@ -157,9 +162,9 @@ def shifted_back(period: Period, unit: str) -> Period:
     if unit == "period" or not period.is_whole_days:
         return period_before(period)
     if unit in ("day", "week"):
-        days = DAY * (7 if unit == "week" else 1)
-        return Period.of_days(first - days, last - days)
-    months = -MONTHS_IN[unit]
+        days = DAY * (7 if unit == "week" else 1) * steps
+        return Period.of_days(first + days, last + days)
+    months = MONTHS_IN[unit] * steps
     ends_a_month = (last + DAY).day == 1
     return Period.of_days(
         add_months(first, months), add_months(last + DAY, months) - DAY if ends_a_month else add_months(last, months)

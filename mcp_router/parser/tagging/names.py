@@ -103,7 +103,7 @@ def _closest(entries: list[Entry], typed: str) -> tuple[int, tuple[str, ...]]:
 
 
 def _weight(subject: Subject, field: Field, closeness: int) -> float:
-    if domain_of(subject, field) == WELLS or "__" in field.attr:
+    if domain_of(subject, field) == WELLS or "__" in field.attr or field.name == "field":
         return FAINT
     if domain_of(subject, field)[0] is Signal and field.kind == Kind.NAME:
         return (STRONG if subject.is_series else CLEAR) if closeness > PART else FAINT

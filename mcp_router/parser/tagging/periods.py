@@ -31,6 +31,8 @@ _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
 _TIME = r"(?:clock |hour )?(?:\d{1,2}[:.]\d\d(?::\d\d)?(?: [ap]m)?|\d{1,2} [ap]m)|(?:clock|hour) \d{1,2}(?: P\d+-\d+)?"
 _BARE_TIME = rf"(?:{_TIME}|\d{{1,2}}(?: P\d+-\d+)?)"
 _LEADS = r"(?:(?:the|date|on) )*"
+_COUNTED = ("minute", "hour", "day", "week", "month", "quarter", "year")
+_OPENS_A_DATE = re.compile(r"M\d+|quarter|half|year|date|week|clock|to|mid|early")
 Found = re.Match[str]
 
 
@@ -53,12 +55,18 @@ class PeriodGrammar:
     def __init__(self, tokens: list[Token], now: datetime, day_first: bool) -> None:
         self.tokens, self.now, self.today, self.day_first = tokens, now, timezone.localdate(now), day_first
         known = {start: (end, symbol) for start, end, symbol in time_words().find(tokens, [t.text for t in tokens])}
-        known = numbers_in_words(tokens) | known
+        for start, (end, number) in numbers_in_words(tokens).items():
+            # "Two weeks" counts; "the NOV one" is no date.
+            before = next((symbol for stop, symbol in known.values() if stop == start), "")
+            if known.get(end, (0, ""))[1] in _COUNTED or before in ("quarter", "half", "week", "clock", "hour", "date"):
+                known.setdefault(start, (end, number))
         # Inside a code such as A12 or F-14 nothing is a date.
         coded = {
             i
             for a, b in chunks(tokens)
-            if tokens[a].is_word and a not in known and tokens[a].text != "ke"
+            if tokens[a].is_word
+            and not _OPENS_A_DATE.fullmatch(known.get(a, (0, ""))[1])
+            and tokens[a].text + tokens[b - 1].text not in ("h1", "h2")
             for i in range(a, b)
         }
         self.text, self.token_at, i = "", {}, 0
@@ -103,6 +111,12 @@ class PeriodGrammar:
             "periode",
         ):
             yield found.end(), Sense("period", When(previous=unit.removesuffix("e")))
+        following = r"(?:the )?(?:following <U>|(day|week|month|quarter|year) (?:following|after(?: that)?(?! M?\d)))"
+        if found := self._match(following, at):
+            yield found.end(), Sense("period", When(previous=found[1] or found[2], forwards=True))
+        if found := self._match(r"last night|overnight|semalam|tadi P18-24", at):
+            night = Clock(timedelta(hours=18), timedelta(hours=30), is_vague=True)
+            yield found.end(), Sense("period", When(Point(fixed=(self.today - DAY,) * 2, clock=night)))
         if found := self._match(
             r"(?:the )?(?:same (?:period|month|week|day|quarter|time) (?:of )?last year|\w+ yang sama year ago)", at
         ):
@@ -113,6 +127,8 @@ class PeriodGrammar:
         token = self.tokens[self.token_at[at]]
         alone = self.token_at.get(end) == self.token_at[at] + 1
         following = self.text[end:].split(" ", 1)[0]
+        if re.fullmatch(r"the M\d+ ", self.text[at:end]):
+            return True  # the month follows by itself, unless it is a vendor's name
         return alone and token.text == "may" and following in ("i", "we", "be", "have", "you", "not")
 
     def _rolling(self, at: int) -> Iterator[tuple[int, When]]:

@@ -14,10 +14,10 @@ STRONG, CLEAR, WEAK, FAINT = 3.0, 2.0, 1.0, 0.3
 _local = threading.local()
 
 
-def stem(word: str) -> str:
-    if not hasattr(_local, "stemmer"):
-        _local.stemmer = Stemmer.Stemmer("english")  # not safe to share between threads
-    return str(_local.stemmer.stemWord(word))
+def stem(word: str, language: str = "english") -> str:
+    if not hasattr(_local, language):
+        setattr(_local, language, Stemmer.Stemmer(language))  # not safe to share between threads
+    return str(getattr(_local, language).stemWord(word))
 
 
 class Lexicon:
@@ -37,6 +37,9 @@ class Lexicon:
             self._add(vocabulary("fillers")[lang], Sense("filler"))
         english = split_words(vocabulary("fillers")["en"])
         self.filler_stems = {stem(word) for word in english if " " not in word and len(word) > 2}
+        indonesian = [word for word in split_words(vocabulary("fillers")["id"]) if word.isalpha()]
+        roots = {stem(word, "indonesian"): word for word in indonesian if word not in self.meaningful}
+        self.filler_roots = {root: word for root, word in roots.items() if len(root) > 3}
         self.known = {word for key in self.book.entries for word in key}
 
     def _add(self, phrases: str, sense: Sense) -> None:
@@ -46,7 +49,9 @@ class Lexicon:
     def is_plain(self, word: str) -> bool:
         """Whether a word is ordinary language: a filler or a cue, and no word of any subject."""
         senses = self.book.entries.get((singular(word),), ())
-        return any(not sense.subject for sense in senses) or (not senses and self._is_inflected_filler(word))
+        return any(not s.subject and s.kind not in ("occasion", "remark", "document") for s in senses) or (
+            not senses and self._is_inflected_filler(word)
+        )
 
     def tags(self, tokens: list[Token]) -> list[Tag]:
         found = [Tag(*match) for match in self.book.find(tokens)]

@@ -72,7 +72,7 @@ def database(env: environ.Env, home: Path) -> dict[str, Any]:
     elif dsn := env.str("DB_DSN", ""):
         if not (parts := GO_DSN.match(dsn)):
             raise ImproperlyConfigured("DB_DSN must read user:password@tcp(host:3306)/database.")
-        config = {"ENGINE": "django.db.backends.mysql"} | {k.upper(): v or "" for k, v in parts.groupdict().items()}
+        config = {"ENGINE": "mysql"} | {k.upper(): v or "" for k, v in parts.groupdict().items()}
     else:
         config = {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "sumur.sqlite3"}
 
@@ -86,6 +86,7 @@ def database(env: environ.Env, home: Path) -> dict[str, Any]:
     else:
         if not find_spec("MySQLdb"):
             raise ImproperlyConfigured("MySQL needs the mysqlclient package. Install Sumur's `mysql` extra.")
+        config["ENGINE"] = "core.mysql"
         options = {"connect_timeout": 5, "charset": "utf8mb4", "init_command": "SET sql_mode='STRICT_TRANS_TABLES'"}
         if authority := config.get("OPTIONS", {}).pop("ssl-ca", None):
             options |= {"ssl": {"ca": authority}, "ssl_mode": "VERIFY_IDENTITY"}

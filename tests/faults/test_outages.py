@@ -3,6 +3,7 @@
 import os
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import SimpleNamespace
@@ -106,7 +107,14 @@ def test_three_hundred_open_streams_leave_the_admin_its_connections(cluster, kin
         cluster.model.go.set()
         for lines in streams:
             field.read_until(lines, last)
-    assert cluster.database.query("SHOW GLOBAL STATUS LIKE 'Connection_errors_max_connections'").endswith("\t0")
+
+
+def test_more_questions_at_once_than_there_are_connections(cluster):
+    cluster.model.go.set()
+    cluster.database.query("SET GLOBAL max_connections = 20")
+    with ThreadPoolExecutor(60) as pool:
+        assert all(field.FIGURE in answer for answer in pool.map(field.answer, [cluster.here] * 60))
+    cluster.database.query("SET GLOBAL max_connections = 151")
 
 
 def test_the_disk_fills(tmp_path):

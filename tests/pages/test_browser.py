@@ -114,7 +114,9 @@ def test_a_conversation(site, field, engineer, page):
 
         expect(ask(page, "List the incidents of March 2025").locator(".figures")).to_contain_text(MARKUP)
         expect(ask(page, MARKUP).locator(".question")).to_have_text(MARKUP)
-        page.reload()
+        page.get_by_role("button", name="Bahasa Indonesia").click()
+        page.get_by_role("button", name="English").click()
+        expect(page.get_by_role("link", name="Morning report")).to_be_visible()
         expect(finished(page, 1).locator(".figures")).to_contain_text("19,400")
         expect(finished(page, 2).locator(".figures")).to_contain_text("4,759.5")
         expect(page.locator("main img")).to_have_count(0)

@@ -39,5 +39,10 @@ document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-print]")) print();
   if (target.closest("[data-back]")) history.length > 1 ? history.back() : location.assign("/");
 });
+document.addEventListener("submit", ({ target }) => {
+  // A new conversation gets its address after this page was rendered.
+  if (target.closest(".account") && target.elements.next) target.elements.next.value = location.pathname + location.search;
+  if (target.matches("[data-sign-out]")) sessionStorage.clear(); // unsent questions
+});
 document.addEventListener("keydown", ({ key }) => key === "Escape" && opener.ariaExpanded === "true" && showMenu(false));
 matchMedia("(max-width: 56rem)").addEventListener("change", () => opener.ariaExpanded === "true" && showMenu(false));

@@ -143,7 +143,7 @@ class Matcher:
         for text in (header, outside, _without_unit(outside)):
             if found := self._loose.get(_essence(words_of(text))):
                 return found
-        essence = _essence(words_of(header))
+        essence = _essence([word for word in words_of(header) if word not in ("net", "nett")])
         name = self._implied.get(essence[0]) if len(essence) == 1 else None
         return (name, 2 * _NOT_FIRST) if name else None
 

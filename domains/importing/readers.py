@@ -54,8 +54,16 @@ def joined(block: Block, source: Source, field: ImportField, missing: frozenset[
     if len(source.parts) == 1:
         return block.cells(source.parts[0])
     join = _join_date if field.is_time else " ".join
-    rows = zip(*map(block.cells, source.parts), strict=True)
+    columns = map(block.cells, source.parts)
+    rows = zip(*(map(_four_digit_times, columns) if field.kind == Kind.TIME else columns), strict=True)
     return [join([_trimmed(cell) for cell in row if cell.strip().casefold() not in missing]) for row in rows]
+
+
+def _four_digit_times(cells: Sequence[str]) -> Sequence[str]:
+    """Among times such as 1430, 45 is 0045."""
+    if not any(re.fullmatch(r"\d{3,4}", cell) for cell in cells):
+        return cells
+    return [cell.zfill(4) if cell.isdecimal() else cell for cell in cells]
 
 
 def _trimmed(cell: str) -> str:

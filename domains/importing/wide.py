@@ -69,7 +69,8 @@ def _tags(columns: list[Column], kind: ImportKind, options: Options) -> list[Sou
 def _wells(layout: Layout, free: list[Column], kind: ImportKind, matcher: Matcher, options: Options) -> None:
     measures = {field.name for field in kind.measures}
     guessed = {name: source for name, source in layout.sources.items() if source.is_guess and name in measures}
-    if any(not column.group for source in guessed.values() for column in source.columns):
+    figures = [source for name, source in layout.sources.items() if name in measures]
+    if any(not (column.group and source.is_guess) for source in figures for column in source.columns):
         return  # a plain Oil column: the table is about one well, or the column of wells was not recognised
     own = [text for field in kind.measures for text in kind.headers_of(field)]
     found: list[tuple[str, str, Column, str]] = []
@@ -79,8 +80,12 @@ def _wells(layout: Layout, free: list[Column], kind: ImportKind, matcher: Matche
             found.append((well, measure, column, hint))
     # Beside wells that are known or numbered, a column such as "Water cut" is no well.
     known = find_ids(kind.by_name[kind.name_field].names, [well for well, *_rest in found])
+    likely = [entry for entry in found if entry[0] in known or re.search(r"\d", entry[0])]
+    has_words = any(not re.search(r"^\W*\d", " ".join(layout.grid.sample_of(column)) or "0") for column in free)
+    if not known and len(likely) < 2 and (has_words or not (likely or measures & options.unit.keys())):
+        return  # more likely a plain table whose headers were not recognised
     if len(measures) > 1:
-        found = [entry for entry in found if entry[0] in known or re.search(r"\d", entry[0])] or found
+        found = likely or found
     if any(measure for _well, measure, *_rest in found) and len(measures) > 1:
         found = [entry for entry in found if entry[1]]
     plain = [column for _well, measure, column, _hint in found if not measure]

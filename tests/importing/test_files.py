@@ -94,6 +94,8 @@ REFUSED = {
     "utf-16": (CLEAN.encode("utf-16-le"), "--encoding"),
     "no well": ("Date,Bore,BOPD\n2025-09-03,K-1,5\n", "--map well_id="),
     "no product": ("Date,K-1,K-2\n2025-09-03,5,6\n", "--unit oil=bbl"),
+    "no known header": ("Oil (bbl)\nDate,Bore,Q1\n2025-09-03,K-1,5\n", "--map well_id="),
+    "headers that are no wells": ("Oil (bbl)\nDate,Gross,Nett\n2025-09-03,6,5\n", "--map well_id="),
     "range in the title": ("Report 1-14 September 2025\nWell,BOPD\nK-1,5\n", "--set date="),
     "year first": ("Date,Well,BOPD\n25-09-01,K-1,5\n25-09-02,K-1,5\n25-09-03,K-1,5\n", "two-digit year"),
     "a month's rate or volume": ("Month,Well,Avg oil rate (bbl)\n2025-09,K-1,5\n", "--unit"),
@@ -229,6 +231,21 @@ def test_a_date_and_a_time_are_joined(load, day, clock):
     assert Deferment.objects.get().start_time == utc(2025, 9, 13, 18, 30)
 
 
+def test_four_digit_times_that_lost_their_zeros(load):
+    load("deferments", "Well,D,T\nK-1,2025-09-13,45\nK-1,2025-09-13,1430\n", map={"start_time": "D+T"})
+    assert sorted(row.start_time for row in Deferment.objects.all()) == [
+        utc(2025, 9, 13, 0, 45),
+        utc(2025, 9, 13, 14, 30),
+    ]
+
+
+def test_a_target_column_is_a_targets_figure_and_not_productions(load):
+    text = "Tahun;Bulan;Sumur;Target Minyak (BOPD);Net (BOPD)\n2025;Januari;K-1;10;7\n"
+    load("targets", text)
+    load("production", text)
+    assert (Target.objects.get().oil_sm3, produced()) == (pytest.approx(310 / 6.2898), {("2025-01", "K-1"): 217})
+
+
 def test_columns_that_only_resemble_a_field_are_left_out(load):
     header = "Date,Well,BOPD,On stream (%),WHP,Bean size"
     report = load("production", f"{header}\n2025-09-03,K-1,5,98,120,fully open\n")
@@ -263,6 +280,11 @@ def test_wide_readings(load, refused):
 def test_times_that_lost_their_dates_are_refused_by_column(refused):
     assert "stamp: “41:01.0”" in refused("readings", "timestamp,P-1\n41:01.0,5\n41:02.0,6\n", skip_bad=True)
     assert not Signal.objects.exists()
+
+
+def test_other_columns_are_not_wells_once_a_product_is_mapped(refused):
+    options = {"map": {"oil": "Q1"}, "unit": {"oil": "bbl"}}
+    assert "--map well_id=" in refused("production", "Date,Q1,T2,T3\n2025-09-03,5,6,7\n", **options)
 
 
 def test_a_table_on_its_side_is_refused(refused):

@@ -58,6 +58,7 @@ def execute(plan: Plan, caller: Caller) -> list[Source]:
     # A lone route gains nothing from a thread, and no other thread would see an open transaction's rows.
     if len(plan.routes) < 2 or connection.in_atomic_block:
         return [_run(route, caller) for route in plan.routes]
+    connection.close()  # or a burst of plans could hold every connection while each waits for more
     pool = ThreadPoolExecutor(len(plan.routes), "route")
     running = [pool.submit(copy_context().run, _run_in_thread, route, caller) for route in plan.routes]
     pool.shutdown(wait=False)

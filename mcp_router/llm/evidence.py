@@ -46,6 +46,9 @@ class Evidence:
             case {"doc_id": str(doc_id), "page_no": int(page), "snippet": str(text), **rest}:
                 self._citations.add(f"{doc_id}#p{page}")
                 self.add_text(f"{doc_id} | {rest.get('title', '')} | {page} | {text}", citation=f"{doc_id}#p{page}")
+            case {"citation": str(citation), "text": str(text)}:
+                self._citations.add(citation)
+                self.add_text(text, citation=citation)
             case dict():
                 self.add_data(list(data.values()), lang)
             case list():

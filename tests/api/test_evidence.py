@@ -38,6 +38,7 @@ TABLE = {
 PASSAGES = [
     {"doc_id": "SOP-9", "page_no": 1, "snippet": "The line is pigged every 45 days."},
     {"doc_id": "SOP-9", "page_no": 2, "snippet": "The launcher is tested at 310 psi."},
+    {"citation": "SOP-9#p2", "text": "tested at 310 psi"},
 ]
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 

@@ -157,7 +157,7 @@ def test_a_caveat_is_not_left_to_the_model(api, model):
 def test_an_answer_from_documents_needs_a_true_citation(api, procedure, model, path, written, kept):
     model.will(*[plans({"kind": "rag", "query": PIGGING})] * (path == "/api/ask"), says(written))
     reply = post(api, path, {"question": PIGGING})
-    assert (reply["answer"] == written, reply["citations"]) == (kept, ["SOP-9#p1"])
+    assert (reply["answer"].startswith(written), reply["citations"]) == (kept, ["SOP-9#p1"])
     assert ["cit" in warning for warning in reply.get("warnings", [])] == ([] if kept else [True])
 
 

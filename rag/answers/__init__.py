@@ -19,6 +19,7 @@ from rag.quotes import Hit, Quote, Quoted
 _CONVINCING = 3.0  # the least weight at which a passage is quoted
 _PLAINLY_RELATED = 0.7  # the share of a text's words that a passage must have, to be offered unasked
 _OVERVIEW_CHUNKS = 400
+_NEAR = 0.25  # the share of a question's words that makes a document worth offering
 _NEAREST = 3
 
 
@@ -39,7 +40,7 @@ def quote_answer(
     named, rest = _without_titles(question, caller)
     if named:
         quoted = _search_and_quote(read_question(rest, caller.lang), library, named, top_k)
-        if quoted.quotes or (doc_ids and quoted.nearest):
+        if quoted.quotes or (doc_ids and quoted.retrieved_chunks):
             return quoted
     # A title's words may also be meant as plain words.
     asked = read_question(question, caller.lang)
@@ -77,7 +78,9 @@ def _search_and_quote(asked: Question, library: Library, named: set[int], top_k:
         return Quoted(notes=search.search_notes())
     scales = Scales(asked, library.rarity)
     found = scales.weigh(library.passages(asked, scope))
-    near = found or library.passages(asked, library.scope.narrowed(named) if named else library.scope, each=3)
+    near = found or Scales(asked, library.rarity, reranked=False).weigh(
+        library.passages(asked, library.scope.narrowed(named) if named else library.scope, each=3)
+    )
     return _quoted(quotes_from(_convincing(found, asked), scales), near, top_k, search.search_notes())
 
 
@@ -113,5 +116,6 @@ def _quoted(quotes: list[Quote], passages: list[Passage], top_k: int, notes: lis
     # Quoted passages come first and are never cut off: every citation must lead to one.
     quoted = [passage for passage in passages if passage.quoted]
     hits = [passage.hit for passage in quoted + [passage for passage in passages if not passage.quoted]]
-    nearest = [] if quotes else list(dict.fromkeys(hit.title for hit in hits))[:_NEAREST]
+    near = [passage.hit.title for passage in passages if passage.coverage >= _NEAR]
+    nearest = [] if quotes else list(dict.fromkeys(near))[:_NEAREST]
     return Quoted(retrieved_chunks=hits[: max(top_k, len(quoted))], quotes=quotes, nearest=nearest, notes=notes)

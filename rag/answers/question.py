@@ -18,6 +18,9 @@ _UNIT_OR_ORDINAL = re.compile(
     r"\d+(?:/\d+)?-?(?:[a-z][a-z/]*\d?|[MK]{1,2}\w{0,4})|[a-z]+/[a-z]+\d|S?m[23]|(?:Rp|USD|IDR)\d+"
 )
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+\b")
+_NUMBERED_NAME = re.compile(
+    r"(?:(?<= )[A-Z]\w+|\d[A-Z]|report|laporan|nomor|block)\b((?:[ #(\[)\]-]+\d+\b(?![.,/]\d))+)"
+)
 _DATES = [
     re.compile(pattern, re.I)
     for pattern in (
@@ -89,6 +92,7 @@ def read_question(text: str, lang: Lang) -> Question:
     years = _YEAR.findall(rest)
     rest = _YEAR.sub(" ", rest)
     written = {} if text.isupper() else {"".join(language.words(name)): name for name in _CAPITALISED.findall(rest)}
+    written |= {number: number for name in _NUMBERED_NAME.findall(rest) for number in re.findall(r"\d+", name)}
     codes = []
     for code in _NUMBERED_PART.findall(rest) + list(filter(_is_code, _CODE.findall(rest))):
         parts = [part for part in language.words(code) if part not in ("well", "sumur")]

@@ -28,6 +28,7 @@ _MONEY = (
     r"|(?:cost|price|biaya|harga|usd|idr)[^;]{0,20}: \d"
 )
 _SUMS = r"costs?|price|budget|fine|fee|salary|(?:day|rig) rate|biaya|harga|anggaran|denda|gaji|tarif"
+_UNITS = ("psi[ag]?|bar[ags]?|kpa", "bbls?|barrels?|barel|s?m3|m³|bopd", "ppm|mg/l", "knots?|m/s", "ton(?:ne)?s?|kg")
 _CAUSE = (
     r"\b(?:because|due to|caus|result|attribut|led to|trigger|root|so that|karena|akibat|sebab|penyebab|disebab|agar)"
 )
@@ -47,6 +48,7 @@ class Kind:
 # The first that a question matches is its kind.
 _KINDS = (
     Kind(r"\b(?:what|which|how many|berapa|brp) (?:percent|persen)", r"%|percent|persen|\b0[.,]\d"),
+    *(Kind(rf"\b(?:how many|berapa|brp) (?:{unit})\b", rf"(?<![a-z])(?:{unit})\b") for unit in _UNITS),
     Kind(r"\bhow (?:often|frequent)|\bseberapa sering|\bberapa kali|tiap (?:kapan|berapa)", f"{_RECURRING}|{_SPAN}"),
     Kind(
         r"\bhow long (?!is the|was the)|\bhow (?:soon|quickly)|\b(?:berapa|brp) (?:lama|tahun|hari|jam|bulan)\b", _SPAN

@@ -57,4 +57,4 @@ def _prominent(opening: list[Block]) -> str:
     later = [text for _, text in phrases[phrases.index((size, title)) + 1 :] if len(text.split()) > 4]
     if size and len(title.split()) == 2 and title.isupper() and later:  # a series, such as SAFETY ALERT
         title = f"{title}: {later[0]}"
-    return shorten(title.partition(" – ")[0] if len(title) > _LONGEST else title, _LONGEST, placeholder="…")
+    return shorten(re.split(" – |; ", title)[0] if len(title) > _LONGEST else title, _LONGEST, placeholder="…")

@@ -23,7 +23,7 @@ def test_an_upload_shows_each_files_fate(clerk, monkeypatch):
     monkeypatch.setattr(ocr, "available", lambda: False)
     contents = {"good.txt": b"Seal renewed.", "bad.pdf": b"junk", "scan.pdf": pdf(files.scan("x")), "plan.dwg": b"x"}
     uploads = [SimpleUploadedFile(name, content) for name, content in contents.items()]
-    page = clerk.post(f"{LIST}add/", {"files": uploads}, follow=True).text
+    page = clerk.post(f"{LIST}add/", {"file": uploads}, follow=True).text
     assert "3 files are being read" in page
     assert "plan.dwg: This type of file is not supported" in page
     work()

@@ -71,6 +71,22 @@ def test_a_refusal_offers_the_nearest_documents_and_says_that_only_keywords_serv
     quoted = answer("What is the price of a sling?")
     assert (quoted.quotes, quoted.nearest[0]) == ([], "Lifting Procedure 2024 Rev 2")
     assert "keyword only" in quoted.notes[0]
+    assert answer("Who is the best goalkeeper?").nearest == []
+
+
+def test_a_sentence_belongs_to_the_well_that_was_last_named():
+    add("outlook.txt", "Well KRN-5 is steady. Well TRM-2 is back on line. Its water cut is 62%.")
+    assert (
+        answer("What is the water cut of TRM-2?").quotes[0].text == "Well TRM-2 is back on line. Its water cut is 62%."
+    )
+    assert answer("What is the water cut of KRN-5?").quotes == []
+
+
+def test_a_day_without_its_year_and_a_month_without_a_day_are_dates_too():
+    add("job.txt", "Issued 2 January 2025.\fThe hose burst on 28 December.\fThe hose is renewed in March 2025.")
+    assert answer("Which hose burst on 28 December 2024?").quotes[0].citation.endswith("#p2")
+    assert answer("Which hose is renewed in March 2025?").quotes[0].citation.endswith("#p3")
+    assert answer("Which hose burst on 28 December 2025?").quotes == []
 
 
 def test_in_a_report_on_several_wells_one_wells_figure_is_not_given_for_another():

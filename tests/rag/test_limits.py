@@ -1,8 +1,11 @@
 """A document that is limited to a group, through every door."""
 
+import asyncio
+
 import pytest
 from django.contrib.auth.models import Group
 from django.db.models import ProtectedError
+from mcp import Client, StdioServerParameters
 
 from core import groups
 from core.refusals import Forbidden
@@ -74,3 +77,14 @@ def test_nothing_lifts_a_limit_by_accident(inquiry, engineer, data_clerk, tmp_pa
     (tmp_path / "inquiry.pdf").write_bytes(pdf("The flange was sabotaged twice."))
     assert "1 replaced" in manage("ingest_docs", tmp_path)
     assert found("flange", engineer) == ["The flange was repainted."]
+
+
+def test_the_limit_holds_over_mcp(site, inquiry, safety_officer, engineer):
+    async def search_as(user):
+        command, *args = site.command("mcp_serve", "--user", user.username)
+        async with Client(StdioServerParameters(command=command, args=args, env=site.env)) as client:
+            return (await client.call_tool("rag_search_v2", {"query": "flange"})).model_dump_json()
+
+    allowed, refused = (asyncio.run(search_as(user)) for user in (safety_officer, engineer))
+    assert TEXT in allowed
+    assert ("repainted" in refused, TITLE in refused, TEXT in refused) == (True, False, False)

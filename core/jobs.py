@@ -10,18 +10,20 @@ from typing import Any
 from celery import current_app
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
 from core import tracing
 from core.models import Job, User
+from core.outages import is_disk_full
 
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)
 RETRY_AFTER = LEASE / 4
 MAX_ATTEMPTS = 3
+_UNFINISHED = [Job.State.QUEUED, Job.State.RUNNING]
 
 Handler = Callable[[Job], Any]
 HANDLERS: dict[str, Handler] = {}
@@ -112,7 +114,7 @@ def sweep() -> None:
         message = "The process doing this job stopped before it finished."
         abandoned.update(state=Job.State.FAILED, finished_at=now, message=message)
     for kind, interval in SCHEDULE.items():
-        if not Job.objects.filter(kind=kind, created_at__gt=now - interval).exists():
+        if not Job.objects.filter(Q(created_at__gt=now - interval) | Q(state__in=_UNFINISHED), kind=kind).exists():
             Job.objects.filter(kind=kind, state=Job.State.DONE).delete()
             Job.objects.create(kind=kind)
     if _claimable().exists():
@@ -127,7 +129,7 @@ def wake_worker() -> None:
 
 
 def _due() -> QuerySet[Job]:
-    return Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING], due_at__lte=timezone.now())
+    return Job.objects.filter(state__in=_UNFINISHED, due_at__lte=timezone.now())
 
 
 def _claimable() -> QuerySet[Job]:
@@ -153,7 +155,9 @@ def _perform(job: Job) -> None:
             if permanent or job.attempts >= MAX_ATTEMPTS:
                 _held(job).update(state=Job.State.FAILED, message=str(error), finished_at=timezone.now())
             else:
-                _held(job).update(state=Job.State.QUEUED, message=str(error), due_at=timezone.now() + RETRY_AFTER)
+                attempts = job.attempts - is_disk_full(error)  # that is no fault of the job, which waits for room
+                due_at = timezone.now() + RETRY_AFTER
+                _held(job).update(state=Job.State.QUEUED, message=str(error), attempts=attempts, due_at=due_at)
         else:
             _held(job).update(state=Job.State.DONE, progress=1, result=result, finished_at=timezone.now())
 

@@ -16,14 +16,14 @@ _MYSQL_NO_SPACE = {1021, 1114}  # ER_DISK_FULL and ER_RECORD_FILE_FULL
 
 def outage_message(error: BaseException | None) -> str | None:
     """Name the outage that this error shows. Any other error is the program's own fault."""
-    if _is_full(error):
+    if is_disk_full(error):
         return _("The server's disk is full. Try again once space has been freed.")
     if isinstance(error, OperationalError | InterfaceError):
         return _("The database is not available. Try again shortly.")
     return None
 
 
-def _is_full(error: BaseException | None) -> bool:
+def is_disk_full(error: BaseException | None) -> bool:
     if isinstance(error, OperationalError):
         sqlite_code = getattr(error.__cause__, "sqlite_errorname", "")
         return sqlite_code == "SQLITE_FULL" or any(code in _MYSQL_NO_SPACE for code in error.args[:1])

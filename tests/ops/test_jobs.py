@@ -1,3 +1,4 @@
+import errno
 import threading
 from datetime import timedelta
 
@@ -150,6 +151,21 @@ def test_a_schedule_makes_one_job_in_each_interval():
     Job.objects.update(created_at=timezone.now() - timedelta(minutes=61))
     jobs.sweep()
     assert list(Job.objects.values_list("state", flat=True)) == ["queued"]
+
+    Job.objects.update(created_at=timezone.now() - timedelta(days=1))  # as when no worker runs
+    jobs.sweep()
+    assert Job.objects.count() == 1
+
+
+def test_a_job_outwaits_a_full_disk():
+    jobs.handler("write")(failing(OSError(errno.ENOSPC, "No space left on device")))
+    jobs.enqueue("write")
+    for _ in range(jobs.MAX_ATTEMPTS + 1):
+        assert jobs.run_next()
+        let_time_pass()
+    jobs.handler("write")(lambda job: "written")
+    jobs.run_next()
+    assert Job.objects.get().result == "written"
 
 
 @pytest.mark.django_db(transaction=True)

@@ -15,7 +15,8 @@ def test_the_wheel_carries_all_that_the_demo_needs(tmp_path):
         archive.extractall(tmp_path / "installed")
     site = Site(tmp_path / "home", PYTHONPATH=str(tmp_path / "installed"), DJANGO_SETTINGS_MODULE="config.settings")
     port = free_port()
-    command = [sys.executable, "-c", "from config.cli import main; main()", "serve", "--demo", "--port", port]
+    (tmp_path / "core.py").write_text("raise SystemExit('imported from the current folder')")
+    command = [sys.executable, "-P", "-c", "from config.cli import main; main()", "serve", "--demo", "--port", port]
 
     with Server(command, site.env, port, cwd=tmp_path) as server, server.client() as client:
         wait_for(server.is_up, 300)

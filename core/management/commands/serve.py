@@ -39,6 +39,8 @@ class Command(BaseCommand):
             if not settings.REDIS_URL:
                 stack.enter_context(workers.sole_server())
             listener = stack.enter_context(_listen(host, port))
+            if host in {"0.0.0.0", "::"} and not (os.environ.get("SITE_URL") or os.environ.get("ALLOWED_HOSTS")):
+                self._say("Other machines are refused until SITE_URL or ALLOWED_HOSTS has the name that they use.")
             address = _address(listener)
             credentials = self._prepare_site()
             if not settings.REDIS_URL:

@@ -101,6 +101,7 @@ class Ratio:
     over: str
     under: str
     where: str = ""  # a flag that only the numerator's rows must have
+    given: str = ""  # a field without which the ratio means nothing
     within: str = ""  # a flag that the rows of both must have
     unit: str = "%"
     quantity: Quantity | None = None

@@ -94,7 +94,7 @@ def _from_documents(source: Source, caller: Caller, alone: bool) -> Composed:
     if is_related:
         return Composed("declined", "")
     texts = [
-        say(lang, "not_in_documents" if alone else "part_not_in_documents"),
+        say(lang, ("not_in_documents" if quoted.nearest else "out_of_scope") if alone else "part_not_in_documents"),
         *tell_nearest(quoted, lang),
         *quoted.notes,
     ]

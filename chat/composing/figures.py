@@ -89,7 +89,9 @@ def tell_figures(telling: Telling) -> list[str]:
     is_latest = first.agg == Agg.LATEST and not telling.query.period
     scope = telling.narrowing() if is_latest else telling.scope()
     if len(measures) > 1:
-        figures = listed((cells(measure, True) for measure in measures), telling.lang)
+        times = {time_of(telling, rows[0], measure) for measure in measures}
+        once = times.pop() if len(times) == 1 else ""  # the same day is said once
+        figures = listed((cells(measure, True).removesuffix(once) for measure in measures), telling.lang) + once
         return [
             telling.say(
                 "measures_were",
@@ -101,6 +103,8 @@ def tell_figures(telling: Telling) -> list[str]:
             + support
         ]
     label, value = table.column(first.column).label, cells(first, False) + time_of(telling, rows[0], first)
+    if table.matched == 1 and not first.agg and first.name in telling.subject.by_name:
+        label = describe.field_label(telling.subject, first.name, telling.lang)  # one value is no average
     if telling.subject.is_series or first.name in telling.subject.ratio_by_name:
         scope = scope if telling.subject.is_series else f"{telling.narrowing()} {telling.when()}"
         return [telling.say("measure_was", label=label, scope=scope, value=value) + support]

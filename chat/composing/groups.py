@@ -24,6 +24,8 @@ def tell_groups(telling: Telling) -> list[str]:
         return [_winner(telling, rows) for rows in parts.values()]
     if query.having:
         return [_met(telling)]
+    if len(_keys(telling)) == 2 and not query.order and not query.share and telling.table.row_count > 6:
+        return _crossed(telling)
     if (
         query.group_by == [query.bucket]
         and not query.order
@@ -31,7 +33,7 @@ def tell_groups(telling: Telling) -> list[str]:
         and not telling.table.summary["splits"]
         and "highest" in telling.table.summary
     ):
-        return [_series(telling)]
+        return [_series(telling), *_other_totals(telling)]
     return _breakdown(telling)
 
 
@@ -45,7 +47,13 @@ def _member(telling: Telling, row: Row) -> str:
     """A key that is the same in every row, such as the one day asked about, is not repeated."""
     keys = _keys(telling)
     varying = [key for key in keys if len({other[key] for other in telling.table.rows}) > 1]
-    return ", ".join(telling.value(row, key) for key in varying or keys)
+    return ", ".join(_key(telling, row, key) for key in varying or keys)
+
+
+def _key(telling: Telling, row: Row, key: str) -> str:
+    """A priority of 2 or an asset called A needs its label."""
+    text = telling.value(row, key)
+    return f"{telling.table.column(key).label} {text}:" if len(text) < 3 else text
 
 
 def _figures(telling: Telling, row: Row, brief: bool = False) -> str:
@@ -64,7 +72,8 @@ def _members(telling: Telling) -> str:
     table = telling.table
     brief = len(table.rows) > 4
     texts = [f"{_member(telling, row)} {_figures(telling, row, brief)}" for row in table.rows[:NAMED]]
-    more = [telling.say("and_more", n=len(table.rows) - NAMED)] if len(table.rows) > NAMED else []
+    count = len(table.rows) if telling.query.limit else table.row_count
+    more = [telling.say("and_more", n=count - NAMED)] if count > NAMED else []
     return "; ".join(texts + more)
 
 
@@ -91,11 +100,16 @@ def _winner(telling: Telling, rows: list[Row]) -> str:
     value = _figures(telling, rows[0], brief=len(rows) > 1) + (telling.say("tied") if len(rows) > 1 else "")
     more = [telling.say("and_more", n=len(rows) - NAMED)] if len(rows) > NAMED else []
     if query.group_by == [query.bucket]:
-        key, members = "peaked" if query.order.descending else "bottomed", [_at(telling, row) for row in rows[:NAMED]]
+        key, members = (
+            ("peaked" if query.order.descending else "bottomed") + ("_count" if query.order.by == COUNT else ""),
+            [_at(telling, row) for row in rows[:NAMED]],
+        )
     else:
         words = ("most", "fewest") if query.order.by == COUNT and not query.share else ("highest", "lowest")
         key = words[not query.order.descending]
-        members = [", ".join(telling.value(row, name) for name in _keys(telling)) for row in rows[:NAMED]]
+        members = [
+            ", ".join(_key(telling, row, name).removesuffix(":") for name in _keys(telling)) for row in rows[:NAMED]
+        ]
     return telling.say(key, members=listed(members + more, telling.lang), what=_what(telling), value=value)
 
 
@@ -117,6 +131,46 @@ def _breakdown(telling: Telling) -> list[str]:
         )
     if table.row_count > 1 and "total" in table.summary and not query.share:
         texts.append(telling.say("in_all", total=telling.value(table.rows[0], first, table.summary["total"])))
+        texts += _other_totals(telling)
+    return texts
+
+
+def _other_totals(telling: Telling) -> list[str]:
+    table = telling.table
+    totals = [
+        with_label(telling, table.summary["other_totals"], m)
+        for m in telling.query.measures
+        if m.column in table.summary.get("other_totals", ())
+    ]
+    return [telling.say("also_in_all", totals=listed(totals, telling.lang))] if totals else []
+
+
+def _crossed(telling: Telling) -> list[str]:
+    """Two keys make too many cells to name: say how each member moved, and leave the cells to the table."""
+    query, table, keys = telling.query, telling.table, _keys(telling)
+    name = query.measures[0].column
+    groups = listed((table.column(key).label for key in keys), telling.lang)
+    texts = [telling.say("crossed", what=_what(telling), groups=groups, n=table.row_count)]
+    if "total" in table.summary:
+        texts.append(telling.say("in_all", total=telling.value(table.rows[0], name, table.summary["total"])))
+    time = next((key for key in keys if key == "period" or is_bucket(key)), None)
+    if not time or len(table.rows) < table.row_count:
+        return texts
+    (owner,) = (key for key in keys if key != time)
+    histories = shaping.partition([row for row in table.rows if row[name] is not None], [owner]).values()
+    for first, *_, last in sorted(
+        (rows for rows in histories if len(rows) > 1), key=lambda rows: -abs(rows[-1][name] - rows[0][name])
+    )[:4]:
+        ends = {"before": telling.value(first, name), "after": telling.value(last, name)}
+        texts.append(
+            telling.say(
+                "went",
+                member=telling.value(first, owner),
+                earlier=telling.value(first, time),
+                later=telling.value(last, time),
+                **ends,
+            )
+        )
     return texts
 
 
@@ -190,13 +244,18 @@ def _series(telling: Telling) -> str:
 
 
 def _conditions(telling: Telling) -> str:
-    return listed(
-        (describe.having_text(telling.query, condition, telling.lang) for condition in telling.query.having),
-        telling.lang,
+    texts = (
+        telling.say(f"count_{c.op}", n=c.values[0], things=telling.things())
+        if c.field == COUNT
+        else describe.having_text(telling.query, c, telling.lang)
+        for c in telling.query.having
     )
+    return listed(texts, telling.lang)
 
 
 def _scope(telling: Telling) -> str:
+    if any(condition.field == COUNT for condition in telling.query.having):
+        return ""
     if telling.subject.is_periodic:
         return f"{telling.narrowing(prefix='for')} {telling.when()}"
     return telling.scope()
@@ -220,7 +279,14 @@ def _rolled_up(telling: Telling) -> list[str]:
         if query.rollup != Agg.COUNT:
             label = describe.say(telling.lang, f"agg_{query.rollup}", label=telling.table.column(first).label)
             group = describe.group_label(telling.subject, inner, telling.lang)
-            text = telling.say("per_group", label=label, group=group, value=_figures(telling, row), **facts)
+            text = telling.say(
+                "count_per_group" if first == COUNT and query.rollup == Agg.MEAN else "per_group",
+                things=telling.things(),
+                label=label,
+                group=group,
+                value=_figures(telling, row),
+                **facts,
+            )
         elif query.having:
             out_of = formats.number(row["out_of"], telling.lang)
             text = telling.say("met_of", of=out_of, conditions=_conditions(telling), **facts)

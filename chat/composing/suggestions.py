@@ -27,13 +27,13 @@ def example_questions(caller: Caller) -> list[str]:
         facts = {"month": formats.month(last, caller.lang), "day": formats.day(last, caller.lang), "year": last.year}
         keys = [f"example_{subject.name}"]
         if subject.name == "production":
-            recent = rows.filter(date__gte=last.replace(day=1))
-            product = "oil" if recent.filter(oil_sm3__gt=0).exists() else "gas"
-            best = (
-                recent.filter(**{f"{product}_sm3__gt": 0}).order_by(f"-{product}_sm3").values_list("well__name").first()
-            )
+            product = "oil" if rows.filter(oil_sm3__gt=0).exists() else "gas"
+            flowing = rows.filter(**{f"{product}_sm3__gt": 0}, date__lte=caller.today)
+            best = flowing.order_by("-date", f"-{product}_sm3").values_list("well__name", "date").first()
             keys = [*keys, "example_ranking"] if best else []
-            facts |= {"name": best and best[0], "product": subject.label(caller.lang, product)}
+            facts |= {"product": subject.label(caller.lang, product)} | (
+                {"name": best[0], "month": formats.month(best[1], caller.lang)} if best else {}
+            )
         elif subject.trusted:
             newest = rows.order_by("-pk").values_list("signal__name", "ts_utc")[0]
             facts |= {"name": newest[0], "day": formats.day(local_day(iso(newest[1])), caller.lang)}

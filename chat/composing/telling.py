@@ -82,6 +82,11 @@ class Telling:
         )
 
     def _place(self, condition: Filter, prefix: str) -> str:
+        if condition.among and condition.op == "not_in":
+            return self.say(
+                "with_none",
+                things=Telling(condition.among, self.table.model_copy(update={"covers": None}), self.caller).things(),
+            )
         members = self.table.summary.get("members", {}).get(condition.field) if condition.among else None
         names = describe.values_text(
             condition.model_copy(update={"among": None, "values": members}) if members else condition, self.lang

@@ -105,20 +105,32 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
             period=period_text(params.period, lang, with_preposition=True),
         )
     ]
+    if before.days > 1 or after.days > 1:
+        totals = {"before": before.total, "after": after.total, "change": abs(after.total - before.total)}
+        shown = {name: formats.amount(tidy(value), volume.symbol, lang) for name, value in totals.items()}
+        texts.append(
+            say(lang, "in_volume", side=say(lang, "less" if after.total < before.total else "more_than"), **shown)
+        )
     top = rows[0]
     if len(rows) > 1:
-        texts.append(say(lang, "largest_contributor", well=top["well_id"], change=signed(top["change"])))
-    if top["from_uptime"] is not None and not (top["from_uptime"] and top["from_rate"]):
-        texts.append(say(lang, "all_from_uptime" if top["from_uptime"] else "all_from_rate"))
-    elif top["from_uptime"] is not None:
-        texts.append(say(lang, "uptime_and_rate", uptime=signed(top["from_uptime"]), rate=signed(top["from_rate"])))
-    if params.towards:
-        texts[:2] = [say(lang, f"most_{params.towards}", well=top["well_id"], change=signed(top["change"])), texts[0]]
+        against_the_total = params.towards and (params.towards == "rise") != (now > was)
+        texts.append(
+            say(
+                lang,
+                f"most_{params.towards}" if against_the_total else "largest_contributor",
+                well=top["well_id"],
+                change=signed(top["change"]),
+            )
+        )
     if not top["before"] and top["after"]:
-        table.headline = " ".join(map(sentence, [*texts[:2], say(lang, "came_on", well=top["well_id"])]))
+        table.headline = " ".join(map(sentence, [*texts, say(lang, "came_on", well=top["well_id"])]))
         return table
+    if top["from_uptime"] and top["from_rate"]:
+        texts.append(say(lang, "uptime_and_rate", uptime=signed(top["from_uptime"]), rate=signed(top["from_rate"])))
+    elif top["from_uptime"] is not None:
+        texts.append(say(lang, "all_from_uptime" if top["from_uptime"] else "all_from_rate"))
     # A rise is often the end of an outage, whose records lie in the earlier period.
-    during = params.period if now <= was else Period(start=baseline.start, end=params.period.end)
+    during = params.period if top["change"] <= 0 else Period(start=baseline.start, end=params.period.end)
     events = well_events(EventParams(wells=[top["well_id"]], period=during), caller)
     table.headline = " ".join([*map(sentence, texts), coincided(events.rows, [top["well_id"]], caller)])
     return table

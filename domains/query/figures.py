@@ -172,7 +172,7 @@ class RatioFigure(Figure):
         if (over := self.terms["over"]) and over.is_money:
             both &= self.scope.present(over.name) & self.scope.present(self.ratio.under)
         only = {"over": both & self.scope[self.ratio.where] if self.ratio.where else both, "under": both}
-        parts: dict[str, Any] = {}
+        parts: dict[str, Any] = {"given": Count(self.scope[self.ratio.given] if self.ratio.given else "pk")}
         for side, field in self.terms.items():
             total = Sum if field else Count
             parts[side] = total(self.scope[field.name] if field else "pk", filter=only[side] or None)
@@ -182,7 +182,7 @@ class RatioFigure(Figure):
 
     def value(self, group: Group, rows_of: RowsOf) -> Any:
         over, under = self.part(group, "over"), self.part(group, "under")
-        if not under or (over is None and not self.ratio.where):
+        if not under or not self.part(group, "given") or (over is None and not self.ratio.where):
             return None
         return float(over or 0) / float(under) * (100 if self.ratio.unit == "%" else 1)
 

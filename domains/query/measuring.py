@@ -26,6 +26,10 @@ def measure(selection: Selection) -> Table:
     summary: dict[str, Any] = {"splits": grouping.splits}
     if grouping.figures[first].is_additive and query.group_by and not grouping.splits and not _mixes_units(grouping):
         summary["total"] = tidy(sum(row[first] or 0 for row in rows))
+        others = [m.column for m in query.measures[1:] if grouping.figures[m.column].is_additive]
+        summary["other_totals"] = {
+            name: tidy(sum(row[name] or 0 for row in rows)) for name in others if any(row[name] for row in rows)
+        }
 
     if query.share or (query.share_of_total and grouping.figures[first].is_additive):
         columns.append(Column(name="share", label=scope.say("share"), type="number", unit="%"))
@@ -36,6 +40,9 @@ def measure(selection: Selection) -> Table:
     if query.order and query.limit and query.order.by not in query.group_by:
         rows = _rankable(grouping, rows)
 
+    named = {f.field for f in query.filters if f.op == "in"}
+    if query.group_by and not query.bucket and not named & set(query.group_by):  # such as gas wells in a table of oil
+        rows = [row for row in rows if any(row[m.column] is not None for m in query.measures)]
     everything = [row for row in rows if row[first] is not None]
     by_name = {column.name: column for column in columns}
     rows = [row for row in rows if all(shaping.satisfies(row, c, by_name[c.field]) for c in query.having)]
@@ -108,7 +115,8 @@ def _span(grouping: Grouping) -> tuple[str, str] | None:
 
 def _add_caveats(grouping: Grouping) -> None:
     selection, scope, query, subject = grouping.selection, grouping.scope, grouping.query, grouping.selection.subject
-    if selection.trust and (bad := selection.with_untrusted.exclude(selection.trust).count()):
+    is_latest = all(figure.agg == Agg.LATEST for figure in grouping.figures.values())
+    if selection.trust and not is_latest and (bad := selection.with_untrusted.exclude(selection.trust).count()):
         scope.note("bad_quality", n=bad)
     if not grouping.matched:
         return
@@ -140,7 +148,7 @@ def _note_coverage(grouping: Grouping) -> None:
     if first > period.first_day:
         scope.note("starts_on", day=formats.day(first, scope.lang))
     if last < period.last_day:
-        scope.note("runs_to", day=formats.day(last, scope.lang))
+        scope.note("so_far" if (scope.today - last).days <= 1 else "runs_to", day=formats.day(last, scope.lang))
     by_value = any(selection.subject.by_name[f.field].kind in (Kind.NUMBER, Kind.TEXT) for f in grouping.query.filters)
     if selection.subject.is_periodic and not by_value and not any(g.get("last_month") for g in grouping.groups):
         expected = _days(max(first, period.first_day), min(last, period.last_day))

@@ -78,7 +78,7 @@ PRODUCTION = register(
             ),
         ),
         ratios=(
-            Ratio("water_cut", "water", "liquid"),
+            Ratio("water_cut", "water", "liquid", given="oil"),
             Ratio("gor", "gas", "oil", unit="", quantity=Quantity.GAS_OIL_RATIO),
             Ratio("uptime", "hours_on", "calendar_hours"),
         ),

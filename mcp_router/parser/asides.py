@@ -25,6 +25,22 @@ _OPENS_A_PURPOSE = {
     "sehubungan",
 }
 _AUXILIARIES = {"is", "are", "was", "were", "has", "have", "had", "will", "sudah", "akan", "sedang", "lagi", "mau"}
+_OPENS_A_COMMENT = {"as", "just", "sebagai", "sekadar", "sekedar", "given", "while", "out"}
+_OPENS_A_REASON = {
+    "that",
+    "it",
+    "they",
+    "we",
+    "i",
+    "since",
+    "because",
+    "so",
+    "soalnya",
+    "karena",
+    "biar",
+    "supaya",
+    "saya",
+}
 _POINTS_AT_ROWS = {"those", "them", "these", "of those", "of them", "of these", "itu", "tersebut", "dari situ"}
 
 
@@ -61,10 +77,10 @@ class _Talk:
         odd, speaks = self.unknown.intersection(words), self.tags(part, "remark", "greeting", "thanks", "occasion")
         anchors = [tag for tag in self.tags(part) if _is_anchor(tag)]
         if self.tokens[part[-1]].text == "?":
-            return bool(odd) and not anchors and part[0] == 0  # "Did it go as we hoped?"
+            return False
         if (
             not words
-            or self.tags(part, "count", "amount", "sum", "mean", "when", "why", "list")
+            or (anchors and self.tags(part, "count", "amount", "sum", "mean", "when", "why"))
             or self.tags(words[:1], *_ASKS, *_RESTRICTS)
         ):
             return False
@@ -88,11 +104,13 @@ class _Talk:
         has_a_subject = any(tag.sense.weight >= 2 and tag.sense.kind != "value" for tag in self.tags(question))
         names_rows = any(tag.sense.kind == "hint" and tag.sense.weight > 1 for tag in self.tags(statement))
         at_rows = any(self.tagged.typed(t.start, t.end).casefold() in _POINTS_AT_ROWS for t in pointing)
-        if (not has_a_subject and not self.tags(question, "value")) or (names_rows and at_rows):
+        if (not has_a_subject and not any(map(_is_anchor, self.tags(question, "value")))) or (names_rows and at_rows):
             return set(statement) if at_rows else set(statement) - self._loose(statement)
         own = {tag.sense.field for tag in self.tags(question, "value") if _is_anchor(tag)}
         subjects = {
-            tag.sense.subject for tag in self.tags(question) if tag.sense.weight >= 1 or tag.sense.kind == "value"
+            tag.sense.subject
+            for tag in self.tags(question)
+            if tag.sense.weight >= 1 and (tag.sense.kind != "value" or _is_anchor(tag))
         }
         lent = [
             tag
@@ -145,6 +163,42 @@ class _Talk:
             and (self.tokens[i].raw.islower() or i == statement[0])
         }
 
+    def _figures_of_speech(self) -> set[int]:
+        """The unknown words of a lead-in to a question that stands alone, and a reason tacked on after a comma."""
+        dropped: set[int] = set()
+        parts = self.parts(".?!:;—,")
+        for n, part in enumerate(parts):
+            first, rest = self.tokens[part[0]].text, [i for later in parts[n + 1 :] for i in later]
+            is_plain = not any(map(_is_anchor, self.tags(part)))
+            stands_alone = any(t.sense.weight >= 2 and t.sense.kind != "value" for t in self.tags(rest))
+            leads_in = self.tokens[part[-1]].text in ":?" or (
+                is_plain and (first.endswith("ing") or first in _OPENS_A_COMMENT)
+            )
+            if n == 0 and stands_alone and leads_in and not self.tags(part, "count", "only", "not", "by"):
+                is_a_label = (
+                    self.tokens[part[-1]].text != "?"
+                    and len(part) < 4
+                    and first not in _OPENS_A_COMMENT
+                    and not first.endswith("ing")
+                )
+                loose = {i for i in part if i in self.unknown and (self.tokens[i].raw.islower() or i == part[0])}
+                dropped |= (
+                    set()
+                    if is_a_label
+                    else set(part)
+                    if is_plain and loose and self.tokens[part[-1]].text != "?"
+                    else loose
+                )
+            elif (
+                n
+                and is_plain
+                and first in _OPENS_A_REASON
+                and len(part) > 3
+                and not self.tags(part, "not_after", "only", "unit", *_ASKS)
+            ):
+                dropped |= set(part)
+        return dropped
+
     def purposes(self) -> set[int]:
         """ "For next year's budget, ..." and "... buat rapat besok" name no period and no category."""
         dropped: set[int] = set()
@@ -168,6 +222,7 @@ class _Talk:
                     if is_a_purpose
                     else self._loose(part) | (self.unknown & set(part) if not kept else set())
                 )
+        dropped |= self._figures_of_speech()
         step = -1 if self.tagged.lang == "en" else 1
         for occasion in self.tags(list(range(len(self.tokens))), "occasion"):
             at, near = occasion.start - 1 if step < 0 else occasion.end, set[int]()

@@ -77,4 +77,5 @@ def related_route(question: str, frame: Frame) -> Route | None:
             dates += [(period.first_day + timedelta(days=n)).isoformat() for n in range(days + 1)]
     if frame.periods and not dates:
         return None
-    return Route(kind="rag", query=question, params={"related": True, "wells": frame.wells, "dates": dates})
+    topic = " ".join([*frame.named("sub_cause"), *frame.named("cause")]) or question
+    return Route(kind="rag", query=topic, params={"related": True, "wells": frame.wells, "dates": dates})

@@ -6,7 +6,7 @@ import stopwordsiso
 
 from core.formats import Lang
 from domains.catalog import SUBJECTS, split_words
-from mcp_router.parser.tokens import Token, tokenize, vocabulary
+from mcp_router.parser.tokens import Token, singular, tokenize, vocabulary
 
 # Engineers' Indonesian borrows English terms freely, and their English borrows nothing.
 _INDONESIAN_WEIGHT = 3
@@ -18,7 +18,14 @@ def _telling_words() -> dict[str, set[str]]:
     for lang in ("en", "id"):
         lists = [vocabulary("fillers")[lang], *vocabulary("cues")[lang].values(), *vocabulary("time")[lang].values()]
         lists += [entry[lang] for s in SUBJECTS.values() for entry in (s.words, *s.words["fields"].values())]
-        words[lang] = {t.text for text in lists for phrase in split_words(text) for t in tokenize(phrase) if t.is_word}
+        words[lang] = {
+            w
+            for text in lists
+            for phrase in split_words(text)
+            for t in tokenize(phrase)
+            if t.is_word
+            for w in (t.text, singular(t.text))
+        }
     english = stopwordsiso.stopwords("en")
     indonesian = (words["id"] | stopwordsiso.stopwords("id")) - words["en"]
     borrowed = {

@@ -65,7 +65,7 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
         at = tag.start
         while at and tokens[at - 1].text in _POLITE:
             at -= 1
-        if (at and not tokens[at - 1].is_mark) or (
+        if (at and tokens[at - 1].text not in ",.:;!?") or (
             tokens[tag.end - 1].raw.lower().endswith("s") and tokens[tag.end - 1].text != "hapus"
         ):
             continue

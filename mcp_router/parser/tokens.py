@@ -73,6 +73,13 @@ def tokenize(text: str) -> list[Token]:
             del tokens[len(tokens) - (tokens[-1].text == "-" and len(tokens) > 1) :]
             tokens[-1].possessed = True
             continue
+        elif glued and tokens[-1].is_word and len(tokens[-1].text) > 3 and word == "2" and tokens[-1].raw.islower():
+            tokens[-1].end = found.end()  # rata2, sumur2
+            continue
+        elif glued and len(word) > 3 and [token.text for token in tokens[-2:]] == [word.removesuffix("nya"), "-"]:
+            tokens.pop()  # rata-rata, sumur-sumur
+            tokens[-1].end = found.end()
+            continue
         possessed = word.endswith("nya") and len(word) > 4 and word not in _NOT_A_CLITIC
         end = found.end() - 3 * possessed
         word = word[:-3] if possessed else word

@@ -84,6 +84,17 @@ def _completed(pending: Pending, reply: Tagged) -> str | None:
     return None
 
 
+def _asks_of_records(frame: Frame) -> bool:
+    return bool(
+        frame.has("count", "list", "anomaly", "spike", "frozen", "correlation")
+        or frame.count_of
+        or frame.which
+        or frame.filters
+        or frame.shown
+        or frame.measures
+    )
+
+
 class _Parse:
     def __init__(self, tagged: Tagged, caller: Caller, before: Memory) -> None:
         self.tagged, self.caller, self.before, self.lang = tagged, caller, before, tagged.lang
@@ -147,8 +158,18 @@ class _Parse:
         return edited[::-1]
 
     def _stands_better_alone(self, places: list[int], reading: Reading) -> bool:
-        rival = Cutter(self.tagged, self.caller).best_reading(places, reading.subject.name)
-        return rival.subject is not reading.subject and not rival.leftovers and followups.is_complete(rival.frame)
+        rival = Cutter(self.tagged, self.caller).best_reading(places)
+        of_the_register = (
+            rival.subject.name == "wells" and rival.any("hint") and rival.frame.has("list", "count", "show")
+        )
+        of_a_well = self.lang == "en" and rival.frame.has("doing") and rival.frame.wells
+        return bool(
+            not rival.leftovers
+            and (
+                of_a_well
+                or (rival.subject is not reading.subject and (of_the_register or followups.is_complete(rival.frame)))
+            )
+        )
 
     def _fresh(self, places: list[int]) -> Parsed:
         cutter = Cutter(self.tagged, self.caller)
@@ -195,12 +216,14 @@ class _Parse:
             reading.evidence >= ENOUGH_EVIDENCE
             or is_bare_name
             or not is_whole
-            or (
-                not reading.leftovers
-                and reading.evidence >= 1
-                and (frame.has("count", "list") or frame.count_of or frame.which or frame.filters or frame.shown)
-            )
+            or (not reading.leftovers and reading.evidence >= 1 and _asks_of_records(frame))
         )
+        is_a_forecast = any(
+            period.start and period.start > self.caller.now for period in frame.periods
+        ) and not reading.any("hint", "field", "flag")
+        is_placed = is_placed and not (
+            is_a_forecast and subject.by_name[subject.time].kind == Kind.TIME
+        )  # "the weather tomorrow"
         if is_placed and not can(self.caller.user, "view", subject.model):
             refused = self._reply("declined", say_of_records(self.lang, "forbidden", subject=subject.label(self.lang)))
             is_documentary = (
@@ -230,7 +253,17 @@ class _Parse:
                 or (frame.wells and accounting.understood_share(reading) >= 0.5)
             )
         ):
-            otherwise = self._clarify(accounting.doubt_about(reading))
+            doubt = accounting.doubt_about(reading)
+            otherwise = self._clarify(doubt)
+            if (
+                doubt.key == "unknown_name"
+                and doubt.choices
+                and len(accounting.runs(reading)) == 1
+                and reading.evidence >= 2
+                and (frame.periods or frame.has("amount", "count"))
+                and not frame.has("why")
+            ):
+                return otherwise
             otherwise.suggestions = otherwise.suggestions or self._without_leftovers(reading)
         else:
             otherwise = None
@@ -336,13 +369,16 @@ class _Parse:
         return [Period.of_days(day, day) for day in map(date.fromisoformat, days)]
 
     def _planned(self, frames: list[Frame]) -> Parsed:
-        routes = [route for frame in frames for route in routes_for(frame, self.caller)]
+        routed = [routes_for(frame, self.caller) for frame in frames]
+        routes = [route for each in routed for route in each]
         queries = list(map(query_in, routes))
         texts = [understood(query, self.lang) for query in queries if query]
         parsed = Parsed(
             self.lang,
             Plan(routes=routes),
-            understood="; ".join(texts) if all(queries) else "; ".join(map(self._summary, frames)),
+            understood="; ".join(texts)
+            if all(queries)
+            else "; ".join(self._summary(f, r) for f, r in zip(frames, routed, strict=True)),
             notes=self.notes,
             subjects=list(dict.fromkeys(frame.subject for frame in frames)),
             names=[
@@ -364,7 +400,9 @@ class _Parse:
             parsed.plan.mode = "hybrid" if parsed.plan.routes[-1].kind == "rag" else "mcp"
         return parsed
 
-    def _summary(self, frame: Frame) -> str:
+    def _summary(self, frame: Frame, routes: list[Route]) -> str:
+        if query := query_in(routes[0]):
+            return understood(query, self.lang)
         names = [str(value) for f in frame.filters if f.op == "in" for value in f.values if isinstance(value, str)]
         what = ", ".join(
             [
@@ -373,7 +411,7 @@ class _Parse:
             ]
         )
         parts = [
-            frame.about.label(self.lang),
+            say(self.lang, f"tool_{routes[0].tool}"),
             what,
             *names,
             *(period_text(period, self.lang) for period in frame.periods),

@@ -47,6 +47,14 @@ def bind_groups(reading: Reading) -> None:
             span.used = bool(field) or span.text in ("day", "hari")
             continue
         span.used, previous = True, span if role == "by" else None
+        qualifies = (
+            (after := reading.beside(span, 1))
+            and after.start == span.end
+            and reading.is_measure(after.get("field"))
+            and reading.tagged.lang == "en"
+        )
+        if not role and qualifies and not span.get("bucket"):
+            continue  # "rig cost"
         if (
             not role
             and span.start
@@ -241,7 +249,7 @@ def bind_ranks(reading: Reading) -> None:
             limit=_how_many(reading, span)
             or (5 if "plural" in frame.cues and span.text in ("top", "main", "major") else 1),
             of_rows=sense.kind != "frequent" and _ranks_rows(reading, span, implied),
-            prefers_count=sense.kind == "most" or span.text in ("least", "paling sedikit", "tersedikit"),
+            prefers_count=sense.kind in ("most", "worst") or span.text in ("least", "paling sedikit", "tersedikit"),
         )
         same = next((other for other in frame.ranks if other.descending == rank.descending), None)
         if same:
@@ -409,7 +417,7 @@ def carry_cues(reading: Reading) -> None:
         if sense.value.value >= 1000:
             span.used, reading.frame.base = True, sense.value.value
     for span in reading.spans if reading.frame.has("trir", "ltif") else ():
-        span.used |= span.text in ("million", "juta", "hours", "jam")
+        span.used |= span.text in ("million", "juta", "hours", "jam") or bool(span.get("base"))
     for span, _ in reading.unused("not", "not_yet"):
         _bind_bare_negation(reading, span)
 

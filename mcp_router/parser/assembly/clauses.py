@@ -65,6 +65,11 @@ class Cutter:
         if key not in self._best:
             inside = set(places)
             hinted = {tag.sense.subject for tag in self.tagged.tags if tag.sense.weight and tag.start in inside}
+            hinted |= (
+                {"production"}
+                if any(tag.sense.kind == "unit" and tag.start in inside for tag in self.tagged.tags)
+                else set()
+            )
             subjects = [s for s in SUBJECTS.values() if s.name in hinted | {favoured}] or [SUBJECTS["wells"]]
             readings = [assemble(self.tagged, places, subject, self.caller) for subject in subjects]
             top = max(map(self._merit, readings))
@@ -98,7 +103,9 @@ class Cutter:
 
     def _advantage(self, reading: Reading, favoured: str) -> float:
         has_rows = visible(self.caller.user, reading.subject.model).exists()
-        return 1.5 * has_rows + 1.0 * (reading.subject.name == favoured) + 0.05 * (reading.subject.name == "production")
+        has_rows = has_rows and all(map(reading.is_recorded, reading.frame.measures))
+        usual = {"production": 0.05, "drilling_events": 0.04}.get(reading.subject.name, 0)
+        return 1.5 * has_rows + 1.0 * (reading.subject.name == favoured) + usual
 
     def clauses(self, places: list[int], favoured: str = "", depth: int = 0) -> list[Clause]:
         whole = [Clause(places, self.best_reading(places, favoured))]
@@ -176,6 +183,12 @@ class Cutter:
             or (is_joined and naming[0] and opens_with_a_noun and differ and fields[0] and not whole.subject.is_series)
             or (all(measuring) and (all(fields) or all(dated)) and len(whole.frame.measures) > 1)
             or (all(asking) and ranking[0] != ranking[1] and all(measuring) and len(whole.frame.measures) > 1)
+            or (
+                is_joined
+                and ranking == [True, False]
+                and measuring[1]
+                and any(span.get("sum", "mean", "all_time") for span in halves[1])
+            )
             or (all(asking) and ranking == [False, True] and any(span.get("count", "sum") for span in halves[0]))
         )
 

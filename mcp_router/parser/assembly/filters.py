@@ -323,6 +323,7 @@ def _add(reading: Reading, span: Span, condition: Filter, previous: Filter | Non
     is_positive = all(f and f.op == "in" and f.values != [False] for f in (previous, condition))
     if previous and is_positive and link and (link == "or" or _exclude_each_other(reading, previous, condition)):
         previous.alternatives.append(condition)
+        reading.frame.cues |= {"apart"} if link == "and" else set()
         return previous
     filters.append(condition)
     return condition

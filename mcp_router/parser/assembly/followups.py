@@ -139,6 +139,13 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
         )
         if not frame.about.is_series:
             frame = frame.but(measures=[], units=[], group_by=[], ranks=frame.ranks if not new.pick else [])
+        if new.pick and not new.group_by:
+            frame = frame.but(
+                group_by=[],
+                ranks=[],
+                which=[],
+                periods=frame.periods if new.periods or not frame.about.is_periodic else [],
+            )
         if old.count_of and new.has("list", "when") and not new.which:
             frame.which = [old.count_of]
     elif new.measures or new.aggs or (new.has("count", "often", "amount") and not new.units):

@@ -23,7 +23,11 @@ def queries_for(frame: Frame, caller: Caller) -> list[Query]:
     lowering = Lowering(frame, caller)
     if len(frame.ranks) > 1 and not lowering.ranks_are_aggregates():
         return [Lowering(frame.but(ranks=[rank]), caller).query() for rank in frame.ranks]
-    return [lowering.query()]
+    either = next((f for f in frame.filters if f.alternatives), None)
+    if either and frame.has("apart") and not frame.has("together") and (query := lowering.query()).measures:
+        kinds = [either.model_copy(update={"alternatives": []}), *either.alternatives]
+        return [*(query.but(filters=[kind if f == either else f for f in query.filters]) for kind in kinds), query]
+    return [Lowering(frame, caller).query()]
 
 
 def has_rows(frame: Frame, caller: Caller, *filters: Filter) -> bool:
@@ -90,7 +94,10 @@ class Lowering:
                 continue  # the unit narrows the usual products
             flags = {f.field for f in frame.filters}
             implied = [f for f in options if subject.words["fields"][f.name].get("implies") in flags]
-            names.append((implied or options)[0].name)
+            plain = [f for f in options if "implies" not in subject.words["fields"][f.name]]
+            if not implied and not plain:
+                raise Unclear("wrong_unit", unit=unit, what=subject.label(self.caller.lang))
+            names.append((implied or plain)[0].name)
         return list(dict.fromkeys(names))
 
     def _field(self, name: str) -> Field | None:
@@ -169,7 +176,7 @@ class Lowering:
                 and self.rank.prefers_count
                 and (
                     (
-                        frame.has("noun", "weak_noun")
+                        (frame.has("noun", "weak_noun") or self.is_register)
                         and not self.subject.is_series
                         and self.subject.name != "deferments"
                         and not any(f.field == self.subject.exceptions for f in self.filters)
@@ -193,9 +200,11 @@ class Lowering:
             names = list(dict.fromkeys([main, *others]))
         if not names:
             names = self.usual_measures()
-            names.sort(
-                key=lambda name: aggs == [Agg.SUM] and name == COUNT and self.is_register
-            )  # a total is of money first
+            # A total is of money first, and NPT is ranked by its hours.
+            is_sized = (aggs == [Agg.SUM] and self.is_register) or (
+                self.subject.exceptions and self._dimensions(ranked=False) + self._members()
+            )
+            names.sort(key=lambda name: bool(is_sized) and name == COUNT)
         if frame.has("rate") and self.subject.is_periodic and not aggs:
             aggs = [Agg.MEAN]
         measures = [
@@ -285,6 +294,10 @@ class Lowering:
     def _rows_or_none(self) -> Query:
         """To "were there any?" the answer may be 0, where a list would only be empty."""
         rows = self._rows()
+        words = self.subject.words["fields"]
+        rules = {f.field for f in self.filters if f.values == [True]}
+        if how_late := next((name for name in self.subject.by_name if words[name].get("implies") in rules), None):
+            rows = rows.but(show=[*rows.show, Measure(name=how_late)], order=Order(by=how_late, descending=True))
         if self.frame.has("exists") and not records(rows, self.caller).exists():
             return self._base(measures=[Measure(name=COUNT)])
         return rows

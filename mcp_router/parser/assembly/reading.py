@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from core.access import can
 from core.caller import Caller
 from domains.catalog import Field, Kind, Subject
+from domains.query.figures import VOLUMES
 from domains.query.scope import Scope
+from domains.units import find_unit
 from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.tagging import Tagged
 from mcp_router.parser.tagging.directory import PART
@@ -137,6 +139,8 @@ class Reading:
         return [span for span in self.spans if not span.used and not self._is_harmless(span)]
 
     def _is_harmless(self, span: Span) -> bool:
+        if span.get("others"):
+            return self.any("not")  # "apart from A12, the other wells"
         if span.get("unkept") and not span.get("hint"):
             before, after = self.governing(span), self.beside(span, 1)
             return not ((before and before.get("by", "which")) or (after and after.text in ("mana", "apa")))
@@ -144,8 +148,19 @@ class Reading:
 
     @property
     def evidence(self) -> float:
-        weights = {span.text: max((sense.weight for sense in span.senses), default=0) for span in self.spans}
-        return sum(weights.values())
+        own = [tag for tag in self.tagged.tags if tag.sense.subject == self.subject.name and tag.sense.kind == "hint"]
+
+        def weight(span: Span) -> float:
+            nouns = [tag.sense for tag in own if span.start <= tag.start and tag.end <= span.end and span.get("field")]
+            return max((sense.weight for sense in (*span.senses, *nouns)), default=0)
+
+        # "How many barrels?" is about production, with no other word for it.
+        by_unit = (
+            self.subject.name == "production"
+            and not self.frame.measures
+            and any(find_unit(u, q) for u in self.frame.units for q in VOLUMES)
+        )
+        return sum({span.text: weight(span) for span in self.spans}.values()) + 1.4 * by_unit
 
     @property
     def score(self) -> float:
@@ -217,10 +232,16 @@ def _is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) ->
     is_labelled = any(t.end == tag.start or tokens[t.end].is_mark for t in labels)
     is_a_measure = any(t.sense.weight > 1 and t.sense.kind != "value" and t.start == tag.start for t in tagged.tags)
     if name in ("well_type", "well_status") or (subject.name == "wells" and name == "type" and is_a_measure):
-        after = [token.text for token in tokens[tag.end : tag.end + (1 if is_a_measure else 2)]]
+        opens_a_name = any(t.sense.kind == "value" and t.start == tag.end and t.end > t.start + 1 for t in tags)
+        after = [token.text for token in tokens[tag.end : tag.end + (0 if opens_a_name else 1 if is_a_measure else 2)]]
         earlier = [token.text for token in tokens[max(0, tag.start - (1 if is_a_measure else 3)) : tag.start]]
-        is_said_of_wells = subject.name == "wells" and (
-            before in ("are", "is", "as", "or", "and", "vs", "dan", "atau", "yang", "not", "bukan") or "ones" in after
+        is_said_of_wells = (
+            subject.name == "wells"
+            and not (_WELL_WORDS.isdisjoint(t.text for t in tokens) and before in ("is", "are"))
+            and (
+                before in ("are", "is", "as", "or", "and", "vs", "dan", "atau", "yang", "not", "bukan")
+                or "ones" in after
+            )
         )
         return (
             is_labelled
@@ -240,4 +261,9 @@ def _is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) ->
     shouted = tagged.text.isupper()
     if len(raw) == 1:
         return is_labelled or (raw.isupper() and raw != "I" and (in_a_list or before in _BEFORE_A_NAME))
-    return is_labelled or (before in _BEFORE_A_NAME and raw[0].isupper() and not shouted)
+    is_grammar = any(t.sense.kind == "filler" and t.start == tag.start for t in tags)
+    return (
+        is_labelled
+        or (before in _BEFORE_A_NAME and raw[0].isupper() and not shouted)
+        or (before in ("from", "with", "dari", "ke") and not is_grammar and name == "vendor")
+    )

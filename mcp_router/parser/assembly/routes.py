@@ -153,7 +153,7 @@ def _why(frame: Frame, caller: Caller) -> list[Route]:
         wells=wells,
         fields=frame.named("field"),
         unit=frame.units and frame.units[0],
-        towards="fall" if moved_most and frame.has("fall") else "rise" if moved_most and frame.has("rise") else None,
+        towards="fall" if frame.has("fall") else "rise" if frame.has("rise") else None,
     )
     return [change, _call("well_events", wells=wells, period=period)]
 

@@ -12,7 +12,7 @@ from django.db.models import Model
 from core.generations import Cached
 from domains.catalog import SUBJECTS, Field, Kind, Subject, split_words
 from domains.keys import name_key
-from domains.models import RECORDS, GlossaryTerm, Meaning, Well
+from domains.models import RECORDS, GlossaryTerm, Meaning, Vendor, Well
 from domains.names import short_name
 from mcp_router.parser.tagging.tags import PhraseBook
 from mcp_router.parser.tagging.words import lexicon, stem
@@ -122,10 +122,12 @@ class Directory:
                 if (short := short_name(spelling)) != spelling:
                     self.by_key[loose_key(short)].append(Entry(domain, value, SHORT))
             else:
-                for key, closeness in self._wordings(spelling, with_parts=spelling == value or field.kind == Kind.NAME):
+                for key, closeness in self._wordings(
+                    spelling, with_parts=spelling == value or field.kind == Kind.NAME, is_a_name=model is Vendor
+                ):
                     self.by_words.add(key, Entry(domain, value, closeness))
 
-    def _wordings(self, text: str, with_parts: bool) -> Iterator[tuple[tuple[str, ...], int]]:
+    def _wordings(self, text: str, with_parts: bool, is_a_name: bool) -> Iterator[tuple[tuple[str, ...], int]]:
         """The whole text and its runs of words, each with its synonyms."""
         words = [token for token in tokenize(text) if not token.is_mark]
         key = tuple(stem(token.text) for token in words)
@@ -134,7 +136,10 @@ class Directory:
             for end in range(start + 1, min(len(words), start + _LONGEST_PART) + 1):
                 edges = (words[start], words[end - 1])
                 tells = any(
-                    t.is_word and len(t.text) > 2 and t.text not in _COMPANY_WORDS and not self._is_plain(t.text)
+                    t.is_word
+                    and len(t.text) > 2
+                    and t.text not in _COMPANY_WORDS
+                    and (is_a_name or not self._is_plain(t.text))
                     for t in words[start:end]
                 )
                 splits_a_code = (words[start].glued and words[start].is_number) or (

@@ -87,6 +87,9 @@ def _senses_of(subject: Subject) -> Iterator[tuple[str, Sense]]:
     yield words.get("harmless", ""), Sense("filler", None, name)
     for lender in split_words(words.get("borrows", "")):
         yield SUBJECTS[lender].words["hints"], Sense("borrowed", lender, name)
+    for kind in split_words(words.get("telling", "")):
+        for table in vocabulary("cues").values():
+            yield table.get(kind, ""), Sense(kind, None, name, weight=WEAK)
     for kind, phrases in words.get("cues", {}).items():
         yield phrases, Sense(kind, None, name, weight=CLEAR if kind in words.get("telling", "") else 0)
 

@@ -19,9 +19,11 @@ from domains.catalog import SUBJECTS
 from domains.models import Import
 from domains.query import Table
 from domains.query.spec import is_bucket
+from mcp_router.llm.claims import sentences
 from mcp_router.plans import Route, Source
 from rag.quotes import Hit, Quoted
 
+LONG_PARAGRAPH = 260  # characters
 GROUPING_ANALYSES = ("explain_change", "target_attainment")
 _MARKER = re.compile(r"\s?\[([^\[\]\n]+)\]")
 
@@ -165,7 +167,11 @@ class Reply:
 
     @property
     def paragraphs(self) -> list[SafeString]:
-        return [self._with_markers(text) for text in re.split(r"\n\s*\n", self.text.strip())]
+        first, *rest = re.split(r"\n\s*\n", self.text.strip())
+        # The first sentence gives the result, so a long answer sets it apart. A quotation stays whole.
+        result = next(sentences([first]), "")
+        parts = [result, first.removeprefix(result)] if len(first) > LONG_PARAGRAPH and "“" not in result else [first]
+        return [self._with_markers(text.strip()) for text in (*parts, *rest) if text.strip()]
 
     def _with_markers(self, text: str) -> SafeString:
         passages = {passage.hit.citation: passage for passage in self.cited}

@@ -21,9 +21,6 @@ class Detail:
     text: str
     tone: str = ""  # "met" or "short", of a target
 
-    def __str__(self) -> str:
-        return self.text
-
 
 @dataclass(frozen=True)
 class Figure:
@@ -32,6 +29,10 @@ class Figure:
     unit: str
     url: str  # of its records
     details: list[Detail] = field(default_factory=list)
+
+    @property
+    def comment(self) -> str:
+        return "; ".join(detail.text for detail in self.details)
 
 
 @dataclass(frozen=True)

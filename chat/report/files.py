@@ -34,7 +34,7 @@ def _sheets(report: Report) -> Iterator[Page]:
     parts += [(pin.question, result) for pin, reply in report.pinned for result in reply.results]
     remarks = [(section.title, remark) for section in report.sections for remark in section.remarks]
     summary: list[list[Any]] = [
-        *([f.label, f.value, f.unit, "; ".join(map(str, f.details))] for f in report.figures),
+        *([f.label, f.value, f.unit, f.comment] for f in report.figures),
         [],
         *([_("Warning"), None, None, warning] for warning in report.warnings),
         *([title, None, None, remark] for title, remark in remarks),

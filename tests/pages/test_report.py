@@ -146,7 +146,7 @@ def test_the_report_is_mailed_once_each_morning_with_each_users_rights(engineer,
     assert len(mailoutbox) == 2
     assert "650,5 Sm³" in mails[engineer.email].body
     assert mails[buyer.email].subject == "Morning report for 20 March 2025"
-    assert "Late orders today: 3" in mails[buyer.email].body
+    assert "Late orders today: 3 (Open, and past their ETA)\n" in mails[buyer.email].body
     assert "MERAK" not in mails[buyer.email].alternatives[0].content
     assert "Summary" in openpyxl.load_workbook(io.BytesIO(mails[buyer.email].attachments[0].content))
 

@@ -167,6 +167,12 @@ def test_each_marker_leads_to_the_passage_that_it_quotes(engineer):
     assert "Not cited." in texts(page, "more")[0]
 
 
+def test_a_long_answer_sets_its_result_apart(engineer):
+    result, detail = "Oil fell by 1.5 Sm³.", " ".join(["It was the pump."] * 20)
+    [text] = shown(engineer, answer=f"{result} {detail}").find_class("answer-text")[:1]
+    assert list(map(text_of, text)) == [result, detail]
+
+
 def test_an_empty_result_shows_only_when_there_is_no_other(engineer):
     nothing = ("query_production", {"measures": OIL, "period": {"start": "2024-01-01", "end": "2024-02-01"}})
     assert len(texts(shown(engineer, BY_WELL, nothing), "result")) == 1

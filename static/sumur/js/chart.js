@@ -1,6 +1,6 @@
 // Draws the figures of parts/chart.html, on the pages and in the admin.
 
-import { chartOptions } from "./chart-options.js";
+import { chartOptions } from "./charts/options.js";
 
 let library;
 const loadLibrary = () =>
@@ -53,7 +53,10 @@ async function draw(figure) {
   paintings.set(figure, { chart, paint });
   new ResizeObserver(() => figure.clientWidth && figure.clientWidth !== paintedWidth && paint()).observe(figure);
   // Zooming is by Ctrl and the wheel; ECharts would otherwise swallow the page's own scrolling.
-  figure.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), { capture: true, passive: true });
+  figure.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), {
+    capture: true,
+    passive: true,
+  });
   figure.dataset.chart = "drawn";
 }
 
@@ -74,7 +77,10 @@ export function saveChart(figure) {
   pen.fillStyle = ink;
   pen.fillText(title, 32, 56, plot.width);
   pen.drawImage(plot, 32, 80);
-  const download = `${title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80).toLowerCase()}.png`;
+  const download = `${title
+    .replace(/[^\p{L}\p{N}]+/gu, "-")
+    .slice(0, 80)
+    .toLowerCase()}.png`;
   Object.assign(document.createElement("a"), { href: canvas.toDataURL(), download }).click();
 }
 

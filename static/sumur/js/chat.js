@@ -19,7 +19,8 @@ const draftKey = () => `draft:${location.pathname}`;
 
 function showTrouble(failure) {
   if (failure && !(failure instanceof Failure)) throw failure;
-  for (const notice of composer.querySelectorAll("[data-trouble]")) notice.hidden = notice.dataset.trouble !== failure?.kind;
+  for (const notice of composer.querySelectorAll("[data-trouble]"))
+    notice.hidden = notice.dataset.trouble !== failure?.kind;
   composer.querySelector("[data-trouble=refused] span").textContent = failure?.message ?? "";
   composer.querySelector("[data-trouble=expired] a").search = new URLSearchParams({ next: location.pathname });
 }
@@ -63,7 +64,8 @@ function place(markup) {
     turn.classList.add("arrived");
     enhance(turn);
     announcer.textContent = turn.querySelector(".answer-text").textContent;
-    if (location.pathname !== turn.dataset.conversation) document.title = `${turns.querySelector(".question").textContent} · Sumur`;
+    if (location.pathname !== turn.dataset.conversation)
+      document.title = `${turns.querySelector(".question").textContent} · Sumur`;
     history.replaceState(null, "", turn.dataset.conversation);
   }
   followTurns();
@@ -76,7 +78,9 @@ async function catchUp() {
   const unanswered = waiting ?? turns.querySelector(".turn:last-child:not(:has([data-outcome]))");
   const after = unanswered ? unanswered.dataset.number - 1 : lastNumber();
   try {
-    const markup = await (await request(`${composer.action}?${new URLSearchParams({ session: session.value, after })}`)).text();
+    const markup = await (
+      await request(`${composer.action}?${new URLSearchParams({ session: session.value, after })}`)
+    ).text();
     if (waiting && !markup.trim()) return location.assign("/"); // deleted in another tab
     if (waiting) showTrouble(null);
     if (!sending) place(markup);
@@ -155,13 +159,20 @@ async function act(button) {
   if (button.matches("[data-copy]")) await copy(button);
   if (button.matches("[data-rate]")) await rate(turn, button.ariaPressed === "true" ? "" : button.dataset.rate);
   if (button.matches("[data-pin]")) await pin(button);
-  if (button === stopButton) await Promise.all(turnsUnderWay().map((turn) => request(turn.dataset.stopAt, {}))).then(catchUp);
+  if (button === stopButton)
+    await Promise.all(turnsUnderWay().map((turn) => request(turn.dataset.stopAt, {}))).then(catchUp);
 }
 
-document.addEventListener("click", ({ target }) => target.closest("button") && act(target.closest("button")).catch(showTrouble));
+document.addEventListener(
+  "click",
+  ({ target }) => target.closest("button") && act(target.closest("button")).catch(showTrouble),
+);
 document.addEventListener("visibilitychange", () => document.hidden || catchUp());
 // So that coming back from a result's records lands on the same answer.
-turns.addEventListener("click", ({ target }) => target.closest(".result a") && history.replaceState(null, "", `#${target.closest(".turn").id}`));
+turns.addEventListener(
+  "click",
+  ({ target }) => target.closest(".result a") && history.replaceState(null, "", `#${target.closest(".turn").id}`),
+);
 turns.addEventListener("submit", (event) => {
   event.preventDefault();
   sendComment(event.target.closest(".turn")).catch(showTrouble);

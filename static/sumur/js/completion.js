@@ -16,12 +16,16 @@ export function completeNames(box, list, url) {
   async function offer() {
     const text = beforeCaret();
     if (!/\S$/.test(text) || /^\S/.test(box.value.slice(text.length))) return close();
-    const found = await request(`${url}?${new URLSearchParams({ text: text.slice(-100) })}`).then((response) => response.json(), () => null);
+    const found = await request(`${url}?${new URLSearchParams({ text: text.slice(-100) })}`).then(
+      (response) => response.json(),
+      () => null,
+    );
     if (text !== beforeCaret() || document.activeElement !== box) return;
     close();
     if (!found?.names.length) return;
     typed = found.typed;
-    const option = (name, index) => Object.assign(document.createElement("li"), { id: `name-${index}`, role: "option", textContent: name });
+    const option = (name, index) =>
+      Object.assign(document.createElement("li"), { id: `name-${index}`, role: "option", textContent: name });
     list.append(...found.names.map(option));
     list.dataset.text = text;
     list.hidden = false;

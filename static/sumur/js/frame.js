@@ -24,7 +24,9 @@ function openDialog(button) {
 
 export async function refreshHistory() {
   const find = search.elements.find.value;
-  const response = await request(`${search.dataset.history}?${new URLSearchParams({ find, here: location.pathname })}`).catch(() => null);
+  const response = await request(
+    `${search.dataset.history}?${new URLSearchParams({ find, here: location.pathname })}`,
+  ).catch(() => null);
   const list = await response?.text();
   if (list && find === search.elements.find.value) document.querySelector(".history").innerHTML = list;
 }
@@ -41,8 +43,12 @@ document.addEventListener("click", ({ target }) => {
 });
 document.addEventListener("submit", ({ target }) => {
   // A new conversation gets its address after this page was rendered.
-  if (target.closest(".account") && target.elements.next) target.elements.next.value = location.pathname + location.search;
+  if (target.closest(".account") && target.elements.next)
+    target.elements.next.value = location.pathname + location.search;
   if (target.matches("[data-sign-out]")) sessionStorage.clear(); // unsent questions
 });
-document.addEventListener("keydown", ({ key }) => key === "Escape" && opener.ariaExpanded === "true" && showMenu(false));
+document.addEventListener(
+  "keydown",
+  ({ key }) => key === "Escape" && opener.ariaExpanded === "true" && showMenu(false),
+);
 matchMedia("(max-width: 56rem)").addEventListener("change", () => opener.ariaExpanded === "true" && showMenu(false));

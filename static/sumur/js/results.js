@@ -11,7 +11,11 @@ function showPage(pane, wanted) {
   const lastPage = Math.ceil(rows.length / PAGE_SIZE) - 1;
   const page = Math.min(Math.max(wanted, 0), lastPage);
   rows.forEach((row, index) => row.classList.toggle("off-page", Math.floor(index / PAGE_SIZE) !== page));
-  const numbers = { first: page * PAGE_SIZE + 1, last: Math.min((page + 1) * PAGE_SIZE, rows.length), total: rows.length };
+  const numbers = {
+    first: page * PAGE_SIZE + 1,
+    last: Math.min((page + 1) * PAGE_SIZE, rows.length),
+    total: rows.length,
+  };
   pager.querySelector("output").value = pager.dataset.pager.replace(/{(\w+)}/g, (_, name) => numbers[name]);
   const [back, next] = pager.querySelectorAll("button");
   [back.ariaDisabled, next.ariaDisabled] = [page === 0, page === lastPage];
@@ -52,7 +56,8 @@ document.addEventListener("click", (event) => {
   if (control.matches("[data-page]")) showPage(pane, Number(pane.dataset.shownPage) + Number(control.dataset.page));
   if (control.matches("[data-view]")) showView(result, control.dataset.view);
   if (control.matches("[data-save-chart]")) saveChart(result.querySelector("[data-chart]"));
-  if (control.matches("[data-method]")) control.ariaExpanded = !result.querySelector(".method").toggleAttribute("hidden");
+  if (control.matches("[data-method]"))
+    control.ariaExpanded = !result.querySelector(".method").toggleAttribute("hidden");
   if (control.matches(".marker")) {
     event.preventDefault();
     showPassage(document.getElementById(control.hash.slice(1)));

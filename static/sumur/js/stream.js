@@ -19,9 +19,18 @@ export function follow(turn, check) {
   function connect() {
     source?.close();
     source = new EventSource(turn.dataset.stream);
-    source.addEventListener("step", once((step) => (steps.appendChild(document.createElement("li")).textContent = step)));
-    source.addEventListener("text", once((piece) => text.append(piece)));
-    source.addEventListener("restart", once(() => text.replaceChildren()));
+    source.addEventListener(
+      "step",
+      once((step) => (steps.appendChild(document.createElement("li")).textContent = step)),
+    );
+    source.addEventListener(
+      "text",
+      once((piece) => text.append(piece)),
+    );
+    source.addEventListener(
+      "restart",
+      once(() => text.replaceChildren()),
+    );
     for (const name of ["end", "stream-reset", "stream-error", "error"]) source.addEventListener(name, check);
   }
 

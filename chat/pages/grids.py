@@ -16,6 +16,7 @@ from domains.query.describe import when_text
 
 MISSING = "–"
 LONG_TEXT = 34  # characters, beyond which a column wraps
+PROSE = 120  # and beyond which it needs more room
 
 Row = dict[str, Any]
 
@@ -87,8 +88,9 @@ def _cells(column: Column, rows: Sequence[Row], lang: Lang) -> list[Cell]:
 
 def _heading(column: Column, cells: Sequence[Cell]) -> Heading:
     units = {cell.unit for cell in cells if cell.rank is not None} or {column.unit}
-    is_long = any(len(cell.text) > LONG_TEXT for cell in cells)
-    style = "number" if column.type == "number" else "long" if is_long else "short"
+    longest = max((len(cell.text) for cell in cells), default=0)
+    as_text = "long prose" if longest > PROSE else "long" if longest > LONG_TEXT else "short"
+    style = "number" if column.type == "number" else as_text
     return Heading(column, units.pop() if len(units) == 1 else "", style)
 
 

@@ -64,7 +64,8 @@ export function line(drawing) {
   const units = distinct(traces.map((trace) => trace.axis));
   const onTimeAxis = drawing.overTime && !asBars;
   // Two units share a plot, left and right, while colour can still tell which line reads on which.
-  const shared = units.length <= 2 && !asBars && distinct(traces.map((trace) => trace.member)).length === 1;
+  const hasRoom = units.length <= (drawing.look.width < 480 ? 1 : 2);
+  const shared = hasRoom && !asBars && distinct(traces.map((trace) => trace.member)).length === 1;
   const panels = shared ? [units[0]] : units;
   const panelOf = (unit) => (shared ? 0 : units.indexOf(unit));
   const series = traces.map((trace) => ({

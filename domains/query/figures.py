@@ -73,6 +73,7 @@ class FieldFigure(Figure):
         parts = {"n": Count(value, filter=only), "total": total(value, filter=only)}
         if self.is_daily:
             parts["days"] = Count("date", distinct=True, filter=self.valued)
+            parts["all_days"] = Count("date", distinct=True, filter=only)
             parts["monthly"] = Count("pk", filter=self.valued & grains.MONTHLY)
         if self.field.unit_attr and self.field.quantity:
             parts |= unit_range(self.field)
@@ -101,7 +102,15 @@ class FieldFigure(Figure):
 
     def days(self, group: Group, rows_of: RowsOf) -> int:
         if not self.part(group, "monthly"):
-            return int(self.part(group, "days"))
+            days, rows = (
+                int(self.part(group, "days")),
+                rows_of(group) if self.part(group, "all_days") > self.part(group, "days") else None,
+            )
+            if rows is None or len(rows.values_list(self.selection.subject.key[1]).distinct()[:2]) < 2:
+                return days
+            # A day on which only a field's injectors report is a day of the field's too.
+            ends = rows.filter(self.valued).aggregate(first=Min("date"), last=Max("date"))
+            return rows.filter(date__range=tuple(ends.values())).values("date").distinct().count()
         dated = rows_of(group).filter(self.valued).values_list("date", "grain").distinct()
         return len({day for start, grain in dated for day in grains.days_of(start, grain, self.selection.query.period)})
 

@@ -24,7 +24,23 @@ _OPENS_A_PURPOSE = {
     "dalam",
     "sehubungan",
 }
-_AUXILIARIES = {"is", "are", "was", "were", "has", "have", "had", "will", "sudah", "akan", "sedang", "lagi", "mau"}
+_AUXILIARIES = {
+    "is",
+    "are",
+    "was",
+    "were",
+    "has",
+    "have",
+    "had",
+    "will",
+    "looks",
+    "seems",
+    "sudah",
+    "akan",
+    "sedang",
+    "lagi",
+    "mau",
+}
 _OPENS_A_COMMENT = {"as", "just", "sebagai", "sekadar", "sekedar", "given", "while", "out"}
 _OPENS_A_REASON = {
     "that",
@@ -93,8 +109,10 @@ class _Talk:
         if ((narrows or negates) and len(odd) < 3) or (self.tags(part, "not_after") and not anchors):
             return False
         has_a_verb = any(self.tokens[i].text in _AUXILIARIES for i in words)
-        return bool(speaks and (odd or has_a_verb or len(words) > 3 or not anchors)) or (
-            len(words) > 3 and (bool(odd) or has_a_verb)
+        return (
+            bool(speaks and (odd or has_a_verb or len(words) > 3 or not anchors))
+            or (len(words) > 3 and bool(odd))
+            or (len(words) > 2 and has_a_verb)
         )
 
     def context_of(self, statement: list[int], question: list[int]) -> set[int]:

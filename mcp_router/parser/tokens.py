@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     r"\d+(?:[.,:]\d+)*|[^\W\d_]+?(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b|[^\W\d_]+|\S", re.I
 )
 _NOT_A_CLITIC = frozenset(split_words(tomllib.loads((VOCABULARY / "fillers.toml").read_text("utf-8"))["whole_words"]))
+_ENDS_IN_A_DOT = {"excluding", "including", "average", "cumulative", "previous", "volume", "tanggal", "bulan", "tahun"}
 _CONTRACTED = {"ca": "can", "wo": "will"}
 
 
@@ -67,7 +68,9 @@ def tokenize(text: str) -> list[Token]:
             if tokens:
                 tokens[-1].text = _CONTRACTED.get(tokens[-1].text, tokens[-1].text)
             word, glued = "not", False
-        elif word.startswith("'") and len(word) > 1:
+        elif (word.startswith("'") and len(word) > 1) or (
+            word == "." and glued and tokens[-1].text in _ENDS_IN_A_DOT and tokens[-1].raw.casefold() != tokens[-1].text
+        ):
             continue
         elif word == "nya" and tokens:
             del tokens[len(tokens) - (tokens[-1].text == "-" and len(tokens) > 1) :]
@@ -78,7 +81,7 @@ def tokenize(text: str) -> list[Token]:
             continue
         elif glued and len(word) > 3 and [token.text for token in tokens[-2:]] == [word.removesuffix("nya"), "-"]:
             tokens.pop()  # rata-rata, sumur-sumur
-            tokens[-1].end = found.end()
+            tokens[-1].end, tokens[-1].possessed = found.end(), word.endswith("nya")
             continue
         possessed = word.endswith("nya") and len(word) > 4 and word not in _NOT_A_CLITIC
         end = found.end() - 3 * possessed

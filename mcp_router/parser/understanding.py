@@ -98,6 +98,7 @@ def _asks_of_records(frame: Frame) -> bool:
 class _Parse:
     def __init__(self, tagged: Tagged, caller: Caller, before: Memory) -> None:
         self.tagged, self.caller, self.before, self.lang = tagged, caller, before, tagged.lang
+        self.cutter = Cutter(tagged, caller)
         self.notes: list[str] = []
 
     def result(self) -> Parsed:
@@ -132,7 +133,7 @@ class _Parse:
             if followups.is_complete(new):
                 continue
             if reading.leftovers and new.has("follow", "only"):
-                rival = Cutter(self.tagged, self.caller).best_reading(places)
+                rival = self.cutter.best_reading(places)
                 if rival.evidence < ENOUGH_EVIDENCE or rival.subject is old.about:
                     accounting.match_leftovers(reading)
                     if reading.leftovers and not edited and len(places) < 8:
@@ -158,7 +159,7 @@ class _Parse:
         return edited[::-1]
 
     def _stands_better_alone(self, places: list[int], reading: Reading) -> bool:
-        rival = Cutter(self.tagged, self.caller).best_reading(places)
+        rival = self.cutter.best_reading(places)
         of_the_register = (
             rival.subject.name == "wells" and rival.any("hint") and rival.frame.has("list", "count", "show")
         )
@@ -172,7 +173,7 @@ class _Parse:
         )
 
     def _fresh(self, places: list[int]) -> Parsed:
-        cutter = Cutter(self.tagged, self.caller)
+        cutter = self.cutter
         if cutter.best_reading(places).leftovers and documents.any_for(self.caller):
             documents.tag_titles(self.tagged, self.caller)
         clauses = cutter.clauses(places)
@@ -436,7 +437,7 @@ class _Parse:
         """The names and periods that are plain, whatever else is not: a model's plan may not lose them."""
         if not 0 < len(self.tagged.tokens) <= MAX_TOKENS:
             return {}
-        frame = Cutter(self.tagged, self.caller).best_reading(asides.without_asides(self.tagged)).frame
+        frame = self.cutter.best_reading(asides.without_asides(self.tagged)).frame
         named = [f for f in frame.filters if frame.about.by_name[f.field].kind in (Kind.NAME, Kind.ID)]
         names = frame.wells or [str(value) for f in named for value in f.values]
         return {"names": names, "periods": [period.model_dump(mode="json") for period in frame.periods]}

@@ -398,7 +398,7 @@ def carry_cues(reading: Reading) -> None:
         span.used |= any(sense.kind.startswith("measures_") for sense in span.senses) and bool(
             reading.frame.named("tag_id")
         )
-        if (hint := span.get("hint")) and not span.get("field"):
+        if (hint := span.get("hint")) and not span.get("field") and not reading.sense_beside(span, -1, "by"):
             reading.frame.cues.add("noun" if hint.weight > 1 else "weak_noun")
     for span, _ in reading.unused("gt", "lt"):
         has_two = (

@@ -170,7 +170,7 @@ class Cutter:
             return False
         halves = [[span for span in whole.spans if span.start in half] for half in (set(left), set(right))]
         fields = [{name for span, name in whole.bound if span in half} for half in halves]
-        asking = [any(span.get("count", "amount", "which", "list") for span in half) for half in halves]
+        asking = [any(span.get("count", "amount", "which", "list", "mean") for span in half) for half in halves]
         naming = [any(whole.is_noun(span) for span in half) for half in halves]
         measuring = [any(whole.is_measure(span.get("field")) for span in half) for half in halves]
         ranking = [any(span.get(*asks.RANK_CUES, "latest", "earliest") for span in half) for half in halves]

@@ -50,6 +50,9 @@ class Lowering:
             frame.periods, key=lambda period: period.start or midnight(caller.today.replace(year=1800, day=1))
         )
         self.counts = frame.has("count", "often") and not self.subject.is_periodic
+        self.counts |= bool(
+            self.subject.trusted and self.rank and self.rank.prefers_count and frame.has("noun", "weak_noun")
+        )
         self.is_register = len(self.subject.key) == 1
 
     def query(self) -> Query:
@@ -116,8 +119,12 @@ class Lowering:
         usual = usual or list(self.subject.summary)
         if self.subject.trusted:
             return usual
-        if "BOPD" in units or "BWPD" in units:
-            return ["oil" if "BOPD" in units else "water"]
+        if named := [
+            name
+            for ending, name in (("BOPD", "oil"), ("BWPD", "water"), ("BCPD", "condensate"))
+            if any(u.endswith(ending) for u in units)
+        ]:
+            return named
         scope = Selection(Query(subject=self.subject.name), self.caller).scope
         recorded = [name for name in usual if scope.is_recorded(name)] or usual[:1]
         if not self.subject.is_periodic or len(recorded) == 1:
@@ -314,12 +321,18 @@ class Lowering:
         return self._rows(order=Order(by=by, descending=descending), limit=rank.limit, with_ties=bool(rank.limit))
 
     def _asks_for_now(self) -> bool:
-        return (self.frame.has("current") and not self.periods) or (self.frame.has("when") and self.frame.has("start"))
+        return (self.frame.has("current") and not self.periods) or (
+            self.frame.has("when")
+            and (
+                self.frame.has("start")
+                or (bool(self.subject.trusted) and any(f.field == "value" for f in self.filters))
+            )
+        )
 
     def _pick(self) -> Query:
         """The latest row that is not in the future, the first, or the next."""
         frame, subject = self.frame, self.subject
-        pick = frame.pick or Rank(descending=not frame.has("upcoming", "start"))
+        pick = frame.pick or Rank(descending=frame.has("current"))
         if frame.has("since_last"):
             pick, self.names = Rank(descending=True), []
             self.frame = frame = frame.but(units=[], which=[])

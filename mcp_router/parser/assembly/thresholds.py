@@ -138,6 +138,8 @@ def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[str
     if negated and len(limits) > 1:
         return
     opening.used = closing.used = True
+    if negated and limits == [("in", Amount(0))] and name in subject.by_name and subject.by_name[name].zero_is_missing:
+        return  # its zeros are left out anyway
     if label and not subject.is_series and min(reading.distance(label, opening), reading.distance(label, closing)) <= 2:
         label.used = True
 

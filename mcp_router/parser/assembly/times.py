@@ -34,9 +34,10 @@ def bind_periods(reading: Reading, earlier: list[Period]) -> None:
     field = _date_field(reading, mentions[0][0]) if mentions else None
     name = field or reading.subject.time
     has_time = reading.subject.by_name[name].kind == Kind.TIME
-    zone = None
-    for span, sense in reading.unused("zone"):
-        span.used, zone = True, timezone(timedelta(hours=sense.value)) if has_time else None
+    hours = next((tag.sense.value for tag in reading.tagged.tags if tag.sense.kind == "zone"), None)
+    zone = timezone(timedelta(hours=hours)) if has_time and hours is not None else None
+    for span, _ in reading.unused("zone"):
+        span.used = True
     ahead = bool(reading.subject.words["fields"][name].get("ahead")) or (
         not reading.subject.by_name[name].is_stored and not reading.is_recorded("order_date")
     )

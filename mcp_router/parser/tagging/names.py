@@ -38,8 +38,15 @@ def name_tags(text: str, tokens: list[Token], known: Directory, user: User) -> l
             if field.kind in (Kind.NAME, Kind.CATEGORY) and not field.compute:
                 fields[domain_of(subject, field)].append((subject, field))
 
-    found = list(_record_numbers(text, tokens, readable, user))
-    for (start, end), entries in _mentions(text, tokens, known).items():
+    mentions = _mentions(text, tokens, known)
+    named = {
+        stretch
+        for stretch, entries in mentions.items()
+        if any(e.domain[1] == "name" and e.closeness > PART for e in entries)
+    }
+    found = list(_record_numbers(text, tokens, readable, user, named))
+    for (start, end), entries in mentions.items():
+        is_a_well = any(entry.domain == WELLS for entry in entries)
         typed = text[tokens[start].start : tokens[end - 1].end]
         is_ordinary = all(
             t.is_mark or lexicon().is_plain(t.text) or len(t.text) == 1 or t.is_number for t in tokens[start:end]
@@ -50,7 +57,7 @@ def name_tags(text: str, tokens: list[Token], known: Directory, user: User) -> l
             for subject, field in fields[domain]:
                 is_word = field.kind == Kind.NAME and all(t.text in lexicon().known for t in tokens[start:end])
                 shy = not is_code and ((is_ordinary and not field.scale) or is_word)
-                weight = _weight(subject, field, closeness)
+                weight = FAINT if is_a_well and field.name == "asset_id" else _weight(subject, field, closeness)
                 found.append(
                     Tag(start, end, Sense("value", Match(values, closeness, shy), subject.name, field.name, weight))
                 )
@@ -133,13 +140,15 @@ def _through_wells(wells: tuple[str, ...], typed: str, subjects: list[Subject], 
             yield Sense("value", match, subject.name, found[0], 0.1)
 
 
-def _record_numbers(text: str, tokens: list[Token], readable: list[Subject], user: User) -> Iterator[Tag]:
+def _record_numbers(
+    text: str, tokens: list[Token], readable: list[Subject], user: User, named: set[tuple[int, int]]
+) -> Iterator[Tag]:
     """Orders and incidents are too many to index, so what looks like a number of theirs is looked up."""
     words = chunks(tokens)
     coded = [
         n
         for n, (a, b) in enumerate(words)
-        if any(t.text.isdigit() and (len(t.text) > 2 or b - a > 2) for t in tokens[a:b])
+        if (a, b) not in named and any(t.text.isdigit() and (len(t.text) > 2 or b - a > 2) for t in tokens[a:b])
     ]
     for n in coded[:_MAX_RECORD_NUMBERS]:
         start, end = words[n]

@@ -84,7 +84,7 @@ class PeriodGrammar:
         for at in list(self.token_at)[:-1]:
             readings = [*self._mentions(at), *self._clocks(at)] if at >= taken else []
             if zone := self._match(r"Z(\d)", at):
-                readings.append((zone.end(), Sense("zone", int(zone[1]))))
+                found.append(Tag(self.token_at[at], self.token_at[zone.end()], Sense("zone", int(zone[1]))))
             if readings := [reading for reading in readings if reading[0] in self.token_at]:
                 taken, sense = max(readings, key=lambda reading: reading[0])
                 found.append(Tag(self.token_at[at], self.token_at[taken], sense))
@@ -176,7 +176,7 @@ class PeriodGrammar:
                         and not opens_another
                         and not (left.month is None and right.day is None and not left.fixed and not right.fixed)
                     ):
-                        pair = left.month is not None or left.fixed is not None
+                        pair = (left.month is not None or left.fixed is not None) and not left.clock
                         right = replace(right, month=left.month) if right.month is None and not right.fixed else right
                         yield end, When(left, right, is_pair=pair and link[0] != "- ")
         # "11 and 12 September" is both days; "3 and 9 September" is two periods.

@@ -22,6 +22,7 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Cited answers from an oil and gas operator's own records and documents.",
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
+    "TAGS": [{"name": name} for name in ("questions", "records", "documents", "tools", "access", "operations")],
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",

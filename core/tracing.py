@@ -36,6 +36,12 @@ def traced(wanted: str | None = None) -> Iterator[str]:
         _trace_id.reset(token)
 
 
+def adopt(wanted: object) -> None:
+    """Take the id in a request's body for the rest of that request, if it is safe."""
+    if isinstance(wanted, str) and _SAFE.fullmatch(wanted):
+        _trace_id.set(wanted)
+
+
 def forget() -> None:
     _trace_id.set("")
 

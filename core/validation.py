@@ -14,6 +14,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic.json_schema import GenerateJsonSchema
 
 from core.refusals import Refusal
 
@@ -51,6 +52,21 @@ class Params(BaseModel):
         if not isinstance(given, dict):
             return given
         return {name: value for name, value in given.items() if value not in (None, "")}
+
+
+class Terse(GenerateJsonSchema):
+    """Leaves out what tells a reader nothing: a model is sent every tool's schema at every step."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def nullable_schema(self, schema: Any) -> Any:
+        is_input = self.mode == "validation"  # where leaving a parameter out says the same
+        return self.generate_inner(schema["schema"]) if is_input else super().nullable_schema(schema)
+
+    def default_schema(self, schema: Any) -> Any:
+        described = super().default_schema(schema)
+        return {key: value for key, value in described.items() if key != "default" or value}
 
 
 def validated(model: type[M], given: Any, refusal: type[Refusal] = Refusal) -> M:

@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.api.orchestrator import Channel, Intent, Message, SessionId, TracedByBody, TraceId, UserId, orchestrate
+from chat.api.orchestrator import Channel, Intent, Message, SessionId, TraceId, Unprocessable, UserId, orchestrate
 from core import tracing
 from core.api.errors import Failure, retry_headers
+from core.api.views import ApiView
 from core.deadlines import TimedOut
 from core.logs import milliseconds_since
 from core.refusals import Refusal
@@ -107,28 +108,28 @@ class Answered(BaseModel):
     error: Fault | None = None
 
 
-class Canonical(TracedByBody):
+class Canonical(ApiView):
     """Answer one message in the canonical envelope. A failure comes in the envelope too, with `error.retryable`."""
 
-    params, output = Envelope, Answered
+    params, output, invalid, tag = Envelope, Answered, Unprocessable, "questions"
 
     def post(self, request: Request) -> Response:
         self.started = time.perf_counter()
         sent: Envelope = self.given()
         wanted = sent.observability.trace_id or tracing.id_in(request.headers) or f"trace-{tracing.trace_id()}"
         sent.observability.trace_id = wanted
-        with tracing.traced(wanted) as self.trace_id:
-            message = Message(
-                text=sent.request.question(),
-                user_id=sent.session.user_id,
-                channel=sent.context.channel,
-                session_id=sent.session.session_id,
-                intent_override=sent.request.intent_override,
-            )
-            try:
-                return self._answer(sent, message)
-            except Refusal as refusal:
-                return self._fail(sent, refusal.status, str(refusal), refusal.reason, retry_headers(refusal))
+        tracing.adopt(wanted)
+        message = Message(
+            text=sent.request.question(),
+            user_id=sent.session.user_id,
+            channel=sent.context.channel,
+            session_id=sent.session.session_id,
+            intent_override=sent.request.intent_override,
+        )
+        try:
+            return self._answer(sent, message)
+        except Refusal as refusal:
+            return self._fail(sent, refusal.status, str(refusal), refusal.reason, retry_headers(refusal))
 
     def _answer(self, sent: Envelope, message: Message) -> Response:
         decision, reply = orchestrate(message, self.caller.user)

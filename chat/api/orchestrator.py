@@ -9,7 +9,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from chat import pipeline
-from core import tracing
 from core.api.errors import as_refusal
 from core.api.views import ApiView
 from core.formats import Lang
@@ -104,26 +103,13 @@ def orchestrate(message: Message, user: User) -> tuple[Decision, dict[str, Any]]
     return decision, reply
 
 
-class TracedByBody(ApiView):
-    """The trace id in a request's body wins over its headers', on errors too."""
-
-    invalid, tag = Unprocessable, "questions"
-    trace_id = ""
-
-    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
-        response[tracing.HEADER] = self.trace_id or tracing.trace_id()
-        return super().finalize_response(request, response, *args, **kwargs)
-
-
-class Orchestrate(TracedByBody):
+class Orchestrate(ApiView):
     """Answer one message of a conversation."""
 
-    params, output = Message, Decision
+    params, output, invalid, tag = Message, Decision, Unprocessable, "questions"
 
     def post(self, request: Request) -> Response:
-        message = self.given()
-        with tracing.traced(message.trace_id) as self.trace_id:
-            decision, _ = orchestrate(message, self.caller.user)
+        decision, _ = orchestrate(self.given(), self.caller.user)
         return Response(decision.model_dump())
 
 

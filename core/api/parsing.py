@@ -10,6 +10,7 @@ from pydantic_core import from_json
 from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 
+from core import tracing
 from core.body_limit import MAX_BODY_BYTES, too_large
 from core.refusals import Refusal
 
@@ -44,18 +45,20 @@ def read_json(text: str | bytes, name: str) -> Any:
 
 
 def arguments_of(request: Request, params: type[BaseModel]) -> dict[str, Any]:
-    arguments = _from_pairs(request.query_params, params)
-    if "trace_id" not in params.model_fields:
-        arguments.pop("trace_id", None)
-    body = request.data
+    """Any request may also have a `trace_id`."""
+    arguments = _from_pairs(request.query_params, params) | _from_body(request.data, params)
+    tracing.adopt(arguments.get("trace_id"))
+    return {name: value for name, value in arguments.items() if name != "trace_id" or name in params.model_fields}
+
+
+def _from_body(body: Any, params: type[BaseModel]) -> dict[str, Any]:
     if isinstance(body, QueryDict):
-        first = next(iter(body), "")
-        if first.startswith("{"):  # JSON sent by `curl -d`, which labels it a form
+        if next(iter(body), "").startswith("{"):  # JSON sent by `curl -d`, which labels it a form
             raise Refusal("body: send JSON with the header Content-Type: application/json")
-        return arguments | _from_pairs(body, params)
+        return _from_pairs(body, params)
     if not isinstance(body, dict):
         raise Refusal("body: must be a JSON object")
-    return arguments | body
+    return body
 
 
 @cache

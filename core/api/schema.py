@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from core.api.errors import Problem
 from core.api.parsing import shapes_of
+from core.validation import Terse
 
 Endpoint = tuple[str, str, str, Any]  # path, its pattern, method and view
 
@@ -53,7 +54,7 @@ class PydanticSchema(AutoSchema):
         """Return the type's schema, with the types inside it registered as components."""
         suffix = "Input" if mode == "validation" else ""
         template = "#/components/schemas/{model}" + suffix
-        schema = TypeAdapter(annotation).json_schema(mode=mode, ref_template=template)
+        schema = TypeAdapter(annotation).json_schema(mode=mode, ref_template=template, schema_generator=Terse)
         definitions = schema.pop("$defs", {})
         for name, definition in definitions.items():
             self.registry.register_on_missing(

@@ -18,7 +18,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from core import metrics, tokens
+from core import metrics, tokens, tracing
 from core.api.parsing import arguments_of
 from core.caller import Caller
 from core.models import User
@@ -59,6 +59,10 @@ class ApiView(APIView):
         except Refusal as refusal:
             raise (self.invalid(*refusal.args) if type(refusal) is Refusal else refusal) from None
         return validated(self.params, arguments, self.invalid)
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        response[tracing.HEADER] = tracing.trace_id()  # which the body may have given
+        return super().finalize_response(request, response, *args, **kwargs)
 
 
 class Credentials(Params):

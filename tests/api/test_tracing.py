@@ -55,6 +55,12 @@ def test_every_response_carries_a_safe_trace_id(client, headers, wanted):
     assert re.fullmatch(wanted, client.get("/api/production", headers=headers)["X-Request-ID"])
 
 
+def test_any_request_may_bring_its_trace_id_in_its_body(api):
+    response = api.post("/api/po/status", {"trace_id": "in-body"}, format="json")
+    assert (response.status_code, response["X-Request-ID"]) == (200, "in-body")
+    assert api.get("/api/po/status")["X-Request-ID"] != "in-body"
+
+
 def test_one_trace_id_runs_through_the_request_its_tools_and_the_model(api, model, log):
     model.will(says("It was 1,234 bbl."))
     post(api, "/orchestrate", {"text": OIL, "user_id": "7", "trace_id": "t-9"})

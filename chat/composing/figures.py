@@ -5,7 +5,7 @@ from core import formats
 from core.phrases import listed
 from domains.analyses.common import duration_text
 from domains.catalog import Agg, Kind
-from domains.query import Measure, describe
+from domains.query import Filter, Measure, describe
 from domains.query.figures import VOLUMES, effective_agg
 from domains.query.spec import COUNT
 
@@ -29,7 +29,7 @@ def with_label(telling: Telling, row: Row, measure: Measure) -> str:
     return (text if is_evident else f"{column.label} {text}") + time_of(telling, row, measure)
 
 
-def _noun_flags(telling: Telling) -> list:  # type: ignore[type-arg]
+def _noun_flags(telling: Telling) -> list[Filter]:
     return [
         f for f in telling.query.filters if "noun" in telling.subject.words["fields"][f.field] and not f.alternatives
     ]
@@ -78,7 +78,9 @@ def tell_figures(telling: Telling) -> list[str]:
     if produced := _produced(telling, measures):
         return [produced]
 
-    support = telling.say("over_rows", n=table.matched, noun=telling.subject.noun(telling.lang, table.matched))
+    support = telling.say(
+        "over_rows", n=table.matched, noun=telling.things(table.matched, when=False, filters=_noun_flags(telling))
+    )
     support = (
         ""
         if telling.subject.is_periodic
@@ -152,7 +154,7 @@ def _share(telling: Telling, row: Row) -> str:
     part = listed((describe.filter_text(telling.subject, condition, lang) for condition in query.share), lang)
     is_a_rule = any(telling.subject.by_name[condition.field].kind == Kind.FLAG for condition in query.share)
     return telling.say(
-        "share" if is_a_rule else "share_from",
+        ("share_count" if name == COUNT else "share") if is_a_rule else "share_from",
         part=part,
         percent=formats.amount(row["share"], "%", lang),
         whole=telling.what(name),

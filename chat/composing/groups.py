@@ -33,7 +33,8 @@ def tell_groups(telling: Telling) -> list[str]:
         and not telling.table.summary["splits"]
         and "highest" in telling.table.summary
     ):
-        return [_series(telling), *_other_totals(telling)]
+        others = listed(_other_totals(telling), telling.lang)
+        return [_series(telling), *([telling.say("also_in_all", totals=others)] if others else [])]
     return _breakdown(telling)
 
 
@@ -125,24 +126,20 @@ def _breakdown(telling: Telling) -> list[str]:
         one, other = sorted(table.rows, key=lambda row: -row[first])
         gap = _gap(telling, other, one)
         texts.append(
-            telling.say("higher", one=_member(telling, one), gap=gap)
+            telling.say("higher", one=_member(telling, one).removesuffix(":"), gap=gap)
             if one[first] != other[first]
             else telling.say("equal")
         )
     if table.row_count > 1 and "total" in table.summary and not query.share:
-        texts.append(telling.say("in_all", total=telling.value(table.rows[0], first, table.summary["total"])))
-        texts += _other_totals(telling)
+        total = telling.value(table.rows[0], first, table.summary["total"])
+        texts.insert(1, telling.say("in_all", total=listed([total, *_other_totals(telling)], lang)))
     return texts
 
 
 def _other_totals(telling: Telling) -> list[str]:
     table = telling.table
-    totals = [
-        with_label(telling, table.summary["other_totals"], m)
-        for m in telling.query.measures
-        if m.column in table.summary.get("other_totals", ())
-    ]
-    return [telling.say("also_in_all", totals=listed(totals, telling.lang))] if totals else []
+    totals = table.summary.get("other_totals", {})
+    return [with_label(telling, totals, measure) for measure in telling.query.measures if measure.column in totals]
 
 
 def _crossed(telling: Telling) -> list[str]:

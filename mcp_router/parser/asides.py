@@ -56,7 +56,11 @@ _OPENS_A_REASON = {
     "biar",
     "supaya",
     "saya",
+    "aku",
+    "gue",
+    "kami",
 }
+_RESUMES = {"but", "so", "tapi", "jadi", "anyway"}
 _POINTS_AT_ROWS = {"those", "them", "these", "of those", "of them", "of these", "itu", "tersebut", "dari situ"}
 
 
@@ -100,7 +104,7 @@ class _Talk:
             or self.tags(words[:1], *_ASKS, *_RESTRICTS)
         ):
             return False
-        narrows = self.tags(part, "only", "quote", "including") and (self.tags(part, "remark") or len(words) < 6)
+        narrows = self.tags(part, "only", "quote", "including") and (self.tags(part, "wish") or len(words) < 5)
         negates = (
             self.tags(part, "not")
             and any(tag.sense.kind == "value" for tag in anchors)
@@ -212,7 +216,26 @@ class _Talk:
                 and is_plain
                 and first in _OPENS_A_REASON
                 and len(part) > 3
-                and not self.tags(part, "not_after", "only", "unit", *_ASKS)
+                and not self.tags(part, "not_after", "only", *_ASKS)
+            ):
+                dropped |= set(part) - (
+                    set() if self.tags(part, "not", "not_yet") else _places(self.tags(part, "unit"))
+                )
+            elif (
+                is_plain
+                and rest
+                and self.tokens[rest[0]].text in _RESUMES
+                and first not in _OPENS_A_PURPOSE
+                and not self.tags(part, "only", *_ASKS[:4])
+            ):
+                dropped |= {*part, rest[0]}  # "Probably a silly question, but ..."
+            elif rest and self.tags(part, "confirms") and not self.tags(part, "count", "amount"):
+                dropped |= self.unknown.intersection(part)  # "G01 kan sumur baru, ..."
+            elif (
+                self.tags(part[:1], "exclaims")
+                and rest
+                and len(part) < 5
+                and all(t.sense.kind != "period" and t.sense.weight < 3 for t in self.tags(part[1:]))
             ):
                 dropped |= set(part)
         return dropped
@@ -223,7 +246,9 @@ class _Talk:
         for part in self.parts(".?!:;—,")[:-1]:
             opens = self.tokens[part[0]].text
             is_a_purpose = opens in _OPENS_A_PURPOSE and (
-                self.tags(part, "occasion") or (opens == "to" and self.unknown & set(part))
+                self.tags(part, "occasion")
+                or (self.tokens[part[min(1, len(part) - 1)]].text == "my")
+                or (opens == "to" and self.unknown & set(part))
             )
             if (is_a_purpose or self.tags(part[:1], "greeting", "thanks", "remark")) and not self.tags(
                 part, *_ASKS[:4], "only", "not"
@@ -257,11 +282,17 @@ class _Talk:
                     break
                 near.update(range(timely.start, timely.end) if timely else [at])
                 at = min(near) - 1 if step < 0 else max(near) + 1
-            is_led = any(
-                self.tokens[i].text in _OPENS_A_PURPOSE
-                for i in range(max(0, min([occasion.start, *near]) - 3), occasion.start)
+            start = min([occasion.start, *near])
+            opening = next(
+                (i for i in range(start - 1, max(-1, start - 6), -1) if self.tokens[i].text in _OPENS_A_PURPOSE), None
             )
-            dropped |= {*near, *range(occasion.start, occasion.end)} if is_led else set()
+            if opening is not None:
+                lead = list(range(opening, start))
+                dropped |= {
+                    *near,
+                    *range(occasion.start, occasion.end),
+                    *([] if any(map(_is_anchor, self.tags(lead))) else lead),
+                }
         return dropped
 
 
@@ -299,6 +330,8 @@ def without_asides(tagged: Tagged) -> list[int]:
         # "My manager keeps nagging about late orders": the talk before the first word that matters.
         first = min((tag.start for tag in talk.tags(part) if _is_anchor(tag)), default=part[0])
         opening = [i for i in part if i < first - 1]
+        for wish in talk.tags([*opening, first - 1], "wish"):
+            dropped |= {i for i in part if i < wish.start and i in talk.unknown}  # whoever wants it
         if talk.tags(opening, "remark") and not talk.tags(opening, "count", "amount", "which", *_RESTRICTS):
             dropped |= {i for i in opening if i in talk.unknown and tagged.tokens[i].raw.islower()}
     return [i for i in range(len(tagged.tokens)) if i not in dropped] or list(range(len(tagged.tokens)))

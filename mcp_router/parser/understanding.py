@@ -92,6 +92,8 @@ def _asks_of_records(frame: Frame) -> bool:
         or frame.filters
         or frame.shown
         or frame.measures
+        or frame.aggs
+        or frame.ranks
     )
 
 

@@ -44,7 +44,7 @@ def bind_groups(reading: Reading) -> None:
             and not reading.any(*RANK_CUES, "latest", "earliest", "gt", "lt", "zero", "list")
         ):
             frame.cues |= {"when"} if field else set()
-            span.used = bool(field) or span.text in ("day", "hari")
+            span.used = bool(field) or span.text in ("day", "hari") or bool(frame.periods)
             continue
         span.used, previous = True, span if role == "by" else None
         qualifies = (
@@ -157,12 +157,17 @@ def bind_measures(reading: Reading) -> None:
     for span, sense in reading.unused("field", "weak_field"):
         if reading.is_measure(sense):
             span.used = True
-            found.append((span, sense.field))
+            is_a_particle = span.get("fall") and any(reading.is_measure(other.get("field")) for other in reading.spans)
+            found += [] if is_a_particle else [(span, sense.field)]
+            span.used = not is_a_particle  # the "down" of "oil went down"
     found = _with_verbs(reading, found)
     for span, sense in reading.unused("unit"):
         is_possible = any(fits(field, sense.value) for field in subject.fields if field.kind == Kind.NUMBER)
         if is_possible or any(find_unit(sense.value, ratio.quantity) for ratio in subject.ratios if ratio.quantity):
             span.used = True
+            if (before := reading.beside(span, -1)) and before.get("not", "follow") and frame.units:
+                before.used = True  # "in cubic metres, not barrels"
+                continue
             frame.units.append(sense.value)
             found.append((span, ""))
     frame.measures = list(dict.fromkeys(name for _, name in sorted(found, key=lambda each: each[0].start) if name))

@@ -84,6 +84,8 @@ class Cutter:
         is_about_readings = frame.periods or frame.aggs or frame.ranks or frame.pick or frame.has("trend", "current")
         if reading.subject.trusted and not frame.named("tag_id"):
             return reading.score - 0.5
+        if reading.subject.is_periodic and not all(period.is_whole_days for period in frame.periods):
+            return reading.score - 3  # a clock time selects the sensor
         if name == "targets" and not reading.any("hint", "missed", "met"):
             return reading.score - 3
         if (

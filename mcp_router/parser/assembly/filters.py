@@ -12,7 +12,7 @@ from mcp_router.parser.assembly.frames import Unclear
 from mcp_router.parser.assembly.negation import take_negation
 from mcp_router.parser.assembly.reading import Reading, Span
 from mcp_router.parser.tagging.directory import EXACT, PART, domain_of, stems, synonyms
-from mcp_router.parser.tagging.names import WELLS, Match
+from mcp_router.parser.tagging.names import WELLS, Match, filter_for
 from mcp_router.parser.tagging.tags import Sense
 from mcp_router.parser.tokens import say
 
@@ -126,6 +126,8 @@ def bind_values(reading: Reading) -> None:
             negated = False
         if sense.kind == "flag":
             condition = Filter(field=sense.field, values=[sense.value != negated])
+        elif sense.value.wells and not sense.value.values and not reading.subject.is_series and not negated:
+            condition = filter_for(sense.field, (), sense.value.wells)
         elif values := _values(reading, span, sense):
             condition = Filter(field=sense.field, op="not_in" if negated else "in", values=list(values))
         else:

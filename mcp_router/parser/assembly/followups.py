@@ -13,7 +13,7 @@ from mcp_router.parser.assembly.routes import wells_of
 from mcp_router.parser.assembly.thresholds import fits
 from mcp_router.parser.tagging.dates import calendar_unit
 from mcp_router.parser.tagging.directory import Directory
-from mcp_router.parser.tagging.names import standing_for
+from mcp_router.parser.tagging.names import filter_for, standing_for
 
 _ASKING = ("count", "often", "list", "share", "why", "trend", "when", "since_last", "anomaly", "spike", "gap", "frozen")
 _OF_ONE_TURN = {"follow", "that", "possessed", "only", "same_time", "of", "show", "exists", "doing", "current"}
@@ -250,9 +250,9 @@ def borrow(frame: Frame, lender: Frame, known: Directory, focus: Focus | None = 
         frame.filters += [Filter(field=name, values=list(members[name])) for name in shared]
         frame.pooled += [name for name in shared if name in lender.pooled]
         if wells and not shared and not frame.which and (found := standing_for(tuple(wells), subject, known)):
-            if not found[1]:
+            if not found[1] and subject.is_series:
                 raise Unclear("none_for_well", what=subject.label("en", found[0]), well=wells[0])
-            frame.filters.append(Filter(field=found[0], values=list(found[1])))
+            frame.filters.append(filter_for(*found, tuple(wells)))
             frame.pooled += [found[0]] if len(wells) == 1 else []
         frame.wells = wells
     lends_time = (

@@ -176,6 +176,10 @@ class Lowering:
         if (self.rank and self.rank.by == COUNT) or any(t.field == COUNT for t in frame.thresholds):
             names = [COUNT, *names]
         elif self.counts and not frame.count_of:
+            if (
+                not names and Agg.SUM in aggs and not self.rank and not frame.share
+            ):  # "how many, and what do they add up to"
+                names = [name for name in self.usual_measures() if name != COUNT]
             names = [*names, COUNT] if self.rank and names else [COUNT, *names]
         if not names and (self.rank or frame.thresholds or frame.has("share") or set(aggs) - {Agg.SUM}):
             by_count = (
@@ -425,7 +429,7 @@ class Lowering:
             self.subject.is_series
             and levels
             and plain
-            and not self.counts
+            and not (self.counts and any(rank.prefers_count for rank in self.frame.ranks))
             and set(self.frame.which) <= {"day"}
             and not (
                 set(self.frame.shown) & {"well_id", "tag_id"}

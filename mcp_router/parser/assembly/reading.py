@@ -24,6 +24,8 @@ HARMLESS = {
         "help",
         "remark",
         "wish",
+        "exclaims",
+        "confirms",
         "occasion",
         "doing",
         "summary",
@@ -71,7 +73,8 @@ class Span:
     def is_idle(self) -> bool:
         """A filler and nothing else, which stands between words without parting them."""
         return bool(self.senses) and all(
-            s.kind in ("filler", "remark", "wish", "that", "only", "exists") for s in self.senses
+            s.kind in ("filler", "remark", "wish", "exclaims", "confirms", "that", "only", "exists")
+            for s in self.senses
         )
 
 

@@ -34,7 +34,12 @@ def bind_numbers(reading: Reading) -> None:
         _bind_range(reading, span)
     for span, sense in reading.unused("gt", "gte", "lt", "lte", "equals"):
         number = reading.beside(span, 1, "gt", "lt", "unit")
-        if number and not number.used and (amount := _amount(number)):
+        if (
+            number
+            and not number.used
+            and (amount := _amount(number))
+            and not (span.text == "top" and amount.is_whole and amount.value <= 100)
+        ):
             for between in reading.spans[reading.spans.index(span) : reading.spans.index(number)]:
                 between.used |= bool(between.get("gt", "lt"))
             _bind(reading, span, number, [("in" if sense.kind == "equals" else sense.kind, amount)], sense.field)

@@ -137,11 +137,16 @@ def _completed(whens: list[When], earlier: list[Period]) -> list[When]:
 def _clocks(reading: Reading, mentions: list[Span]) -> list[tuple[Span, Clock]]:
     found = []
     for span, sense in reading.unused("clock"):
-        if not sense.value.is_vague or any(reading.distance(span, mention) <= 2 for mention in mentions):
+        if not sense.value.is_vague or any(_go_together(reading, span, mention) for mention in mentions):
             found.append((span, sense.value))
         elif span is reading.spans[0]:
             span.used = True  # "Morning, ..."
     return found
+
+
+def _go_together(reading: Reading, one: Span, other: Span) -> bool:
+    between = reading.tagged.tokens[min(one.end, other.end) : max(one.start, other.start)]
+    return reading.distance(one, other) <= 2 and not any(token.text in ".!?," for token in between)
 
 
 def _settle_name_or_month(reading: Reading, span: Span) -> None:

@@ -9,7 +9,8 @@ from core.models import User
 from domains.catalog import SUBJECTS, Field, Kind, Subject
 from domains.keys import name_key
 from domains.models import Location, Signal, Well
-from domains.names import naming
+from domains.names import naming, short_name
+from domains.query import Filter
 from mcp_router.parser.tagging.directory import EXACT, PART, SHORT, Directory, Domain, Entry, domain_of, loose_key
 from mcp_router.parser.tagging.tags import Sense, Tag
 from mcp_router.parser.tagging.words import CLEAR, FAINT, STRONG, WEAK, lexicon, stem
@@ -130,6 +131,13 @@ def standing_for(wells: tuple[str, ...], subject: Subject, known: Directory) -> 
                 values.update(Signal.objects.filter(asset_id__in=assets).values_list("name", flat=True))
             return field.name, tuple(sorted(values))
     return None
+
+
+def filter_for(field: str, values: tuple[str, ...], wells: tuple[str, ...]) -> Filter:
+    """Where nothing names a well, the filter that matches nothing still says what was looked for."""
+    if values:
+        return Filter(field=field, values=list(values))
+    return Filter(field=field, op="contains", values=[short_name(well) for well in wells])
 
 
 def _through_wells(wells: tuple[str, ...], typed: str, subjects: list[Subject], known: Directory) -> Iterator[Sense]:

@@ -86,8 +86,10 @@ class PeriodGrammar:
             if zone := self._match(r"Z(\d)", at):
                 found.append(Tag(self.token_at[at], self.token_at[zone.end()], Sense("zone", int(zone[1]))))
             if readings := [reading for reading in readings if reading[0] in self.token_at]:
-                taken, sense = max(readings, key=lambda reading: reading[0])
-                found.append(Tag(self.token_at[at], self.token_at[taken], sense))
+                end, sense = max(readings, key=lambda reading: reading[0])
+                found.append(Tag(self.token_at[at], self.token_at[end], sense))
+                # In "run me through yesterday" the date stands alone, so it is tagged alone too.
+                taken = at if sense.kind == "period" and sense.value.mode else end
         return found
 
     def _match(self, template: str, at: int) -> Found | None:

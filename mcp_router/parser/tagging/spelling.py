@@ -68,7 +68,9 @@ def _from_slip(word: str, known: list[str]) -> str | None:
         for other, distance, _ in process.extract(typed, known, scorer=OSA.distance, score_cutoff=slips, limit=8)
         if _is_slip(typed, other)
     ]
-    return min(near)[2] if near else None
+    closest = {other for distance, _, other in near if distance == min(near)[0]}
+    is_a_toss_up = len(closest - lexicon().known) > 1  # between two names
+    return min(near)[2] if near and not is_a_toss_up else None
 
 
 def _is_slip(typed: str, word: str) -> bool:

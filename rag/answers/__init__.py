@@ -16,7 +16,6 @@ from rag.index.scope import Scope
 from rag.models import Chunk
 from rag.quotes import Hit, Quote, Quoted
 
-_CONVINCING = 3.0  # the least weight at which a passage is quoted
 _PLAINLY_RELATED = 0.7  # the share of a text's words that a passage must have, to be offered unasked
 _OVERVIEW_CHUNKS = 400
 _NEAR = 0.25  # the share of a question's words that makes a document worth offering
@@ -81,14 +80,7 @@ def _search_and_quote(asked: Question, library: Library, named: set[int], top_k:
     near = found or Scales(asked, library.rarity, reranked=False).weigh(
         library.passages(asked, library.scope.narrowed(named) if named else library.scope, each=3)
     )
-    return _quoted(quotes_from(_convincing(found, asked), scales), near, top_k, search.search_notes())
-
-
-def _convincing(passages: list[Passage], asked: Question) -> list[Passage]:
-    """The passages that hold the kind of value asked for, if the best of them is good enough."""
-    kind = asked.kind
-    holding = [passage for passage in passages if not (kind and kind.required) or kind.is_in(passage.text)]
-    return holding if holding and holding[0].score >= _CONVINCING else []
+    return _quoted(quotes_from(found, scales), near, top_k, search.search_notes())
 
 
 def _overview(library: Library, scope: Scope, top_k: int) -> Quoted:
@@ -109,7 +101,7 @@ def _from_given(asked: Question, hits: Sequence[Hit], top_k: int) -> Quoted:
     scales = Scales(asked, lambda concept: 0.5)
     found = scales.weigh(passages)
     fitting = [one for one in found if all(code.terms & one.terms(one.in_context(one.text)) for code in asked.codes)]
-    return _quoted(quotes_from(_convincing(fitting, asked), scales), found, top_k, [])
+    return _quoted(quotes_from(fitting, scales), found, top_k, [])
 
 
 def _quoted(quotes: list[Quote], passages: list[Passage], top_k: int, notes: list[str]) -> Quoted:

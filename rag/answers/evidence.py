@@ -12,10 +12,11 @@ from rag.quotes import Hit
 from rag.thesaurus import Concept, Term, terms_and_pairs
 
 # A weight is in the reranker's log-odds. These say what the other signs are worth in those.
-_COVERAGE_WORTH = 8.0
+_COVERAGE_WORTH = 10.0
 _VALUE_WORTH = 3.0
+_SENTENCE_SHARE = 0.75  # a passage's best sentence tells more than the passage read whole
 _SUBJECT_WORTH = 2.0  # that the document is about the well or the day that was named
-_UNRANKED_ODDS = -3.0  # with no reranker, a passage must have most of the question's words
+_UNRANKED_ODDS = -3.2  # with no reranker, a passage must have most of the question's words
 _ELSEWHERE_SHARE = 0.5  # credit for part of a phrase, or for a word that only other passages have
 _SUBJECT_SHARE = 0.3  # how much a code counts, or a name that the whole document is about
 
@@ -83,10 +84,12 @@ class Scales:
         return sorted(passages, key=lambda passage: -passage.score)
 
     def weigh_parts(self, parts: list[tuple[Passage, str]]) -> list[float]:
-        return [
-            self._total(odds, self._coverage(passage, text), text)
-            for (passage, text), odds in zip(parts, self._odds(parts), strict=True)
-        ]
+        """Score sentences of weighed passages, and correct each passage's score by its best one."""
+        scored = list(zip(parts, self._odds(parts), strict=True))
+        for passage in {passage for passage, _ in parts}:
+            best = max(odds for (own, _), odds in scored if own is passage)
+            passage.score += _SENTENCE_SHARE * (best - passage.odds)
+        return [self._total(odds, self._coverage(passage, text), text) for (passage, text), odds in scored]
 
     def _about_others(self, passage: Passage) -> set[int]:
         """The lines on another well or part than was asked for: from its name on, until the right one is named."""
@@ -107,8 +110,8 @@ class Scales:
     def _total(self, odds: float, coverage: float, text: str) -> float:
         kind = self.question.kind
         shown = kind is not None and kind.is_in(text)
-        value = _VALUE_WORTH * (shown - 1 if kind and kind.required else shown / 2)
-        return odds + _COVERAGE_WORTH * coverage + value
+        due = kind is not None and kind.required
+        return odds + _COVERAGE_WORTH * coverage + _VALUE_WORTH * (shown - due)
 
     def _coverage(self, passage: Passage, text: str) -> float:
         """The share of the question, by the rarity of its words, that the text speaks of."""

@@ -8,7 +8,8 @@ from rag import language
 from rag.answers.evidence import Passage, Scales
 from rag.quotes import Quote
 
-_PASSAGES_READ = 5
+_CONVINCING = 4.2  # the least weight at which a passage is quoted
+_PASSAGES_READ = 6
 _MOST_PASSAGES = 3
 _OWN_SHARE = 0.6  # of a sentence's score; the rest is its passage's
 _CHARACTERS = 600  # of all quotes together
@@ -20,9 +21,13 @@ _MARGIN = 4.5  # how far a sentence may fall behind the best one
 
 
 def quotes_from(passages: list[Passage], scales: Scales) -> list[Quote]:
-    """Quote from weighed passages, the best first."""
-    ranked = ranked_spans(passages, scales)
-    explains = not (scales.question.kind and scales.question.kind.required)
+    """Quote from weighed passages. One must be convincing, and have the kind of value asked for."""
+    kind = scales.question.kind
+    explains = not (kind and kind.required)
+    holding = [passage for passage in passages if explains or (kind and kind.is_in(passage.text))]
+    ranked = ranked_spans([passage for passage in holding if passage.score > _CONVINCING - _MARGIN], scales)
+    if not any(passage.score >= _CONVINCING for passage, _ in ranked):
+        return []
     for passage, span in ranked[:1]:
         if _may_follow(passage, following := span[-1] + 1):
             # What follows the best sentence often completes it: "This option ...", "Worked the pipe free."
@@ -47,7 +52,7 @@ def quotes_from(passages: list[Passage], scales: Scales) -> list[Quote]:
 
 def ranked_spans(passages: list[Passage], scales: Scales) -> list[tuple[Passage, list[int]]]:
     """The best run of lines, and then the others that come close to it."""
-    passages = [passage for passage in passages[:_PASSAGES_READ] if passage.score > passages[0].score - 1.3 * _MARGIN]
+    passages = [passage for passage in passages[:_PASSAGES_READ] if passage.score > passages[0].score - 1.5 * _MARGIN]
     spans = [(passage, span) for passage in passages for span in _spans(passage)]
     parts = [(passage, _text(passage, span)) for passage, span in spans]
     own = scales.weigh_parts(parts)

@@ -30,7 +30,8 @@ _MONEY = (
 _SUMS = r"costs?|price|budget|fine|fee|salary|(?:day|rig) rate|biaya|harga|anggaran|denda|gaji|tarif"
 _UNITS = ("psi[ag]?|bar[ags]?|kpa", "bbls?|barrels?|barel|s?m3|m³|bopd", "ppm|mg/l", "knots?|m/s", "ton(?:ne)?s?|kg")
 _CAUSE = (
-    r"\b(?:because|due to|caus|result|attribut|led to|trigger|root|so that|karena|akibat|sebab|penyebab|disebab|agar)"
+    r"\b(?:because|due to|caus|result(?:ed)? (?:of|from)|attribut|trigger|root|so that"
+    r"|karena|akibat|sebab|penyebab|disebab|agar)"
 )
 _DEFINING = r"\b(?:means?|defined|refers to|is an?|adalah|ialah|yaitu|dimaksud)\b"
 

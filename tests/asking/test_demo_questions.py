@@ -1,0 +1,30 @@
+"""Questions on the demo's records. They are model-labelled: each answer was computed apart from Sumur, by its `basis`.
+
+A case marked `may_abstain` may be asked back or declined. No case may be answered wrongly.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from domains.demo.loading import load_records
+from tests.asking.grading import lacking, verdict
+from tests.asking.talking import NOW, converse, rolled_back
+
+LINES = Path(__file__).with_name("demo_questions.jsonl").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.fixture(scope="module")
+def demo(django_db_setup, django_db_blocker):
+    with rolled_back(django_db_blocker, lambda: load_records(NOW.date())):
+        yield
+
+
+@pytest.mark.parametrize("line", range(1, len(LINES) + 1))
+def test_the_question_on_this_line_gets_its_answer(demo, administrator, line):
+    case = json.loads(LINES[line - 1])
+    reply = converse(administrator, *case["turns"])
+    allowed = ("right", "abstained") if case.get("may_abstain") else ("right",)
+    assert verdict(case["expect"], reply) in allowed, (case["turns"], reply["answer"], lacking(case["expect"], reply))
+    assert reply["lang"] == case["lang"], case["turns"]

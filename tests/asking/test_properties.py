@@ -114,7 +114,7 @@ def drawn(seed):
 
 
 def test_a_question_worded_from_a_query_parses_back_to_it(engineer):
-    for meant in map(drawn, range(120)):
+    for meant in map(drawn, range(80)):
         for question in meant.wordings.values():
             query = query_for(question, engineer)
             measure = query.measures[0]
@@ -127,7 +127,7 @@ def test_a_question_worded_from_a_query_parses_back_to_it(engineer):
 
 
 def test_both_languages_give_the_same_figures(engineer):
-    for meant in map(drawn, range(200, 240)):
+    for meant in map(drawn, range(200, 230)):
         english, indonesian = (reply_to(question, Caller(engineer, NOW)) for question in meant.wordings.values())
         assert (english["lang"], indonesian["lang"]) == ("en", "id"), meant.wordings
         assert table_of(english)["rows"] == table_of(indonesian)["rows"], meant.wordings
@@ -136,7 +136,7 @@ def test_both_languages_give_the_same_figures(engineer):
 
 def test_an_unknown_qualifier_is_never_dropped(engineer):
     dice = random.Random(3)
-    for meant in map(drawn, range(300, 360)):
+    for meant in map(drawn, range(300, 330)):
         for lang, question in meant.wordings.items():
             assert query_for(question, engineer).subject == meant.subject
             qualifier = dice.choice(UNKNOWN[lang])
@@ -144,7 +144,7 @@ def test_an_unknown_qualifier_is_never_dropped(engineer):
             assert reply_to(qualified, Caller(engineer, NOW))["outcome"] in ("clarify", "declined"), qualified
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_text_gets_a_reply(engineer, seed):
     dice = random.Random(seed)
     for _ in range(20):

@@ -5,8 +5,8 @@ from rapidfuzz import fuzz, process
 from core.access import can
 from domains.catalog import Field, Kind
 from domains.query import Filter, Query, records
+from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.frames import Unclear
-from mcp_router.parser.assembly.negation import take_negation
 from mcp_router.parser.assembly.reading import HARMLESS, Reading, Span
 from mcp_router.parser.tagging.directory import domain_of, stems, synonyms
 from mcp_router.parser.tokens import chunks, say

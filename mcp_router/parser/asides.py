@@ -233,6 +233,7 @@ class _Talk:
                 dropped |= self.unknown.intersection(part)  # "G01 kan sumur baru, ..."
             elif (
                 self.tags(part[:1], "exclaims")
+                and not self.tokens[part[0]].raw.isupper()
                 and rest
                 and len(part) < 5
                 and all(t.sense.kind != "period" and t.sense.weight < 3 for t in self.tags(part[1:]))
@@ -251,7 +252,7 @@ class _Talk:
                 or (opens == "to" and self.unknown & set(part))
             )
             if (is_a_purpose or self.tags(part[:1], "greeting", "thanks", "remark")) and not self.tags(
-                part, *_ASKS[:4], "only", "not"
+                part, *_ASKS[:4], "only", "not", "wish", "sum", "mean"
             ):
                 kept = [
                     t

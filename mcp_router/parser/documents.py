@@ -41,6 +41,8 @@ def might_answer(reading: Reading) -> bool:
         return True
     if reading.evidence < ENOUGH_EVIDENCE or not visible(reading.caller.user, reading.subject.model).exists():
         return True
+    if reading.evidence >= 2 and frame.periods and (frame.filters or frame.measures) and not frame.has("why"):
+        return False  # a passage that is merely near would pass for the figure
     asks_for_a_figure = (
         frame.has("count") or frame.aggs or frame.ranks or frame.group_by or (frame.measures and frame.has("amount"))
     )

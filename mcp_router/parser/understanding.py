@@ -17,11 +17,12 @@ from domains.query import Filter, Period, run
 from domains.query.describe import period_text, understood
 from mcp_router.parser import accounting, asides, documents, smalltalk
 from mcp_router.parser.assembly import followups
-from mcp_router.parser.assembly.clauses import ENOUGH_EVIDENCE, Clause, Cutter, assemble
+from mcp_router.parser.assembly.binding import assemble
+from mcp_router.parser.assembly.clauses import ENOUGH_EVIDENCE, Clause, Cutter
 from mcp_router.parser.assembly.frames import Frame, Unclear
-from mcp_router.parser.assembly.queries import queries_for
+from mcp_router.parser.assembly.lowering.queries import queries_for
+from mcp_router.parser.assembly.lowering.routes import routes_for
 from mcp_router.parser.assembly.reading import HARMLESS, Reading
-from mcp_router.parser.assembly.routes import routes_for
 from mcp_router.parser.memory import Memory, Pending
 from mcp_router.parser.tagging import Tagged, tag
 from mcp_router.parser.tokens import say

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from core.access import visible
 from core.caller import Caller
-from domains.catalog import SUBJECTS, Subject
-from mcp_router.parser.assembly import asks, filters, thresholds, times
-from mcp_router.parser.assembly.frames import Frame
-from mcp_router.parser.assembly.negation import drop_question_tags
-from mcp_router.parser.assembly.reading import Reading, read
+from domains.catalog import SUBJECTS
+from mcp_router.parser.assembly.binding import assemble
+from mcp_router.parser.assembly.reading import RANK_CUES, Reading
 from mcp_router.parser.tagging import Tagged
 from mcp_router.parser.tagging.directory import EXACT
 
@@ -35,23 +33,6 @@ class Clause:
         frame = self.reading.frame
         sets_two_sources_side_by_side = frame.about.trusted and frame.has("compare") and frame.has("borrowed")
         return self.reading.evidence - self.reading.score + 3 * bool(sets_two_sources_side_by_side)
-
-
-def assemble(
-    tagged: Tagged, places: list[int], subject: Subject, caller: Caller, before: Frame | None = None
-) -> Reading:
-    reading = read(tagged, places, subject, caller)
-    drop_question_tags(reading)
-    filters.bind_text(reading)
-    times.bind_periods(reading, before.periods if before else [])
-    thresholds.bind_numbers(reading)
-    filters.bind_values(reading)
-    asks.bind_groups(reading)
-    asks.bind_measures(reading)
-    asks.bind_ranks(reading)
-    asks.bind_share(reading)
-    asks.carry_cues(reading)
-    return reading
 
 
 class Cutter:
@@ -156,7 +137,7 @@ class Cutter:
             kind, at = tag.sense.kind, index.get(tag.start)
             if at and kind in ("and", "compare", "on_the_day", "together"):
                 cuts.append((at, tag.end - tag.start, "day" if kind == "on_the_day" else ""))
-            elif at and (kind in asks.RANK_CUES or (kind == "field" and tag.sense.field == "well_id")):
+            elif at and (kind in RANK_CUES or (kind == "field" and tag.sense.field == "well_id")):
                 cuts.append((at, 0, "members"))
         whole = [
             tag
@@ -175,7 +156,7 @@ class Cutter:
         asking = [any(span.get("count", "amount", "which", "list", "mean") for span in half) for half in halves]
         naming = [any(whole.is_noun(span) for span in half) for half in halves]
         measuring = [any(whole.is_measure(span.get("field")) for span in half) for half in halves]
-        ranking = [any(span.get(*asks.RANK_CUES, "latest", "earliest") for span in half) for half in halves]
+        ranking = [any(span.get(*RANK_CUES, "latest", "earliest") for span in half) for half in halves]
         dated = [any(span.get("period") for span in half) for half in halves]
         differ = fields[1] - {whole.subject.exceptions} and fields[0] != fields[1]
         opens_with_a_noun = any(map(whole.is_noun, [span for span in halves[1] if not span.is_idle][:3]))

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from domains.catalog import Kind
 from domains.query import Filter, Period, Query, Table
 from domains.query.spec import is_bucket
+from mcp_router.parser.assembly.binding.thresholds import fits
 from mcp_router.parser.assembly.frames import Frame, Unclear
-from mcp_router.parser.assembly.routes import wells_of
-from mcp_router.parser.assembly.thresholds import fits
+from mcp_router.parser.assembly.lowering.routes import wells_of
 from mcp_router.parser.tagging.dates import calendar_unit
 from mcp_router.parser.tagging.directory import Directory
 from mcp_router.parser.tagging.names import filter_for, standing_for

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from core.access import can
 from core.caller import Caller
@@ -35,6 +36,7 @@ HARMLESS = {
         "split",
     ),
 }
+RANK_CUES = ("frequent", "fewest", "highest", "lowest", "best", "worst", "most")
 _DETERMINERS = {
     "the",
     "our",
@@ -113,6 +115,16 @@ class Reading:
             if other.text not in _DETERMINERS and not other.get(*adjectives):
                 return other
         return None
+
+    def between(self, one: Span, other: Span) -> list[Span]:
+        return self.spans[self.spans.index(one) + 1 : self.spans.index(other)]
+
+    def word_before(self, span: Span) -> str:
+        return self.tagged.tokens[span.start - 1].text if span.start else ""
+
+    def entry(self, name: str) -> dict[str, Any]:
+        """What the subject's words file says of a field."""
+        return dict(self.subject.words["fields"][name])
 
     def sense_beside(self, span: Span, step: int, *kinds: str) -> Sense | None:
         other = self.beside(span, step)

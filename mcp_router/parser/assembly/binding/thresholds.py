@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from babel.numbers import is_currency
 
-from domains.catalog import Field, Kind
+from domains.catalog import Field, Kind, Subject
 from domains.query import Filter
 from domains.query.spec import COUNT
 from domains.units import Quantity, find_unit
-from mcp_router.parser.assembly.negation import take_negation
+from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.reading import Reading, Span
 from mcp_router.parser.tagging.quantities import Amount
 from mcp_router.parser.tagging.tags import Sense
@@ -23,6 +23,14 @@ def fits(field: Field, unit: str) -> bool:
     return bool(find_unit(unit, field.quantity)) if field.quantity else bool(field.unit_attr and find_unit(unit))
 
 
+def takes_unit(subject: Subject, name: str, unit: str) -> bool:
+    """The same, of a field or a ratio by its name."""
+    if field := subject.by_name.get(name):
+        return field.kind == Kind.NUMBER and fits(field, unit)
+    ratio = subject.ratio_by_name.get(name)
+    return bool(ratio and (find_unit(unit, ratio.quantity) if ratio.quantity else ratio.unit != "%"))
+
+
 def bind_numbers(reading: Reading) -> None:
     for span, sense in reading.unused("code"):
         span.used = True
@@ -34,12 +42,7 @@ def bind_numbers(reading: Reading) -> None:
         _bind_range(reading, span)
     for span, sense in reading.unused("gt", "gte", "lt", "lte", "equals"):
         number = reading.beside(span, 1, "gt", "lt", "unit")
-        if (
-            number
-            and not number.used
-            and (amount := _amount(number))
-            and not (span.text == "top" and amount.is_whole and amount.value <= 100)
-        ):
+        if number and not number.used and (amount := _amount(number)) and not (span.text == "top" and amount.is_whole and amount.value <= 100):
             for between in reading.spans[reading.spans.index(span) : reading.spans.index(number)]:
                 between.used |= bool(between.get("gt", "lt"))
             _bind(reading, span, number, [("in" if sense.kind == "equals" else sense.kind, amount)], sense.field)
@@ -64,27 +67,14 @@ def _amount(span: Span) -> Amount | None:
 
 def _bind_code(reading: Reading, label: Span, sense: Sense) -> None:
     numbers, following = [], reading.beside(label, 1, "equals")
-    while (
-        following
-        and (amount := _amount(following))
-        and amount.is_whole
-        and not reading.sense_beside(following, 1, "or_more", "or_less")
-    ):
+    while following and (amount := _amount(following)) and amount.is_whole and not reading.sense_beside(following, 1, "or_more", "or_less"):
         numbers.append(int(amount.value))
         following.used = True
         link = reading.beside(following, 1)
-        is_listed = link and (
-            link.get("and", "or")
-            or link.text == ","
-            or (link.get("number") and reading.tagged.tokens[link.start - 1].text == "-")
-        )
-        following = (
-            (link if link.get("number") else reading.beside(link, 1, "and", "or")) if link and is_listed else None
-        )
+        is_listed = link and (link.get("and", "or") or link.text == "," or (link.get("number") and reading.tagged.tokens[link.start - 1].text == "-"))
+        following = (link if link.get("number") else reading.beside(link, 1, "and", "or")) if link and is_listed else None
     if numbers:
-        dashed = (
-            len(numbers) == 2 and reading.tagged.tokens[min(label.end + 1, len(reading.tagged.tokens) - 1)].text == "-"
-        )
+        dashed = len(numbers) == 2 and reading.tagged.tokens[min(label.end + 1, len(reading.tagged.tokens) - 1)].text == "-"
         label.used = True
         for between in reading.spans[reading.spans.index(label) :][:2]:
             between.used |= bool(between.get("equals"))
@@ -93,12 +83,7 @@ def _bind_code(reading: Reading, label: Span, sense: Sense) -> None:
 
 def _add_code(reading: Reading, span: Span, name: str, numbers: list[int]) -> None:
     for step in (-1, 1):
-        if (
-            (label := reading.beside(span, step))
-            and (sense := label.get("field"))
-            and sense.field == name
-            and span.get("code")
-        ):
+        if (label := reading.beside(span, step)) and (sense := label.get("field")) and sense.field == name and span.get("code"):
             label.used = True
     op = "not_in" if take_negation(reading, span) else "in"
     same = next((f for f in reading.frame.filters if f.field == name and (f.op == op or op == "in")), None)
@@ -114,9 +99,7 @@ def _bind_range(reading: Reading, span: Span) -> None:
     high = low and reading.beside(low, 1, "and")
     if low and high and (first := _amount(low)) and (last := _amount(high)):
         # In "between 200 and 350k" the scale and the unit are given once.
-        scale = next(
-            (s for s in (1e9, 1e6, 1e3) if last.scaled and not first.scaled and first.value * s <= last.value), 1
-        )
+        scale = next((s for s in (1e9, 1e6, 1e3) if last.scaled and not first.scaled and first.value * s <= last.value), 1)
         low.used = True
         first = replace(first, value=first.value * scale, unit=first.unit or last.unit)
         _bind(reading, span, high, [("gte", first), ("lte", replace(last, unit=last.unit or first.unit))])
@@ -127,15 +110,7 @@ def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[str
     label = None if name else _measure_near(reading, opening, closing, unit)
     if label and (sense := label.get("field", "weak_field", "verb")):
         name = sense.field
-    elif (
-        not name
-        and not unit
-        and not subject.is_series
-        and reading.is_noun(reading.beside(closing, 1, "value", "flag"))
-        | bool(
-            closing.end < len(reading.tagged.tokens) and reading.tagged.tokens[closing.end].text in ("times", "kali")
-        )
-    ):
+    elif not name and not unit and not subject.is_series and reading.is_noun(reading.beside(closing, 1, "value", "flag")) | bool(closing.end < len(reading.tagged.tokens) and reading.tagged.tokens[closing.end].text in ("times", "kali")):
         name = COUNT
     elif not name and not subject.is_periodic and not (name := _usual_measure(reading, unit)):
         return
@@ -167,16 +142,10 @@ def _measure_near(reading: Reading, opening: Span, closing: Span, unit: str) -> 
         if not span.used and sense and reading.is_measure(sense):
             field = reading.field_of(sense)
             if not unit or (fits(field, unit) if field else unit == "%" or find_unit(unit, Quantity.GAS_OIL_RATIO)):
-                away = (
-                    reading.distance(span, opening)
-                    if span.start < opening.start
-                    else reading.distance(span, closing) + 0.5
-                )
+                away = reading.distance(span, opening) if span.start < opening.start else reading.distance(span, closing) + 0.5
                 options.append((away, span))
     away, nearest = min(options, key=lambda option: option[0], default=(0, None))
-    counts_rows = (
-        not unit and away > 1.5 and reading.is_noun(reading.beside(closing, 1)) and not reading.subject.is_series
-    )
+    counts_rows = not unit and away > 1.5 and reading.is_noun(reading.beside(closing, 1)) and not reading.subject.is_series
     return None if counts_rows else nearest
 
 
@@ -191,11 +160,7 @@ def _usual_measure(reading: Reading, unit: str) -> str:
     numbers = [field for field in numbers if not subject.words["fields"][field.name].get("is_code")]
     if not unit and len(numbers) > 1:
         numbers = [field for field in numbers if field.is_money or field.name in subject.summary]
-        numbers = (
-            [field for field in numbers if field.is_money]
-            if len(numbers) == 1 or _is_large(reading)
-            else numbers * (len(numbers) == 1)
-        )
+        numbers = [field for field in numbers if field.is_money] if len(numbers) == 1 or _is_large(reading) else numbers * (len(numbers) == 1)
     return next((field.name for field in numbers if field.is_stored or field.name in subject.summary), "")
 
 
@@ -208,11 +173,7 @@ def _is_about_groups(reading: Reading, opening: Span, label: Span | None) -> boo
     subject = reading.subject
     before = reading.spans[: reading.spans.index(opening)]
     if subject.is_series:
-        return (
-            any(span.get("mean") for span in before)
-            and any(span.get("every", "bucket") for span in reading.spans)
-            and reading.any("which", "count", "when")
-        )
+        return any(span.get("mean") for span in before) and any(span.get("every", "bucket") for span in reading.spans) and reading.any("which", "count", "when")
     for at, span in reversed(list(enumerate(before))):
         field = reading.field_of(span.get("field"))
         is_label = reading.sense_beside(span, 1, "value")

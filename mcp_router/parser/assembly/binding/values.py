@@ -1,4 +1,4 @@
-"""Binding names, categories, flags and quoted words as filters, with their negations."""
+"""Binding names, categories and flags as filters, with their negations."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from domains.models import Meaning, Signal
 from domains.query import Filter, Query, records
 from domains.units import Quantity, find_unit
 from mcp_router.parser.assembly.frames import Unclear
-from mcp_router.parser.assembly.negation import take_negation
+from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.reading import Reading, Span
 from mcp_router.parser.tagging.directory import EXACT, PART, domain_of, stems, synonyms
 from mcp_router.parser.tagging.names import WELLS, Match, filter_for
@@ -20,81 +20,6 @@ _MAX_CHOICES_TRIED = 40
 _MEASURED = {"liquid": Quantity.LIQUID, "gas": Quantity.GAS, "pressure": Quantity.PRESSURE}
 
 
-def bind_text(reading: Reading) -> None:
-    """Words that a description must hold: quoted ones, and those after "mentions"."""
-    texts = [field.name for field in reading.subject.fields if field.kind == Kind.TEXT]
-    if not texts:
-        return
-    for opening, sense in reading.unused("contains", "quote"):
-        words = [opening] if sense.kind == "quote" else _mentioned(reading, opening)
-        names_a_value = words and words[0].get("value") and sense.kind != "quote" and not _insists(reading, opening)
-        if names_a_value:
-            opening.used = True
-        if not words or names_a_value or (sense.kind == "quote" and _is_quoted_name(reading, opening)):
-            continue
-        negated = take_negation(reading, opening)
-        phrases = [quote.value for word in words if (quote := word.get("quote"))] or _phrases(reading, words)
-        name = texts[-1]
-        for span in reading.spans:
-            field = reading.field_of(span.get("field"))
-            if span in words or span is opening or span.get("contains") or (field and field.kind == Kind.TEXT):
-                span.used = True
-        same = next(
-            (f for f in reading.frame.filters if f.op == "contains" and reading.sense_beside(opening, -1, "or")), None
-        )
-        if same:
-            same.values += phrases
-        else:
-            reading.frame.filters.append(
-                Filter(field=name, op="not_contains" if negated else "contains", values=list(phrases))
-            )
-        reading.bound.append((opening, name))
-
-
-def _insists(reading: Reading, opening: Span) -> bool:
-    """Whether the words are to be found in the text even if they are a category too."""
-    fields = (reading.field_of(span.get("field")) for span in reading.spans)
-    return (
-        opening.text.startswith(("mention", "contain", "menyebut", "mengandung", "memuat"))
-        or "word" in opening.text
-        or "kata" in opening.text
-        or any(field and field.kind == Kind.TEXT for field in fields)
-    )
-
-
-def _is_quoted_name(reading: Reading, quote: Span) -> bool:
-    """A quoted category is that category, unless the question asks about the text."""
-    inner = [t.sense for t in reading.tagged.tags if (t.start, t.end) == (quote.start + 1, quote.end - 1)]
-    values = [s for s in inner if s.kind == "value" and s.subject == reading.subject.name and s.value.closeness > PART]
-    if values and not _insists(reading, quote):
-        quote.senses = values
-    return bool(quote.get("value"))
-
-
-def _mentioned(reading: Reading, opening: Span) -> list[Span]:
-    words: list[Span] = []
-    first = reading.beside(opening, 1, "contains")
-    for span in reading.spans[reading.spans.index(first) :] if first else ():
-        is_text = (
-            not span.senses
-            or span.get("quote", "value")
-            or (not words and not span.get("period", "mark", "field", "not"))
-        )
-        is_link = words and (span.get("or") or (span.text == "-" and reading.tagged.tokens[span.start].glued))
-        field = reading.field_of(span.get("value"))
-        if span.used or not (is_text or is_link) or (words and field and field.kind == Kind.NAME):
-            break
-        words.append(span)
-    return words
-
-
-def _phrases(reading: Reading, words: list[Span]) -> list[str]:
-    runs: list[list[Span]] = [[]]
-    for word in words:
-        runs.append([]) if word.get("or") else runs[-1].append(word)
-    return [reading.tagged.typed(run[0].start, run[-1].end) for run in runs if run]
-
-
 def bind_values(reading: Reading) -> None:
     _combine_done_and_late(reading)
     previous: tuple[Span, Filter] | None = None
@@ -103,11 +28,7 @@ def bind_values(reading: Reading) -> None:
         if sense is None or span.used:
             continue
         span.used = True
-        if (
-            (before := reading.beside(span, -1, "hint"))
-            and before.get("including")
-            and not take_negation(reading, before)
-        ):
+        if (before := reading.beside(span, -1, "hint")) and before.get("including") and not take_negation(reading, before):
             before.used = True
             reading.frame.cues |= {"all_quality"} if sense.field == reading.subject.trusted else set()
             continue
@@ -115,12 +36,7 @@ def bind_values(reading: Reading) -> None:
         link = _link(reading, previous[0], span) if previous else None
         negation = take_negation(reading, span)
         was_negated = bool(previous and (previous[1].op == "not_in" or previous[1].values == [False]))
-        negated = bool(negation) or (
-            was_negated
-            and link in ("and", "or")
-            and previous is not None
-            and (previous[1].field == sense.field or link == "or")
-        )
+        negated = bool(negation) or (was_negated and link in ("and", "or") and previous is not None and (previous[1].field == sense.field or link == "or"))
         if negation and _asks_who_has_none(reading, negation):
             reading.frame.cues.add("none")
             negated = False
@@ -142,16 +58,8 @@ def _combine_done_and_late(reading: Reading) -> None:
     for span, sense in reading.unused("flag"):
         rule = words[sense.field].get("once_done")
         dated = words[rule]["dated"] if rule else None
-        for done in (
-            other
-            for other in reading.spans
-            if dated and any(s.kind == "weak_field" and s.field == dated for s in other.senses)
-        ):
-            is_apart = any(
-                each.get("and", "or", "not", "not_yet")
-                for each in reading.spans
-                if min(span.start, done.start) - 3 < each.start < max(span.start, done.start)
-            )
+        for done in (other for other in reading.spans if dated and any(s.kind == "weak_field" and s.field == dated for s in other.senses)):
+            is_apart = any(each.get("and", "or", "not", "not_yet") for each in reading.spans if min(span.start, done.start) - 3 < each.start < max(span.start, done.start))
             if not is_apart and reading.distance(span, done) <= 2:
                 span.senses, done.used = [replace(sense, field=rule)], True
 
@@ -163,12 +71,7 @@ def _chosen_sense(reading: Reading, span: Span) -> Sense | None:
         # "Status open" is the company's status where it has one; "open orders" is the rule.
         label = reading.sense_beside(span, -1, "field")
         is_own = value.value.values[0] in known[domain_of(reading.subject, reading.subject.by_name[value.field])]
-        listed_with_another = any(
-            reading.beside(span, step, "and", "or", "compare")
-            and reading.beside(span, step, "and", "or", "compare").get("value")
-            and reading.beside(span, step, "and", "or", "compare").get("value").field == value.field
-            for step in (-1, 1)
-        )  # type: ignore[union-attr]
+        listed_with_another = any(reading.beside(span, step, "and", "or", "compare") and reading.beside(span, step, "and", "or", "compare").get("value") and reading.beside(span, step, "and", "or", "compare").get("value").field == value.field for step in (-1, 1))  # type: ignore[union-attr]
         return value if is_own and ((label and label.field == value.field) or listed_with_another) else flag
     if flag:
         return flag
@@ -177,12 +80,7 @@ def _chosen_sense(reading: Reading, span: Span) -> Sense | None:
         return None
     weak = span.get("weak_field")
     if weak and reading.is_measure(weak) and reading.is_recorded(weak.field):
-        units = [
-            s.value
-            for each in reading.spans
-            for s in each.senses
-            if s.kind == "unit" and find_unit(s.value, Quantity.LIQUID)
-        ]
+        units = [s.value for each in reading.spans for s in each.senses if s.kind == "unit" and find_unit(s.value, Quantity.LIQUID)]
         if units or any(each.text in ("volume", "how much") for each in reading.spans):
             return None
     hint = span.get("hint")
@@ -199,29 +97,13 @@ def _take_label(reading: Reading, span: Span, name: str) -> None:
         label = reading.beside(span, step, "equals", "not", "not_yet")
         for sense in label.senses if label else ():
             field = reading.field_of(sense)
-            is_synonym = (
-                field
-                and field.kind == Kind.CATEGORY
-                and reading.subject.by_name[name].kind == Kind.CATEGORY
-                and step == -1
-                and not label.get("asks")
-            )  # type: ignore[union-attr]
-            asked = label and (
-                reading.sense_beside(label, -1, "which", "by", "count", "highest", "lowest")
-                or reading.sense_beside(label, 1, "which")
-            )
-            if (
-                label
-                and sense.kind == "field"
-                and (sense.field == name or (is_synonym and label.end == span.start))
-                and not (asked and (step == 1 or label.end < span.start or sense.field != name))
-            ):
+            is_synonym = field and field.kind == Kind.CATEGORY and reading.subject.by_name[name].kind == Kind.CATEGORY and step == -1 and not label.get("asks")  # type: ignore[union-attr]
+            asked = label and (reading.sense_beside(label, -1, "which", "by", "count", "highest", "lowest") or reading.sense_beside(label, 1, "which"))
+            if label and sense.kind == "field" and (sense.field == name or (is_synonym and label.end == span.start)) and not (asked and (step == 1 or label.end < span.start or sense.field != name)):
                 label.used = True
     for span_before in reading.spans[max(0, reading.spans.index(span) - 2) : reading.spans.index(span)]:
         is_well_word = span_before.text in ("well", "sumur", "wellbore", "rig") and span_before.end == span.start
-        span_before.used |= bool(span_before.get("equals")) or (
-            is_well_word and reading.subject.by_name[name].kind == Kind.NAME
-        )
+        span_before.used |= bool(span_before.get("equals")) or (is_well_word and reading.subject.by_name[name].kind == Kind.NAME)
 
 
 def _link(reading: Reading, earlier: Span, later: Span) -> str | None:
@@ -265,9 +147,7 @@ def _values(reading: Reading, span: Span, sense: Sense) -> tuple[str, ...]:
     elif field.kind == Kind.NAME and len(values) > 1 and not (match.wells and not reading.subject.trusted):
         with_data = [value for value in values[:_MAX_CHOICES_TRIED] if _has_rows(reading, sense.field, value)]
         values = tuple(with_data) if with_data and len(values) <= _MAX_CHOICES_TRIED else values
-        if len(values) > 1 and not (
-            match.wells and not any(s.kind.startswith("measures_") for each in reading.spans for s in each.senses)
-        ):
+        if len(values) > 1 and not (match.wells and not any(s.kind.startswith("measures_") for each in reading.spans for s in each.senses)):
             reading.doubts.append(Unclear("ambiguous", (span.start, span.end), values, text=typed, what=what))
     elif len(values) > 1 and (match.wells or match.closeness == PART):
         reading.frame.pooled.append(sense.field)
@@ -278,9 +158,7 @@ def _values(reading: Reading, span: Span, sense: Sense) -> tuple[str, ...]:
 
 
 def _has_rows(reading: Reading, name: str, value: str) -> bool:
-    return records(
-        Query(subject=reading.subject.name, filters=[Filter(field=name, values=[value])]), reading.caller
-    ).exists()
+    return records(Query(subject=reading.subject.name, filters=[Filter(field=name, values=[value])]), reading.caller).exists()
 
 
 def _described_tags(reading: Reading, tags: tuple[str, ...]) -> tuple[str, ...]:
@@ -345,8 +223,4 @@ def _exclude_each_other(reading: Reading, one: Filter, other: Filter) -> bool:
         return True
     statuses = [f for f in (one, other) if reading.subject.by_name[f.field].kind != Kind.FLAG]
     done = {"delivered", "closed", "cancelled", "completed"}
-    return bool(
-        shared
-        and not both_flags
-        and any(meanings_on(next(iter(shared))).get(name_key(str(v))) in done for v in statuses[0].values)
-    )
+    return bool(shared and not both_flags and any(meanings_on(next(iter(shared))).get(name_key(str(v))) in done for v in statuses[0].values))

@@ -1,0 +1,26 @@
+"""Binding a reading's spans to its frame's slots. Each step marks the spans that it uses, so their order matters."""
+
+from core.caller import Caller
+from domains.catalog import Subject
+from mcp_router.parser.assembly.binding import cues, groups, measures, ranks, shares, text, thresholds, times, values
+from mcp_router.parser.assembly.binding.negation import drop_question_tags
+from mcp_router.parser.assembly.frames import Frame
+from mcp_router.parser.assembly.reading import Reading, read
+from mcp_router.parser.tagging import Tagged
+
+
+def assemble(
+    tagged: Tagged, places: list[int], subject: Subject, caller: Caller, before: Frame | None = None
+) -> Reading:
+    reading = read(tagged, places, subject, caller)
+    drop_question_tags(reading)
+    text.bind_text(reading)
+    times.bind_periods(reading, before.periods if before else [])
+    thresholds.bind_numbers(reading)
+    values.bind_values(reading)
+    groups.bind_groups(reading)
+    measures.bind_measures(reading)
+    ranks.bind_ranks(reading)
+    shares.bind_share(reading)
+    cues.carry_cues(reading)
+    return reading

@@ -1,0 +1,65 @@
+"""The last step: cues that no slot took are kept on the frame, for the lowering and the follow-ups to read."""
+
+from mcp_router.parser.assembly.reading import Reading, Span
+
+_CARRIED = (
+    *("count", "often", "amount", "together", "rate", "list", "show", "exists", "trend", "summary", "doing", "when"),
+    *("compare", "change", "fall", "rise", "why", "split", "that", "same_time", "follow", "only", "afresh", "current"),
+    *("all_time", "start", "since_last", "upcoming", "actual", "met", "missed", "trir", "ltif", "borrowed", "of"),
+)
+_OF_SENSORS = ("anomaly", "spike", "gap", "frozen", "shift", "correlation")
+_SMALLEST_BASE = 1000
+
+
+def carry_cues(reading: Reading) -> None:
+    frame = reading.frame
+    kinds = (*_CARRIED, *(_OF_SENSORS if reading.subject.trusted else ()))
+    for span in reading.spans:
+        if not span.used and (found := {sense.kind for sense in span.senses if sense.kind in kinds}):
+            frame.cues |= found
+            span.used = True
+        if frame.named("tag_id") and any(sense.kind.startswith("measures_") for sense in span.senses):
+            span.used = True  # the "oil rate" of a tag that is named
+        if (hint := span.get("hint")) and not span.get("field") and not reading.sense_beside(span, -1, "by"):
+            frame.cues.add("noun" if hint.weight > 1 else "weak_noun")
+        if reading.tagged.tokens[span.end - 1].possessed:
+            frame.cues.add("possessed")
+    if reading.spans and reading.spans[0].get("and"):
+        frame.cues.add("follow")
+    _bind_bare_comparison(reading)
+    if frame.has("trir", "ltif"):
+        _bind_base(reading)
+    for span, _ in reading.unused("not", "not_yet"):
+        _bind_bare_negation(reading, span)
+
+
+def _bind_bare_comparison(reading: Reading) -> None:
+    """With no number, "higher than" compares the two things named."""
+    frame = reading.frame
+    names_two = len(frame.periods) > 1 or len(frame.measures) > 1 or any(len(f.values) > 1 for f in frame.filters)
+    for span, _ in reading.unused("gt", "lt") if names_two and not any(reading.unused("number")) else ():
+        span.used = True
+        frame.cues.add("compare")
+
+
+def _bind_base(reading: Reading) -> None:
+    """An injury rate's "per 200,000 man-hours"."""
+    for span in reading.spans:
+        if (number := span.get("number")) and not span.used and number.value.value >= _SMALLEST_BASE:
+            span.used, reading.frame.base = True, number.value.value
+        span.used |= span.text in ("million", "juta", "hours", "jam") or bool(span.get("base"))
+
+
+def _bind_bare_negation(reading: Reading, negation: Span) -> None:
+    """A negation of the subject itself: "did not produce", "no incidents", "did not meet target"."""
+    following, frame = reading.beside(negation, 1, "all_time"), reading.frame
+    if following is None:
+        return
+    if following.get("met", "missed"):
+        frame.cues ^= {"met", "missed"}
+        negation.used = True
+    elif (reading.is_noun(following) or reading.is_measure(following.get("field"))) and (
+        frame.which or frame.count_of or frame.shown
+    ):
+        frame.cues.add("none")
+        negation.used = True

@@ -1,0 +1,89 @@
+"""Binding measures, their units and their aggregates."""
+
+from domains.catalog import Agg
+from mcp_router.parser.assembly.binding.thresholds import takes_unit
+from mcp_router.parser.assembly.reading import Reading, Span
+
+_AGGS = {"mean": Agg.MEAN, "median": Agg.MEDIAN, "stddev": Agg.STDDEV, "sum": Agg.SUM}
+Mentions = list[tuple[Span, str]]
+
+
+def bind_measures(reading: Reading) -> None:
+    named = _with_verbs(reading, _named_measures(reading))
+    reading.frame.measures = list(dict.fromkeys(name for _, name in sorted(named, key=lambda each: each[0].start)))
+    measuring = [*(span for span, _ in named), *_bind_units(reading)]
+    _bind_aggregates(reading, named)
+    _settle_counts(reading, measuring)
+
+
+def _named_measures(reading: Reading) -> Mentions:
+    names_one = any(reading.is_measure(span.get("field")) for span in reading.spans)
+    found = []
+    for span, sense in reading.unused("field", "weak_field"):
+        is_a_particle = span.get("fall") and names_one  # the "down" of "oil went down"
+        if reading.is_measure(sense) and not is_a_particle:
+            span.used = True
+            found.append((span, sense.field))
+    return found
+
+
+def _with_verbs(reading: Reading, named: Mentions) -> Mentions:
+    """The verb "inject" turns water into water injection; beside "produce" it asks for both."""
+    verbs = [span for span in reading.spans if span.get("verb") and not (span.used and span.get("value"))]
+    if not verbs:
+        return named
+    turns = {sense.value: sense.field for span in verbs for sense in span.senses if sense.kind == "verb"}
+    for span in verbs:
+        span.used = True
+    if turned := [(verbs[0], turns[name]) for _, name in named if name in turns]:
+        asks_for_both = any((hint := span.get("hint")) and hint.weight > 1 for span in reading.spans)
+        return [(span, name) for span, name in named if asks_for_both or name not in turns] + turned
+    recorded = [name for name in turns.values() if reading.is_recorded(name)] or list(turns.values())[:1]
+    return named + [(verbs[0], name) for name in recorded]
+
+
+def _bind_units(reading: Reading) -> list[Span]:
+    subject, frame, bound = reading.subject, reading.frame, []
+    convertible = [*subject.by_name, *(ratio.name for ratio in subject.ratios if ratio.quantity)]
+    for span, sense in reading.unused("unit"):
+        if not any(takes_unit(subject, name, sense.value) for name in convertible):
+            continue
+        span.used = True
+        if frame.units and (before := reading.beside(span, -1)) and before.get("not", "follow"):
+            before.used = True  # "in cubic metres, not barrels"
+        else:
+            frame.units.append(sense.value)
+            bound.append(span)
+    return bound
+
+
+def _bind_aggregates(reading: Reading, named: Mentions) -> None:
+    frame, found = reading.frame, []
+    for span, sense in reading.unused(*_AGGS):
+        span.used = True
+        found.append((span, _AGGS[sense.kind]))
+    frame.aggs = list(dict.fromkeys(agg for _, agg in found))
+    if len(frame.aggs) > 1 and len(frame.measures) > 1:  # "total oil and average pressure"
+        for span, name in named:
+            frame.paired[name] = min(found, key=lambda each: abs(each[0].end - span.start - 0.1))[1]
+
+
+def _settle_counts(reading: Reading, measuring: list[Span]) -> None:
+    """ "How many hours" and "jumlah biaya" count nothing, and "berapa PO" does."""
+    for span, _ in reading.unused("count"):
+        following = reading.beside(span, 1, "value", "sum", "distinct")
+        if following and following.get("flag") and not following.get("hint"):
+            following = reading.beside(following, 1)
+        if following in measuring or (following and measuring and following.text in ("people", "orang")):
+            span.used = True
+            reading.frame.cues.add("amount")
+    for span, _ in reading.unused("amount"):
+        following = reading.beside(span, 1, "value")
+        if (
+            span.text == "berapa"
+            and not measuring
+            and following
+            and following.get("hint")
+            and not following.get("flag")
+        ):
+            reading.frame.cues.add("count")

@@ -1,0 +1,106 @@
+"""Binding superlatives: the highest, the top three, the latest."""
+
+from domains.query import Filter
+from domains.query.spec import COUNT
+from mcp_router.parser.assembly.frames import Rank
+from mcp_router.parser.assembly.reading import RANK_CUES, Reading, Span
+from mcp_router.parser.tagging.tags import Sense
+
+_LESS_IS_BETTER = {"water_cut", "gor", "hours_off", "water"}
+_ONLY_ALONE = ("high", "low", "besar", "min")  # beside another superlative these are plain adjectives
+_OF_FEW = ("least", "paling sedikit", "tersedikit")
+_A_FEW = 5  # "the main causes"
+_MOST_RANKED = 1000
+
+
+def bind_ranks(reading: Reading) -> None:
+    frame = reading.frame
+    for span, sense in reading.unused("latest", "earliest"):
+        span.used = True
+        dates = [
+            *(s.field for s in span.senses if s.field),
+            *(n for n in frame.shown if reading.subject.by_name[n].is_time),
+        ]
+        frame.pick = Rank(
+            descending=sense.kind == "latest", by=next(iter(dates), ""), limit=_how_many(reading, span) or 1
+        )
+    for span, sense in reading.unused(*RANK_CUES):
+        span.used = True
+        if span.text == "more":
+            frame.cues.add("compare")
+            continue
+        rank = _rank(reading, span, sense)
+        if same := next((other for other in frame.ranks if other.descending == rank.descending), None):
+            same.limit, same.by = max(same.limit or 1, rank.limit or 1), same.by or rank.by
+        elif not _is_idle(reading, span):
+            frame.ranks.append(rank)
+    for span, _ in reading.unused("rank", "ascending"):
+        span.used = True
+        if not frame.ranks:
+            frame.ranks.append(Rank(descending=not reading.any("ascending"), limit=_how_many(reading, span)))
+        elif frame.ranks[0].limit == 1:
+            frame.ranks[0].limit = None
+
+
+def _is_idle(reading: Reading, span: Span) -> bool:
+    addresses_the_admin = span.text == "min" and reading.tagged.lang == "id" and not reading.any("highest")
+    return addresses_the_admin or (span.text in _ONLY_ALONE and bool(reading.frame.ranks))
+
+
+def _rank(reading: Reading, span: Span, sense: Sense) -> Rank:
+    frame = reading.frame
+    implied = next((each for each in span.senses if each.field), None)  # "longest" says what is ranked
+    rule = reading.entry(implied.field).get("implies") if implied else None
+    if rule and set(frame.which) - set(reading.subject.key):  # "which area has the most overdue orders"
+        frame.filters.append(Filter(field=rule, values=[True]))
+        implied, sense = None, Sense("frequent")
+    is_plural = frame.has("plural") and span.text in ("top", "main", "major")
+    return Rank(
+        descending=_is_descending(reading, implied or sense),
+        by=implied.field if implied else COUNT if sense.kind in ("frequent", "fewest") else "",
+        limit=_how_many(reading, span) or (_A_FEW if is_plural else 1),
+        of_rows=sense.kind != "frequent" and _ranks_rows(reading, span, implied),
+        prefers_count=sense.kind in ("most", "worst") or span.text in _OF_FEW,
+    )
+
+
+def _is_descending(reading: Reading, sense: Sense) -> bool:
+    if sense.kind not in ("best", "worst"):
+        return sense.kind not in ("lowest", "fewest")
+    measures = set(reading.frame.measures)
+    more_is_better = (reading.subject.is_periodic and not measures & _LESS_IS_BETTER) or "on_time_delivery" in measures
+    return more_is_better == (sense.kind == "best")
+
+
+def _how_many(reading: Reading, cue: Span) -> int | None:
+    for span, sense in reading.unused("second", "third"):
+        if reading.distance(span, cue) <= 1:
+            span.used = True
+            return 2 if sense.kind == "second" else 3
+    for span, sense in reading.unused("number"):
+        amount, is_adjacent = sense.value, reading.distance(span, cue) <= 1
+        if span.text == "one" and is_adjacent and span.start > cue.start:
+            continue  # "the biggest one"
+        counted = reading.beside(span, 1, "value", "flag")
+        counts_things = (counted and counted.get("hint", "field", "bucket")) or reading.is_noun(reading.beside(span, 1))
+        counts_days = amount.unit == "days" and reading.subject.is_series
+        if 0 < amount.value <= _MOST_RANKED and (counts_days or (amount.is_whole and (is_adjacent or counts_things))):
+            span.used = True
+            reading.frame.which += ["day"] if counts_days else []
+            return int(amount.value)
+    return None
+
+
+def _ranks_rows(reading: Reading, cue: Span, implied: Sense | None) -> bool:
+    """The vendor "with the biggest order" ranks orders; the one "with the highest order value" ranks vendors."""
+    if reading.any("single"):
+        return not reading.subject.is_series
+    if reading.frame.aggs or cue.get("most", "frequent", "fewest"):
+        return False
+    step = 1 if reading.tagged.lang == "en" else -1  # where the noun stands
+    noun = reading.beside(cue, step, "number", "value", "period")
+    if noun and not noun.get("hint") and noun.get("flag"):
+        noun = reading.beside(noun, step)
+    if not noun or not noun.get("hint") or noun.get("field") or reading.tagged.tokens[noun.end - 1].possessed:
+        return False
+    return bool(implied) or not reading.sense_beside(noun, step, "field", "unit")

@@ -20,7 +20,7 @@ def tidy(value: float) -> float:
 
 def number(value: float | Decimal, lang: Lang, digits: int = 4) -> str:
     """Every digit before the decimal mark, two after it, and more where that shows fewer than `digits` in all."""
-    whole_digits = math.floor(math.log10(abs(value))) + 1 if value else 1
+    whole_digits = math.floor(math.log10(abs(float(value)))) + 1 if value else 1
     return format_decimal(value, "#,##0." + "#" * max(2, digits - whole_digits), locale=lang)
 
 

@@ -71,9 +71,9 @@ def tell_figures(telling: Telling) -> list[str]:
         return [text, *lasting]
     if first.agg == Agg.DISTINCT:
         members = describe.groups_noun(telling.subject, first.name, telling.lang, rows[0][first.column])
-        others = [telling.say("beside", figures=cells(m, True)) for m in measures[1:]]
+        beside = [telling.say("beside", figures=cells(m, True)) for m in measures[1:]]
         return [
-            telling.say("distinct", things=telling.things(), n=rows[0][first.column], members=members) + "".join(others)
+            telling.say("distinct", things=telling.things(), n=rows[0][first.column], members=members) + "".join(beside)
         ]
     if produced := _produced(telling, measures):
         return [produced]

@@ -122,7 +122,12 @@ def _breakdown(telling: Telling) -> list[str]:
         rank = telling.say("top" if query.order.descending else "bottom", n=min(query.limit, table.row_count))
         return [telling.say("ranked", what=_what(telling), rank=rank, groups=groups, members=_members(telling))]
     texts = [telling.say("by", what=_what(telling), groups=groups, members=_members(telling))]
-    if table.row_count == 2 and not query.share and not table.summary["splits"] and _are_alike(telling, *table.rows):
+    if (
+        table.row_count == 2
+        and not query.share
+        and not table.summary["splits"]
+        and _are_alike(telling, table.rows[0], table.rows[1])
+    ):
         one, other = sorted(table.rows, key=lambda row: -row[first])
         gap = _gap(telling, other, one)
         texts.append(

@@ -1,6 +1,5 @@
 """The pieces that sentences about one query's result are made of."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ Row = dict[str, Any]
 
 
 def span_text(span: tuple[str, str], caller: Caller) -> str:
-    return describe.days_text(*map(local_day, span), caller.lang)
+    return describe.days_text(local_day(span[0]), local_day(span[1]), caller.lang)
 
 
 class Telling:
@@ -39,7 +38,7 @@ class Telling:
             return formats.amount(cell, row.get(column.unit_from, column.unit) or "", self.lang)
         if column.type == "text":
             return str(cell)
-        return describe.when_text(cell, column.type, self.lang, column.name)
+        return describe.when_text(str(cell), column.type, self.lang, column.name)
 
     def things(self, count: float = 2, when: bool = True, filters: list[Filter] | None = None) -> str:
         """What the rows are: "late purchase orders with Baker in May 2025"."""
@@ -132,7 +131,7 @@ class Telling:
         return self.say("of_things", label=label, things=self.things())
 
     def days_since(self, moment: str) -> int:
-        return (self.caller.today - local_day(datetime.fromisoformat(moment).isoformat())).days
+        return (self.caller.today - local_day(moment)).days
 
     def _kind(self, condition: Filter) -> Kind:
         return self.subject.by_name[condition.field].kind

@@ -2,6 +2,7 @@
 
 from mcp_router.parser.completion import candidate_names, complete_name
 from mcp_router.parser.memory import remember
-from mcp_router.parser.understanding import Parsed, understand
+from mcp_router.parser.replies import Parsed
+from mcp_router.parser.understanding import understand
 
 __all__ = ["Parsed", "candidate_names", "complete_name", "remember", "understand"]

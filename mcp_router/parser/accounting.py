@@ -1,5 +1,7 @@
 """Stage 3: account for every word. What is left over and could narrow the answer stops it."""
 
+from itertools import takewhile
+
 from rapidfuzz import fuzz, process
 
 from core.access import can
@@ -22,7 +24,10 @@ def runs(reading: Reading) -> list[list[Span]]:
     found: list[list[Span]] = []
     for span in reading.leftovers:
         gap = reading.tagged.tokens[found[-1][-1].end : span.start] if found else None
-        found[-1].append(span) if gap is not None and all(t.text in "-_/" for t in gap) else found.append([span])
+        if gap is not None and all(token.text in "-_/" for token in gap):
+            found[-1].append(span)
+        else:
+            found.append([span])
     return found
 
 
@@ -171,6 +176,20 @@ def _named_field(reading: Reading, start: int, end: int) -> Field | None:
     kinds = (Kind.ID,) if is_a_number or (tokens[0].text.isdigit() and len(tokens[0].text) > 3) else (Kind.NAME,)
     named = [field for field in subject.fields if field.kind in kinds]
     return named[0] if named and (is_code or is_capitalised or kinds == (Kind.ID,)) else None
+
+
+def without_leftovers(reading: Reading) -> list[str]:
+    """The question as far as it was understood, to offer in its place."""
+    if reading.evidence < 2 or any(span.senses for span in reading.leftovers):
+        return []
+    dropped = list(reading.leftovers)
+    for span in reading.leftovers:  # with the "on the" that leads up to each
+        earlier = reversed(reading.spans[: reading.spans.index(span)])
+        dropped += takewhile(lambda each: each.is_idle or each.get("by", "of", "because"), earlier)
+    text, tokens = reading.tagged.text, reading.tagged.tokens
+    for start, end in sorted({(tokens[span.start].start, tokens[span.end - 1].end) for span in dropped}, reverse=True):
+        text = text[:start] + text[end:]
+    return [" ".join(text.split()).replace(" ?", "?")]
 
 
 def understood_share(reading: Reading) -> float:

@@ -9,7 +9,7 @@ from domains.query import Query
 from domains.query.selection import Selection
 from mcp_router.parser.accounting import understood_share
 from mcp_router.parser.assembly.clauses import ENOUGH_EVIDENCE
-from mcp_router.parser.assembly.frames import Frame
+from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.assembly.reading import Reading
 from mcp_router.parser.tagging import Tagged
 from mcp_router.parser.tagging.tags import Sense, Tag
@@ -32,17 +32,21 @@ def tag_titles(tagged: Tagged, caller: Caller) -> None:
             tagged.tags.append(Tag(inside[0], inside[-1] + 1, Sense("title", doc_id, subject="documents")))
 
 
-def might_answer(reading: Reading) -> bool:
-    """Whether a question with words left over is more likely about documents than a narrowing that the tables lack."""
-    frame, tagged = reading.frame, reading.tagged
-    if any(tag.sense.kind == "title" for tag in tagged.tags) or any(
-        s.get("document", "unrecorded") for s in reading.leftovers
-    ):
-        return True
+def are_named(reading: Reading) -> bool:
+    """Whether the question has a document's title, or a word such as "procedure" that no subject accounts for."""
+    has_a_title = any(tag.sense.kind == "title" for tag in reading.tagged.tags)
+    return bool(reading.leftovers) and (has_a_title or any(span.get("document") for span in reading.leftovers))
+
+
+def might_answer(reading: Reading, doubt: Unclear) -> bool:
+    """Whether to try the documents before asking back. A passage that is merely near would pass for the figure."""
+    frame = reading.frame
     if reading.evidence < ENOUGH_EVIDENCE or not visible(reading.caller.user, reading.subject.model).exists():
         return True
-    if reading.evidence >= 2 and frame.periods and (frame.filters or frame.measures) and not frame.has("why"):
-        return False  # a passage that is merely near would pass for the figure
+    is_a_near_name = doubt.key == "unknown_name" and doubt.choices and frame.has("amount", "count")
+    is_dated = frame.periods and (frame.filters or frame.measures or doubt.choices)
+    if reading.evidence >= 2 and (is_a_near_name or is_dated) and not frame.has("why"):
+        return False
     asks_for_a_figure = (
         frame.has("count") or frame.aggs or frame.ranks or frame.group_by or (frame.measures and frame.has("amount"))
     )

@@ -69,14 +69,8 @@ class Cutter:
             return reading.score - 3  # a clock time selects the sensor
         if name == "targets" and not reading.any("hint", "missed", "met"):
             return reading.score - 3
-        if (
-            name == "wells"
-            and frame.periods
-            and not any(
-                s.get("field", "weak_field") and s.get("field", "weak_field").field == "spud_date"
-                for s in reading.spans
-            )
-        ):  # type: ignore[union-attr]
+        names_a_date = any(sense.field == reading.subject.time for span in reading.spans for sense in span.senses)
+        if name == "wells" and frame.periods and not names_a_date:
             return reading.score - 3  # a period seldom means the spud date unless it says so
         if name == "signals" and not is_about_readings and not frame.has("count") | bool(frame.shown or frame.which):
             return reading.score - 0.5

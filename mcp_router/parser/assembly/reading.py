@@ -204,7 +204,9 @@ def read(tagged: Tagged, places: list[int], subject: Subject, caller: Caller) ->
             by_stretch.setdefault((tag.start, tag.end), [])
 
     spans, free = [], set(places)
-    for (start, end), senses in sorted(by_stretch.items(), key=lambda item: _precedence(*item[0], item[1], tagged)):
+    for (start, end), senses in sorted(
+        by_stretch.items(), key=lambda item: _precedence(item[0][0], item[0][1], item[1], tagged)
+    ):
         if free.issuperset(range(start, end)):
             free.difference_update(range(start, end))
             spans.append(
@@ -274,6 +276,8 @@ def _is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) ->
         return True
     in_a_list = before in _BEFORE_A_NAME and any(t.sense.field == name and t.sense.kind == "field" for t in tags)
     shouted = tagged.text.isupper()
+    if len(raw) > 1 and raw.isupper() and not shouted:
+        return True
     if len(raw) == 1:
         return is_labelled or (raw.isupper() and raw != "I" and (in_a_list or before in _BEFORE_A_NAME))
     is_grammar = any(t.sense.kind == "filler" and t.start == tag.start for t in tags)

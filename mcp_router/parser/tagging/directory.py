@@ -68,7 +68,7 @@ def stems(text: str) -> tuple[str, ...]:
 @cache
 def synonyms() -> dict[tuple[str, ...], list[str]]:
     groups = [split_words(group) for group in vocabulary("synonyms")["groups"]]
-    found = defaultdict(list)
+    found: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for group in groups:
         for phrase in group:
             found[stems(phrase)] += group
@@ -122,10 +122,10 @@ class Directory:
                 if (short := short_name(spelling)) != spelling:
                     self.by_key[loose_key(short)].append(Entry(domain, value, SHORT))
             else:
-                for key, closeness in self._wordings(
+                for words, closeness in self._wordings(
                     spelling, with_parts=spelling == value or field.kind == Kind.NAME, is_a_name=model is Vendor
                 ):
-                    self.by_words.add(key, Entry(domain, value, closeness))
+                    self.by_words.add(words, Entry(domain, value, closeness))
 
     def _wordings(self, text: str, with_parts: bool, is_a_name: bool) -> Iterator[tuple[tuple[str, ...], int]]:
         """The whole text and its runs of words, each with its synonyms."""

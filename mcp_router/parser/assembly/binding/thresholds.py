@@ -1,19 +1,21 @@
 """Binding numbers: comparisons such as "over 500k" and codes such as "priority 1 or 2"."""
 
 from dataclasses import replace
+from typing import Any
 
 from babel.numbers import is_currency
 
 from domains.catalog import Field, Kind, Subject
 from domains.query import Filter
-from domains.query.spec import COUNT
+from domains.query.spec import COUNT, Op
 from domains.units import Quantity, find_unit
 from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.reading import Reading, Span
 from mcp_router.parser.tagging.quantities import Amount
 from mcp_router.parser.tagging.tags import Sense
 
-_OPPOSITE = {"gt": "lte", "gte": "lt", "lt": "gte", "lte": "gt", "in": "not_in"}
+_LARGEST_CODE = 20
+_OPPOSITE: dict[str, Op] = {"gt": "lte", "gte": "lt", "lt": "gte", "lte": "gt", "in": "not_in"}
 
 
 def fits(field: Field, unit: str) -> bool:
@@ -42,7 +44,12 @@ def bind_numbers(reading: Reading) -> None:
         _bind_range(reading, span)
     for span, sense in reading.unused("gt", "gte", "lt", "lte", "equals"):
         number = reading.beside(span, 1, "gt", "lt", "unit")
-        if number and not number.used and (amount := _amount(number)) and not (span.text == "top" and amount.is_whole and amount.value <= 100):
+        if (
+            number
+            and not number.used
+            and (amount := _amount(number))
+            and not (span.text == "top" and amount.is_whole and amount.value <= 100)
+        ):
             for between in reading.spans[reading.spans.index(span) : reading.spans.index(number)]:
                 between.used |= bool(between.get("gt", "lt"))
             _bind(reading, span, number, [("in" if sense.kind == "equals" else sense.kind, amount)], sense.field)
@@ -61,36 +68,50 @@ def bind_numbers(reading: Reading) -> None:
 
 def _amount(span: Span) -> Amount | None:
     if number := span.get("number"):
-        return number.value  # type: ignore[no-any-return]
+        return number.value
     return Amount(0) if span.get("zero") else None
 
 
 def _bind_code(reading: Reading, label: Span, sense: Sense) -> None:
-    numbers, following = [], reading.beside(label, 1, "equals")
-    while following and (amount := _amount(following)) and amount.is_whole and not reading.sense_beside(following, 1, "or_more", "or_less"):
+    numbers: list[int] = []
+    following, is_a_range = reading.beside(label, 1, "equals"), False
+    while following and (amount := _amount(following)) and amount.is_whole:
+        if reading.sense_beside(following, 1, "or_more", "or_less"):
+            break
+        is_a_range |= reading.word_before(following) == "-" and bool(numbers)
         numbers.append(int(amount.value))
-        following.used = True
-        link = reading.beside(following, 1)
-        is_listed = link and (link.get("and", "or") or link.text == "," or (link.get("number") and reading.tagged.tokens[link.start - 1].text == "-"))
-        following = (link if link.get("number") else reading.beside(link, 1, "and", "or")) if link and is_listed else None
+        following.used, link = True, reading.beside(following, 1)
+        if link and (link.get("and", "or") or link.text == ","):
+            following = reading.beside(link, 1, "and", "or")
+        else:
+            following = link if link and reading.word_before(link) == "-" else None
     if numbers:
-        dashed = len(numbers) == 2 and reading.tagged.tokens[min(label.end + 1, len(reading.tagged.tokens) - 1)].text == "-"
         label.used = True
-        for between in reading.spans[reading.spans.index(label) :][:2]:
-            between.used |= bool(between.get("equals"))
-        _add_code(reading, label, sense.field, list(range(numbers[0], min(numbers[1], 20) + 1)) if dashed else numbers)
+        if (sign := reading.beside(label, 1)) and sign.get("equals"):
+            sign.used = True
+        _add_code(
+            reading,
+            label,
+            sense.field,
+            list(range(numbers[0], min(numbers[-1], _LARGEST_CODE) + 1)) if is_a_range else numbers,
+        )
 
 
 def _add_code(reading: Reading, span: Span, name: str, numbers: list[int]) -> None:
     for step in (-1, 1):
-        if (label := reading.beside(span, step)) and (sense := label.get("field")) and sense.field == name and span.get("code"):
+        if (
+            (label := reading.beside(span, step))
+            and (sense := label.get("field"))
+            and sense.field == name
+            and span.get("code")
+        ):
             label.used = True
-    op = "not_in" if take_negation(reading, span) else "in"
+    op: Op = "not_in" if take_negation(reading, span) else "in"
     same = next((f for f in reading.frame.filters if f.field == name and (f.op == op or op == "in")), None)
     if same:
         same.values += [number for number in numbers if number not in same.values]
     else:
-        reading.frame.filters.append(Filter(field=name, op=op, values=list(numbers)))  # type: ignore[arg-type]
+        reading.frame.filters.append(Filter(field=name, op=op, values=list(numbers)))
     reading.bound.append((span, name))
 
 
@@ -99,18 +120,20 @@ def _bind_range(reading: Reading, span: Span) -> None:
     high = low and reading.beside(low, 1, "and")
     if low and high and (first := _amount(low)) and (last := _amount(high)):
         # In "between 200 and 350k" the scale and the unit are given once.
-        scale = next((s for s in (1e9, 1e6, 1e3) if last.scaled and not first.scaled and first.value * s <= last.value), 1)
+        scale = next(
+            (s for s in (1e9, 1e6, 1e3) if last.scaled and not first.scaled and first.value * s <= last.value), 1
+        )
         low.used = True
         first = replace(first, value=first.value * scale, unit=first.unit or last.unit)
         _bind(reading, span, high, [("gte", first), ("lte", replace(last, unit=last.unit or first.unit))])
 
 
-def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[str, Amount]], name: str = "") -> None:
+def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[Any, Amount]], name: str = "") -> None:
     subject, unit = reading.subject, limits[0][1].unit
     label = None if name else _measure_near(reading, opening, closing, unit)
     if label and (sense := label.get("field", "weak_field", "verb")):
         name = sense.field
-    elif not name and not unit and not subject.is_series and reading.is_noun(reading.beside(closing, 1, "value", "flag")) | bool(closing.end < len(reading.tagged.tokens) and reading.tagged.tokens[closing.end].text in ("times", "kali")):
+    elif not name and not unit and _counts_rows(reading, closing):
         name = COUNT
     elif not name and not subject.is_periodic and not (name := _usual_measure(reading, unit)):
         return
@@ -127,12 +150,19 @@ def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[str
     for op, amount in limits:
         condition = Filter(
             field=name,
-            op=_OPPOSITE[op] if negated else op,  # type: ignore[arg-type]
+            op=_OPPOSITE[op] if negated else op,
             values=[amount.value],
             unit=amount.unit if amount.unit != "%" and amount.unit else None,
         )
         (reading.frame.thresholds if on_groups else reading.frame.filters).append(condition)
     reading.bound.append((opening, name))
+
+
+def _counts_rows(reading: Reading, number: Span) -> bool:
+    """As in "more than 5 orders" or "over 3 times"."""
+    following = [token.text for token in reading.tagged.tokens[number.end : number.end + 1]]
+    is_of_rows = reading.is_noun(reading.beside(number, 1, "value", "flag")) or following in (["times"], ["kali"])
+    return is_of_rows and not reading.subject.is_series
 
 
 def _measure_near(reading: Reading, opening: Span, closing: Span, unit: str) -> Span | None:
@@ -142,10 +172,16 @@ def _measure_near(reading: Reading, opening: Span, closing: Span, unit: str) -> 
         if not span.used and sense and reading.is_measure(sense):
             field = reading.field_of(sense)
             if not unit or (fits(field, unit) if field else unit == "%" or find_unit(unit, Quantity.GAS_OIL_RATIO)):
-                away = reading.distance(span, opening) if span.start < opening.start else reading.distance(span, closing) + 0.5
+                away = (
+                    reading.distance(span, opening)
+                    if span.start < opening.start
+                    else reading.distance(span, closing) + 0.5
+                )
                 options.append((away, span))
     away, nearest = min(options, key=lambda option: option[0], default=(0, None))
-    counts_rows = not unit and away > 1.5 and reading.is_noun(reading.beside(closing, 1)) and not reading.subject.is_series
+    counts_rows = (
+        not unit and away > 1.5 and reading.is_noun(reading.beside(closing, 1)) and not reading.subject.is_series
+    )
     return None if counts_rows else nearest
 
 
@@ -160,7 +196,8 @@ def _usual_measure(reading: Reading, unit: str) -> str:
     numbers = [field for field in numbers if not subject.words["fields"][field.name].get("is_code")]
     if not unit and len(numbers) > 1:
         numbers = [field for field in numbers if field.is_money or field.name in subject.summary]
-        numbers = [field for field in numbers if field.is_money] if len(numbers) == 1 or _is_large(reading) else numbers * (len(numbers) == 1)
+        # With no unit, 300k is money, but 5 could be hours or dollars.
+        numbers = [field for field in numbers if field.is_money and (len(numbers) == 1 or _is_large(reading))]
     return next((field.name for field in numbers if field.is_stored or field.name in subject.summary), "")
 
 
@@ -173,7 +210,11 @@ def _is_about_groups(reading: Reading, opening: Span, label: Span | None) -> boo
     subject = reading.subject
     before = reading.spans[: reading.spans.index(opening)]
     if subject.is_series:
-        return any(span.get("mean") for span in before) and any(span.get("every", "bucket") for span in reading.spans) and reading.any("which", "count", "when")
+        return (
+            any(span.get("mean") for span in before)
+            and any(span.get("every", "bucket") for span in reading.spans)
+            and reading.any("which", "count", "when")
+        )
     for at, span in reversed(list(enumerate(before))):
         field = reading.field_of(span.get("field"))
         is_label = reading.sense_beside(span, 1, "value")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta, timezone
+from typing import NamedTuple
 
 from domains.catalog import Kind
 from domains.query import Period
@@ -9,71 +10,76 @@ from mcp_router.parser.assembly.frames import Unclear
 from mcp_router.parser.assembly.reading import Reading, Span
 from mcp_router.parser.tagging.dates import Clock, Point, When, calendar_unit, resolve, shifted
 
-CHANGE_CUES = ("compare", "change", "fall", "rise")
 _BEFORE_A_MONTH = {"in", "on", "during", "pada", "selama", "di", "since", "until"}
 _YEAR_ON_YEAR = ("yoy", "year on year", "year over year")
 
 
-def bind_periods(reading: Reading, earlier: list[Period]) -> None:
-    """`earlier` are the periods of the turn or clause before, which lend a missing month or year."""
-    for span, _ in list(reading.unused("period")):
-        _settle_name_or_month(reading, span)
-    mentions = list(reading.unused("period")) if reading.subject.time else []
-    for span, sense in mentions[:] if len(mentions) > 1 else ():
-        if (
-            sense.value.left
-            and sense.value.left.clock
-            and sense.value.left.clock.is_vague
-            and any(m.value.right and m.value.right.clock for _, m in mentions)
-        ):
-            span.used = True  # "last night, from 22:00 on the 3rd to ..."
-            mentions.remove((span, sense))
-    clocks = _clocks(reading, [span for span, _ in mentions])
-    if not mentions and not (clocks and earlier and earlier[-1].first_day):
-        return
-    field = _date_field(reading, mentions[0][0]) if mentions else None
-    name = field or reading.subject.time
-    has_time = reading.subject.by_name[name].kind == Kind.TIME
-    hours = next((tag.sense.value for tag in reading.tagged.tags if tag.sense.kind == "zone"), None)
-    zone = timezone(timedelta(hours=hours)) if has_time and hours is not None else None
-    for span, _ in reading.unused("zone"):
-        span.used = True
-    ahead = bool(reading.subject.words["fields"][name].get("ahead")) or (
-        not reading.subject.by_name[name].is_stored and not reading.is_recorded("order_date")
-    )
+class Calendar(NamedTuple):
+    """How to read dates for one field."""
 
-    whens = _completed([sense.value for _, sense in mentions], earlier)
+    ahead: bool  # with no year an ETA is the nearest such date, and an event the latest past one
+    has_time: bool
+    zone: timezone | None
+
+
+def bind_periods(reading: Reading, earlier: list[Period]) -> None:
+    """`earlier` are the periods of the turn before, which lend a missing day, month or year."""
+    mentions = _mentions(reading)
+    clocks = _clocks(reading, list(mentions))
+    field = _date_field(reading, next(iter(mentions))) if mentions else None
+    if not mentions and clocks and earlier and (first := earlier[-1].first_day) and (last := earlier[-1].last_day):
+        mentions = {clocks[0][0]: When(Point(fixed=(first, last)))}  # "and at 14:00?"
     if not mentions:
-        assert earlier[-1].first_day and earlier[-1].last_day
-        whens, mentions = [When(Point(fixed=(earlier[-1].first_day, earlier[-1].last_day)))], [(clocks[0][0], None)]  # type: ignore[list-item]
+        return
+    calendar = _calendar(reading, field or reading.subject.time)
+
     periods: list[Period] = []
-    for (span, _), when in zip(mentions, whens, strict=True):
-        own = [clock for at, clock in clocks if min(mentions, key=lambda m: _apart(m[0], at))[0] is span]
-        own = own or ([clocks[0][1]] if len(clocks) == 1 and len(mentions) > 1 else [])
+    for span, when in zip(mentions, _completed(list(mentions.values()), earlier), strict=True):
+        own = [clock for at, clock in clocks if min(mentions, key=lambda mention: _apart(mention, at)) is span]
+        shared = [clock for _, clock in clocks] if len(clocks) == 1 else []
         try:
-            periods += _periods(reading, when, own, periods or earlier, ahead, zone, has_time, len(mentions) == 1)
+            periods += _periods(reading, when, own or shared, periods or earlier, calendar, is_alone=len(mentions) == 1)
         except (ValueError, OverflowError):
             reading.doubts.append(Unclear("bad_date", text=reading.tagged.typed(span.start, span.end)))
+    for span in (*mentions, *(span for span, _ in clocks)):
         span.used = True
-    for span, _ in clocks:
-        span.used = True
-    if (
-        len(periods) == 2
-        and not periods[0].end
-        and not periods[1].start
-        and periods[1].end
-        and periods[0].start < periods[1].end
-    ):  # type: ignore[operator]
-        periods = [Period(start=periods[0].start, end=periods[1].end)]
-    if (
-        len(periods) == 1
-        and any(span.text in _YEAR_ON_YEAR for span in reading.spans)
-        and periods[0].start
-        and periods[0].end
-    ):
-        periods.append(shifted(periods[0], "year"))
-    unique = {(period.start, period.end): period.model_copy(update={"field": field}) for period in periods}
+    unique = {(p.start, p.end): p.model_copy(update={"field": field}) for p in _combined(reading, periods)}
     reading.frame.periods = list(unique.values())
+
+
+def _mentions(reading: Reading) -> dict[Span, When]:
+    for span, _ in list(reading.unused("period")):
+        _settle_name_or_month(reading, span)
+    mentions = {span: sense.value for span, sense in reading.unused("period") if reading.subject.time}
+    if any(when.right and when.right.clock for when in mentions.values()):  # "last night, from 22:00 on the 3rd to ..."
+        for span in [
+            span for span, when in mentions.items() if when.left and when.left.clock and when.left.clock.is_vague
+        ]:
+            span.used = bool(mentions.pop(span))
+    return mentions
+
+
+def _calendar(reading: Reading, name: str) -> Calendar:
+    field = reading.subject.by_name[name]
+    has_time = field.kind == Kind.TIME
+    hours = next((tag.sense.value for tag in reading.tagged.tags if tag.sense.kind == "zone"), None)
+    for span, _ in reading.unused("zone"):
+        span.used = True
+    falls_back_on_etas = not field.is_stored and not reading.is_recorded("order_date")
+    return Calendar(
+        ahead=bool(reading.entry(name).get("ahead")) or falls_back_on_etas,
+        has_time=has_time,
+        zone=timezone(timedelta(hours=hours)) if has_time and hours is not None else None,
+    )
+
+
+def _combined(reading: Reading, periods: list[Period]) -> list[Period]:
+    if len(periods) == 2 and not periods[0].end and not periods[1].start:  # "after 3 May and before 9 May"
+        return [Period(start=periods[0].start, end=periods[1].end)]
+    is_year_on_year = any(span.text in _YEAR_ON_YEAR for span in reading.spans)
+    if len(periods) == 1 and is_year_on_year and periods[0].start and periods[0].end:
+        return [*periods, shifted(periods[0], "year")]
+    return periods
 
 
 def _apart(mention: Span, clock: Span) -> float:
@@ -81,16 +87,9 @@ def _apart(mention: Span, clock: Span) -> float:
 
 
 def _periods(
-    reading: Reading,
-    when: When,
-    clocks: list[Clock],
-    beside: list[Period],
-    ahead: bool,
-    zone: timezone | None,
-    has_time: bool,
-    is_alone: bool,
+    reading: Reading, when: When, clocks: list[Clock], beside: list[Period], calendar: Calendar, is_alone: bool
 ) -> list[Period]:
-    today = reading.caller.today
+    today, (ahead, has_time, zone) = reading.caller.today, calendar
     if when.previous:
         if beside:
             return [shifted(beside[-1], when.previous, 1 if when.forwards else -1)]
@@ -104,7 +103,9 @@ def _periods(
         assert whole.last_day
         return [resolve(When(point), whole.last_day, False, zone) for point in (when.left.like(when.right), when.right)]
     precise = [clock for clock in clocks if not clock.is_vague]
-    return [resolve(when, today, ahead, zone, clock) for clock in precise or clocks or [None]]  # type: ignore[list-item]
+    return [resolve(when, today, ahead, zone, clock) for clock in precise or clocks] or [
+        resolve(when, today, ahead, zone)
+    ]
 
 
 def _compares_times(reading: Reading) -> bool:

@@ -8,8 +8,8 @@ from domains.meanings import meanings_on
 from domains.models import Meaning, Signal
 from domains.query import Filter, Query, records
 from domains.units import Quantity, find_unit
-from mcp_router.parser.assembly.frames import Unclear
 from mcp_router.parser.assembly.binding.negation import take_negation
+from mcp_router.parser.assembly.frames import Unclear
 from mcp_router.parser.assembly.reading import Reading, Span
 from mcp_router.parser.tagging.directory import EXACT, PART, domain_of, stems, synonyms
 from mcp_router.parser.tagging.names import WELLS, Match, filter_for
@@ -28,7 +28,11 @@ def bind_values(reading: Reading) -> None:
         if sense is None or span.used:
             continue
         span.used = True
-        if (before := reading.beside(span, -1, "hint")) and before.get("including") and not take_negation(reading, before):
+        if (
+            (before := reading.beside(span, -1, "hint"))
+            and before.get("including")
+            and not take_negation(reading, before)
+        ):
             before.used = True
             reading.frame.cues |= {"all_quality"} if sense.field == reading.subject.trusted else set()
             continue
@@ -36,7 +40,12 @@ def bind_values(reading: Reading) -> None:
         link = _link(reading, previous[0], span) if previous else None
         negation = take_negation(reading, span)
         was_negated = bool(previous and (previous[1].op == "not_in" or previous[1].values == [False]))
-        negated = bool(negation) or (was_negated and link in ("and", "or") and previous is not None and (previous[1].field == sense.field or link == "or"))
+        negated = bool(negation) or (
+            was_negated
+            and link in ("and", "or")
+            and previous is not None
+            and (previous[1].field == sense.field or link == "or")
+        )
         if negation and _asks_who_has_none(reading, negation):
             reading.frame.cues.add("none")
             negated = False
@@ -58,8 +67,16 @@ def _combine_done_and_late(reading: Reading) -> None:
     for span, sense in reading.unused("flag"):
         rule = words[sense.field].get("once_done")
         dated = words[rule]["dated"] if rule else None
-        for done in (other for other in reading.spans if dated and any(s.kind == "weak_field" and s.field == dated for s in other.senses)):
-            is_apart = any(each.get("and", "or", "not", "not_yet") for each in reading.spans if min(span.start, done.start) - 3 < each.start < max(span.start, done.start))
+        for done in (
+            other
+            for other in reading.spans
+            if dated and any(s.kind == "weak_field" and s.field == dated for s in other.senses)
+        ):
+            is_apart = any(
+                each.get("and", "or", "not", "not_yet")
+                for each in reading.spans
+                if min(span.start, done.start) - 3 < each.start < max(span.start, done.start)
+            )
             if not is_apart and reading.distance(span, done) <= 2:
                 span.senses, done.used = [replace(sense, field=rule)], True
 
@@ -71,7 +88,8 @@ def _chosen_sense(reading: Reading, span: Span) -> Sense | None:
         # "Status open" is the company's status where it has one; "open orders" is the rule.
         label = reading.sense_beside(span, -1, "field")
         is_own = value.value.values[0] in known[domain_of(reading.subject, reading.subject.by_name[value.field])]
-        listed_with_another = any(reading.beside(span, step, "and", "or", "compare") and reading.beside(span, step, "and", "or", "compare").get("value") and reading.beside(span, step, "and", "or", "compare").get("value").field == value.field for step in (-1, 1))  # type: ignore[union-attr]
+        neighbours = filter(None, (reading.beside(span, step, "and", "or", "compare") for step in (-1, 1)))
+        listed_with_another = any((other := each.get("value")) and other.field == value.field for each in neighbours)
         return value if is_own and ((label and label.field == value.field) or listed_with_another) else flag
     if flag:
         return flag
@@ -80,7 +98,12 @@ def _chosen_sense(reading: Reading, span: Span) -> Sense | None:
         return None
     weak = span.get("weak_field")
     if weak and reading.is_measure(weak) and reading.is_recorded(weak.field):
-        units = [s.value for each in reading.spans for s in each.senses if s.kind == "unit" and find_unit(s.value, Quantity.LIQUID)]
+        units = [
+            s.value
+            for each in reading.spans
+            for s in each.senses
+            if s.kind == "unit" and find_unit(s.value, Quantity.LIQUID)
+        ]
         if units or any(each.text in ("volume", "how much") for each in reading.spans):
             return None
     hint = span.get("hint")
@@ -95,15 +118,25 @@ def _take_label(reading: Reading, span: Span, name: str) -> None:
     """The "well" of "well A12" and the "status" of "in created status" ask for nothing."""
     for step in (-1, 1):
         label = reading.beside(span, step, "equals", "not", "not_yet")
-        for sense in label.senses if label else ():
-            field = reading.field_of(sense)
-            is_synonym = field and field.kind == Kind.CATEGORY and reading.subject.by_name[name].kind == Kind.CATEGORY and step == -1 and not label.get("asks")  # type: ignore[union-attr]
-            asked = label and (reading.sense_beside(label, -1, "which", "by", "count", "highest", "lowest") or reading.sense_beside(label, 1, "which"))
-            if label and sense.kind == "field" and (sense.field == name or (is_synonym and label.end == span.start)) and not (asked and (step == 1 or label.end < span.start or sense.field != name)):
-                label.used = True
+        if label and any(_labels(reading, label, sense, span, name) for sense in label.senses if sense.kind == "field"):
+            label.used = True
     for span_before in reading.spans[max(0, reading.spans.index(span) - 2) : reading.spans.index(span)]:
         is_well_word = span_before.text in ("well", "sumur", "wellbore", "rig") and span_before.end == span.start
-        span_before.used |= bool(span_before.get("equals")) or (is_well_word and reading.subject.by_name[name].kind == Kind.NAME)
+        span_before.used |= bool(span_before.get("equals")) or (
+            is_well_word and reading.subject.by_name[name].kind == Kind.NAME
+        )
+
+
+def _labels(reading: Reading, label: Span, sense: Sense, span: Span, name: str) -> bool:
+    """Whether a field's word beside a value only says what the value is. "Which well, A12 or B07" still asks."""
+    touches, fields = label.end == span.start, reading.subject.by_name
+    is_asked = reading.sense_beside(label, -1, "which", "by", "count", "highest", "lowest") or reading.sense_beside(
+        label, 1, "which"
+    )
+    if sense.field == name:
+        return touches or not is_asked
+    are_categories = all(each in fields and fields[each].kind == Kind.CATEGORY for each in (name, sense.field))
+    return are_categories and touches and not is_asked  # "type Fire", where Fire is a category
 
 
 def _link(reading: Reading, earlier: Span, later: Span) -> str | None:
@@ -147,7 +180,9 @@ def _values(reading: Reading, span: Span, sense: Sense) -> tuple[str, ...]:
     elif field.kind == Kind.NAME and len(values) > 1 and not (match.wells and not reading.subject.trusted):
         with_data = [value for value in values[:_MAX_CHOICES_TRIED] if _has_rows(reading, sense.field, value)]
         values = tuple(with_data) if with_data and len(values) <= _MAX_CHOICES_TRIED else values
-        if len(values) > 1 and not (match.wells and not any(s.kind.startswith("measures_") for each in reading.spans for s in each.senses)):
+        if len(values) > 1 and not (
+            match.wells and not any(s.kind.startswith("measures_") for each in reading.spans for s in each.senses)
+        ):
             reading.doubts.append(Unclear("ambiguous", (span.start, span.end), values, text=typed, what=what))
     elif len(values) > 1 and (match.wells or match.closeness == PART):
         reading.frame.pooled.append(sense.field)
@@ -158,7 +193,9 @@ def _values(reading: Reading, span: Span, sense: Sense) -> tuple[str, ...]:
 
 
 def _has_rows(reading: Reading, name: str, value: str) -> bool:
-    return records(Query(subject=reading.subject.name, filters=[Filter(field=name, values=[value])]), reading.caller).exists()
+    return records(
+        Query(subject=reading.subject.name, filters=[Filter(field=name, values=[value])]), reading.caller
+    ).exists()
 
 
 def _described_tags(reading: Reading, tags: tuple[str, ...]) -> tuple[str, ...]:
@@ -223,4 +260,8 @@ def _exclude_each_other(reading: Reading, one: Filter, other: Filter) -> bool:
         return True
     statuses = [f for f in (one, other) if reading.subject.by_name[f.field].kind != Kind.FLAG]
     done = {"delivered", "closed", "cancelled", "completed"}
-    return bool(shared and not both_flags and any(meanings_on(next(iter(shared))).get(name_key(str(v))) in done for v in statuses[0].values))
+    return bool(
+        shared
+        and not both_flags
+        and any(meanings_on(next(iter(shared))).get(name_key(str(v))) in done for v in statuses[0].values)
+    )

@@ -112,7 +112,7 @@ class _Aggregate:
     def _measures(self, aggs: list[Agg]) -> list[Measure]:
         if self.frame.has("rate") and self.subject.is_periodic and not aggs:
             aggs = [Agg.MEAN]
-        measures = {}
+        measures: dict[str, Measure] = {}
         for name in self._names(aggs):
             own: list[Any] = [self.frame.paired[name]] if name in self.frame.paired else aggs if name != COUNT else []
             measures |= {measure.column: measure for agg in own or [None] if (measure := self.draft.measure(name, agg))}
@@ -129,6 +129,8 @@ class _Aggregate:
         ):
             if not names and Agg.SUM in aggs and not rank and not frame.share:  # "how many, and what do they add up to"
                 names = [name for name in draft.usual_measures() if name != COUNT]
+            elif not names and self.subject.trusted and aggs:  # "its peak, and how many readings"
+                names = draft.usual_measures()
             return [*names, COUNT] if rank else [COUNT, *names]
         if names:
             return names

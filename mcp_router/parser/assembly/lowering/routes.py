@@ -13,12 +13,22 @@ from domains.names import find_ids
 from domains.query import Period, Query
 from domains.query.selection import Selection, as_time
 from mcp_router.parser.assembly.frames import Frame, Unclear
-from mcp_router.parser.assembly.lowering.queries import queries_for
 from mcp_router.parser.assembly.lowering.draft import Draft
+from mcp_router.parser.assembly.lowering.queries import queries_for
 from mcp_router.plans import Route
 from mcp_router.tools.queries import route_for
 
-_ANOMALIES = {"anomaly": ["spike", "shift", "gap", "frozen"], "spike": ["spike"], "gap": ["gap"], "frozen": ["frozen", "shift"], "shift": ["shift"], "fall": ["shift", "spike"], "rise": ["shift", "spike"], "change": ["shift"], "why": ["shift", "spike", "gap"]}
+_ANOMALIES = {
+    "anomaly": ["spike", "shift", "gap", "frozen"],
+    "spike": ["spike"],
+    "gap": ["gap"],
+    "frozen": ["frozen", "shift"],
+    "shift": ["shift"],
+    "fall": ["shift", "spike"],
+    "rise": ["shift", "spike"],
+    "change": ["shift"],
+    "why": ["shift", "spike", "gap"],
+}
 
 
 def routes_for(frame: Frame, caller: Caller) -> list[Route]:
@@ -35,21 +45,35 @@ def _call(tool: str, **params: Any) -> Route:
 
 def _only(frame: Frame, *fields: str) -> None:
     """An analysis takes few filters, and must not drop the others."""
-    if frame.thresholds or any(f.field not in fields or f.among or f.alternatives for f in (*frame.filters, *frame.share)):
+    if frame.thresholds or any(
+        f.field not in fields or f.among or f.alternatives for f in (*frame.filters, *frame.share)
+    ):
         raise Unclear("cannot_combine")
 
 
 def _one_group(frame: Frame, *allowed: str) -> str | None:
     groups = {*frame.group_by, *frame.which, frame.count_of} - {""}
-    groups = groups or {name for name in allowed if len(frame.named(name)) > 1 and name not in frame.pooled and not frame.has("together")}
-    groups = groups or {name for name in frame.shown if name == allowed[0] and not frame.named(name) and (frame.ranks or frame.has("plural", "list", "met", "missed"))}
+    groups = groups or {
+        name
+        for name in allowed
+        if len(frame.named(name)) > 1 and name not in frame.pooled and not frame.has("together")
+    }
+    groups = groups or {
+        name
+        for name in frame.shown
+        if name == allowed[0]
+        and not frame.named(name)
+        and (frame.ranks or frame.has("plural", "list", "met", "missed"))
+    }
     if len(groups) > 1 or not groups <= set(allowed):
         raise Unclear("cannot_combine")
     return next(iter(groups), None)
 
 
 def _attainment(frame: Frame, caller: Caller) -> list[Route]:
-    against = frame.has("actual", "met", "missed", "compare", "share", "doing", "why") or (frame.has("borrowed") and frame.has("of"))
+    against = frame.has("actual", "met", "missed", "compare", "share", "doing", "why") or (
+        frame.has("borrowed") and frame.has("of")
+    )
     if frame.subject != "targets" or not (against or (frame.ranks and frame.has("borrowed"))):
         return []
     frame = frame.but(filters=[*frame.filters, *frame.share], share=[])
@@ -83,25 +107,55 @@ def _injury_rates(frame: Frame, caller: Caller) -> list[Route]:
     _only(frame, "location")
     group = _one_group(frame, "location", "month", "year") or ("month" if frame.has("trend") else None)
     return [
-        _call("safety_rates", rates=[rate for rate in ("trir", "ltif") if frame.has(rate)], locations=frame.named("location"), except_locations=frame.named("location", "not_in"), period=period, group_by=group, lowest_first=frame.ranks and not frame.ranks[0].descending, per_hours=frame.base and int(frame.base))
+        _call(
+            "safety_rates",
+            rates=[rate for rate in ("trir", "ltif") if frame.has(rate)],
+            locations=frame.named("location"),
+            except_locations=frame.named("location", "not_in"),
+            period=period,
+            group_by=group,
+            lowest_first=frame.ranks and not frame.ranks[0].descending,
+            per_hours=frame.base and int(frame.base),
+        )
         for period in frame.periods or [None]  # type: ignore[list-item]
     ]
 
 
 def _why(frame: Frame, caller: Caller) -> list[Route]:
-    moved_most = frame.has("change", "fall", "rise") and "well_id" in (*frame.which, *frame.shown) and (frame.ranks or frame.which)
+    moved_most = (
+        frame.has("change", "fall", "rise")
+        and "well_id" in (*frame.which, *frame.shown)
+        and (frame.ranks or frame.which)
+    )
     if frame.subject != "production" or not (frame.has("why") or moved_most):
         return []
     _only(frame.but(thresholds=[t for t in frame.thresholds if t.values != [0]]), "well_id", "field")
-    if frame.named("well_id", "not_in") or frame.named("field", "not_in") or any(not p.start or not p.end for p in frame.periods):
+    if (
+        frame.named("well_id", "not_in")
+        or frame.named("field", "not_in")
+        or any(not p.start or not p.end for p in frame.periods)
+    ):
         raise Unclear("cannot_combine")
     draft = Draft(frame, caller)
     *earlier, period = draft.periods or [_latest_week(frame, caller)]
     product = (draft.names or draft.usual_measures())[0]
-    if product not in frame.about.by_name or frame.about.by_name[product].aggregate != Agg.SUM or product.startswith(("hours", "liquid")):
+    if (
+        product not in frame.about.by_name
+        or frame.about.by_name[product].aggregate != Agg.SUM
+        or product.startswith(("hours", "liquid"))
+    ):
         raise Unclear("cannot_combine")
     wells = frame.named("well_id")
-    change = _call("explain_change", product=product, period=period, baseline=earlier[-1] if earlier else period_before(period), wells=wells, fields=frame.named("field"), unit=frame.units and frame.units[0], towards="fall" if frame.has("fall") else "rise" if frame.has("rise") else None)
+    change = _call(
+        "explain_change",
+        product=product,
+        period=period,
+        baseline=earlier[-1] if earlier else period_before(period),
+        wells=wells,
+        fields=frame.named("field"),
+        unit=frame.units and frame.units[0],
+        towards="fall" if frame.has("fall") else "rise" if frame.has("rise") else None,
+    )
     return [change, _call("well_events", wells=wells, period=period)]
 
 
@@ -112,9 +166,24 @@ def _latest_week(frame: Frame, caller: Caller) -> Period:
 
 
 def _overview(frame: Frame, caller: Caller) -> list[Route]:
-    asks_more = frame.measures or (frame.shown and frame.shown != ["well_id"]) or frame.which or frame.group_by or frame.ranks or frame.pick or frame.aggs or frame.units
+    asks_more = (
+        frame.measures
+        or (frame.shown and frame.shown != ["well_id"])
+        or frame.which
+        or frame.group_by
+        or frame.ranks
+        or frame.pick
+        or frame.aggs
+        or frame.units
+    )
     wells = frame.named("well_id")
-    if frame.subject not in ("wells", "production") or asks_more or not wells or len(frame.filters) > 1 or frame.has("noun", "count", "when", "compare", "trend"):
+    if (
+        frame.subject not in ("wells", "production")
+        or asks_more
+        or not wells
+        or len(frame.filters) > 1
+        or frame.has("noun", "count", "when", "compare", "trend")
+    ):
         return []
     if frame.has("list") and frame.periods:
         return [_call("well_events", wells=wells, period=period) for period in frame.periods]

@@ -1,0 +1,142 @@
+"""Asides within a sentence. Each rule takes one stretch between commas, and gives the tokens to drop from it."""
+
+from mcp_router.parser.asides.talk import (
+    ASKS,
+    ASKS_A_FIGURE,
+    PHRASE_MARKS,
+    RESTRICTS,
+    Stretch,
+    Talk,
+    names_a_subject,
+    places,
+)
+from mcp_router.parser.tagging.tags import Tag
+
+_OPENS_A_PURPOSE = {
+    "for",
+    "to",
+    "before",
+    "ahead",
+    "untuk",
+    "sebelum",
+    "guna",
+    "terkait",
+    "demi",
+    "dalam",
+    "sehubungan",
+}
+_OPENS_A_COMMENT = {"as", "just", "sebagai", "sekadar", "sekedar", "given", "while", "out"}
+_OPENS_A_REASON = {
+    "that",
+    "it",
+    "they",
+    "we",
+    "i",
+    "since",
+    "because",
+    "so",
+    "soalnya",
+    "karena",
+    "biar",
+    "supaya",
+    "saya",
+    "aku",
+    "gue",
+    "kami",
+}
+_RESUMES = {"but", "so", "tapi", "jadi", "anyway"}
+_LONGEST_OCCASION = 5  # words
+
+
+def dropped(talk: Talk) -> set[int]:
+    found: set[int] = set()
+    stretches = talk.split(PHRASE_MARKS)
+    for n, stretch in enumerate(stretches):
+        rest = [i for later in stretches[n + 1 :] for i in later]
+        found |= _talk_before_the_point(talk, stretch) | (
+            _reason(talk, stretch) if n else _lead_in(talk, stretch, rest)
+        )
+        if rest:
+            found |= _purpose(talk, stretch) | _preamble(talk, stretch, rest)
+    return found.union(*(_occasion(talk, tag) for tag in talk.tags(talk.whole, "occasion")))
+
+
+def _purpose(talk: Talk, stretch: Stretch) -> set[int]:
+    """Such as "For next year's budget," or "Hi team,". Names and past periods in it stay."""
+    if talk.tags(stretch, *ASKS_A_FIGURE, "only", "not", "wish"):
+        return set()
+    words = list(map(talk.word, stretch))
+    has_an_aim = (
+        talk.tags(stretch, "occasion") or words[1:2] == ["my"] or (words[0] == "to" and talk.unknown & set(stretch))
+    )
+    anchors = [tag for tag in talk.anchors(stretch) if not talk.is_ahead(tag)]
+    if words[0] in _OPENS_A_PURPOSE and has_an_aim:
+        return set(stretch) - places(tag for tag in anchors if tag.sense.kind in ("period", "value"))
+    if talk.tags(stretch[:1], "greeting", "thanks", "remark"):
+        return talk.loose(stretch) if anchors else talk.unknown.intersection(stretch)
+    return set()
+
+
+def _lead_in(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
+    """The figures of speech before a question that stands alone: "Who saved the year? Top oil well in 2015"."""
+    first, mark, is_plain = talk.word(stretch[0]), talk.word(stretch[-1]), not talk.anchors(stretch)
+    comments = first.endswith("ing") or first in _OPENS_A_COMMENT
+    leads_in = mark in ":?" or (is_plain and comments)
+    is_a_label = mark != "?" and len(stretch) < 4 and not comments  # "Night shift: how many ..."
+    if (
+        not leads_in
+        or is_a_label
+        or talk.tags(stretch, "count", "only", "not", "by")
+        or not any(map(names_a_subject, talk.tags(rest)))
+    ):
+        return set()
+    unknown = talk.plain_unknowns(stretch)
+    return set(stretch) if is_plain and unknown and mark != "?" else unknown
+
+
+def _reason(talk: Talk, stretch: Stretch) -> set[int]:
+    """Such as ", that one is not on us". A unit that it asks for stays."""
+    is_a_reason = talk.word(stretch[0]) in _OPENS_A_REASON and len(stretch) > 3 and not talk.anchors(stretch)
+    if not is_a_reason or talk.tags(stretch, "not_after", "only", "follow", *ASKS):
+        return set()
+    return set(stretch) - (set() if talk.tags(stretch, "not", "not_yet") else places(talk.tags(stretch, "unit")))
+
+
+def _preamble(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
+    """Such as "Probably a silly question, but", "G01 kan sumur baru," or "Wow ok,"."""
+    if talk.tags(stretch, *ASKS_A_FIGURE):
+        return set()
+    if talk.word(rest[0]) in _RESUMES and not talk.anchors(stretch) and talk.word(stretch[0]) not in _OPENS_A_PURPOSE:
+        return set() if talk.tags(stretch, "only") else {*stretch, rest[0]}
+    if talk.tags(stretch, "confirms"):
+        return talk.unknown.intersection(stretch)
+    exclaims = talk.tags(stretch[:1], "exclaims") and not talk.tokens[stretch[0]].raw.isupper()  # WOW is weather
+    return set(stretch) if exclaims and len(stretch) < 5 and not talk.anchors(stretch[1:]) else set()
+
+
+def _talk_before_the_point(talk: Talk, stretch: Stretch) -> set[int]:
+    """Such as "My manager keeps nagging about" before "late orders", or whoever it is that "wants" them."""
+    point = min((tag.start for tag in talk.anchors(stretch)), default=stretch[0])
+    wishes = talk.tags([i for i in stretch if i < point], "wish")
+    found = {i for i in talk.unknown.intersection(stretch) if any(i < wish.start for wish in wishes)}
+    opening = [i for i in stretch if i < point - 1]
+    if talk.tags(opening, "remark") and not talk.tags(opening, "count", "amount", "which", *RESTRICTS):
+        found |= {i for i in talk.unknown.intersection(opening) if talk.tokens[i].raw.islower()}
+    return found
+
+
+def _occasion(talk: Talk, occasion: Tag) -> set[int]:
+    """Such as "for tomorrow's steering meeting" or "buat rapat besok", wherever it stands."""
+    timely = places(tag for tag in talk.tagged.tags if talk.is_ahead(tag) or tag.sense.kind in ("clock", "every"))
+    found = places([occasion])
+    # English describes a noun before it, and Indonesian after.
+    at, step = (occasion.start - 1, -1) if talk.tagged.lang == "en" else (occasion.end, 1)
+    while at in talk.unknown | timely and len(found) <= _LONGEST_OCCASION:
+        found.add(at)
+        at += step
+    earlier = range(min(found) - 1, max(-1, min(found) - 1 - _LONGEST_OCCASION), -1)
+    opening = next((i for i in earlier if talk.word(i) in _OPENS_A_PURPOSE), None)
+    if opening is None:
+        return set()
+    lead = list(range(opening, min(found)))
+    return found if talk.anchors(lead) else found.union(lead)

@@ -35,7 +35,7 @@ class Memory(BaseModel):
         return memory if all(frame.subject in SUBJECTS for frame in memory.frames) else cls()
 
     def stored(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
+        return self.model_dump(mode="json", exclude_defaults=True) | {"lang": self.lang}
 
 
 def remember(stored: dict[str, Any], query: Query, table: Table) -> dict[str, Any]:

@@ -75,7 +75,7 @@ class Replies:
         return Parsed(
             self.lang,
             Plan(mode="rag", routes=[documents.route(self.tagged.text)]),
-            understood=say(self.lang, "documents"),
+            understood=so_far[0].about.label(self.lang) if otherwise else say(self.lang, "documents"),
             unsure=True,
             confidence=0.5,
             subjects=[DOCUMENTS],

@@ -57,7 +57,8 @@ def name_tags(text: str, tokens: list[Token], known: Directory, user: User) -> l
             closeness, values = _closest([entry for entry in entries if entry.domain == domain], typed)
             for subject, field in fields[domain]:
                 is_word = field.kind == Kind.NAME and all(t.text in lexicon().known for t in tokens[start:end])
-                shy = not is_code and ((is_ordinary and not field.scale) or is_word)
+                is_a_full_name = closeness == EXACT and len(typed.split()) > 1 and typed in values
+                shy = not is_code and not is_a_full_name and ((is_ordinary and not field.scale) or is_word)
                 weight = FAINT if is_a_well and field.name == "asset_id" else _weight(subject, field, closeness)
                 found.append(
                     Tag(start, end, Sense("value", Match(values, closeness, shy), subject.name, field.name, weight))

@@ -33,6 +33,7 @@ _BARE_TIME = rf"(?:{_TIME}|\d{{1,2}}(?: P\d+-\d+)?)"
 _LEADS = r"(?:(?:the|date|on) )*"
 _COUNTED = ("minute", "hour", "day", "week", "month", "quarter", "year")
 _OPENS_A_DATE = re.compile(r"M\d+|quarter|half|year|date|week|clock|to|mid|early")
+_WITHIN_A_DATE = re.compile(r"M\d+|Z\d|t|th|[ap]m|to|minute|hour|day|week|month|quarter|year")
 Found = re.Match[str]
 
 
@@ -60,15 +61,7 @@ class PeriodGrammar:
             before = next((symbol for stop, symbol in known.values() if stop == start), "")
             if known.get(end, (0, ""))[1] in _COUNTED or before in ("quarter", "half", "week", "clock", "hour", "date"):
                 known.setdefault(start, (end, number))
-        # Inside a code such as A12 or F-14 nothing is a date.
-        coded = {
-            i
-            for a, b in chunks(tokens)
-            if tokens[a].is_word
-            and not _OPENS_A_DATE.fullmatch(known.get(a, (0, ""))[1])
-            and tokens[a].text + tokens[b - 1].text not in ("h1", "h2")
-            for i in range(a, b)
-        }
+        coded = {i for start, end in chunks(tokens) if _is_a_code(tokens, start, end, known) for i in range(start, end)}
         self.text, self.token_at, i = "", {}, 0
         while i < len(tokens):
             end, symbol = known.get(i, (i + 1, tokens[i].text))
@@ -365,6 +358,14 @@ class PeriodGrammar:
             part = Clock(timedelta(hours=int(found[2])), timedelta(hours=int(found[3])), is_vague=True)
             today = When(Point(fixed=(self.today,) * 2, clock=part))
             yield found.end(), Sense("period", today) if found[1] or found[4] else Sense("clock", part)
+
+
+def _is_a_code(tokens: list[Token], start: int, end: int, known: dict[int, tuple[int, str]]) -> bool:
+    """Inside A12, F-14 or 15/9-F-11 nothing is a date, as it is in Q4, 5-Sep or 2025-09-05T10:00Z."""
+    symbols = [known.get(i, (0, tokens[i].text))[1] for i in range(start, end) if tokens[i].is_word]
+    if tokens[start].is_word:
+        return not _OPENS_A_DATE.fullmatch(symbols[0]) and tokens[start].text + tokens[end - 1].text not in ("h1", "h2")
+    return any(not _WITHIN_A_DATE.fullmatch(symbol) for symbol in symbols)
 
 
 def _clock(text: str) -> Clock | None:

@@ -1,6 +1,9 @@
 """Binding measures, their units and their aggregates."""
 
+from babel.numbers import is_currency
+
 from domains.catalog import Agg
+from domains.query import Filter
 from mcp_router.parser.assembly.binding.thresholds import takes_unit
 from mcp_router.parser.assembly.reading import Reading, Span
 
@@ -49,8 +52,12 @@ def _bind_units(reading: Reading) -> list[Span]:
         if not any(takes_unit(subject, name, sense.value) for name in convertible):
             continue
         span.used = True
-        if frame.units and (before := reading.beside(span, -1)) and before.get("not", "follow"):
+        before = reading.beside(span, -1)
+        if before and frame.units and before.get("not", "follow"):
             before.used = True  # "in cubic metres, not barrels"
+        elif before and before.get("not") and "currency" in subject.by_name and is_currency(sense.value):
+            before.used = True
+            frame.filters.append(Filter(field="currency", op="not_in", values=[sense.value]))
         else:
             frame.units.append(sense.value)
             bound.append(span)

@@ -187,7 +187,8 @@ def _values(reading: Reading, span: Span, sense: Sense) -> tuple[str, ...]:
     elif len(values) > 1 and (match.wells or match.closeness == PART):
         reading.frame.pooled.append(sense.field)
     reading.frame.wells += match.wells or (values if domain_of(reading.subject, field) == WELLS else ())
-    if any(i in reading.tagged.corrected for i in range(span.start, span.end)) and values:
+    was_chosen = field.kind == Kind.NAME and not match.wells and len(values) < len(match.values)
+    if values and (was_chosen or any(i in reading.tagged.corrected for i in range(span.start, span.end))):
         reading.notes.append(say(reading.tagged.lang, "read_as", typed=typed, meant=", ".join(values)))
     return values
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -161,13 +161,17 @@ def _described(reply: Any, reviewer: User) -> dict[str, Any]:
         "reply": reply,
         "outcome": OUTCOMES[reply["outcome"]],
         "plan": json.dumps(reply["plan"], indent=2, ensure_ascii=False),
-        "is_readable": all(_may_read(source, reviewer) for source in reply["sources"] if "data" in source),
+        "is_readable": all(_may_read(source, reviewer) for source in reply["sources"]),
     }
 
 
 def _may_read(source: dict[str, Any], user: User) -> bool:
-    """An answer repeats its sources, so a reviewer sees it only with the rights to all of them."""
-    if isinstance(source["data"], dict) and "retrieved_chunks" in source["data"]:
-        doc_ids = {hit["doc_id"] for hit in source["data"]["retrieved_chunks"]}
-        return visible(user, Document).filter(doc_id__in=doc_ids).count() == len(doc_ids)
+    """An answer repeats its sources, so a reviewer sees it only with the rights to all of them.
+
+    That holds for a refused source too, whose error may offer names from its records.
+    """
+    if isinstance(data := source.get("data"), dict) and "retrieved_chunks" in data:
+        doc_ids, titles = {hit["doc_id"] for hit in data["retrieved_chunks"]}, set(data.get("nearest", ()))
+        seen = visible(user, Document).filter(Q(doc_id__in=doc_ids) | Q(title__in=titles))
+        return doc_ids <= {document.doc_id for document in seen} and titles <= {document.title for document in seen}
     return source["route"].get("tool") in tools_for(user)

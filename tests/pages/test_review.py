@@ -3,6 +3,8 @@ from django.contrib.auth.models import Permission
 from chat import pipeline
 from chat.models import Review
 from domains.models import Well
+from rag.models import Document
+from rag.quotes import Quoted
 from tests.pages.conftest import MARKUP, client_of, save_turn
 from tests.pages.markup import document, link, text_of, texts
 
@@ -60,3 +62,20 @@ def test_a_reviewer_does_not_see_an_answer_from_records_closed_to_them(field, en
     assert "is 4711" in text_of(document(client_of(data_clerk).get(page_of(turn))))
     assert "is 4711" not in text_of(document(client_of(buyer).get(page_of(turn))))
     assert client_of(buyer).post(page_of(turn), {"reviewed": "1"}).status_code == 403
+
+
+def test_nor_the_names_that_a_refusal_offers_from_those_records(field, engineer, buyer, data_clerk):
+    unknown_well = ("query_production", {"filters": [{"field": "well_id", "values": ["MERAK-3"]}]})
+    turn = save_turn(engineer, "Oil?", unknown_well, outcome="clarify")
+    buyer.user_permissions.add(Permission.objects.get(codename="view_review"))
+    assert "MERAK-3" in text_of(document(client_of(data_clerk).get(page_of(turn))))
+    assert "MERAK" not in text_of(document(client_of(buyer).get(page_of(turn))))
+
+
+def test_nor_the_title_of_a_limited_document_that_was_only_offered(safety_officer, data_clerk, administrator):
+    inquiry = Document.objects.create(doc_id="INQ-1", title="Crane inquiry", revision=1)
+    inquiry.groups.set(safety_officer.groups.all())
+    source = {"route": {"kind": "rag"}, "data": Quoted(nearest=[inquiry.title]).model_dump()}
+    turn = save_turn(safety_officer, "Why?", outcome="declined", answer="Try “Crane inquiry”.", sources=[source])
+    assert inquiry.title in text_of(document(client_of(administrator).get(page_of(turn))))
+    assert inquiry.title not in text_of(document(client_of(data_clerk).get(page_of(turn))))

@@ -10,13 +10,13 @@ from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from core import jobs
+from core import groups, jobs
 from core.access import operator
 from core.models import AuditEntry, Job, SiteSettings
 from domains.importing.options import Options
 from domains.importing.run import import_files
 from domains.models import Import, ImportProfile, Production, Well
-from tests.conftest import PASSWORD
+from tests.conftest import PASSWORD, make_user
 from tests.importing.conftest import produced
 from tests.sites import sign_in
 
@@ -65,6 +65,17 @@ def test_the_preview_shows_old_and_new_values_and_only_confirming_stores(client,
     assert AuditEntry.objects.get(action="download").user == data_clerk
     rows = client.get(reverse("admin:domains_production_changelist"), {"last_import": source.pk})
     assert rows.context["cl"].result_count == 2
+
+
+def test_rejected_rows_hold_every_column_and_so_are_only_their_uploaders(client, upload):
+    source = upload("date,well,oil (bbl),wage\n2025-09-01,K-1,7,1\n2025-09-02,K-1,x,4711\n")
+    press(client, source, "preview", "columns")
+    press(client, source, "skip_bad")
+    assert url("rejects", source.pk) in press(client, source, "confirm")
+    assert b"4711" in b"".join(client.get(url("rejects", source.pk)).streaming_content)
+    client.force_login(make_user("colleague", groups.DATA_STAFF, is_staff=True))
+    assert url("rejects", source.pk) not in client.get(url("change", source.pk)).text
+    assert client.get(url("rejects", source.pk)).status_code == 404
 
 
 def test_confirming_never_overwrites_more_than_the_preview_showed(client, upload, load):

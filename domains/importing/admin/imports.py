@@ -179,6 +179,7 @@ class ImportAdmin(GatedAdmin):
             failure=job.message if is_draft and job and job.state == Job.State.FAILED else "",
             options=as_command_line(source.options),
             may_import=source.kind in importable_by(request.user),
+            owns_rejects=source.rejects and source.is_owned_by(request.user),
             owns_files=source.uploads and source.is_owned_by(request.user),
             can_undo=can_undo,
             why_not_undo=why_not_undo(source) if can_undo else "",
@@ -215,6 +216,8 @@ class ImportAdmin(GatedAdmin):
 
     def rejects_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         source = self._source(request, pk, importing=True)
+        if not source.is_owned_by(request.user):  # its rows are the file's own, with every column
+            raise Http404
         return self._download(request, source.rejects.name, f"rejects-{pk}.csv")
 
     def file_view(self, request: HttpRequest, pk: int, number: int) -> HttpResponseBase:

@@ -12,7 +12,7 @@ from django.utils.translation import get_language
 
 from domains.importing.cells import guarded
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")  # XML cannot hold these
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML cannot hold these
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -60,7 +60,7 @@ def write_xlsx(pages: Iterable[Page], file: IO[bytes]) -> None:
 
     book = Workbook(write_only=True)
     for page in pages:
-        sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]']", " ", page.title)[:29])
+        sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]']", " ", _CONTROL.sub(" ", page.title))[:29])
         sheet.freeze_panes = "A2"
         header = [cell_of(text) for text in page.header]
         for number, cell in enumerate(header, 1):

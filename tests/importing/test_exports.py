@@ -15,6 +15,7 @@ from core.models import AuditEntry
 from domains.catalog import SUBJECTS
 from domains.importing import exports
 from domains.importing.kinds import all_kinds, find_kind
+from domains.importing.writers import Page, write_xlsx
 from domains.models import Production, WorkOrder
 from tests.importing.conftest import counts, produced
 
@@ -95,3 +96,8 @@ def test_every_column_of_a_template_is_understood(load, kind, lang):
     row = [date(2025, 9, 2).isoformat() if f.is_time else "2" if f.is_number else "IDR" for f in fields]
     report = load(kind, header + (";" if lang == "id" else ",").join(row))
     assert (report.created, set(report.columns)) == (1, {field.name for field in fields})
+
+
+def test_characters_that_xml_cannot_hold_become_spaces_in_a_sheets_name_and_cells():
+    write_xlsx([Page("Oil\vtoday", ["Note"], [["a\x07b\uffffc"]])], file := io.BytesIO())
+    assert load_workbook(file)["Oil today"]["A2"].value == "a b c"

@@ -1,4 +1,6 @@
-"""Whose rights a command uses."""
+"""The accounts and groups that a command names."""
+
+from django.contrib.auth.models import Group
 
 from core.access import operator
 from core.models import User
@@ -13,3 +15,10 @@ def acting_user(username: str | None) -> User:
     if user := User.objects.filter(username=username, is_active=True).first():
         return user
     raise Refusal(f"There is no active user named {username}.")
+
+
+def group_named(name: str) -> Group:
+    if group := Group.objects.filter(name__iexact=name).first():
+        return group
+    known = ", ".join(Group.objects.order_by("name").values_list("name", flat=True))
+    raise Refusal(f"There is no group named {name}. The groups are: {known}.")

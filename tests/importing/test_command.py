@@ -75,3 +75,8 @@ def test_a_killed_import_leaves_nothing_and_can_run_again(site, load, file_of, t
     assert (Reading.objects.get().value, Signal.objects.count(), Import.objects.count()) == (-1, 1, 1)
     report = load("readings", [path])
     assert (report.created, report.updated) == (39_999, 1)
+
+
+def test_a_files_text_cannot_redraw_the_terminal(db, file_of):
+    path = file_of("date,well,oil (bbl),\x1b[2Jspare\n2025-09-03,K-1,7,x\n")
+    assert "Not used: [2Jspare" in run("import_data", "production", path)

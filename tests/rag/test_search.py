@@ -121,3 +121,8 @@ def test_the_command_answers_each_line_and_names_a_bad_ones_fault(monkeypatch, c
     assert (good["alpha"], good["count"], good["retrieved_chunks"][0]["filename"]) == (0.6, 1, "pump.txt")
     assert bad["detail"].startswith("alpha:")
     assert "Invalid JSON" in broken["detail"]
+
+
+def test_the_command_never_takes_a_blank_user_for_full_access():
+    with pytest.raises(CommandError, match="no active user"):
+        manage("search", "seal", "--user", "")

@@ -1,11 +1,11 @@
 from datetime import timedelta
 from typing import Any
 
-from django.contrib.auth.models import Group
 from django.core.management.base import CommandError, CommandParser
 from django.db import transaction
 from django.utils import timezone
 
+from core.acting import group_named
 from core.commands import BaseCommand
 from core.models import User
 from core.tokens import issue_token
@@ -30,7 +30,7 @@ class Command(BaseCommand):
             raise CommandError(f"--days must be between 1 and {MAX_DAYS}.")
         with transaction.atomic():
             user = _account(username, create_user)
-            user.groups.add(*map(_group, group))
+            user.groups.add(*map(group_named, group))
             token, secret = issue_token(user, label, timezone.now() + timedelta(days=days) if days else None)
             token.clean_fields()
         self.stdout.write(secret)
@@ -48,10 +48,3 @@ def _account(username: str, create: bool) -> User:
     if not user.is_active:
         raise CommandError(f"The account {username} is disabled.")
     return user
-
-
-def _group(name: str) -> Group:
-    if group := Group.objects.filter(name__iexact=name).first():
-        return group
-    known = ", ".join(Group.objects.order_by("name").values_list("name", flat=True))
-    raise CommandError(f"There is no group named {name}. The groups are: {known}.")

@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from core.access import operator
 from core.commands import BaseCommand
+from core.terminal import plain
 from domains.importing.files import File
 from domains.importing.kinds import all_kinds
 from domains.importing.options import Options
@@ -76,9 +77,10 @@ class Command(BaseCommand):
             ImportProfile.objects.update_or_create(kind=kind, name=name, defaults={"options": options.stored()})
         if run.rejects and (where := given["rejects"] or _place_of(source)):
             report.rejects_file = str(where)
-        self.stdout.write(
-            report.model_dump_json(ensure_ascii=True) if given["json"] else _in_words(report, kind, given["dry_run"])
-        )
+        if given["json"]:
+            self.stdout.write(report.model_dump_json(ensure_ascii=True))
+        else:
+            self.stdout.write(plain(_in_words(report, kind, given["dry_run"])))
 
     def _options(self, kind: str, given: dict[str, Any]) -> Options:
         values = {name: given[name] for name in Options.model_fields if given[name] is not None}

@@ -8,8 +8,10 @@ from django.contrib.auth.models import Group
 from django.core.management.base import CommandError
 from tqdm import tqdm
 
+from core.acting import group_named
 from core.commands import BaseCommand, explain
 from core.refusals import Refusal
+from core.terminal import plain
 from rag import embedding, encoders, extraction, ingest
 from rag.management import terminal
 from rag.models import Document
@@ -27,7 +29,7 @@ class Command(BaseCommand):
         parser.add_argument("--queue", action="store_true", help="leave the reading to a worker")
 
     def handle(self, paths: list[Path], group: list[str], prune: bool, queue: bool, **options: Any) -> None:
-        groups = [_group(name) for name in group]
+        groups = [group_named(name) for name in group]
         if absent := [str(path) for path in paths if not Path(path).exists()]:
             raise CommandError(f"No such file or folder: {', '.join(absent)}")
         roots = [Path(path).resolve() for path in paths]
@@ -39,7 +41,7 @@ class Command(BaseCommand):
             tally[outcome] += 1
             if outcome != "unchanged" or "OCR" in detail:
                 with tqdm.external_write_mode():
-                    self.stdout.write(f"{outcome:9} {path.name}: {detail}")
+                    self.stdout.write(plain(f"{outcome:9} {path.name}: {detail}"))
         if prune:
             tally.update(removed=self.prune(roots))
         self.stdout.write(", ".join(f"{count} {outcome}" for outcome, count in tally.items()) or "No files found.")
@@ -68,7 +70,7 @@ class Command(BaseCommand):
         gone = [(pk, path) for pk, path in stored if any(map(path.is_relative_to, roots)) and not path.exists()]
         for pk, path in gone:
             ingest.remove(Document.objects.filter(pk=pk))
-            self.stdout.write(f"removed   {path.name}")
+            self.stdout.write(plain(f"removed   {path.name}"))
         return len(gone)
 
     def embed_the_rest(self) -> None:
@@ -85,10 +87,3 @@ def _files(roots: list[Path]) -> Iterator[Path]:
         for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
             if path.is_file() and not any(part.startswith(_CLUTTER) for part in path.relative_to(root).parts):
                 yield path
-
-
-def _group(name: str) -> Group:
-    if group := Group.objects.filter(name__iexact=name).first():
-        return group
-    known = ", ".join(Group.objects.order_by("name").values_list("name", flat=True))
-    raise CommandError(f"There is no group named {name}. The groups are: {known}.")

@@ -8,10 +8,11 @@ from typing import Any
 from django.core.management.base import CommandError
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from core.access import operator
+from core.acting import USER_HELP, acting_user
 from core.commands import BaseCommand
 from core.models import User
 from core.refusals import Refusal
+from core.terminal import plain
 from rag.search import ALPHA, MOST_HITS, search, search_notes
 
 
@@ -40,14 +41,12 @@ class Command(BaseCommand):
         parser.add_argument("--well", dest="wells", action="append", metavar="NAME")
         parser.add_argument("--date", dest="dates", action="append", metavar="YYYY-MM-DD")
         parser.add_argument("--doc", dest="doc_ids", action="append", metavar="DOC_ID")
-        parser.add_argument("--user", metavar="NAME")
+        parser.add_argument("--user", metavar="NAME", help=USER_HELP)
 
     def handle(self, **options: Any) -> None:
         if options["batch"] == (options["query"] is not None):
             raise CommandError("Give either a query or --batch.")
-        user = User.objects.filter(username=options["user"]).first() if options["user"] else operator()
-        if user is None:
-            raise CommandError(f"There is no user named {options['user']}.")
+        user = acting_user(options["user"])
         for note in search_notes():
             self.stderr.write(note)
         if options["batch"]:
@@ -59,8 +58,8 @@ class Command(BaseCommand):
             self.stdout.write(json.dumps(response, ensure_ascii=False))
             return
         for hit in response["retrieved_chunks"]:
-            self.stdout.write("{score:.3f}  [{doc_id}#p{page_no}]  {title}".format(**hit))
-            self.stdout.write(indent(hit["snippet"], " " * 7) + "\n\n")
+            self.stdout.write(plain("{score:.3f}  [{doc_id}#p{page_no}]  {title}".format(**hit)))
+            self.stdout.write(indent(plain(hit["snippet"]), " " * 7) + "\n\n")
         if not response["count"]:
             self.stdout.write("No passage matches.")
 

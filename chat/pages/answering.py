@@ -24,6 +24,7 @@ from core.access import visible
 from core.caller import Caller
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS
+from mcp_router.tools.queries import PREFIX
 
 logger = logging.getLogger(__name__)
 
@@ -111,7 +112,7 @@ def _update_for(name: str, data: Any, caller: Caller) -> Update | None:
 def _step_for(route: dict[str, Any], caller: Caller) -> str:
     if route.get("kind") == "rag":
         return _("Searching the documents")
-    if subject := SUBJECTS.get((route.get("tool") or "").removeprefix("query_")):
+    if subject := SUBJECTS.get((route.get("tool") or "").removeprefix(PREFIX)):
         return _("Looking up the records: %(subject)s") % {"subject": subject.label(caller.lang)}
     return _("Analysing the records")
 

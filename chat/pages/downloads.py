@@ -1,11 +1,10 @@
 """All the rows of a result, or the records behind it: as a page, a CSV file or a workbook."""
 
 import re
-from io import BytesIO
 
 from django import forms
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpResponseBase
+from django.http import HttpResponseBase
 from django.shortcuts import render
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
@@ -17,8 +16,7 @@ from chat.pages.sheets import sheet_of
 from core import audit, formats
 from core.models import AuditEntry
 from core.refusals import Refusal
-from domains.importing.exports import export
-from domains.importing.writers import write_csv, write_xlsx
+from domains.importing.exports import download, export
 from domains.query import records
 from domains.query.spec import MAX_ROWS
 from mcp_router.tools.queries import query_in
@@ -65,12 +63,7 @@ def _download(chosen: Rows, sort: str, kind: str) -> HttpResponseBase:
     if len(table.rows) < table.row_count:
         counts = {"count": formats.number(table.row_count, chosen.caller.lang)}
         raise Refusal(_("%(count)s rows are too many for one file. Ask about a shorter period.") % counts)
-    file, sheet = BytesIO(), sheet_of(table, _("Rows"))
-    if kind == "csv":
-        write_csv(sheet, file)
-    else:
-        write_xlsx([sheet], file)
-    file.seek(0)
     name = f"{slugify(re.sub('[–/]', '-', table.understood))[:80] or 'rows'}.{kind}"
+    response = download(sheet_of(table, _("Rows")), name)
     audit.record(user, AuditEntry.Action.EXPORT, name, tool=chosen.route.tool, rows=len(table.rows))
-    return FileResponse(file, as_attachment=True, filename=name)
+    return response

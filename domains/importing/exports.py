@@ -46,7 +46,7 @@ def export(rows: QuerySet[Any], extension: str, user: User) -> FileResponse:
     values = rows.values("pk", *{_path(field, kind) for field in kind.fields if field.column})
     page = Page(str(kind.label), headers, ([get(row) for get in getters] for row in values.iterator()))
     name = f"{kind.name}-{timezone.localdate()}.{extension}"
-    response = _download(page, name)
+    response = download(page, name)
     audit.record(user, AuditEntry.Action.EXPORT, name, rows=count)
     return response
 
@@ -60,10 +60,11 @@ def template(kind: ImportKind, extension: str) -> FileResponse:
         name = label if matcher.exactly(label) == field.name else field.name
         unit = _site_symbol(field, site) if field.unit_column else field.currency
         headers.append(f"{name} ({unit})" if unit else name)
-    return _download(Page(str(kind.label), headers, []), f"{kind.name}-template.{extension}")
+    return download(Page(str(kind.label), headers, []), f"{kind.name}-template.{extension}")
 
 
-def _download(page: Page, name: str) -> FileResponse:
+def download(page: Page, name: str) -> FileResponse:
+    """As CSV or as a workbook, by the name's extension."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     if name.endswith(".csv"):
         write_csv(page, file)

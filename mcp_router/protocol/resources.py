@@ -16,6 +16,7 @@ from core.models import AuditEntry
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Subject
 from domains.units import unit_symbols
+from mcp_router.tools.queries import PREFIX
 from rag.models import Chunk, Document
 
 CATALOG = "sumur://catalog"
@@ -73,7 +74,7 @@ def _described(subject: Subject) -> dict[str, Any]:
         return {"units": known} if known else {}
 
     return {
-        "tool": f"query_{subject.name}",
+        "tool": PREFIX + subject.name,
         "about": subject.words["about"],
         "period_applies_to": subject.time or None,
         "fields": {f.name: {"kind": f.kind, "label": subject.label("en", f.name)} | units(f) for f in subject.fields},

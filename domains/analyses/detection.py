@@ -14,12 +14,13 @@ AnomalyKind = Literal["spike", "shift", "gap", "frozen"]
 GAP_STEPS = 5  # a gap is this many usual steps with no reading
 FROZEN_READINGS = 30
 FROZEN_SECONDS = 1800  # fast historians repeat a value for minutes
+FROZEN_TIMES_USUAL = 10  # against how long the tag usually holds a value
 SPIKE_WINDOW = 11
 SPIKE_SIGMAS = 8
 SPIKE_FRACTION = 0.05
 SHIFT_BLOCKS = (8, 32, 128, 512)
-SHIFT_TIMES_USUAL = 6  # against the series' own usual movement over the same distance
-SHIFT_FRACTION = 0.12
+SHIFT_TIMES_USUAL = 12  # against the series' own usual movement over the same distance
+SHIFT_FRACTION = 0.05
 _MAD_TO_SIGMA = 1.4826
 
 
@@ -33,7 +34,8 @@ class Anomaly:
 
 
 def usual_step(times: Series) -> float:
-    return float(np.median(np.diff(times))) or 1.0 if len(times) > 1 else 1.0
+    steps = np.diff(times)
+    return max(float(np.median(steps)), 1.0) if len(steps) else 1.0
 
 
 def gaps(times: Series) -> list[Anomaly]:
@@ -45,7 +47,11 @@ def frozen(times: Series, values: Series) -> list[Anomaly]:
     step = usual_step(times)
     starts = np.flatnonzero(np.r_[True, np.diff(values) != 0])
     ends = np.r_[starts[1:], len(values)]
-    long = (ends - starts >= FROZEN_READINGS) & (times[ends - 1] - times[starts] + step >= FROZEN_SECONDS)
+    lengths = ends - starts
+    long = (lengths >= FROZEN_READINGS) & (times[ends - 1] - times[starts] + step >= FROZEN_SECONDS)
+    if len(others := lengths[~long]):
+        # A historian that stores only changes holds every value for a while; some holds are bound to be long.
+        long &= lengths >= FROZEN_TIMES_USUAL * np.quantile(np.repeat(others, others), 0.75)
     return [
         Anomaly("frozen", times[a], times[b - 1] + step, values[a])
         for a, b in zip(starts[long], ends[long], strict=True)
@@ -53,10 +59,11 @@ def frozen(times: Series, values: Series) -> list[Anomaly]:
 
 
 def spikes(times: Series, values: Series) -> list[Anomaly]:
-    if len(values) < SPIKE_WINDOW:
+    if len(values) <= SPIKE_WINDOW:
         return []
     local = np.median(sliding_window_view(np.pad(values, SPIKE_WINDOW // 2, "reflect"), SPIKE_WINDOW), axis=1)
-    noise = _MAD_TO_SIGMA * np.median(np.abs(np.diff(values))) / np.sqrt(2)
+    # Readings a window apart, since neighbours that a historian has interpolated hide the noise.
+    noise = _MAD_TO_SIGMA * np.median(np.abs(values[SPIKE_WINDOW:] - values[:-SPIKE_WINDOW])) / np.sqrt(2)
     level = np.maximum(np.abs(local), np.median(np.abs(values)))
     away = np.abs(values - local)
     outliers = np.flatnonzero(away > np.maximum(SPIKE_SIGMAS * noise, SPIKE_FRACTION * level))
@@ -70,42 +77,68 @@ def spikes(times: Series, values: Series) -> list[Anomaly]:
 def shifts(times: Series, values: Series) -> list[Anomaly]:
     """Each stretch that sits at another level than the one before it, until the series returns or moves on."""
     edges = [0, *_change_points(values), len(values)]
-    levels = [float(np.median(values[a:b])) for a, b in pairwise(edges)]
-    step, found = usual_step(times), []
-    usual = levels[0]
-    typical = float(np.median(values))
-    if len(levels) > 1 and _differ(usual, typical) and edges[1] < len(values) / 10:
+    step, usual, typical = usual_step(times), _level(values[: edges[1]]), _level(values)
+    if edges[1] < len(values) / 10 and _differ(usual, typical):
         usual = typical  # the series opens inside the anomaly
-    for start, end, level in zip(edges, edges[1:], levels, strict=False):
-        if _differ(usual, level):
-            found.append(Anomaly("shift", times[start], times[end - 1] + step, level, usual))
-        else:
-            usual = level
+    found: list[Anomaly] = []
+    under_way, drift = None, 0.0  # the level of the shift in progress, and its movement while there
+    for start, end in pairwise(edges):
+        level = _level(values[start:end])
+        if not _differ(usual, level) or (under_way is not None and _has_recovered(usual, under_way, level)):
+            usual, under_way = level, None
+            continue
+        # A slide through several levels is one shift, to where it settles.
+        goes_on = under_way is not None and _slides_on(under_way - usual, drift, level - under_way)
+        began = found.pop().start if goes_on else times[start]
+        found.append(Anomaly("shift", began, times[end - 1] + step, level, usual))
+        half = max((end - start) // 2, 1)
+        under_way, drift = level, _level(values[end - half : end]) - _level(values[start : start + half])
     return found
 
 
-def _differ(a: float, b: float) -> bool:
-    return abs(a - b) > SHIFT_FRACTION * max(abs(a), abs(b))
+def _level(values: Series) -> float:
+    return float(np.median(values))
+
+
+def _differ(a: float, b: float, fraction: float = SHIFT_FRACTION) -> bool:
+    return abs(a - b) > fraction * max(abs(a), abs(b))
+
+
+def _slides_on(so_far: float, drift: float, further: float) -> bool:
+    """Whether a further move carries on a shift that had not come to rest."""
+    return so_far * further > 0 and drift / further > 0.05
+
+
+def _has_recovered(usual: float, shifted: float, level: float) -> bool:
+    """A well seldom comes back at just the level that it left."""
+    return abs(level - usual) < abs(shifted - usual) / 2 and not _differ(usual, level, 2 * SHIFT_FRACTION)
 
 
 def _change_points(values: Series) -> list[int]:
     """Sharp steps show between short blocks and slow ones between long blocks; the sharpest view of each wins."""
     points: list[int] = []
+    typical = _level(np.abs(values))
+    # A reading that flickers between two neighbouring values has not moved.
+    jumps = np.abs(np.diff(values))
+    flicker = _level(jumps[jumps > 0]) if np.count_nonzero(jumps) > len(values) / 10 else 0
     for size in (size for size in SHIFT_BLOCKS if len(values) >= 5 * size):
         blocks = np.median(values[: len(values) // size * size].reshape(-1, size), axis=1)
         before, after = blocks[:-2], blocks[2:]
         moves = np.abs(after - before)
-        level = np.maximum(np.maximum(np.abs(before), np.abs(after)), np.median(np.abs(values)))
+        level = np.maximum(np.maximum(np.abs(before), np.abs(after)), typical)
         # The lower quartile, since a fault may fill half of a short series.
-        big = moves > np.maximum(SHIFT_TIMES_USUAL * 2 * np.quantile(moves, 0.25), SHIFT_FRACTION * level)
+        ordinary = max(SHIFT_TIMES_USUAL * float(np.quantile(moves, 0.25)), 2 * flicker)
+        big = moves > np.maximum(ordinary, SHIFT_FRACTION * level)
+        # The shortest blocks take only a point inside them as theirs, so that a brief dip keeps both its ends.
+        margin = size // 2 if size > SHIFT_BLOCKS[0] else -1
         for block in sorted(np.flatnonzero(big), key=lambda i: -moves[i]):
             start, end = block * size, (block + 3) * size
-            if not any(
-                start - size // 2 <= point <= end + size // 2
-                for point in points
-                if size > SHIFT_BLOCKS[0] or start < point < end
-            ):
-                window = values[start:end]
-                toward = np.sign(after[block] - before[block]) * (window - (before[block] + after[block]) / 2)
-                points.append(int(start + np.argmin(np.cumsum(toward)) + 1))
+            if not any(start - margin <= point <= end + margin for point in points):
+                points.append(int(start) + _crossing(values[start:end], before[block], after[block]))
     return sorted({point for point in points if point < len(values)})
+
+
+def _crossing(window: Series, before: float, after: float) -> int:
+    """The first reading on the far side of halfway between two levels, allowing for noise."""
+    past_halfway = np.sign(after - before) * (window - (before + after) / 2)
+    return int(np.argmin(np.cumsum(past_halfway))) + 1

@@ -12,7 +12,7 @@ from domains.query.scope import Scope
 from domains.query.spec import bucket_seconds
 from domains.sql import DateOfEpoch, EpochSeconds, MonthNumber, Quotient
 
-DAY = 86_400
+HOUR, DAY = 3600, 86_400
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _ORIGIN = datetime(1799, 12, 30, tzinfo=UTC)  # a Monday before any date that a query may name
 
@@ -31,18 +31,24 @@ class Bucket:
     def column_type(self) -> Any:
         return "month" if self.name in _MONTHS else "time" if bucket_seconds(self.name) else "date"
 
+    @property
+    def _fits_an_hour(self) -> bool:
+        """Such buckets run straight through a change of the clocks, so a repeated hour stays two hours."""
+        return bool(self.seconds and HOUR % self.seconds == 0)
+
     def number(self, scope: Scope, field: str, first: datetime, last: datetime) -> Any:
         if scope.subject.by_name[field].kind == Kind.DATE:
             day, local = scope[field], EpochSeconds(scope[field])
         else:
-            local = EpochSeconds(scope[field]) + _offset(scope.path(field), first, last)
+            offset = _odd_seconds() if self._fits_an_hour else _offset(scope.path(field), first, last)
+            local = EpochSeconds(scope[field]) + offset
             day = DateOfEpoch(local)
         if self.seconds:
             return Quotient(local - int(_ORIGIN.timestamp()), self.seconds)
         return Quotient(MonthNumber(day), _MONTHS[self.name])
 
     def number_at(self, moment: datetime) -> int:
-        local = timezone.localtime(moment).replace(tzinfo=UTC)
+        local = moment.astimezone(UTC) + timedelta(seconds=_odd_seconds() if self._fits_an_hour else _offset_at(moment))
         if self.seconds:
             return int((local - _ORIGIN).total_seconds()) // self.seconds
         return (local.year * 12 + local.month - 1) // _MONTHS[self.name]
@@ -51,8 +57,15 @@ class Bucket:
         if not self.seconds:
             year, month = divmod(number * _MONTHS[self.name], 12)
             return date(year, month + 1, 1)
-        local = (_ORIGIN + timedelta(seconds=number * self.seconds)).replace(tzinfo=None)
-        return timezone.make_aware(local) if self.column_type == "time" else local.date()
+        local = _ORIGIN + timedelta(seconds=number * self.seconds)
+        if self._fits_an_hour:
+            return local - timedelta(seconds=_odd_seconds())
+        return timezone.make_aware(local.replace(tzinfo=None)) if self.column_type == "time" else local.date()
+
+
+def _odd_seconds() -> int:
+    """How far the site's hours are from starting with UTC's: half an hour in India."""
+    return _offset_at(timezone.now()) % HOUR
 
 
 def _offset_at(moment: datetime) -> int:

@@ -18,6 +18,7 @@ from domains.names import find_ids
 from domains.query.scope import Scope
 from domains.query.showing import display_unit, has_own_units, own_unit, unit_range
 from domains.query.spec import Filter, Period
+from domains.units import Unit
 
 NOTHING = Q(pk__in=[])
 _PRECISION = 1e-11  # quantities compare at 12 significant digits
@@ -127,8 +128,7 @@ def _compared(scope: Scope, field: Field, condition: Filter) -> Q:
         return any_of(_comparison(path, condition.op, float(value) * factor, exact) for value in condition.values)
 
     if field.quantity:
-        arrived = scope.all.aggregate(**unit_range(field)).values() if field.unit_attr and not condition.unit else ()
-        return against(display_unit(field, condition.unit, arrived).factor)
+        return against(_unit_of_comparison(scope, field, condition).factor)
     if not has_own_units(field):
         return against(own_unit(scope, field, field.unit, condition.unit).factor)
     if not condition.unit and not field.is_money:
@@ -136,12 +136,7 @@ def _compared(scope: Scope, field: Field, condition: Filter) -> Q:
 
     units = scope.values_at(field.unit_attr)
     if field.is_money:
-        currency = condition.unit or (units[0] if len(units) == 1 else SiteSettings.current().currency)
-        if units and currency not in units:
-            raise NotRecorded(scope.say("no_exchange", have=", ".join(units), want=currency))
-        if len(units) > 1:
-            scope.note("one_currency", currency=currency)
-        return against(1) & Q(**{field.unit_attr: currency})
+        return against(1) & Q(**{field.unit_attr: currency_to_compare(scope, units, condition.unit)})
     convertible, refusal = [], NotRecorded(scope.say("no_conversion", have=scope.say("no_unit"), want=condition.unit))
     for unit in units:
         try:
@@ -153,6 +148,26 @@ def _compared(scope: Scope, field: Field, condition: Filter) -> Q:
     if not convertible:
         raise refusal
     return any_of(convertible)
+
+
+def _unit_of_comparison(scope: Scope, field: Field, condition: Filter) -> Unit:
+    if condition.unit or not field.unit_attr:
+        return display_unit(field, condition.unit, ())
+    arrived = set(scope.all.aggregate(**unit_range(field)).values())
+    unit = display_unit(field, None, arrived)
+    if len(arrived) > 1 and any(condition.values):
+        scope.note("compared_in", field=scope.label(field.name), unit=str(unit))
+    return unit
+
+
+def currency_to_compare(scope: Scope, held: list[str], asked: str | None) -> str:
+    """A threshold is in one currency, and says nothing of amounts in the others."""
+    currency = (asked or "").upper() or (held[0] if len(held) == 1 else SiteSettings.current().currency)
+    if held and currency not in held:
+        raise NotRecorded(scope.say("no_exchange", have=", ".join(held), want=currency))
+    if len(held) > 1:
+        scope.note("one_currency", currency=currency)
+    return currency
 
 
 def _comparison(path: str, op: str, value: float, exact: bool) -> Q:

@@ -44,15 +44,9 @@ def run(query: Query, caller: Caller) -> Table:
     table.understood = describe.understood(query, caller.lang)
     table.method = describe.method(query, table.matched, caller.lang)
     table.admin_url = link
-    table.summary |= (
-        {"members": members}
-        if (
-            members := {
-                f.field: f.values for f, g in zip(query.filters, asked, strict=True) if g.among and f.op == "in"
-            }
-        )
-        else {}
-    )
+    pairs = zip(asked, query.filters, strict=True)
+    if members := {found.field: found.values for given, found in pairs if given.among and found.op == "in"}:
+        table.summary["members"] = members
     table.chart = chart = chart_for(query, table)
     if chart and chart.kind == "line" and not query.limit and len(table.rows) < table.row_count <= MAX_POINTS:
         drawn = {chart.x, *chart.y, chart.series, "unit"}
@@ -81,16 +75,22 @@ def _run_one(query: Query, caller: Caller) -> Table:
     table.notes = selection.scope.notes
     table.covers = (iso(selection.covers[0]), iso(selection.covers[1])) if selection.covers else None
     table.summary["has_data"] = bool(table.matched) or selection.has_data()
-    subject = query.about
-    totals = [
-        Measure(name=name) for name in subject.summary if name != COUNT and name in {c.name for c in table.columns}
-    ]
-    if not query.measures and not query.limit and not subject.is_series and table.matched > 1 and totals:
-        added = measure(Selection(query.but(measures=totals, order=None, offset=0), caller))
+    subject, listed = query.about, {column.name for column in table.columns}
+    totals = [Measure(name=name) for name in subject.summary if name != COUNT and name in listed]
+    is_ranking = query.order and query.limit  # the total of all the rows would be taken for that of the top few
+    if not query.measures and not is_ranking and not subject.is_series and table.matched > 1 and totals:
+        added = measure(Selection(query.but(measures=totals, order=None, offset=0, limit=None), caller))
         table.summary["totals"] = added.model_dump(include={"columns", "rows"})
     if subject.trusted and table.matched and any(f.field == "value" for f in query.filters):
         table.summary["step_seconds"] = selection.step_seconds()
     return table
+
+
+def _left_unsaid(table: Table) -> dict[str, Any]:
+    """A period with one currency, plan or tag has no column for it, though another period may need one."""
+    shared = dict(table.summary.get("shared", {}))
+    unit = shared.get("currency") or next((column.unit for column in table.columns if column.unit), None)
+    return shared | {"unit": unit}
 
 
 def _compare(query: Query, caller: Caller) -> Table:
@@ -98,12 +98,9 @@ def _compare(query: Query, caller: Caller) -> Table:
     tables = [_run_one(query.but(period=period, compare_with=[]), caller) for period in periods]
     fullest = max(tables, key=lambda table: (bool(table.matched), len(table.columns)))
     # Periods whose data arrived in different units must not be compared in them.
-    units = (
-        {m.column: fullest.column(m.column).unit for m in query.measures if m.column in fullest.rows[0]}
-        if fullest.rows
-        else {}
-    )
-    if any(t.matched and t.column(name).unit != unit for t in tables for name, unit in units.items()):
+    measured = {m.column for m in query.measures}
+    units = {column.name: column.unit for column in fullest.columns if column.name in measured}
+    if any(t.matched and c.unit != units.get(c.name, c.unit) for t in tables for c in t.columns):
         alike = [m.model_copy(update={"unit": units.get(m.column) or m.unit}) for m in query.measures]
         tables = [_run_one(query.but(period=period, compare_with=[], measures=alike), caller) for period in periods]
 
@@ -111,7 +108,7 @@ def _compare(query: Query, caller: Caller) -> Table:
     for period, table in zip(periods, tables, strict=True):
         label = describe.period_text(period, caller.lang)
         for row in table.rows or ([] if query.group_by and not query.rollup else [{}]):
-            values = row if table.summary["has_data"] else {}
+            values = _left_unsaid(table) | row if table.summary["has_data"] else {}
             rows.append({"period": label} | {column.name: values.get(column.name) for column in fullest.columns})
         notes += [f"{label}: {note}" for note in table.notes]
     spans = [table.span for table in tables if table.span]

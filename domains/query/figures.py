@@ -8,6 +8,7 @@ from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 
 from core.refusals import NotRecorded
 from domains.catalog import Agg, Field, Kind, Ratio
+from domains.models.base import Grain
 from domains.query import grains
 from domains.query.conditions import within
 from domains.query.selection import Selection, iso
@@ -18,6 +19,7 @@ from domains.units import Quantity, find_unit
 
 Group = dict[str, Any]
 RowsOf = Callable[[Group], QuerySet[Any]]
+_OF_ONE_ROW = (Agg.MIN, Agg.MAX, Agg.MEDIAN, Agg.STDDEV)
 VOLUMES = (Quantity.LIQUID, Quantity.GAS, Quantity.EQUIVALENT)
 
 
@@ -63,10 +65,37 @@ class FieldFigure(Figure):
         self.agg = effective_agg(self.field, measure)
         self.is_additive = self.agg in (Agg.SUM, Agg.COUNT)
         self.is_daily = selection.subject.is_periodic and self.agg == Agg.MEAN and self.field.aggregate == Agg.SUM
-        self.valued = self.only & self.scope.present(self.field.name)
+        self.in_months = False  # whether the values that it picks among are whole months' totals
+        self.eligible = self.only
+        if selection.subject.is_periodic and self.field.kind == Kind.NUMBER and self.field.aggregate == Agg.SUM:
+            self._choose_grain()
+        self.valued = self.eligible & self.scope.present(self.field.name)
+        asked = find_unit(measure.unit or "")
+        self.asks_rate = bool(asked and asked.is_rate)
+        if asked and self.asks_rate and self.field.quantity and not selection.subject.is_periodic:
+            raise NotRecorded(self.scope.say("no_conversion", have=asked.symbol, want=measure.unit))
+
+    def _choose_grain(self) -> None:
+        """A month's total is no day's peak: where there are both, days are compared with days."""
+        if self.agg not in (*_OF_ONE_ROW, Agg.LATEST):
+            return
+        present = self.scope.present(self.field.name)
+        rows = self.selection.rows.filter(present)
+        if not rows.filter(grains.MONTHLY).exists():
+            return
+        if self.agg == Agg.LATEST:
+            newest = rows.filter(date__lte=self.scope.today).order_by("-date").values_list("grain", flat=True)
+            self.in_months = newest.first() == Grain.MONTH
+        else:
+            self.in_months = not rows.filter(grains.DAILY).exists()
+        if self.in_months:
+            self.scope.note("whole_months")
+        elif self.agg != Agg.LATEST:
+            self.eligible &= grains.DAILY
+            self.scope.note("months_left_out")
 
     def parts(self) -> dict[str, Any]:
-        value, only = self.scope[self.field.name], self.only or None
+        value, only = self.scope[self.field.name], self.eligible or None
         if self.agg in (Agg.COUNT, Agg.DISTINCT):
             return {"n": Count(value, filter=self.valued, distinct=self.agg == Agg.DISTINCT)}
         total = {Agg.MIN: Min, Agg.MAX: Max}.get(self.agg, Sum)
@@ -101,18 +130,19 @@ class FieldFigure(Figure):
         return iso(total)
 
     def days(self, group: Group, rows_of: RowsOf) -> int:
-        if not self.part(group, "monthly"):
-            days, rows = (
-                int(self.part(group, "days")),
-                rows_of(group) if self.part(group, "all_days") > self.part(group, "days") else None,
-            )
-            if rows is None or len(rows.values_list(self.selection.subject.key[1]).distinct()[:2]) < 2:
-                return days
-            # A day on which only a field's injectors report is a day of the field's too.
-            ends = rows.filter(self.valued).aggregate(first=Min("date"), last=Max("date"))
-            return rows.filter(date__range=tuple(ends.values())).values("date").distinct().count()
-        dated = rows_of(group).filter(self.valued).values_list("date", "grain").distinct()
-        return len({day for start, grain in dated for day in grains.days_of(start, grain, self.selection.query.period)})
+        """How many days a total is averaged over."""
+        if self.part(group, "monthly"):
+            dated = rows_of(group).filter(self.valued).values_list("date", "grain").distinct()
+            return grains.count_days(dated, self.selection.query.period)
+        days: int = self.part(group, "days")
+        if days == self.part(group, "all_days"):
+            return days
+        rows, owner = rows_of(group), self.selection.subject.key[1]
+        if len(rows.values_list(owner).distinct()[:2]) < 2:
+            return days
+        # A day on which only a field's injectors report is a day of the field's too.
+        ends = rows.filter(self.valued).aggregate(first=Min("date"), last=Max("date"))
+        return rows.filter(date__range=(ends["first"], ends["last"])).values("date").distinct().count()
 
     @property
     def has_a_time(self) -> bool:
@@ -132,8 +162,8 @@ class FieldFigure(Figure):
         arrived = {g.get("own_unit") or "" for g in groups} if has_own_units(self.field) else self._arrived_in(groups)
         if has_own_units(self.field) and not any(group["matched"] for group in groups):
             return Shown(self.measure.unit or "")
-        asked = find_unit(self.measure.unit or "")
-        per_day = self.is_daily or bool(asked and asked.is_rate and self.selection.query.bucket == "day")
+        of_one_day = self.selection.query.bucket == "day" or (self.agg != Agg.SUM and not self.in_months)
+        per_day = self.is_daily or (self.asks_rate and of_one_day)
         return shown_in(self.scope, self.field, self.measure.unit, arrived, rate=per_day)
 
     def _in_order(self, rows: QuerySet[Any], *order: str) -> Any:
@@ -167,14 +197,10 @@ class RatioFigure(Figure):
         super().__init__(selection, measure, prefix, only)
         self.ratio: Ratio = selection.subject.ratio_by_name[measure.name]
         self.terms = {side: selection.subject.by_name.get(getattr(self.ratio, side)) for side in ("over", "under")}
-        flag, rows = self.ratio.where, selection.in_any_period
-        if (
-            flag
-            and flag == selection.subject.exceptions
-            and rows.exists()
-            and not rows.exclude(self.scope[flag]).exists()
-        ):
-            raise NotRecorded(self.scope.say("only_exceptions", flag=self.scope.label(flag)))
+        if (flag := self.ratio.where) and flag == selection.subject.exceptions:
+            rows = selection.in_any_period
+            if rows.exists() and not rows.exclude(self.scope[flag]).exists():
+                raise NotRecorded(self.scope.say("only_exceptions", flag=self.scope.label(flag)))
 
     def parts(self) -> dict[str, Any]:
         both = self.scope[self.ratio.within] if self.ratio.within else Q()

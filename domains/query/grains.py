@@ -1,17 +1,18 @@
 """Rows for days beside rows for months: nothing counts twice, and a month's actual is never split."""
 
+from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import Any
 
-from django.db.models import Case, Exists, F, Func, OuterRef, Q, Subquery, UniqueConstraint, When
+from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, Subquery, UniqueConstraint, When
 from django.db.models.lookups import Exact
 
 from core.refusals import NotRecorded
-from domains.catalog import Kind
+from domains.catalog import Kind, Subject
 from domains.models.base import Grain, days_in_month
-from domains.query.conditions import within
+from domains.query.conditions import any_of, within
 from domains.query.scope import Scope
-from domains.query.spec import Period
+from domains.query.spec import Period, Query
 from domains.sql import DaysInMonth, MonthEnd, MonthStart
 
 DAILY, MONTHLY = Q(grain=Grain.DAY), Q(grain=Grain.MONTH)
@@ -24,25 +25,55 @@ def days_of(day: date, grain: str, period: Period | None = None) -> list[date]:
     return [d for d in days if (not first or d >= first) and (not last or d <= last)]
 
 
-def reconcile(scope: Scope, chosen: Q, period: Period | None, by_day: bool) -> Q:
+def count_days(rows: Iterable[tuple[date, str]], period: Period | None) -> int:
+    """How many of the period's days these dates and grains stand for."""
+    return len({day for start, grain in rows for day in days_of(start, grain, period)})
+
+
+def reconcile(scope: Scope, chosen: Q, query: Query) -> Q:
     """Return the period's condition, and make the scope count each month once."""
+    period, by_day = query.period, query.bucket not in (None, "month", "quarter", "year")
     in_period = within(scope, period) if period else Q()
     cut = _cut_months(period)
-    monthly = scope.select(MONTHLY, chosen, in_period | Q(date__in=cut) if period else Q())
+    of_cut_months = MONTHLY & Q(date__in=cut)
+    touched = in_period | of_cut_months if cut else in_period
+    monthly = scope.select(MONTHLY, chosen, touched)
     if not monthly.exists():
         return in_period
     if scope.subject.spread_months and not by_day:
-        in_period |= MONTHLY & Q(date__in=cut) if cut else Q()
-        unsplit, weights = Q(), cut
-    else:
-        needed = monthly if by_day else monthly.filter(date__in=cut)
-        if needed.exclude(Exists(_same_month(scope).filter(DAILY, in_period))).exists():
-            raise NotRecorded(scope.say("only_monthly"))
-        if by_day:
-            return in_period & DAILY
-        in_period &= ~(MONTHLY & Q(date__in=cut))
-        unsplit, weights = ~Q(*(Q(date__range=(m, days_of(m, Grain.MONTH)[-1])) for m in cut), _connector=Q.OR), {}
+        _count_once(scope, monthly, weights=cut, unsplit=Q())
+        return touched
+    _require_daily_rows(scope, monthly if by_day else monthly.filter(of_cut_months), in_period, query)
+    if by_day:
+        return in_period & DAILY
+    in_cut_months = any_of(Q(date__range=(month, days_of(month, Grain.MONTH)[-1])) for month in cut)
+    _count_once(scope, monthly, weights={}, unsplit=~in_cut_months if cut else Q())
+    return in_period & ~of_cut_months if cut else in_period
 
+
+def _require_daily_rows(scope: Scope, to_split: QuerySet[Any], in_period: Q, query: Query) -> None:
+    """Refuse if a well has one of the measures only for the month, where the question needs its days."""
+    attrs = {attr for measure in query.measures for attr in _stored_numbers(scope.subject, measure.name)}
+    for valued in [Q(**{f"{attr}__isnull": False}) for attr in sorted(attrs)] or [Q()]:
+        if to_split.filter(valued).exclude(Exists(_same_month(scope).filter(DAILY, in_period, valued))).exists():
+            raise NotRecorded(scope.say("only_monthly"))
+
+
+def _stored_numbers(subject: Subject, name: str) -> list[str]:
+    """The model's attributes from which a measure is computed."""
+    if ratio := subject.ratio_by_name.get(name):
+        sources = [ratio.over, ratio.under]
+    elif (field := subject.by_name.get(name)) is None or field.kind != Kind.NUMBER:
+        return []
+    elif field.is_stored:
+        return [field.attr]
+    else:
+        sources = [option for need in field.needs for option in need.split("|")]
+    return [attr for source in sources for attr in _stored_numbers(subject, source)]
+
+
+def _count_once(scope: Scope, monthly: QuerySet[Any], weights: dict[date, float], unsplit: Q) -> None:
+    """Prorate the weighted months, and blank each value that the other grain outranks."""
     overlap = monthly.filter(Exists(_same_month(scope).filter(DAILY))).exists()
     for field in scope.subject.fields:
         if field.kind == Kind.NUMBER and field.is_stored and (overlap or weights):
@@ -50,7 +81,6 @@ def reconcile(scope: Scope, chosen: Q, period: Period | None, by_day: bool) -> Q
             if weights:
                 value *= Case(*(When(MONTHLY, date=m, then=weight) for m, weight in weights.items()), default=1.0)
             scope.counted[field.name] = Case(When(_wins(scope, field.attr, unsplit), then=value)) if overlap else value
-    return in_period
 
 
 def _cut_months(period: Period | None) -> dict[date, float]:

@@ -1,5 +1,6 @@
 """Measuring: one grouped query, in which the database aggregates, and a row for each group."""
 
+from collections import defaultdict
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -12,7 +13,7 @@ from domains.query.buckets import Bucket
 from domains.query.conditions import passing, spellings
 from domains.query.figures import FieldFigure, Figure, Group, figure_for
 from domains.query.selection import Selection, as_time, iso
-from domains.query.showing import Shown, has_own_units
+from domains.query.showing import Shown, column_type, has_own_units
 from domains.query.spec import Period, bucket_seconds, is_bucket
 from domains.query.table import Column
 
@@ -28,11 +29,13 @@ class Grouping:
     def __init__(self, selection: Selection) -> None:
         self.selection, self.query, self.scope = selection, selection.query, selection.scope
         self.figures = self._figures()
+        self.unmixed = self._unmixed()
         self.keys = self._keys()
         self.groups = self._fetch()
         self.matched = sum(group["matched"] for group in self.groups)
         # What keeps rows apart without having been asked for, such as the currency, where it varies.
         self.splits = [k for k in self.keys if k not in self.query.group_by and self._varies(k)]
+        self.apart = [name for name in self.unmixed if self._varies(name)]  # those, and the ones that were asked for
         self.groups += self._absent_members() + self._quiet_buckets()
         self.columns: list[Column] = [self._key_column(name) for name in (*self.splits, *self.query.group_by)]
         self.rows: list[dict[str, Any]] = [self._key_values(group) for group in self.groups]
@@ -58,17 +61,28 @@ class Grouping:
                 raise Refusal("share: the first measure must be a count or a sum.")
         return figures | {m.column: figure_for(self.selection, m, f"m{n}_") for n, m in enumerate(others, 1)}
 
+    @property
+    def shared(self) -> dict[str, Any]:
+        """The one currency, plan or tag of all the rows, which therefore has no column."""
+        names = [name for name in self.keys if name not in (*self.splits, *self.query.group_by)]
+        return {name: self._key_value(self.groups[0], name) for name in names if self.matched}
+
+    def _unmixed(self) -> list[str]:
+        """The fields across which the measures are never added or averaged."""
+        subject, names = self.selection.subject, list[str]()
+        for figure in self.figures.values():
+            if figure.field and figure.agg not in (Agg.COUNT, Agg.DISTINCT) and figure.field.kind == Kind.NUMBER:
+                names += subject.never_mixed
+                if has_own_units(figure.field) and figure.field.unit_attr in subject.by_name:
+                    names.append(figure.field.unit_attr)
+        return list(dict.fromkeys(names))
+
     def _keys(self) -> dict[str, Any]:
-        subject, keys = self.selection.subject, {}
+        keys = {}
         for name in self.query.group_by:
             self.scope.require(self.selection.time if is_bucket(name) else name)
             keys[name] = self._bucket(name) if is_bucket(name) else self.scope[name]
-        for figure in self.figures.values():
-            if figure.field and figure.agg not in (Agg.COUNT, Agg.DISTINCT) and figure.field.kind == Kind.NUMBER:
-                keys |= {name: self.scope[name] for name in subject.never_mixed}
-                if has_own_units(figure.field) and figure.field.unit_attr in subject.by_name:
-                    keys[figure.field.unit_attr] = self.scope[figure.field.unit_attr]
-        return keys
+        return keys | {name: self.scope[name] for name in self.unmixed}
 
     def _bucket(self, name: str) -> Any:
         time = self.selection.subject.by_name[self.selection.time]
@@ -84,14 +98,25 @@ class Grouping:
 
     def _quiet_buckets(self) -> list[Group]:
         """A month with no incidents is a month with 0, in an average and in a chart."""
-        name = self.query.bucket
-        if not name or self.query.group_by != [name] or self.splits or self.selection.is_full_log or not self.groups:
+        query, name = self.query, self.query.bucket
+        if not name or self.selection.is_full_log or not self.groups:
             return []
+        is_averaged_over = query.rollup and query.group_by[-1] == name
+        if not is_averaged_over and (query.group_by != [name] or self.splits):
+            return []
+        series: dict[tuple[Any, ...], set[int]] = defaultdict(set)
+        outer = [OWN_UNIT, *(f"{part}_{key}" for key in self.keys if key != name for part in ("key", "name"))]
+        outer = [key for key in outer if key in self.groups[0]]
+        for group in self.groups:
+            series[tuple(group[key] for key in outer)].add(group[f"key_{name}"])
         first, last = map(Bucket(name).number_at, self._extent())
-        seen = {group[f"key_{name}"] for group in self.groups}
-        quiet = range(first, last + 1) if last - first < MAX_SECOND_PASSES else ()
+        if (last - first) * len(series) > MAX_GROUPS:
+            raise Refusal(self.scope.say("too_many_groups", n=MAX_GROUPS))
         return [
-            {"matched": 0, OWN_UNIT: self.groups[0].get(OWN_UNIT), f"key_{name}": n} for n in quiet if n not in seen
+            dict(zip(outer, values, strict=True)) | {"matched": 0, f"key_{name}": number}
+            for values, seen in series.items()
+            for number in range(first, last + 1)
+            if number not in seen
         ]
 
     def _fetch(self) -> list[Group]:
@@ -156,13 +181,13 @@ class Grouping:
         return [like | {"matched": 0, f"name_{name}": value} for value in asked if value not in seen]
 
     def _key_values(self, group: Group) -> dict[str, Any]:
-        values = {}
-        for name in (*self.splits, *self.query.group_by):
-            value = group.get(f"name_{name}", group.get(f"key_{name}"))
-            values[name] = (
-                iso(Bucket(name).start(group[f"key_{name}"])) if is_bucket(name) else None if value == "" else value
-            )
-        return values
+        return {name: self._key_value(group, name) for name in (*self.splits, *self.query.group_by)}
+
+    def _key_value(self, group: Group, name: str) -> Any:
+        if is_bucket(name):
+            return iso(Bucket(name).start(group[f"key_{name}"]))
+        value = group.get(f"name_{name}", group.get(f"key_{name}"))
+        return None if value == "" else value
 
     def _key_column(self, name: str) -> Column:
         label = describe.group_label(self.selection.subject, name, self.scope.lang)
@@ -172,7 +197,7 @@ class Grouping:
         subject, lang, field = self.selection.subject, self.scope.lang, figure.field
         label = self.scope.say("whole") if name == "whole" else describe.measure_label(subject, figure.measure, lang)
         is_when = bool(field and field.is_time and figure.agg in (Agg.MIN, Agg.MAX))
-        column = Column(name=name, label=label, type=field.kind.value if field and is_when else "number")  # type: ignore[arg-type]
+        column = Column(name=name, label=label, type=column_type(field) if field and is_when else "number")
         self.columns.append(column)
 
         by_unit: dict[Any, list[Group]] = {}
@@ -187,8 +212,8 @@ class Grouping:
         timed = isinstance(figure, FieldFigure) and figure.has_a_time
         timed = timed and (figure.agg == Agg.LATEST or len(self.groups) <= MAX_TIMED_GROUPS)
         if timed:
-            kind = subject.by_name[self.selection.time].kind
-            self.columns.append(Column(name=f"{name}_at", label=self.scope.say("time_of"), type=kind.value))  # type: ignore[arg-type]
+            kind = column_type(subject.by_name[self.selection.time])
+            self.columns.append(Column(name=f"{name}_at", label=self.scope.say("time_of"), type=kind))
         for group, row in zip(self.groups, self.rows, strict=True):
             its = shown.get(group.get(OWN_UNIT)) or shown[""]
             value = figure.value(group, self.rows_of)

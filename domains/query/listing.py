@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from django.db.models import Count, F, Max, Min, QuerySet
+from django.db.models import Count, F, Max, Min, OrderBy, QuerySet
 
 from domains.catalog import Field, Kind
 from domains.query.selection import Selection, iso
-from domains.query.showing import has_own_units, shown_in
+from domains.query.showing import column_type, has_own_units, shown_in
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Order
 from domains.query.table import Column, Table
-
-_TYPES: dict[Kind, Any] = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.TIME: "time"}
 
 
 def list_records(selection: Selection) -> Table:
@@ -69,11 +67,11 @@ def _fetch(selection: Selection, rows: QuerySet[Any], fields: list[Field]) -> li
     order = query.order or Order(by=subject.key[0] if by_id or not selection.time else selection.time)
     wanted = {f"value_{field.name}": scope.shown(field.name) for field in fields}
     wanted |= {f"unit_{field.name}": F(field.unit_attr) for field in fields if field.unit_attr}
-    first = (
-        scope.shown(order.by).desc(nulls_last=True) if order.descending else scope.shown(order.by).asc(nulls_last=True)
-    )
     if order.by == subject.time and subject.time in subject.key:  # never null, and plain order can use the index
-        first = scope[order.by].desc() if order.descending else scope[order.by].asc()
+        by, nulls_last = scope[order.by], None
+    else:
+        by, nulls_last = scope.shown(order.by), True
+    first = OrderBy(by, descending=order.descending, nulls_last=nulls_last)
     ordered = rows.order_by(first, "pk").values(*(["grain"] if subject.is_periodic else []), **wanted)
     end = query.offset + (query.limit or DEFAULT_ROWS)
     records = list(ordered[query.offset : end])
@@ -89,7 +87,7 @@ def _fill(
 ) -> list[Column]:
     """Write one field's values into the rows, and return its column: with another for the units, where they vary."""
     scope = selection.scope
-    column = Column(name=field.name, label=scope.label(field.name), type=_TYPES.get(field.kind, "text"))
+    column = Column(name=field.name, label=scope.label(field.name), type=column_type(field))
     if field.kind != Kind.NUMBER:
         for record, row in zip(records, shown, strict=True):
             row[field.name] = iso(record[f"value_{field.name}"]) or None

@@ -1,5 +1,6 @@
 """A query with measures, from its groups to its table."""
 
+import math
 from datetime import date
 from typing import Any
 
@@ -7,71 +8,39 @@ from django.db.models import Count
 from django.utils import timezone
 
 from core import formats
-from core.formats import tidy
+from core.refusals import NotRecorded
 from domains.catalog import Agg, Kind
 from domains.query import describe, grains, shaping
+from domains.query.conditions import currency_to_compare
 from domains.query.figures import VOLUMES
 from domains.query.grouping import Grouping
 from domains.query.selection import Selection, as_time, iso
+from domains.query.shaping import Row
+from domains.query.showing import rounded
 from domains.query.table import Column, Table
 from domains.units import SCF_PER_BOE, Quantity
 
 
 def measure(selection: Selection) -> Table:
-    query, scope = selection.query, selection.scope
+    query = selection.query
     grouping = Grouping(selection)
     _refuse_if_nothing_recorded(grouping)
-    first = query.measures[0].column
-    columns, rows, keys = grouping.columns, grouping.rows, [*grouping.splits, *query.group_by]
-    summary: dict[str, Any] = {"splits": grouping.splits}
-    if grouping.figures[first].is_additive and query.group_by and not grouping.splits and not _mixes_units(grouping):
-        summary["total"] = tidy(sum(row[first] or 0 for row in rows))
-        others = [m.column for m in query.measures[1:] if grouping.figures[m.column].is_additive]
-        summary["other_totals"] = {
-            name: tidy(sum(row[name] or 0 for row in rows)) for name in others if any(row[name] for row in rows)
-        }
-
-    if query.share or (query.share_of_total and grouping.figures[first].is_additive):
-        columns.append(Column(name="share", label=scope.say("share"), type="number", unit="%"))
-        for members in shaping.partition(rows, grouping.splits).values():
-            total = sum(row[first] or 0 for row in members)
-            for row in members:
-                row["share"] = shaping.percent(row[first], row["whole"] if query.share else total)
-    if query.order and query.limit and query.order.by not in query.group_by:
-        rows = _rankable(grouping, rows)
-
-    named = {f.field for f in query.filters if f.op == "in"}
-    if query.group_by and not query.bucket and not named & set(query.group_by):  # such as gas wells in a table of oil
-        rows = [row for row in rows if any(row[m.column] is not None for m in query.measures)]
-    everything = [row for row in rows if row[first] is not None]
-    by_name = {column.name: column for column in columns}
-    rows = [row for row in rows if all(shaping.satisfies(row, c, by_name[c.field]) for c in query.having)]
+    summary = {"splits": grouping.splits} | _totals(grouping) | ({"shared": grouping.shared} if grouping.shared else {})
+    _add_shares(grouping)
+    first, columns, keys = query.measures[0].column, grouping.columns, [*grouping.splits, *query.group_by]
+    candidates = _candidates(grouping)
+    rows = _passing(grouping, candidates)
     if query.rollup:
-        inner, keys = keys[-1], keys[:-1]
-        rows = shaping.roll_up(query, everything, [row for row in rows if row[first] is not None], keys)
-        kept = [c for c in columns if c.name in (rows[0] if rows else keys)]
-        columns = [
-            *kept,
-            Column(name="groups", label=describe.groups_noun(selection.subject, inner, scope.lang), type="number"),
-            Column(name="out_of", label=scope.say("whole"), type="number"),
-        ]
-        first = "groups" if query.rollup == Agg.COUNT else first
-
-    by = "share" if query.share else first
-    if query.share and query.order and query.order.by == first:
-        query = query.but(order=query.order.model_copy(update={"by": "share"}))
-    parts = shaping.partition(shaping.in_order(rows, keys[0], False) if grouping.splits else rows, grouping.splits)
-    ranked = [shaping.arrange(query, members, keys, by) for members in parts.values()]
-    by = query.order.by if query.order and rows and query.order.by in rows[0] else by
-    shown = [row for members in ranked for row in shaping.cut(query, members, by)]
-    if query.bucket and len(rows) > 1 and not query.rollup:
-        valued = shaping.in_order([row for row in rows if row[first] is not None], first, descending=True)
-        summary |= {"highest": valued[0], "lowest": valued[-1]} if valued else {}
+        columns, rows = _rolled_up(grouping, candidates, rows)
+        keys, first = keys[:-1], "groups" if query.rollup == Agg.COUNT else first
+    elif query.bucket and len(rows) > 1 and (valued := _valued(rows, first)):
+        valued = shaping.in_order(valued, first, descending=True)
+        summary |= {"highest": valued[0], "lowest": valued[-1]}
     _add_caveats(grouping)
     return Table(
         subject=query.subject,
         columns=columns,
-        rows=shown,
+        rows=_ranked_and_cut(grouping, rows, keys, first),
         row_count=len(rows),
         matched=grouping.matched,
         understood="",
@@ -80,8 +49,94 @@ def measure(selection: Selection) -> Table:
     )
 
 
-def _mixes_units(grouping: Grouping) -> bool:
-    return any(column.unit_from for column in grouping.columns)
+def _valued(rows: list[Row], name: str) -> list[Row]:
+    return [row for row in rows if row[name] is not None]
+
+
+def _totals(grouping: Grouping) -> dict[str, Any]:
+    """The sums over all the groups, where groups may be added."""
+    first, *others = (m.column for m in grouping.query.measures)
+    if not grouping.query.group_by or grouping.apart or not grouping.figures[first].is_additive:
+        return {}
+
+    def total(name: str) -> float:
+        return rounded(math.fsum(row[name] or 0 for row in grouping.rows))
+
+    others = [name for name in others if grouping.figures[name].is_additive and any(r[name] for r in grouping.rows)]
+    return {"total": total(first), "other_totals": {name: total(name) for name in others}}
+
+
+def _add_shares(grouping: Grouping) -> None:
+    query = grouping.query
+    first = query.measures[0].column
+    if not query.share:
+        if not query.share_of_total or not grouping.figures[first].is_additive:
+            return
+        if query.group_by and set(query.group_by) <= set(grouping.apart):
+            raise _unmixable(grouping, query.group_by[0])
+    grouping.columns.append(Column(name="share", label=grouping.scope.say("share"), type="number", unit="%"))
+    for members in shaping.partition(grouping.rows, grouping.apart).values():
+        total = sum(row[first] or 0 for row in members)
+        for row in members:
+            row["share"] = shaping.percent(row[first], row["whole"] if query.share else total)
+
+
+def _unmixable(grouping: Grouping, name: str) -> NotRecorded:
+    return NotRecorded(grouping.scope.say("never_mixed", field=grouping.scope.label(name)))
+
+
+def _candidates(grouping: Grouping) -> list[Row]:
+    """The groups that belong in the answer, before any condition on their figures."""
+    query, rows = grouping.query, grouping.rows
+    if query.order and query.limit and query.order.by not in query.group_by:
+        rows = _rankable(grouping, rows)
+    named = {f.field for f in query.filters if f.op == "in"}
+    if query.group_by and not query.bucket and not named & set(query.group_by):  # such as gas wells in a table of oil
+        rows = [row for row in rows if any(row[m.column] is not None for m in query.measures)]
+    return rows
+
+
+def _passing(grouping: Grouping, rows: list[Row]) -> list[Row]:
+    columns = {column.name: column for column in grouping.columns}
+    for condition in grouping.query.having:
+        column, figure = columns[condition.field], grouping.figures[condition.field]
+        is_amount = figure.field and figure.field.is_money and figure.agg not in (Agg.COUNT, Agg.DISTINCT)
+        if is_amount and (condition.unit or any(condition.values)):
+            currencies = [row.get(column.unit_from, column.unit) for row in rows]
+            currency = currency_to_compare(grouping.scope, sorted(set(currencies) - {""}), condition.unit)
+            rows = [row for row, its in zip(rows, currencies, strict=True) if its == currency]
+        rows = [row for row in rows if shaping.satisfies(row, condition, column)]
+    return rows
+
+
+def _rolled_up(grouping: Grouping, candidates: list[Row], passed: list[Row]) -> tuple[list[Column], list[Row]]:
+    query, scope = grouping.query, grouping.scope
+    *outer, inner = (*grouping.splits, *query.group_by)
+    mixes_units = any(column.unit_from for column in grouping.columns)
+    if inner in grouping.apart and query.rollup != Agg.COUNT and (mixes_units or query.rollup == Agg.SUM):
+        raise _unmixable(grouping, inner)
+    first = query.measures[0].column
+    rows = shaping.roll_up(query, _valued(candidates, first), _valued(passed, first), outer)
+    columns = [
+        *(column for column in grouping.columns if column.name in (rows[0] if rows else outer)),
+        Column(name="groups", label=describe.groups_noun(query.about, inner, scope.lang), type="number"),
+        Column(name="out_of", label=scope.say("whole"), type="number"),
+    ]
+    return columns, rows
+
+
+def _ranked_and_cut(grouping: Grouping, rows: list[Row], keys: list[str], first: str) -> list[Row]:
+    """Each currency, plan or tag has a ranking of its own."""
+    query, figure = grouping.query, "share" if grouping.query.share else first
+    if query.share and query.order and query.order.by == first:
+        query = query.but(order=query.order.model_copy(update={"by": "share"}))
+    tied_on = query.order.by if query.order and rows and query.order.by in rows[0] else figure
+    if grouping.splits:
+        rows = shaping.in_order(rows, grouping.splits[0], descending=False)
+    rankings = (
+        shaping.arrange(query, part, keys, figure) for part in shaping.partition(rows, grouping.splits).values()
+    )
+    return [row for ranking in rankings for row in shaping.cut(query, ranking, tied_on)]
 
 
 def _refuse_if_nothing_recorded(grouping: Grouping) -> None:
@@ -95,7 +150,7 @@ def _refuse_if_nothing_recorded(grouping: Grouping) -> None:
         scope.note("not_recorded_here", field=scope.label(name))
 
 
-def _rankable(grouping: Grouping, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _rankable(grouping: Grouping, rows: list[Row]) -> list[Row]:
     """A blank is no answer to "which"."""
     query = grouping.query
     assert query.order
@@ -109,8 +164,12 @@ def _span(grouping: Grouping) -> tuple[str, str] | None:
     dated = [group for group in grouping.groups if group.get("first")]
     if not dated:
         return None
+    first, period = min(group["first"] for group in dated), grouping.query.period
     months = [grains.days_of(group["last_month"], "month")[-1] for group in dated if group.get("last_month")]
-    return iso(min(group["first"] for group in dated)), iso(max([*(group["last"] for group in dated), *months]))
+    last = max([*(group["last"] for group in dated), *months])
+    if months and period:  # a prorated month stands only for the days asked about
+        first, last = max(first, period.first_day or first), min(last, period.last_day or last)
+    return iso(first), iso(last)
 
 
 def _add_caveats(grouping: Grouping) -> None:
@@ -129,7 +188,7 @@ def _add_caveats(grouping: Grouping) -> None:
             scope.note("missing_values", n=grouping.matched - valued, field=scope.label(field.name))
         if field.quantity == Quantity.EQUIVALENT:
             scope.note("boe_factor", n=SCF_PER_BOE)
-        if field.is_money and grouping.splits:
+        if field.is_money and grouping.apart:
             scope.note("currencies_apart")
         flag, asked = subject.mention, {*query.group_by, *(condition.field for condition in query.filters)}
         if field.is_money and flag and "status" not in asked and (held := selection.rows.filter(scope[flag]).count()):

@@ -14,7 +14,7 @@ from domains.catalog import Agg, Kind
 from domains.query import grains
 from domains.query.conditions import NOTHING, passing, undecided, within
 from domains.query.scope import Scope
-from domains.query.spec import COUNT, Filter, Period, Query, bucket_seconds, midnight
+from domains.query.spec import COUNT, Filter, Period, Query, midnight
 
 Moment = date | datetime
 
@@ -35,6 +35,8 @@ class Selection:
         self.time = (query.period and query.period.field) or self.subject.time
         self._filters = [(condition, passing(self.scope, condition)) for condition in query.filters]
         self._in_period = self._period(query.period)
+        if self.scope.counted:  # a value that the other grain outranks must not pass a filter either
+            self._filters = [(condition, passing(self.scope, condition)) for condition in query.filters]
         self.trust = self.scope[self.subject.trusted] if self._leaves_out_untrusted() else Q()
 
     @property
@@ -96,7 +98,7 @@ class Selection:
 
     def note_undecided(self) -> None:
         """Own up to rows that a rule had to leave out."""
-        for condition, _ in self._filters:
+        for condition in (*self.query.filters, *self.query.share):
             field = self.subject.by_name[condition.field]
             if field.kind == Kind.FLAG and (unknown := undecided(self.scope, field)) != NOTHING:
                 word = next(name for name in self.scope.consulted if self.scope.values(name))
@@ -113,9 +115,7 @@ class Selection:
     def _period(self, period: Period | None) -> Q:
         if not self.subject.is_periodic or not self.query.measures:
             return within(self.scope, period) if period else Q()
-        bucket = self.query.bucket
-        by_day = bucket in ("day", "week") or bool(bucket and bucket_seconds(bucket))
-        return grains.reconcile(self.scope, Q(*(q for _, q in self._filters)), period, by_day)
+        return grains.reconcile(self.scope, Q(*(q for _, q in self._filters)), self.query)
 
     def _leaves_out_untrusted(self) -> bool:
         query, flag = self.query, self.subject.trusted

@@ -3,11 +3,13 @@
 import operator
 import statistics
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from core.formats import tidy
 from domains.catalog import Agg
-from domains.query.spec import DEFAULT_ROWS, Filter, Query, is_bucket
+from domains.query.showing import rounded
+from domains.query.spec import DEFAULT_ROWS, Filter, Query, bucket_seconds, is_bucket
 from domains.query.table import Column
 from domains.units import find_unit
 
@@ -40,7 +42,7 @@ def satisfies(row: Row, condition: Filter, column: Column) -> bool:
         return False
     shown, given = find_unit(row.get(column.unit_from, column.unit)), find_unit(condition.unit or "")
     factor = given.factor / shown.factor if shown and given else 1
-    limits = [tidy(float(limit) * factor) for limit in condition.values]
+    limits = [rounded(float(limit) * factor) for limit in condition.values]
     if condition.op in _COMPARE:
         return bool(_COMPARE[condition.op](value, limits[0]))
     return (value in limits) == (condition.op == "in")
@@ -56,14 +58,16 @@ def roll_up(query: Query, before: list[Row], rows: list[Row], outer: list[str]) 
             for measure in query.measures:
                 values = [r[measure.column] for r in passed.get(key, []) if r[measure.column] is not None]
                 value = _ROLLUPS[query.rollup](values) if values else None
-                row[measure.column] = None if value is None else tidy(value)
+                row[measure.column] = None if value is None else rounded(value)
         rolled.append(row | ({"unit": members[0]["unit"]} if "unit" in members[0] else {}))
     return rolled
 
 
 def in_order(rows: list[Row], by: str, descending: bool) -> list[Row]:
     """Rows without the value go last, whichever way the rest run."""
-    known = sorted((row for row in rows if row[by] is not None), key=operator.itemgetter(by), reverse=descending)
+    # As text, the two halves of an hour that the clocks repeat would sort the wrong way round.
+    read: Callable[[Any], Any] = datetime.fromisoformat if bucket_seconds(by) else lambda value: value
+    known = sorted((row for row in rows if row[by] is not None), key=lambda row: read(row[by]), reverse=descending)
     return known + [row for row in rows if row[by] is None]
 
 

@@ -9,11 +9,18 @@ from django.db.models import Max, Min, Q
 from core.formats import tidy
 from core.models import SiteSettings
 from core.refusals import NotRecorded
-from domains.catalog import Field
+from domains.catalog import Field, Kind
 from domains.query.scope import Scope
+from domains.query.table import ColumnType
 from domains.units import Quantity, Unit, find_unit
 
+_COLUMN_TYPES: dict[Kind, ColumnType] = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.TIME: "time"}
 _FIXED = {Quantity.DURATION: "hours", Quantity.EQUIVALENT: "boe"}
+
+
+def rounded(value: float) -> float:
+    """Drop floating-point noise. Twelve digits are too few for trillions of rupiah, which keep their cents."""
+    return tidy(value) if abs(value) < 1e10 else round(value, 2)
 
 
 @dataclass(frozen=True)
@@ -26,8 +33,12 @@ class Shown:
     def __call__(self, stored: float | Decimal | None) -> float | None:
         if stored is None:
             return None
-        value = float(round(stored, 2)) if isinstance(stored, Decimal) else tidy(stored / self.factor)
+        value = float(round(stored, 2)) if isinstance(stored, Decimal) else rounded(stored / self.factor)
         return int(value) if float(value).is_integer() and abs(value) < 2**53 else value
+
+
+def column_type(field: Field) -> ColumnType:
+    return _COLUMN_TYPES.get(field.kind, "text")
 
 
 def has_own_units(field: Field) -> bool:
@@ -58,7 +69,8 @@ def shown_in(scope: Scope, field: Field, asked: str | None, arrived_in: Collecti
             return Shown(asked, unit.factor)  # BOPD stays BOPD
         label = scope.say(unit.symbol) if field.quantity == Quantity.DURATION else str(unit.per_day(rate))
         return Shown(label, unit.factor)
-    return own_unit(scope, field, next(iter(arrived_in), "") or "" if field.unit_attr else field.unit, asked)
+    have = next(iter(arrived_in), None) if field.unit_attr else field.unit
+    return own_unit(scope, field, have or "", asked)
 
 
 def own_unit(scope: Scope, field: Field, have: str, asked: str | None) -> Shown:

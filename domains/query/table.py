@@ -4,11 +4,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+ColumnType = Literal["text", "number", "date", "month", "time"]
+
 
 class Column(BaseModel):
     name: str
     label: str
-    type: Literal["text", "number", "date", "month", "time"] = "text"
+    type: ColumnType = "text"
     unit: str = ""
     unit_from: str = Field("", description="The column that holds each row's own unit or currency.")
 

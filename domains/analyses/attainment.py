@@ -1,11 +1,12 @@
 """Actual production against target, over the same wells and days."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from django.db.models import QuerySet
 from pydantic import Field
 
 from core import formats
@@ -21,11 +22,12 @@ from domains.query import Chart, Column, Period, Query, Table, records, shaping
 from domains.query.describe import days_text, group_label, when_text
 from domains.query.grains import days_of
 from domains.query.links import admin_url
-from domains.query.showing import Shown, display_unit
+from domains.query.showing import Shown, display_unit, rounded
 from domains.query.spec import DEFAULT_ROWS, Strict
 from domains.units import find_unit
 
 Product = Literal["oil", "gas"]
+Owner = tuple[str, int | str]  # a plan, and a well's id or a field's name
 NAMED_IN_HEADLINE = 6
 
 
@@ -43,6 +45,13 @@ class AttainmentParams(Strict):
     rank: Literal["best", "worst"] | None = Field(None, description="Order the groups by attainment.")
     limit: Limit = DEFAULT_ROWS
     unit: str | None = None
+
+
+class _Volume(NamedTuple):
+    owner: Any
+    day: date
+    grain: str
+    value: float
 
 
 @dataclass
@@ -84,7 +93,7 @@ def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
                 {
                     f"{product}_actual": shown(pair.actual),
                     f"{product}_target": shown(pair.target),
-                    f"{product}_difference": shown(pair.actual - pair.target),
+                    f"{product}_difference": shown(rounded(pair.actual) - rounded(pair.target)),
                     f"{product}_attainment": shaping.percent(pair.actual, pair.target),
                 }
             )
@@ -148,57 +157,66 @@ def _whole_months(period: Period | None) -> dict[str, date]:
     return bounds
 
 
-def _counted_once(
-    rows: Iterable[tuple[Any, date, str, float]], partial_wins: Any
-) -> Iterator[tuple[Any, date, str, float]]:
-    months: dict[tuple[Any, date], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for row in rows:
-        months[row[0], row[1].replace(day=1)][row[2]].append(row)
-    for (_, month), grain in months.items():
-        daily, monthly = grain[Grain.DAY], grain[Grain.MONTH]
-        yield from (
-            daily if not monthly or len(daily) == days_in_month(month) or (daily and partial_wins(month)) else monthly
-        )
+def _counted_once(volumes: Iterable[_Volume], needs_days: Callable[[date], bool]) -> Iterator[_Volume]:
+    """An owner's daily rows stand for their month if they cover it, it has no row, or only days will do."""
+    months: dict[tuple[Any, date], list[_Volume]] = defaultdict(list)
+    for volume in volumes:
+        months[volume.owner, volume.day.replace(day=1)].append(volume)
+    for (_, month), rows in months.items():
+        daily = [row for row in rows if row.grain == Grain.DAY]
+        monthly = [row for row in rows if row.grain == Grain.MONTH]
+        days_win = not monthly or len(daily) == days_in_month(month) or any(needs_days(row.day) for row in daily)
+        yield from daily if days_win else monthly
+
+
+def _daily_targets(params: AttainmentParams, product: Product, caller: Caller) -> dict[Owner, dict[date, float]]:
+    plans = only("plan", [params.plan] if params.plan else [])
+    targets = _valued(Query(subject="targets", filters=plans), product, params.period, caller)
+    if params.wells or params.except_wells or params.group_by == "well_id":
+        targets = targets.filter(well__isnull=False)
+    stored = targets.values_list("plan", "well_id", "field", "date", "grain", f"{product}_sm3")
+    volumes = (_Volume((plan, well or its_field), *rest) for plan, well, its_field, *rest in stored)
+    per_day: dict[Owner, dict[date, float]] = defaultdict(dict)
+    for owner, start, grain, value in _counted_once(volumes, needs_days=lambda day: False):
+        days = days_of(start, grain)
+        per_day[owner] |= dict.fromkeys(days, value / len(days))
+    return per_day
+
+
+def _valued(query: Query, product: Product, period: Period | None, caller: Caller) -> QuerySet[Any]:
+    return records(query, caller).filter(**_whole_months(period), **{f"{product}_sm3__isnull": False})
 
 
 def _pair_up(
     params: AttainmentParams, product: Product, caller: Caller
 ) -> tuple[dict[tuple[str, Any], _Pair], set[str]]:
-    period, volume = params.period, f"{product}_sm3"
-    bounds = _whole_months(period) | {f"{volume}__isnull": False}
-    plans = only("plan", [params.plan] if params.plan else [])
-    targets = records(Query(subject="targets", filters=plans), caller).filter(**bounds)
-    by_well_only = bool(params.wells or params.except_wells or params.group_by == "well_id")
-    if by_well_only:
-        targets = targets.filter(well__isnull=False)
-    per_day: dict[tuple[str, Any], dict[date, float]] = defaultdict(dict)
-    stored = targets.values_list("plan", "well_id", "field", "date", "grain", volume)
-    for owner, day, grain, value in _counted_once((((p, w or f), *rest) for p, w, f, *rest in stored), lambda _: False):
-        days = days_of(day, grain)
-        per_day[owner] |= dict.fromkeys(days, value / len(days))
+    """Each plan's and group's actual and target, and the units in which the actuals arrived."""
+    period, targets = params.period, _daily_targets(params, product, caller)
 
-    def is_cut(month: date) -> bool:
-        return params.group_by == "day" or len(days_of(month, Grain.MONTH, period)) < days_in_month(month)
+    def needs_days(day: date) -> bool:
+        asked = days_of(day.replace(day=1), Grain.MONTH, period)
+        return params.group_by == "day" or len(asked) < days_in_month(day)
 
-    actuals = records(_actuals(params), caller).filter(**bounds)
-    wells = actuals.values_list("well_id", "well__name", "well__field", "date", "grain", volume)
+    actuals = _valued(_actuals(params), product, period, caller)
+    stored = actuals.values_list("well_id", "well__name", "well__field", "date", "grain", f"{product}_sm3")
+    volumes = (_Volume(row[:3], *row[3:]) for row in stored)
+    counted = _counted_once(volumes, lambda day: bool(days_of(day, Grain.DAY, period)) and needs_days(day))
     pairs: dict[tuple[str, Any], _Pair] = defaultdict(_Pair)
-    plan_names, charged = {plan for plan, _ in per_day}, set()
-    for (well, name, its_field), day, grain, value in _counted_once(((r[:3], *r[3:]) for r in wells), is_cut):
-        days = days_of(day, grain, period)
+    plans, charged = {plan for plan, _ in targets}, set[tuple[Owner, date]]()
+    for (well, name, its_field), day, grain, value in counted:
+        if not (days := days_of(day, grain, period)):
+            continue
         members = {"well_id": name, "field": its_field, "day": day.isoformat(), "month": day.replace(day=1).isoformat()}
-        for plan in plan_names if days else ():
+        for plan in plans:
             # A field's target stands for its wells' own, which would count the same barrels again.
-            owner = next(
-                (o for o in ((plan, its_field), (plan, well)) if all(d in per_day.get(o, ()) for d in days)), None
-            )
-            if owner is None:
+            owners = [o for o in ((plan, its_field), (plan, well)) if all(d in targets.get(o, ()) for d in days)]
+            if not owners:
                 continue
-            if grain == Grain.MONTH and is_cut(day):
+            if grain == Grain.MONTH and needs_days(day):
                 raise NotRecorded(say(caller.lang, "only_monthly", subject=SUBJECTS["production"].label(caller.lang)))
-            pair = pairs[plan, members.get(params.group_by or "")]
+            owner, pair = owners[0], pairs[plan, members.get(params.group_by or "")]
             pair.actual += value
-            pair.target += sum(per_day[owner][d] for d in days if (owner, d) not in charged)
+            pair.target += sum(targets[owner][d] for d in days if (owner, d) not in charged)
             pair.days.update(days)
             charged.update((owner, d) for d in days)
     return pairs, set(actuals.values_list(f"{product}_unit", flat=True).distinct()) if pairs else set()
@@ -243,7 +261,8 @@ def _headline(table: Table, params: AttainmentParams, everything: list[dict[str,
     members = "; ".join(map(member, table.rows[:NAMED_IN_HEADLINE]))
     label = table.column(key).label
     if params.keep:
-        counts = {"n": len({row[key] for row in table.rows}), "of": len({row[key] for row in everything})}
+        kept = _kept(params, everything, products)
+        counts = {"n": len({row[key] for row in kept}), "of": len({row[key] for row in everything})}
         text = say(lang, f"groups_{params.keep}", label=label, when=when, **counts)
         return sentence(f"{text}: {members}" if members else text)
     if params.rank or len(everything) <= NAMED_IN_HEADLINE:

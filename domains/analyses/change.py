@@ -1,5 +1,7 @@
 """Why production moved: the change between two periods, by well, split into uptime and rate."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,13 +11,16 @@ from core import formats
 from core.caller import Caller
 from core.formats import tidy
 from core.phrases import listed, sentence
+from core.refusals import Forbidden
 from domains.analyses.common import Limit, column, only, period_before
-from domains.analyses.events import EventParams, coincided, well_events
+from domains.analyses.events import EventParams, well_events
 from domains.catalog import SUBJECTS, Agg
 from domains.phrases import say
-from domains.query import Chart, Measure, Period, Query, Table, run
+from domains.query import Chart, Measure, Period, Query, Table, records, run
 from domains.query.describe import field_label, period_text
+from domains.query.grains import count_days
 from domains.query.links import admin_url
+from domains.query.showing import rounded
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Strict
 from domains.units import find_unit
 
@@ -42,7 +47,7 @@ class _Side:
     """One of the two periods, with each well's volume and hours on stream."""
 
     table: Table
-    total: float
+    total: float | None
     days: float
     wells: dict[str, dict[str, Any]]
 
@@ -71,8 +76,13 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
         compare_with=[params.period],
     )
     table.admin_url, table.matched = admin_url(both, caller), before.table.matched + after.table.matched
-    table.summary = {"has_data": bool(before.table.matched and after.table.matched)}
-    if not table.summary["has_data"] or not volume:
+    table.notes = [
+        f"{period_text(period, lang)}: {note}"
+        for period, side in ((baseline, before), (params.period, after))
+        for note in side.table.notes
+    ]
+    table.summary = {"has_data": before.total is not None and after.total is not None}
+    if before.total is None or after.total is None or not volume:
         return table
 
     unit = str(volume.per_day())
@@ -107,7 +117,7 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
     ]
     if before.days > 1 or after.days > 1:
         totals = {"before": before.total, "after": after.total, "change": abs(after.total - before.total)}
-        shown = {name: formats.amount(tidy(value), volume.symbol, lang) for name, value in totals.items()}
+        shown = {name: formats.amount(rounded(value), volume.symbol, lang) for name, value in totals.items()}
         texts.append(
             say(lang, "in_volume", side=say(lang, "less" if after.total < before.total else "more_than"), **shown)
         )
@@ -130,9 +140,12 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
     elif top["from_uptime"] is not None:
         texts.append(say(lang, "all_from_uptime" if top["from_uptime"] else "all_from_rate"))
     # A rise is often the end of an outage, whose records lie in the earlier period.
-    during = params.period if top["change"] <= 0 else Period(start=baseline.start, end=params.period.end)
-    events = well_events(EventParams(wells=[top["well_id"]], period=during), caller)
-    table.headline = " ".join([*map(sentence, texts), coincided(events.rows, [top["well_id"]], caller)])
+    is_earlier = baseline.start and params.period.start and baseline.start < params.period.start
+    during = Period(start=baseline.start, end=params.period.end) if top["change"] > 0 and is_earlier else params.period
+    texts = [sentence(text) for text in texts]
+    with suppress(Forbidden):  # the change itself still stands
+        texts.append(well_events(EventParams(wells=[top["well_id"]], period=during), caller).headline)
+    table.headline = " ".join(texts)
     return table
 
 
@@ -145,8 +158,11 @@ def _measure(params: ChangeParams, period: Period, unit: str | None, caller: Cal
     volume_sum, mean = field.rows[0][product], field.rows[0][f"mean_{product}"]
     total.unit = field.column(product).unit
     wells = run(query.but(measures=[total, Measure(name="hours_on")], group_by=["well_id"]), caller)
-    days = round(volume_sum / mean) if mean else 1
-    return _Side(field, volume_sum or 0, days, {row["well_id"]: row for row in wells.rows if row[product] is not None})
+    if mean:
+        days = round(volume_sum / mean)
+    else:  # shut in throughout
+        days = count_days(records(query, caller).values_list("date", "grain").distinct(), period)
+    return _Side(field, volume_sum, days, {row["well_id"]: row for row in wells.rows if row[product] is not None})
 
 
 def _contribution(well: str, product: str, before: _Side, after: _Side) -> dict[str, Any]:
@@ -158,4 +174,5 @@ def _contribution(well: str, product: str, before: _Side, after: _Side) -> dict[
     if not recorded or not (hours_before or hours_after):
         return row | {"from_uptime": None, "from_rate": None}
     uptime = (hours_after - hours_before) * (was / hours_before if hours_before else now / hours_after)
-    return row | {"from_uptime": tidy(uptime), "from_rate": round(now - was - uptime, 9)}
+    rate = 0 if math.isclose(now - was, uptime, abs_tol=1e-9 * max(abs(was), abs(now))) else now - was - uptime
+    return row | {"from_uptime": tidy(uptime), "from_rate": tidy(rate)}

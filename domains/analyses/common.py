@@ -29,7 +29,7 @@ def column(name: str, lang: Lang, type: str = "text", unit: str = "") -> Column:
 
 
 def scope_text(caller: Caller, what: str, *names: str, period: Period | None) -> str:
-    return " · ".join(filter(None, [what, *names, period and period_text(period, caller.lang)]))
+    return " · ".join(filter(None, [what, *names, period_text(period, caller.lang) if period else ""]))
 
 
 def local_day(text: str) -> date:

@@ -1,8 +1,8 @@
 """What was recorded on some wells in a period: deferments, NPT and work orders, in order of time."""
 
-from contextlib import suppress
 from typing import Any
 
+from django.db.models.functions import Coalesce
 from pydantic import Field
 
 from core import formats
@@ -17,10 +17,9 @@ from domains.phrases import say
 from domains.query import Filter, Period, Query, Table, records
 from domains.query.describe import when_text
 from domains.query.selection import iso
-from domains.query.spec import DEFAULT_ROWS, Strict
+from domains.query.spec import DEFAULT_ROWS, Strict, midnight
 
 NAMED_IN_HEADLINE = 4
-MAX_EVENTS = 2000
 
 
 class EventParams(Strict):
@@ -30,10 +29,18 @@ class EventParams(Strict):
 
 
 def well_events(params: EventParams, caller: Caller) -> Table:
-    lang, rows = caller.lang, []
-    for find in (_deferments, _npt, _work_orders):
-        with suppress(Forbidden, NotRecorded):  # the others still stand
+    lang, finders = caller.lang, (_deferments, _npt, _work_orders)
+    rows: list[dict[str, Any]] = []
+    forbidden: list[Forbidden] = []
+    for find in finders:
+        try:
             rows += find(params, caller)
+        except Forbidden as refusal:
+            forbidden.append(refusal)
+        except NotRecorded:  # the others still stand
+            continue
+    if len(forbidden) == len(finders):
+        raise forbidden[0]
     rows.sort(key=lambda row: row["start"])
     return Table(
         subject="wells",
@@ -46,18 +53,19 @@ def well_events(params: EventParams, caller: Caller) -> Table:
         row_count=len(rows),
         matched=len(rows),
         understood=scope_text(caller, say(lang, "events"), *params.wells, period=params.period),
-        headline=coincided(rows, params.wells, caller),
+        headline=coincided(rows, params.wells, caller, sees_all=not forbidden),
+        notes=[str(refusal) for refusal in forbidden],
         method=say(lang, "method_events"),
         summary={"has_data": True},
     )
 
 
-def coincided(rows: list[dict[str, Any]], wells: list[str], caller: Caller) -> str:
+def coincided(rows: list[dict[str, Any]], wells: list[str], caller: Caller, sees_all: bool = True) -> str:
     """Name the longest events. They are set beside a change, and never given as its cause."""
     lang = caller.lang
     where = say(lang, "on_wells", wells=listed(wells, lang)) if wells else ""
     if not rows:
-        return sentence(say(lang, "nothing_coincided", where=where))
+        return sentence(say(lang, "nothing_coincided" if sees_all else "nothing_visible_coincided", where=where))
     longest = sorted(rows, key=lambda row: -(row["duration"] or 0))[:NAMED_IN_HEADLINE]
     texts = []
     for row in sorted(longest, key=lambda row: row["start"]):
@@ -85,7 +93,7 @@ def _intervals(query: Query, what: str, record: str, params: EventParams, caller
             "what": text or say(caller.lang, "blank"),
             "duration": formats.tidy((ended - begun).total_seconds() / 3600) if ended else None,
         }
-        for begun, ended, well, text in rows.values_list("start_time", "end_time", "well__name", what)[:MAX_EVENTS]
+        for begun, ended, well, text in rows.values_list("start_time", "end_time", "well__name", what)
     ]
 
 
@@ -100,27 +108,21 @@ def _npt(params: EventParams, caller: Caller) -> list[dict[str, Any]]:
 
 def _work_orders(params: EventParams, caller: Caller) -> list[dict[str, Any]]:
     """Those on the wells themselves, dated by their completion or else their due date."""
-    first, last, found = params.period.first_day, params.period.last_day, []
-    days = Period.of_days(first, last) if first and last else params.period
-    orders = records(Query(subject="work_orders"), caller).order_by()
-    for dated, rows in (("completed_date", orders), ("due_date", orders.filter(completed_date=None))):
-        bounds = {f"{dated}__{op}": day for op, day in (("gte", days.first_day), ("lte", days.last_day)) if day}
-        found += (
-            rows.filter(**bounds)
-            .exclude(**{dated: None})
-            .values_list(dated, "asset_id", "wo_id", "description")[:MAX_EVENTS]
-        )
+    orders = records(Query(subject="work_orders"), caller).annotate(day=Coalesce("completed_date", "due_date"))
+    bounds = {"day__gte": params.period.first_day, "day__lte": params.period.last_day}
+    orders = orders.filter(day__isnull=False, **{lookup: day for lookup, day in bounds.items() if day})
+    found = list(orders.values_list("day", "asset_id", "wo_id", "description"))
     wells = find_ids(Well, {asset for _, asset, _, _ in found})
     wanted = set(find_ids(Well, params.wells).values())
     record = SUBJECTS["work_orders"].noun(caller.lang, 1)
     return [
         {
-            "start": iso(Period.of_days(day, day).start),
+            "start": iso(midnight(day)),
             "well_id": asset,
             "record": record,
             "what": f"{number} {text}".strip(),
             "duration": None,
         }
         for day, asset, number, text in found
-        if asset in wells and (not wanted or wells[asset] in wanted)
+        if asset in wells and (not params.wells or wells[asset] in wanted)
     ]

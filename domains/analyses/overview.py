@@ -1,6 +1,5 @@
 """One well across all subjects, and what data there is at all."""
 
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -59,21 +58,18 @@ def well_overview(params: OverviewParams, caller: Caller) -> Table:
 
     rows: list[dict[str, Any]] = []
     facts = [well[name] for name in ("type", "status", "field") if well.get(name)]
-    texts = [
-        say(
-            lang,
-            "overview_of",
-            well=well["well_id"] + (f" ({', '.join(facts)})" if facts else ""),
-            when=period_text(period, lang),
-        )
-    ]
+    named = well["well_id"] + (f" ({', '.join(facts)})" if facts else "")
+    texts, notes = [say(lang, "overview_of", well=named, when=period_text(period, lang))], []
     for each in queries:
-        with suppress(Forbidden, NotRecorded):  # the other subjects still stand
+        try:
             found = _figures(run(each, caller), each, caller)
-            rows += found
-            if found:
-                figures = (f"{r['measure']} {formats.amount(r['value'], r['unit'], lang)}" for r in found)
-                texts.append(f"{found[0]['record']}: {listed(figures, lang)}")
+        except (Forbidden, NotRecorded) as refusal:  # the other subjects still stand
+            notes.append(str(refusal))
+            continue
+        rows += found
+        if found:
+            figures = (f"{r['measure']} {formats.amount(r['value'], r['unit'], lang)}" for r in found)
+            texts.append(f"{found[0]['record']}: {listed(figures, lang)}")
     value = column("value", lang, "number")
     value.unit_from = "unit"
     return Table(
@@ -83,8 +79,9 @@ def well_overview(params: OverviewParams, caller: Caller) -> Table:
         row_count=len(rows),
         matched=len(rows),
         understood=scope_text(caller, say(lang, "overview"), well["well_id"], period=period),
-        headline=" ".join(map(sentence, texts if rows else [*texts, say(lang, "nothing_recorded")])),
+        headline=" ".join(map(sentence, texts if rows or notes else [*texts, say(lang, "nothing_recorded")])),
         method=say(lang, "method_overview"),
+        notes=notes,
         summary={"has_data": True},
         admin_url=register.admin_url,
     )
@@ -124,7 +121,7 @@ def _figures(table: Table, query: Query, caller: Caller) -> list[dict[str, Any]]
 
 def data_coverage(params: CoverageParams, caller: Caller) -> Table:
     """The first and last record of each subject that the caller may read and that has any."""
-    lang, rows = caller.lang, []
+    lang, rows = caller.lang, list[dict[str, Any]]()
     for subject in SUBJECTS.values():
         if visible(caller.user, subject.model).exists():
             first, last = Selection(Query(subject=subject.name), caller).covers or (None, None)

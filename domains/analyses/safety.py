@@ -14,7 +14,7 @@ from domains.catalog import SUBJECTS
 from domains.phrases import say
 from domains.query import Chart, Column, Filter, Measure, Period, Query, Table, run
 from domains.query.describe import days_text, group_label, when_text
-from domains.query.selection import Selection
+from domains.query.scope import Scope
 from domains.query.spec import MAX_ROWS, Strict
 
 CASES = {"trir": "recordable", "ltif": "lost_time"}
@@ -36,12 +36,11 @@ def safety_rates(params: SafetyParams, caller: Caller) -> Table:
     where = only("location", params.locations, params.except_locations)
     groups = ["month", *(["location"] if key == "location" else [])]
     worked = Query(subject="exposure_hours", measures=[Measure(name="hours")], group_by=groups, limit=MAX_ROWS)
-    Selection(worked, caller).scope.require("hours", even_if_empty=True)
+    Scope(worked.about, caller).require("hours", even_if_empty=True)
     exposure = run(worked.but(filters=where, period=params.period), caller)
-    names = (
-        *params.locations,
-        *([say(lang, "except", values=listed(params.except_locations, lang))] * bool(params.except_locations)),
-    )
+    names = list(params.locations)
+    if params.except_locations:
+        names.append(say(lang, "except", values=listed(params.except_locations, lang)))
     table = exposure.model_copy(update={"subject": "hsse_incidents", "rows": [], "row_count": 0, "chart": None})
     table.understood = scope_text(caller, ", ".join(map(str.upper, params.rates)), *names, period=params.period)
     table.summary = {"has_data": bool(exposure.span)}
@@ -52,8 +51,10 @@ def safety_rates(params: SafetyParams, caller: Caller) -> Table:
         return row["month"][:4] + "-01-01" if key == "year" else row.get(key or "")
 
     # Only cases from months whose hours are known count, or the rate would be too high.
-    span = Period.of_days(*map(local_day, exposure.span))
-    months = {row["month"] for row in exposure.rows if row["hours"]}
+    first, last = map(local_day, exposure.span)
+    span = Period.of_days(first, last)
+    known = {(row["month"], row.get("location")) for row in exposure.rows if row["hours"]}
+    Scope(SUBJECTS["hsse_incidents"], caller).require("recordable", even_if_empty=True)
     totals: dict[str, Counter[Any]] = {name: Counter() for name in ("hours", *params.rates)}
     for row in exposure.rows:
         totals["hours"][member(row)] += row["hours"] or 0
@@ -61,8 +62,14 @@ def safety_rates(params: SafetyParams, caller: Caller) -> Table:
         filters = [*where, Filter(field=CASES[rate], values=[True])]
         counted = Query(subject="hsse_incidents", measures=[Measure(name="count")], filters=filters, period=span)
         cases = run(counted.but(group_by=groups, limit=MAX_ROWS), caller)
+        left_out = 0
         for row in cases.rows:
-            totals[rate][member(row)] += row["count"] if row["month"] in months else 0
+            if (row["month"], row.get("location")) in known:
+                totals[rate][member(row)] += row["count"]
+            else:
+                left_out += row["count"]
+        if left_out:
+            table.notes.append(say(lang, "cases_without_hours", n=left_out, rate=rate.upper()))
         table.notes += [note for note in cases.notes if note not in table.notes]
         table.admin_url = cases.admin_url
 
@@ -83,7 +90,7 @@ def safety_rates(params: SafetyParams, caller: Caller) -> Table:
         table.rows.sort(key=lambda row: row[params.rates[0]] or 0, reverse=not params.lowest_first)
     table.row_count = len(table.rows)
     table.method = say(lang, "method_safety", n=params.per_hours)
-    table.headline = _headline(table, params, days_text(*map(local_day, exposure.span), lang), caller)
+    table.headline = _headline(table, params, days_text(first, last, lang), caller)
     return table
 
 

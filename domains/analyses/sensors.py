@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any, get_args
 
 import numpy as np
+from django.db.models import QuerySet
 from pydantic import Field
 
 from core import formats
@@ -15,7 +16,7 @@ from core.formats import Lang, tidy
 from core.phrases import listed, sentence
 from core.refusals import Refusal
 from domains.analyses import detection
-from domains.analyses.common import Limit, column, duration_text, only, scope_text
+from domains.analyses.common import Limit, column, duration_text, local_day, only, scope_text
 from domains.analyses.detection import Anomaly, AnomalyKind
 from domains.catalog import Agg
 from domains.models import Signal
@@ -29,6 +30,7 @@ from domains.sql import EpochSeconds
 MAX_POINTS = 1500  # drawn for each tag
 MAX_READINGS = 3_000_000  # searched or correlated in one call
 CONTEXT = timedelta(hours=12)  # what is usual is judged from around the period too
+NEIGHBOURS = 10
 NAMED_IN_HEADLINE = 4
 
 
@@ -78,7 +80,7 @@ def sensor_trend(params: TrendParams, caller: Caller) -> Trend:
     drawn = table.chart.points or table.rows
     table.points = [{"ts_utc": p["ts_utc"], "value": p["value"]} for p in drawn if p["tag_id"] == drawn[0]["tag_id"]]
 
-    when = period_text(params.period or _spanning(listing.span), lang, with_preposition=True)
+    when = _when(params.period, listing, lang)
     texts = []
     for row in stats.rows:
         unit = row.get("unit") or stats.column("mean_value").unit
@@ -89,39 +91,41 @@ def sensor_trend(params: TrendParams, caller: Caller) -> Trend:
     return table
 
 
-def _spanning(span: tuple[str, str]) -> Period:
-    return Period.of_days(*(datetime.fromisoformat(edge).date() for edge in span))
+def _when(period: Period | None, table: Table, lang: Lang) -> str:
+    """The period asked about or, with none, the days that the readings span."""
+    if period is None and table.span:
+        period = Period.of_days(*map(local_day, table.span))
+    return period_text(period, lang, with_preposition=True) if period else ""
 
 
 def _thin(chart: Chart, extremes: Query, span: tuple[str, str], caller: Caller) -> None:
     """Keep the lowest and the highest value of each slice of time."""
     first, last = map(datetime.fromisoformat, span)
     seconds = max(1, math.ceil((last - first).total_seconds() / (MAX_POINTS / 2)))
-    name, width = next(
-        (n, w) for n, w in (("second", 1), ("minute", 60), ("hour", 3600)) if seconds / w < 120 or w == 3600
-    )
+    name, width = ("second", 1) if seconds < 120 else ("minute", 60) if seconds < 7200 else ("hour", 3600)
     count = math.ceil(seconds / width)
     bucket, chart.step_seconds, chart.points = f"{count}{name}", count * width, []
     for row in run(extremes.but(group_by=["tag_id", bucket], limit=MAX_ROWS), caller).rows:
         start = datetime.fromisoformat(row[bucket])
-        for value, at in ((row["min_value"], start), (row["max_value"], start + timedelta(seconds=count * width / 2))):
-            chart.points.append(
-                {"tag_id": row["tag_id"], "ts_utc": iso(at), "value": value}
-                | ({"unit": row["unit"]} if "unit" in row else {})
-            )
+        whose = {key: row[key] for key in ("tag_id", "unit") if key in row}
+        middle = start + timedelta(seconds=count * width / 2)
+        chart.points.append(whose | {"ts_utc": iso(start), "value": row["min_value"]})
+        chart.points.append(whose | {"ts_utc": iso(middle), "value": row["max_value"]})
+
+
+def _signals(tags: list[str], caller: Caller) -> QuerySet[Any]:
+    return records(Query(subject="signals", filters=only("tag_id", tags)), caller).order_by("name")
 
 
 def _series(tags: list[str], period: Period | None, caller: Caller) -> dict[tuple[str, str], Any]:
     """Each tag's times, values and qualities, keyed by its name and unit."""
-    signals = records(Query(subject="signals", filters=only("tag_id", tags)), caller).order_by("name")
     found, room = {}, MAX_READINGS
-    for name, unit in signals.values_list("name", "unit"):
+    for name, unit in _signals(tags, caller).values_list("name", "unit"):
         rows = records(_readings([name], period), caller).filter(value__isnull=False).order_by("ts_utc")
         points = list(rows.values_list(EpochSeconds("ts_utc"), "value", "quality")[: room + 1])
         if (room := room - len(points)) < 0:
             raise Refusal(say(caller.lang, "too_many_readings", n=MAX_READINGS))
-        if points:
-            found[name, unit] = np.array(points, dtype=float).T
+        found[name, unit] = np.array(points, dtype=float).reshape(-1, 3).T
     return found
 
 
@@ -138,19 +142,14 @@ def find_anomalies(params: AnomalyParams, caller: Caller) -> Table:
     lang, period = caller.lang, params.period or Period()
     table = _frame("anomalies", params.tags, params.period, caller)
     around = Period(start=period.start and period.start - CONTEXT, end=period.end and period.end + CONTEXT)
-    earliest, latest = (
-        period.start.timestamp() if period.start else -math.inf,
-        period.end.timestamp() if period.end else math.inf,
-    )
+    earliest = period.start.timestamp() if period.start else -math.inf
+    latest = period.end.timestamp() if period.end else math.inf
     for (tag, unit), (times, values, quality) in _series(params.tags, around, caller).items():
-        found = _detect(
-            np.r_[_neighbour(tag, around.start, "lt", caller), times, _neighbour(tag, around.end, "gte", caller)],
-            times[quality != 0],
-            values[quality != 0],
-        )
-        table.rows += [
-            _row(tag, unit, a, lang) for a in found if a.kind in params.kinds and a.end > earliest and a.start < latest
-        ]
+        before, after = _neighbours(tag, around.start, "lt", caller), _neighbours(tag, around.end, "gte", caller)
+        good = quality != 0
+        for found in _detect(np.r_[before, times, after], times[good], values[good]):
+            if found.kind in params.kinds and found.end > earliest and found.start < latest:
+                table.rows.append(_row(tag, unit, found, lang))
     table.rows.sort(key=lambda row: (row["start"], row["tag_id"]))
     table.columns = [
         *(column(name, lang) for name in ("tag_id", "anomaly")),
@@ -166,19 +165,19 @@ def find_anomalies(params: AnomalyParams, caller: Caller) -> Table:
         trend = sensor_trend(TrendParams(tags=params.tags, period=params.period), caller)
         table.chart = trend.chart
         if table.chart:
-            unit = {"unit": trend.column("value").unit}
-            table.chart.points = [point | unit for point in table.chart.points or trend.rows]
+            shown_in = {"unit": trend.column("value").unit}
+            table.chart.points = [point | shown_in for point in table.chart.points or trend.rows]
             table.chart.marks = [Mark(start=r["start"], end=r["end"], label=r["anomaly"]) for r in table.rows]
     return table
 
 
-def _neighbour(tag: str, edge: datetime | None, side: str, caller: Caller) -> list[float]:
-    """The nearest reading beyond an edge: a gap may reach across it."""
+def _neighbours(tag: str, edge: datetime | None, side: str, caller: Caller) -> list[float]:
+    """The nearest readings beyond an edge: a gap may reach across it, and they show the usual step."""
     if edge is None:
         return []
     beyond = records(_readings([tag], None), caller).filter(**{f"ts_utc__{side}": edge})
-    nearest = beyond.order_by("-ts_utc" if side == "lt" else "ts_utc").values_list("ts_utc", flat=True)[:1]
-    return [moment.timestamp() for moment in nearest]
+    nearest = beyond.order_by("-ts_utc" if side == "lt" else "ts_utc").values_list("ts_utc", flat=True)
+    return sorted(moment.timestamp() for moment in nearest[:NEIGHBOURS])
 
 
 def _detect(all_times: Any, times: Any, values: Any) -> list[Anomaly]:
@@ -186,11 +185,8 @@ def _detect(all_times: Any, times: Any, values: Any) -> list[Anomaly]:
     if len(values):
         shifts = detection.shifts(times, values)
         # A well that is shut in reads 0 all along: that is one shift, not a frozen value too.
-        still = [
-            a
-            for a in detection.frozen(times, values)
-            if not any(s.start == a.start and s.value == a.value for s in shifts)
-        ]
+        shifted = {(shift.start, shift.value) for shift in shifts}
+        still = [a for a in detection.frozen(times, values) if (a.start, a.value) not in shifted]
         found += [*shifts, *still, *detection.spikes(times, values)]
     return found
 
@@ -210,8 +206,7 @@ def _row(tag: str, unit: str, anomaly: Anomaly, lang: Lang) -> dict[str, Any]:
 
 
 def _anomalies_headline(table: Table, params: AnomalyParams, lang: Lang) -> str:
-    period = params.period or (table.span and _spanning(table.span))
-    when = period_text(period, lang, with_preposition=True) if period else ""
+    when = _when(params.period, table, lang)
     who = listed(params.tags, lang) or say(lang, "the_sensors")
     if not table.rows:
         kinds = listed((say(lang, f"kind_{kind}") for kind in params.kinds), lang, "or")
@@ -240,14 +235,15 @@ def correlate_tags(params: CorrelationParams, caller: Caller) -> Table:
     table = _frame("correlation", params.tags, params.period, caller)
     if len(params.tags) < 2 and visible(caller.user, Signal).count() > 50:
         raise Refusal(say(lang, "name_the_tags"))
-    series = {
-        tag: s[:2, s[2] != 0] for (tag, _), s in _series([] if lone else params.tags, params.period, caller).items()
-    }
-    wanted = {name for name, _ in _series(params.tags, params.period, caller)} if lone else set(series)
+    every = {tag: s for (tag, _), s in _series([] if lone else params.tags, params.period, caller).items()}
+    series = {tag: (times[quality != 0], values[quality != 0]) for tag, (times, values, quality) in every.items()}
+    wanted = set(_signals(params.tags, caller).values_list("name", flat=True))
+    if bad := sum(len(every[tag][0]) - len(series[tag][0]) for tag in every):
+        table.notes.append(say(lang, "bad_quality", n=bad))
     for one, other in (pair for pair in combinations(series, 2) if wanted & set(pair)):
         _, ours, theirs = np.intersect1d(series[one][0], series[other][0], return_indices=True)
         a, b = series[one][1][ours], series[other][1][theirs]
-        if len(a) > 2 and a.std() and b.std():
+        if len(a) > 2 and np.ptp(a) and np.ptp(b):
             table.rows.append({"tag_id": one, "other_tag": other, "r": tidy(np.corrcoef(a, b)[0, 1]), "pairs": len(a)})
     table.rows.sort(key=lambda row: -abs(row["r"]))
     table.row_count, table.rows = len(table.rows), table.rows[: params.limit]
@@ -257,8 +253,7 @@ def correlate_tags(params: CorrelationParams, caller: Caller) -> Table:
         column("r", lang, "number"),
         column("pairs", lang, "number"),
     ]
-    period = params.period or (table.span and _spanning(table.span))
-    when = period_text(period, lang, with_preposition=True) if period else ""
+    when = _when(params.period, table, lang)
     texts = [
         say(
             lang,

@@ -1,0 +1,3 @@
+from tests.query.conftest import caller
+
+__all__ = ["caller"]

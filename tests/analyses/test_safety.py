@@ -1,0 +1,57 @@
+import pytest
+
+from core.refusals import NotRecorded
+from domains.analyses.safety import SafetyParams, safety_rates
+from tests.query.records import cells, days, incident, worked
+
+
+@pytest.fixture
+def rates(caller):
+    return lambda **params: safety_rates(SafetyParams(**params), caller)
+
+
+@pytest.fixture
+def two_sites(db):
+    worked("Pad 1", "2025-01", 100_000)
+    worked("Pad 1", "2025-03", 150_000)
+    worked("Yard", "2025-03", 250_000)
+    for severity in ("Fatality", "RWDC", "First Aid", "Near Miss"):
+        incident("2025-01-10", severity=severity)
+    incident("2025-03-31 23:30", severity="MTC")
+    incident("2025-03-02", "Yard", severity="LTI")
+
+
+def test_rates_are_per_million_hours(rates, two_sites):
+    table = rates()
+    assert table.rows == [{"hours": 500_000, "trir_cases": 4, "trir": 8, "ltif_cases": 2, "ltif": 4}]
+    assert "per 1,000,000 exposure hours" in table.headline
+    assert cells(rates(per_hours=200_000), "trir") == [(1.6,)]
+
+
+def test_rates_by_month_and_for_one_place(rates, two_sites):
+    assert cells(rates(group_by="month"), "month", "trir") == [("2025-01-01", 20), ("2025-03-01", 5)]
+    assert cells(rates(locations=["Yard"], period=days("2025-01-01", "2025-03-31")), "trir", "ltif") == [(4, 4)]
+
+
+def test_a_case_in_a_month_without_hours_is_left_out_and_owned_up_to(rates, two_sites):
+    incident("2025-02-10", severity="MTC")
+    table = rates()
+    assert cells(table, "trir") == [(8,)]
+    assert "1 case falls where no exposure hours are recorded, and is not counted in TRIR." in table.notes
+
+
+def test_a_locations_rate_rests_on_its_own_months(rates, two_sites):
+    incident("2025-01-10", "Yard", severity="MTC")
+    assert cells(rates(group_by="location"), "location", "trir") == [("Pad 1", 12), ("Yard", 4)]
+
+
+def test_no_rate_without_hours(rates):
+    incident("2025-01-10", severity="LTI")
+    with pytest.raises(NotRecorded):
+        rates()
+
+
+def test_no_incident_register_is_not_a_rate_of_zero(rates):
+    worked("Pad 1", "2025-01", 100_000)
+    with pytest.raises(NotRecorded):
+        rates()

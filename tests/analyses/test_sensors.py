@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+
+from domains.analyses.sensors import (
+    AnomalyParams,
+    CorrelationParams,
+    TrendParams,
+    correlate_tags,
+    find_anomalies,
+    sensor_trend,
+)
+from tests.query.records import cells, days, read
+
+MINUTES = np.arange(1440)
+
+
+def steady(level=100.0, noise=0.5, count=1440):
+    return level + np.random.default_rng(7).normal(0, noise, count)
+
+
+@pytest.fixture
+def anomalies(caller):
+    """The kind, time of day and minutes of each anomaly in these values."""
+
+    def find(values, period=None, **options):
+        read("PT-1", list(values), **options)
+        table = find_anomalies(AnomalyParams(tags=["PT-1"], period=period), caller)
+        return [(row["kind"], row["start"][11:16], row["duration"]) for row in table.rows]
+
+    return find
+
+
+def test_a_thinned_trend_keeps_its_spikes_and_its_statistics_cover_every_reading(caller):
+    values = [10.0] * 4001
+    values[1234], values[2345], values[3000] = 810, 0, 9999
+    read("PT-1", values, bad={3000})
+    table = sensor_trend(TrendParams(tags=["PT-1"]), caller)
+    drawn = [point["value"] for point in table.chart.points]
+    assert len(drawn) <= 1500 and (min(drawn), max(drawn)) == (0, 810)
+    (statistics,) = table.summary["statistics"]
+    assert (statistics["count"], statistics["mean_value"]) == (4000, 40_790 / 4000)
+    assert table.notes == ["1 bad-quality reading is left out."]
+
+
+def test_a_spike(anomalies):
+    values = steady()
+    values[200:202] = 140
+    assert anomalies(values) == [("spike", "03:20", 2)]
+
+
+@pytest.mark.parametrize("factor", [0.7, 1.08])
+def test_a_level_shift(anomalies, factor):
+    values = steady()
+    values[600:690] *= factor
+    assert anomalies(values) == [("shift", "10:00", 90)]
+
+
+def test_a_shut_in_is_one_shift_even_if_the_well_comes_back_a_little_lower(anomalies):
+    values = steady()
+    values[600:700] = 0
+    values[700:] *= 0.93
+    assert anomalies(values) == [("shift", "10:00", 100)]
+
+
+def test_a_long_slide_is_one_shift(anomalies):
+    values = steady(noise=0.05)
+    values[600:] *= 0.2 + 0.8 * np.exp(-MINUTES[:840] / 100)
+    ((kind, start, _),) = anomalies(values)
+    assert kind == "shift" and "10:00" <= start <= "10:30"
+
+
+def test_a_gap(anomalies):
+    values = list(steady())
+    values[60:105] = [None] * 45
+    assert anomalies(values) == [("gap", "01:00", 45)]
+
+
+def test_a_gap_that_spans_the_whole_period(anomalies):
+    values = [*steady(count=24), *[None] * 120, *steady(count=24)]
+    assert anomalies(values, days("2025-09-04"), step=3600) == [("gap", "00:00", 120 * 60)]
+
+
+def test_a_frozen_value(anomalies):
+    values = steady()
+    values[300:360] = 100.25
+    assert anomalies(values) == [("frozen", "05:00", 60)]
+
+
+def test_bad_quality_readings_are_no_anomaly(anomalies):
+    values = steady()
+    values[300:320] = -999
+    assert anomalies(values, bad=range(300, 320)) == []
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        steady(noise=8),
+        steady() + 15 * np.sin(MINUTES / 1440 * 2 * np.pi),
+        np.round(steady(10.5, 0.3)),
+        np.interp(MINUTES, MINUTES[::6], steady(noise=8, count=240)),
+        np.repeat(steady(count=90), [15] * 88 + [40, 20]),
+    ],
+    ids=["noisy", "daily cycle", "coarse", "interpolated", "stored on change"],
+)
+def test_ordinary_running_has_no_anomalies(anomalies, values):
+    assert anomalies(values) == []
+
+
+def test_correlation_is_pearsons_over_the_good_shared_readings(caller):
+    read("A", [1, 2, 3, 4, 5, 900, 7], bad={5})
+    read("B", [2, 1, 4, 3, 5, 6, None])
+    read("C", [0.1] * 7)
+    table = correlate_tags(CorrelationParams(tags=["a"]), caller)
+    assert cells(table, "tag_id", "other_tag", "r", "pairs") == [("A", "B", 0.8, 5)]
+    assert table.notes == ["1 bad-quality reading is left out."]

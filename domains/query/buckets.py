@@ -38,7 +38,8 @@ class Bucket:
 
     def number(self, scope: Scope, field: str, first: datetime, last: datetime) -> Any:
         if scope.subject.by_name[field].kind == Kind.DATE:
-            day, local = scope[field], EpochSeconds(scope[field])
+            day = scope[field]
+            local: Any = EpochSeconds(day)
         else:
             offset = _odd_seconds() if self._fits_an_hour else _offset(scope.path(field), first, last)
             local = EpochSeconds(scope[field]) + offset

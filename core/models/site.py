@@ -1,5 +1,3 @@
-from typing import Self
-
 from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -39,7 +37,7 @@ class SiteSettings(models.Model):
         return str(_("Site settings"))
 
     @classmethod
-    def current(cls) -> Self:
+    def current(cls) -> "SiteSettings":
         """Return the stored row, or an unsaved one with the defaults."""
         return cls._default_manager.filter(pk=1).first() or cls(pk=1)
 

@@ -14,6 +14,7 @@ from mcp_router.parser import accounting, choices, documents, smalltalk
 from mcp_router.parser.asides import without_asides
 from mcp_router.parser.assembly import followups
 from mcp_router.parser.assembly.binding import assemble
+from mcp_router.parser.assembly.borrowing import borrow
 from mcp_router.parser.assembly.clauses import ENOUGH_EVIDENCE, Cutter
 from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.assembly.joining import joined
@@ -138,7 +139,7 @@ class _Parse:
         last = self.before.frames[-1]
         if len(frames) == 1 and first.has("follow") and last.has("count") and not first.measures:
             first.cues.add("count")
-        return [followups.borrow(frame, last, self.tagged.known, self.before.focus) for frame in frames]
+        return [borrow(frame, last, self.tagged.known, self.before.focus) for frame in frames]
 
     def _is_about_records(self, reading: Reading) -> bool:
         frame, subject = reading.frame, reading.subject

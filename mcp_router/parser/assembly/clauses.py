@@ -6,7 +6,7 @@ from core.access import visible
 from core.caller import Caller
 from domains.catalog import SUBJECTS
 from mcp_router.parser.assembly.binding import assemble
-from mcp_router.parser.assembly.reading import RANK_CUES, Reading
+from mcp_router.parser.assembly.reading import RANK_CUES, Reading, Span
 from mcp_router.parser.tagging import Tagged
 from mcp_router.parser.tagging.directory import EXACT
 
@@ -95,7 +95,7 @@ class Cutter:
             if (
                 not left
                 or not right
-                or (not whole[0].cost and not self._asks_twice(whole[0].reading, left, right, feeds))
+                or (not whole[0].cost and (feeds or not _asks_twice(whole[0].reading, left, right)))
             ):
                 continue
             first = Clause(left, self.best_reading(left, favoured))
@@ -141,33 +141,54 @@ class Cutter:
         cuts = [cut for cut in cuts if not any(tag.start < places[cut[0]] < tag.end for tag in whole)]
         return sorted(set(cuts), key=lambda cut: (cut[2] == "members", cut[0], -cut[1]))
 
-    def _asks_twice(self, whole: Reading, left: list[int], right: list[int], feeds: str) -> bool:
-        """ "How many are late and how many are delivered" reads as one clause too, but is two."""
-        if feeds:
-            return False
-        halves = [[span for span in whole.spans if span.start in half] for half in (set(left), set(right))]
-        fields = [{name for span, name in whole.bound if span in half} for half in halves]
-        asking = [any(span.get("count", "amount", "which", "list", "mean") for span in half) for half in halves]
-        naming = [any(whole.is_noun(span) for span in half) for half in halves]
-        measuring = [any(whole.is_measure(span.get("field")) for span in half) for half in halves]
-        ranking = [any(span.get(*RANK_CUES, "latest", "earliest") for span in half) for half in halves]
-        dated = [any(span.get("period") for span in half) for half in halves]
-        differ = fields[1] - {whole.subject.exceptions} and fields[0] != fields[1]
-        opens_with_a_noun = any(map(whole.is_noun, [span for span in halves[1] if not span.is_idle][:3]))
-        is_joined = any(span.get("and") for span in whole.spans if left[-1] < span.start <= right[0])
-        return bool(
-            (all(asking) and differ and (fields[0] or all(naming)))
-            or (is_joined and naming[0] and opens_with_a_noun and differ and fields[0] and not whole.subject.is_series)
-            or (all(measuring) and (all(fields) or all(dated)) and len(whole.frame.measures) > 1)
-            or (all(asking) and ranking[0] != ranking[1] and all(measuring) and len(whole.frame.measures) > 1)
-            or (
-                is_joined
-                and ranking == [True, False]
-                and measuring[1]
-                and any(span.get("sum", "mean", "all_time") for span in halves[1])
-            )
-            or (all(asking) and ranking == [False, True] and any(span.get("count", "sum") for span in halves[0]))
-        )
+
+@dataclass
+class _Half:
+    """What one side of a possible cut has, in the reading of the whole."""
+
+    whole: Reading
+    spans: list[Span]
+
+    def has(self, *kinds: str) -> bool:
+        return any(span.get(*kinds) for span in self.spans)
+
+    @property
+    def fields(self) -> set[str]:
+        return {name for span, name in self.whole.bound if span in self.spans}
+
+    @property
+    def asks(self) -> bool:
+        return self.has("count", "amount", "which", "list", "mean")
+
+    @property
+    def measures(self) -> bool:
+        return any(self.whole.is_measure(span.get("field")) for span in self.spans)
+
+    @property
+    def ranks(self) -> bool:
+        return self.has(*RANK_CUES, "latest", "earliest")
+
+    def names_rows(self, within: int | None = None) -> bool:
+        return any(map(self.whole.is_noun, [span for span in self.spans if not span.is_idle][:within]))
+
+
+def _asks_twice(whole: Reading, left: list[int], right: list[int]) -> bool:
+    """Whether words that read as one clause are two, as "how many are late and how many are delivered" is."""
+    one, other = (_Half(whole, [span for span in whole.spans if span.start in side]) for side in (left, right))
+    is_joined = any(span.get("and") for span in whole.spans if left[-1] < span.start <= right[0])
+    both_ask = one.asks and other.asks
+    if other.fields - {whole.subject.exceptions} and one.fields != other.fields:
+        if both_ask and (one.fields or (one.names_rows() and other.names_rows())):
+            return True
+        if is_joined and one.fields and one.names_rows() and other.names_rows(within=3) and not whole.subject.is_series:
+            return True  # "late orders and cancelled orders"
+    if one.measures and other.measures and len(whole.frame.measures) > 1:
+        has_own_scope = (one.fields and other.fields) or (one.has("period") and other.has("period"))
+        if has_own_scope or (both_ask and one.ranks != other.ranks):
+            return True
+    if one.ranks and not other.ranks:  # "first oil, and oil in total"
+        return is_joined and other.measures and other.has("sum", "mean", "all_time")
+    return both_ask and other.ranks and not one.ranks and one.has("count", "sum")
 
 
 def _stands(reading: Reading, favoured: str) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from domains.catalog import SUBJECTS, Agg, Subject
+from domains.catalog import SUBJECTS, Agg, Kind, Subject
 from domains.query import Filter, Period
 
 
@@ -47,6 +47,11 @@ class Frame(BaseModel):
     @property
     def about(self) -> Subject:
         return SUBJECTS[self.subject]
+
+    @property
+    def names(self) -> list[Filter]:
+        """The filters that select wells, vendors, locations, tags or single records."""
+        return [f for f in self.filters if f.op == "in" and self.about.by_name[f.field].kind in (Kind.NAME, Kind.ID)]
 
     def has(self, *cues: str) -> bool:
         return not self.cues.isdisjoint(cues)

@@ -4,8 +4,8 @@ from datetime import date
 
 from core.caller import Caller
 from domains.query import Filter, Period, run
+from mcp_router.parser.assembly.borrowing import borrow
 from mcp_router.parser.assembly.clauses import Clause
-from mcp_router.parser.assembly.followups import borrow
 from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.assembly.lowering.queries import queries_for
 from mcp_router.parser.tagging.directory import Directory

@@ -1,6 +1,7 @@
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
 from domains.models.base import Interval, Periodic, category_field, ends_after_start, number_field, unit_field
@@ -55,7 +56,7 @@ class Target(Periodic):
     gas_unit = unit_field()
     # NULLs never collide in a unique index, and MySQL has no conditional ones.
     well_or_zero = models.GeneratedField(
-        expression=models.functions.Coalesce("well_id", 0, output_field=models.BigIntegerField()),
+        expression=Coalesce("well_id", 0, output_field=models.BigIntegerField()),
         output_field=models.BigIntegerField(),
         db_persist=True,
     )

@@ -281,6 +281,8 @@ def _rolled_up(telling: Telling) -> list[str]:
         if query.rollup != Agg.COUNT:
             label = describe.say(telling.lang, f"agg_{query.rollup}", label=telling.table.column(first).label)
             group = describe.group_label(telling.subject, inner, telling.lang)
+            if query.having:
+                facts["groups"] = f"{groups} {telling.say('having', conditions=_conditions(telling))}"
             text = telling.say(
                 "count_per_group" if first == COUNT and query.rollup == Agg.MEAN else "per_group",
                 things=telling.things(),

@@ -16,7 +16,7 @@ from mcp_router.parser.tokens import chunks, say
 MAX_CHOICES = 5
 SAME_MEANING, NEAR_MEANING = 0.85, 0.6
 _MAX_VALUES_COMPARED = 300
-_BEFORE_A_TOPIC = {"for", "untuk", "about", "tentang", "soal", "with", "on", "by", "from", "of", "pembelian", "jenis"}
+_BEFORE_A_TOPIC = {"for", "untuk", "about", "tentang", "soal", "with", "on", "of", "pembelian", "jenis"}
 
 
 def runs(reading: Reading) -> list[list[Span]]:
@@ -37,6 +37,9 @@ def match_leftovers(reading: Reading) -> None:
         words = [span for span in run if not span.get("not", "not_yet")]
         if not words or any(span.senses or not span.text.isalpha() for span in words):
             continue
+        if len(run) == 1 and _describes_a_name(reading, run[0]):
+            run[0].used = True
+            continue
         typed = reading.tagged.typed(words[0].start, words[-1].end)
         condition = _by_meaning(reading, typed) or (
             _in_text(reading, typed) if _reads_as_a_topic(reading, words) else None
@@ -48,6 +51,17 @@ def match_leftovers(reading: Reading) -> None:
         reading.frame.filters.append(condition)
         for span in words:
             span.used = True
+
+
+def _describes_a_name(reading: Reading, word: Span) -> bool:
+    """The "crane" of "crane CR-103" and the "new" of "new well G01" narrow nothing that the name does not."""
+    following = reading.spans[reading.spans.index(word) + 1 :][:2]
+    if following and following[0].text in ("well", "sumur"):
+        following, is_labelled = following[1:], True
+    else:
+        is_labelled = reading.word_before(word) == "sumur"
+    field = next((name for span, name in reading.bound if following and span is following[0]), None)
+    return (field == "well_id" and is_labelled) or (field == "asset_id" and reading.frame.has("count", "list"))
 
 
 def _reads_as_a_topic(reading: Reading, words: list[Span]) -> bool:
@@ -65,6 +79,8 @@ def _reads_as_a_topic(reading: Reading, words: list[Span]) -> bool:
         or before.get("because")
         or (reading.tagged.lang == "id" and reading.is_noun(before))
     )
+    if after and after.get("unkept"):
+        return False  # "the drilling department" is who, not what
     return len(words[0].text) > 2 and bool(
         is_led
         or article

@@ -47,10 +47,16 @@ def might_answer(reading: Reading, doubt: Unclear) -> bool:
     is_dated = frame.periods and (frame.filters or frame.measures or doubt.choices)
     if reading.evidence >= 2 and (is_a_near_name or is_dated) and not frame.has("why"):
         return False
+    is_narrowed = (frame.filters or frame.measures or frame.units) and understood_share(reading) >= 0.5
     asks_for_a_figure = (
-        frame.has("count") or frame.aggs or frame.ranks or frame.group_by or (frame.measures and frame.has("amount"))
+        is_narrowed
+        or frame.has("count")
+        or frame.aggs
+        or frame.ranks
+        or frame.group_by
+        or (frame.measures and frame.has("amount"))
     )
-    if asks_for_a_figure and reading.evidence >= 2.5 and not frame.has("often"):
+    if asks_for_a_figure and reading.evidence >= 2.5 and not frame.has("often", "why"):
         return False
     return understood_share(reading) < 0.7 or not (frame.measures or frame.has("amount", "list", "show"))
 

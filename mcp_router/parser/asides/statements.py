@@ -30,6 +30,7 @@ _AUXILIARIES = {
     "mau",
 }
 _POINTS_AT_ROWS = {"those", "them", "these", "of those", "of them", "of these", "itu", "tersebut", "dari situ"}
+_THE_ROWS = {"they", "those", "these", "yang"}
 _ALWAYS_LENT = ("well_id", "vendor", "tag_id", "field")
 
 
@@ -62,6 +63,8 @@ def _narrows(talk: Talk, sentence: Stretch, words: Stretch) -> bool:
     """Such as "I only care about the night shift", which must be understood or asked about."""
     if talk.tags(sentence, "not_after"):
         return not talk.anchors(sentence)
+    if sentence[0] and talk.word(words[0]) in _THE_ROWS and talk.unknown.intersection(words):
+        return True  # "They were on the night shift."
     is_the_askers = talk.tags(sentence, "wish") or talk.word(words[0]) in ("i", "saya", "aku") or len(words) < 5
     if talk.tags(sentence, "only", "quote", "including", "follow") and is_the_askers:
         return bool(talk.unknown.intersection(words) or talk.anchors(sentence))

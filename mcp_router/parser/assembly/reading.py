@@ -12,7 +12,7 @@ from domains.query.scope import Scope
 from domains.units import find_unit
 from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.tagging import Tagged
-from mcp_router.parser.tagging.directory import PART
+from mcp_router.parser.tagging.directory import EXACT, PART
 from mcp_router.parser.tagging.tags import Sense, Tag
 
 # Cues that lose nothing when no step has a use for them.
@@ -169,13 +169,16 @@ class Reading:
             nouns = [tag.sense for tag in own if span.start <= tag.start and tag.end <= span.end and span.get("field")]
             return max((sense.weight for sense in (*span.senses, *nouns)), default=0)
 
-        # "How many barrels?" is about production, with no other word for it.
+        # "How many barrels?" and "which well fell?" are about production, with no other word for it.
         by_unit = (
             self.subject.name == "production"
             and not self.frame.measures
             and any(find_unit(u, q) for u in self.frame.units for q in VOLUMES)
         )
-        return sum({span.text: weight(span) for span in self.spans}.values()) + 1.4 * by_unit
+        by_movement = (
+            self.subject.name == "production" and self.frame.has("fall", "rise") and "well_id" in self.frame.which
+        )
+        return sum({span.text: weight(span) for span in self.spans}.values()) + 1.4 * (by_unit or by_movement)
 
     @property
     def score(self) -> float:
@@ -266,6 +269,8 @@ def _is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) ->
             or "sumur" in earlier
             or not (_WELL_WORDS - {"sumur"}).isdisjoint(after + earlier * (not is_a_measure))
         )
+    if name == "status" and tokens[tag.start].text == "opened" and tag.sense.value.closeness < EXACT:
+        return False  # what was opened in May need not be open
     if not tag.sense.value.is_shy:
         return True
     raw = tokens[tag.start].raw

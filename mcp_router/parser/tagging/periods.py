@@ -163,7 +163,10 @@ class PeriodGrammar:
                     continue
                 if found := self._match(r"now", link.end()):
                     yield found.end(), When(left, Point(fixed=(self.today,) * 2))
-                for end, right in self._points(link.end(), bare_day=left.month is not None and left.day is not None):
+                for end, right in self._points(
+                    link.end(),
+                    bare_day=left.day is not None and (left.month is not None or "date" in self.text[at:middle]),
+                ):
                     opens_another = self._match(r"<TO> \d{1,2}(?: th)? M\d+", end) and right.month is None
                     is_dated = left.month or right.month or right.fixed or left.fixed or "date" in self.text[at:end]
                     if (
@@ -184,8 +187,11 @@ class PeriodGrammar:
         if lead := self._match(r"since|after|before|by|to", at):
             mode = {"by": "until", "to": "until"}.get(lead[0].strip(), lead[0].strip())
             word = self.tokens[self.token_at[at]].text
-            # "Compared to 2014" and "from A to B" close no period.
-            if word not in ("to", "ke", "~"):
+            # "Oil to 30 June" closes a period; "compared to 2014" and "from May to 8-14 June" do not.
+            is_a_link = re.search(
+                r"\b(?:compar\w+|relative|next|chang\w+|switch|from|M\d+|\d{4}|last|this) ", self.text[:at]
+            )
+            if word not in ("ke", "~") and not (word == "to" and is_a_link):
                 yield from (
                     (end, When(replace(point, part=point.part if mode != "until" else None), mode=mode))
                     for end, point in self._points(lead.end())

@@ -60,7 +60,7 @@ def _from_slang(word: str, ours: frozenset[str]) -> str | None:
 
 
 def _from_slip(word: str, known: list[str]) -> str | None:
-    slips = 2 if len(word) > 9 else 1
+    slips = 2 if len(word) > 11 else 1
     near = [
         (distance, other not in lexicon().meaningful, other)
         for typed in {word, singular(word)}

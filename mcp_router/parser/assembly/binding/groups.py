@@ -17,11 +17,18 @@ def bind_groups(reading: Reading) -> None:
     for span, sense in reading.unused("every", "field", "asks", "bucket"):
         if not (name := _group_named(reading, span, sense)):
             continue
+        if (
+            sense.kind == "field"
+            and _qualifies_a_measure(reading, span)
+            and not reading.sense_beside(span, -1, "by", "which")
+        ):
+            span.used = True  # "rig hours" asks for no rig
+            continue
         role = "by" if sense.kind == "every" else "which" if sense.kind == "asks" else _role(reading, span, previous)
         if sense.kind != "every" and span.get("bucket") and not _is_a_bucket(reading, span, name, role):
             continue
         span.used, previous = True, span if role == "by" else None
-        if role or span.get("bucket") or not _is_incidental(reading, span):
+        if role or span.get("bucket") or not _is_everything(reading, span):
             _fill_slot(reading, span, name, role)
     for span, sense in reading.unused("field", "weak_field"):
         if (field := reading.field_of(sense)) and field.kind != Kind.NUMBER:
@@ -66,12 +73,16 @@ def _is_a_bucket(reading: Reading, span: Span, name: str, role: str) -> bool:
     return False
 
 
-def _is_incidental(reading: Reading, span: Span) -> bool:
-    """Neither "rig cost" nor "all sites" asks for a breakdown."""
+def _qualifies_a_measure(reading: Reading, span: Span) -> bool:
     after = reading.beside(span, 1)
-    qualifies_a_measure = after and after.start == span.end and reading.is_measure(after.get("field"))
-    is_everything = reading.word_before(span) in _ALL and not reading.any("list", *RANK_CUES)
-    return bool(qualifies_a_measure and reading.tagged.lang == "en") or is_everything
+    if not after or after.start != span.end or reading.tagged.lang != "en" or span.text.endswith("s"):
+        return False
+    return reading.is_measure(after.get("field")) or after.text == "hours"
+
+
+def _is_everything(reading: Reading, span: Span) -> bool:
+    """The words "all sites" ask for no breakdown."""
+    return reading.word_before(span) in _ALL and not reading.any("list", *RANK_CUES)
 
 
 def _role(reading: Reading, span: Span, previous: Span | None) -> str:

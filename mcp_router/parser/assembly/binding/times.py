@@ -96,12 +96,15 @@ def _periods(
         if when.previous == "period":
             raise ValueError("nothing to come before")
         return [Period.of_days(*calendar_unit(when.previous, today, 1 if when.forwards else -1))]
-    if not has_time and when.left and when.left.clock and when.left.clock.is_vague:
-        when = replace(when, left=replace(when.left, clock=None))
+    if not has_time and when.left and when.left.clock and when.left.clock.is_vague and not when.left.clock.start:
+        when = replace(when, left=replace(when.left, clock=None))  # "this morning" is today
     if when.is_pair and is_alone and when.left and when.right and _compares_times(reading):
         whole = resolve(when, today, ahead, zone)
         assert whole.last_day
-        return [resolve(When(point), whole.last_day, False, zone) for point in (when.left.like(when.right), when.right)]
+        return [
+            resolve(When(point), min(whole.last_day, today), ahead, zone)
+            for point in (when.left.like(when.right), when.right)
+        ]
     precise = [clock for clock in clocks if not clock.is_vague]
     return [resolve(when, today, ahead, zone, clock) for clock in precise or clocks] or [
         resolve(when, today, ahead, zone)

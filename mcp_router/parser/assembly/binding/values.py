@@ -53,6 +53,8 @@ def bind_values(reading: Reading) -> None:
             condition = Filter(field=sense.field, values=[sense.value != negated])
         elif sense.value.wells and not sense.value.values and not reading.subject.is_series and not negated:
             condition = filter_for(sense.field, (), sense.value.wells)
+        elif negation and negation.get("not_yet") and (earlier := _statuses_before(reading, sense)):
+            condition = Filter(field=sense.field, values=list(earlier))
         elif values := _values(reading, span, sense):
             condition = Filter(field=sense.field, op="not_in" if negated else "in", values=list(values))
         else:
@@ -79,6 +81,16 @@ def _combine_done_and_late(reading: Reading) -> None:
             )
             if not is_apart and reading.distance(span, done) <= 2:
                 span.senses, done.used = [replace(sense, field=rule)], True
+
+
+def _statuses_before(reading: Reading, sense: Sense) -> list[str]:
+    """What is "not yet approved" is still a draft; a delivered order is past that, though it is not "approved"."""
+    scale = reading.subject.by_name[sense.field].scale
+    meaning = meanings_on(scale).get(name_key(sense.value.values[0])) if scale and sense.value.values else None
+    if meaning not in ("approved", "shipped", "in_transit", "in_progress"):
+        return []
+    stages = Meaning.OPTIONS[scale]
+    return [stage.replace("_", " ") for stage in stages[: stages.index(meaning)]]
 
 
 def _chosen_sense(reading: Reading, span: Span) -> Sense | None:

@@ -99,6 +99,12 @@ class _Aggregate:
             )
         elif frame.thresholds and self.subject.is_periodic and frame.has("count", "often") and not frame.which:
             self.rollup = Agg.COUNT
+        elif self.subject.is_periodic and self.aggs and self.groups == ["day"] and self._is_conditional():
+            self.rollup = self.aggs[0]
+
+    def _is_conditional(self) -> bool:
+        """Whether one measure picks the days and another is asked of them: "average oil when the choke was over 40"."""
+        return any(threshold.field not in ("", *self.draft.names[:1]) for threshold in self.frame.thresholds)
 
     def _add_breakdown(self) -> None:
         frame, is_whole = self.frame, not self.groups and not self.draft.members()
@@ -226,8 +232,9 @@ class _Aggregate:
             return {}
         if not self.groups:
             raise Unclear("cannot_combine")
-        # "The best well of each month" is no single cut, so all are ranked.
-        limit = None if self.groups[1:] and self.frame.group_by and self.frame.which else self.rank.limit
+        limit = self.rank.limit
+        if limit and self.groups[1:] and 0 < len(set(self.frame.group_by) & set(self.groups)) < len(self.groups):
+            raise Unclear("cannot_combine")  # "the best well of each month" is a cut for each, which a query lacks
         return {
             "order": Order(by=first.column, descending=self.rank.descending),
             "limit": limit,

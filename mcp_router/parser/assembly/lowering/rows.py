@@ -38,9 +38,10 @@ def matching(draft: Draft) -> Query:
 
 def biggest(draft: Draft, rank: Rank) -> Query:
     by = rank.by or next(iter(draft.names), None) or draft.main_measure()
-    if by == COUNT or set(draft.frame.aggs) - {Agg.SUM}:
+    asks_why = draft.frame.has("why") and not rank.of_rows
+    if by == COUNT or asks_why or set(draft.frame.aggs) - {Agg.SUM}:
         causes = [field.name for field in draft.subject.fields if field.name in _CAUSES]
-        if not causes or not (rank.by == COUNT or rank.prefers_count):
+        if not causes or not (rank.by == COUNT or rank.prefers_count or asks_why):
             raise Unclear("cannot_combine")
         return aggregate(Draft(draft.frame.but(which=causes[:1]), draft.caller))  # "the most common incident"
     draft.names = list(dict.fromkeys([by, *draft.names]))

@@ -80,7 +80,7 @@ def _is_slip(typed: str, word: str) -> bool:
     if sorted(typed) == sorted(word):
         return True
     if len(typed) == len(word):
-        return len(word) > 7
+        return len(word) > 7 and not typed.endswith("ing")  # shipping is no slip for skipping
     doubled = re.sub(r"(.)\1", r"\1", typed) == re.sub(r"(.)\1", r"\1", word)
     return doubled or max(len(typed), len(word)) > 7 or (len(word) > len(typed) >= 5 and not typed.endswith("ing"))
 

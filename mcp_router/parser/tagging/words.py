@@ -11,6 +11,7 @@ from mcp_router.parser.tagging.tags import PhraseBook, Sense, Tag
 from mcp_router.parser.tokens import Token, phrase_key, singular, vocabulary
 
 STRONG, CLEAR, WEAK, FAINT = 3.0, 2.0, 1.0, 0.3
+_BEFORE_A_VERB = frozenset(["am", "is", "are", "was", "were", "be", "been", "i", "we", "it", "they", "still", "just"])
 _local = threading.local()
 
 
@@ -50,17 +51,28 @@ class Lexicon:
         """Whether a word is ordinary language: a filler or a cue, and no word of any subject."""
         senses = self.book.entries.get((singular(word),), ())
         return any(not s.subject and s.kind not in ("occasion", "remark", "document") for s in senses) or (
-            not senses and self._is_inflected_filler(word)
+            not senses and not word.endswith(("ing", "ings")) and self._is_inflected_filler(word)
         )
 
     def tags(self, tokens: list[Token]) -> list[Tag]:
         found = [Tag(*match) for match in self.book.find(tokens)]
-        found += [Tag(i, i + 1, Sense("filler")) for i, t in enumerate(tokens) if self._is_inflected_filler(t.text)]
+        found += [
+            Tag(i, i + 1, Sense("filler"))
+            for i, t in enumerate(tokens)
+            if self._is_inflected_filler(t.text) and not _may_be_a_noun(tokens, i)
+        ]
         # A capital A after a name is a sidetrack or an asset, not an article.
         return [tag for tag in found if not (tag.start and tag.end == tag.start + 1 and tokens[tag.start].raw == "A")]
 
     def _is_inflected_filler(self, word: str) -> bool:
         return word.endswith(("s", "ed", "ing")) and stem(word) in self.filler_stems
+
+
+def _may_be_a_noun(tokens: list[Token], at: int) -> bool:
+    """Casing is no form of "case", nor lining of "line": a word in -ing is a verb only after such as "are" or "we"."""
+    return tokens[at].text.endswith(("ing", "ings")) and _BEFORE_A_VERB.isdisjoint(
+        token.text for token in tokens[max(0, at - 2) : at]
+    )
 
 
 def lexicon() -> Lexicon:

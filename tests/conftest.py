@@ -2,6 +2,7 @@
 
 import pytest
 from django.contrib.auth.models import Group
+from django.utils import translation
 
 from core import groups
 from core.models import User
@@ -14,6 +15,13 @@ def make_user(username, group=None, **flags):
     if group:
         user.groups.add(Group.objects.get(name=group))
     return user
+
+
+@pytest.fixture(autouse=True)
+def _in_english():
+    """A request in Indonesian leaves that language active in the test's thread."""
+    with translation.override("en"):
+        yield
 
 
 @pytest.fixture

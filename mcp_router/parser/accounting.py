@@ -59,7 +59,9 @@ def _describes_a_name(reading: Reading, word: Span) -> bool:
     if following and following[0].text in ("well", "sumur"):
         following, is_labelled = following[1:], True
     else:
-        is_labelled = reading.word_before(word) == "sumur"
+        is_labelled = reading.word_before(word) == "sumur" or any(
+            span.text.startswith("well ") for span in following[:1]
+        )
     field = next((name for span, name in reading.bound if following and span is following[0]), None)
     return (field == "well_id" and is_labelled) or (field == "asset_id" and reading.frame.has("count", "list"))
 

@@ -149,7 +149,16 @@ class _Parse:
         if reading.evidence >= ENOUGH_EVIDENCE:
             return True
         is_a_bare_well = bool(frame.wells) and (subject.name in ("wells", "production") or bool(frame.named("tag_id")))
-        slots = (frame.count_of, frame.which, frame.filters, frame.shown, frame.measures, frame.aggs, frame.ranks)
+        slots = (
+            frame.count_of,
+            frame.which,
+            frame.filters,
+            frame.shown,
+            frame.measures,
+            frame.aggs,
+            frame.ranks,
+            frame.periods,
+        )
         asks = any(slots) or frame.has("count", "list", "anomaly", "spike", "frozen", "correlation")
         return not reading.leftovers and (is_a_bare_well or (reading.evidence >= 1 and asks))
 

@@ -131,7 +131,8 @@ def _occasion(talk: Talk, occasion: Tag) -> set[int]:
     found = places([occasion])
     # English describes a noun before it, and Indonesian after.
     at, step = (occasion.start - 1, -1) if talk.tagged.lang == "en" else (occasion.end, 1)
-    while at in talk.unknown | timely and len(found) <= _LONGEST_OCCASION:
+    codes = {i for i in talk.whole if talk.tokens[i].glued and talk.tokens[i].is_number and i - 1 in talk.unknown}
+    while at in talk.unknown | timely | codes and len(found) <= _LONGEST_OCCASION:
         found.add(at)
         at += step
     earlier = range(min(found) - 1, max(-1, min(found) - 1 - _LONGEST_OCCASION), -1)

@@ -54,6 +54,8 @@ def _is_a_statement(talk: Talk, sentence: Stretch) -> bool:
     if not words or asks or talk.word(sentence[-1]) == "?" or _narrows(talk, sentence, words):
         return False
     is_odd, has_a_verb = bool(talk.unknown.intersection(words)), any(talk.word(i) in _AUXILIARIES for i in words)
+    if talk.tags(sentence, "wish") and not is_odd and not talk.tags(sentence, "occasion"):
+        return False  # "I want the attainment" is a part of the question
     if talk.tags(sentence, "remark", "greeting", "thanks", "occasion"):
         return is_odd or has_a_verb or len(words) > 3 or not anchors
     return (len(words) > 3 and is_odd) or (len(words) > 2 and has_a_verb)
@@ -78,6 +80,8 @@ def _lent(talk: Talk, statement: Stretch, question: Stretch) -> set[int]:
     pointing = talk.tags(question, "that", "same_time")
     points_at_rows = any(talk.tagged.typed(tag.start, tag.end).casefold() in _POINTS_AT_ROWS for tag in pointing)
     has_a_subject = any(map(names_a_subject, talk.tags(question)))
+    if talk.tags(statement, "occasion") and not pointing:  # the tender or the meeting is not what is asked about
+        has_a_subject |= any(tag.sense.weight >= 1 and tag.sense.kind != "value" for tag in talk.tags(question))
     if (not has_a_subject and not talk.anchors(question, "value")) or (
         points_at_rows and talk.anchors(statement, "hint")
     ):

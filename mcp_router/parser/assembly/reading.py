@@ -271,6 +271,18 @@ def _is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) ->
         )
     if name == "status" and tokens[tag.start].text == "opened" and tag.sense.value.closeness < EXACT:
         return False  # what was opened in May need not be open
+    is_also_a_term = any(
+        (t.start, t.end) == (tag.start, tag.end) and t.sense.kind in ("unit", "period", "code") for t in tags
+    )
+    if (
+        is_also_a_term
+        and tag.end > tag.start + 1
+        and "-" not in tagged.typed(tag.start, tag.end)
+        and (name == "well_id" or tag.sense.value.wells)
+    ):
+        return (
+            before in _WELL_WORDS or tag.sense.value.closeness == EXACT
+        )  # m3, Q4 and P1 are seldom the short names of wells
     if not tag.sense.value.is_shy:
         return True
     raw = tokens[tag.start].raw

@@ -65,7 +65,7 @@ def _narrows(talk: Talk, sentence: Stretch, words: Stretch) -> bool:
     """Such as "I only care about the night shift", which must be understood or asked about."""
     if talk.tags(sentence, "not_after"):
         return not talk.anchors(sentence)
-    if sentence[0] and talk.word(words[0]) in _THE_ROWS and talk.unknown.intersection(words):
+    if sentence[0] and talk.word(words[0]) in _THE_ROWS:
         return True  # "They were on the night shift."
     is_the_askers = talk.tags(sentence, "wish") or talk.word(words[0]) in ("i", "saya", "aku") or len(words) < 5
     if talk.tags(sentence, "only", "quote", "including", "follow") and is_the_askers:

@@ -81,9 +81,9 @@ class Cutter:
     def _advantage(self, reading: Reading, favoured: str) -> float:
         has_rows = visible(self.caller.user, reading.subject.model).exists()
         has_rows = has_rows and all(map(reading.is_recorded, reading.frame.measures))
-        usual = {"production": 0.05, "drilling_events": 0.04, "wells": 0.035, "work_orders": 0.03}.get(
-            reading.subject.name, 0
-        )
+        usual = {"production": 0.05, "drilling_events": 0.04, "wells": 0.035}.get(reading.subject.name, 0)
+        # "What is due" is about work orders, whose own date that is.
+        usual += 0.02 * any(sense.field == reading.subject.time for span in reading.spans for sense in span.senses)
         return 1.5 * has_rows + 1.0 * (reading.subject.name == favoured) + usual
 
     def clauses(self, places: list[int], favoured: str = "", depth: int = 0) -> list[Clause]:

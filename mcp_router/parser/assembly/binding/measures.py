@@ -78,8 +78,8 @@ def _bind_aggregates(reading: Reading, named: Mentions) -> None:
 def _settle_counts(reading: Reading, measuring: list[Span]) -> None:
     """ "How many hours" and "jumlah biaya" count nothing, and "berapa PO" does."""
     for span, _ in reading.unused("count"):
-        following = reading.beside(span, 1, "value", "sum", "distinct")
-        if following and following.get("flag") and not following.get("hint"):
+        following = reading.beside(span, 1, "value", "sum", "distinct")  # then past the "NPT" or "rig" of those hours
+        if following and following not in measuring and following.get("flag", "field") and not following.get("hint"):
             following = reading.beside(following, 1)
         if following in measuring or (following and measuring and following.text in ("people", "orang")):
             span.used = True

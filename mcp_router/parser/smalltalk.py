@@ -72,7 +72,10 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
         rest = [token.text for token in tokens[tag.end :]]
         if tokens[tag.start].text == "close" and tag.end == tag.start + 1:
             if any(
-                t.start == tag.end and t.sense.kind in ("hint", "value") and t.sense.weight >= 3 for t in tagged.tags
+                tag.end <= t.start <= tag.end + 2 * (rest[:1] == ["-"])
+                and t.sense.kind in ("hint", "value")
+                and t.sense.weight >= 3
+                for t in tagged.tags
             ):
                 return True
             continue

@@ -2,9 +2,9 @@
 
 import pytest
 
-from domains.models import Production, Well
+from domains.models import Incident, Production, Well
 from tests.asking.company import FIRST_DAY, oil
-from tests.asking.talking import converse, figure_of, orders_in, table_of
+from tests.asking.talking import NOW, converse, figure_of, orders_in, table_of
 
 pytestmark = pytest.mark.usefixtures("company")
 
@@ -67,3 +67,16 @@ def test_one_measure_picks_the_days_and_another_is_averaged(engineer):
 def test_an_english_greeting_offers_questions(engineer):
     offered = converse(engineer, "hello")["suggestions"]
     assert {converse(engineer, question)["outcome"] for question in offered} == {"answered"}
+
+
+def test_two_currencies_each_get_their_total(buyer):
+    rows = table_of(converse(buyer, "value of delivered POs in dollars and rupiah"))["rows"]
+    assert {row["currency"]: row["amount"] for row in rows} == {"USD": 4_001_000, "IDR": 80_000_000}
+
+
+def test_incidents_with_injuries_are_those_that_had_any(engineer):
+    for day, injuries in enumerate([2, 0, 3, None], 1):
+        Incident.objects.create(incident_id=f"I-{day}", event_time=NOW.replace(day=day), injuries=injuries)
+    assert figure_of(converse(engineer, "how many incidents had injuries")) == 2
+    assert figure_of(converse(engineer, "how many injuries in all incidents")) == 5
+    assert table_of(converse(engineer, "when was someone last injured"))["rows"][0]["incident_id"] == "I-3"

@@ -39,6 +39,8 @@ def saved(page, control):
 
 
 def accessibility_faults(page):
+    # Text that is still fading in has too little contrast.
+    page.wait_for_function("() => document.getAnimations().every((each) => each.playState !== 'running')")
     found = Axe().run(page).response["violations"]
     return [(v["id"], [n["html"] for n in v["nodes"]]) for v in found if v["impact"] in ("serious", "critical")]
 

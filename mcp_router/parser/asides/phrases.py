@@ -3,6 +3,7 @@
 from mcp_router.parser.asides.talk import (
     ASKS,
     ASKS_A_FIGURE,
+    NAMES,
     PHRASE_MARKS,
     RESTRICTS,
     Stretch,
@@ -29,7 +30,6 @@ _OPENS_A_COMMENT = {"as", "just", "sebagai", "sekadar", "sekedar", "given", "whi
 _OPENS_A_REASON = {
     "that",
     "it",
-    "they",
     "we",
     "i",
     "since",
@@ -71,7 +71,7 @@ def _purpose(talk: Talk, stretch: Stretch) -> set[int]:
     )
     anchors = [tag for tag in talk.anchors(stretch) if not talk.is_ahead(tag)]
     if words[0] in _OPENS_A_PURPOSE and has_an_aim:
-        return set(stretch) - places(tag for tag in anchors if tag.sense.kind in ("period", "value"))
+        return set(stretch) - places(tag for tag in anchors if tag.sense.kind == "period" or tag.sense.field in NAMES)
     if talk.tags(stretch[:1], "greeting", "thanks", "remark"):
         return talk.loose(stretch) if anchors else talk.unknown.intersection(stretch)
     return set()

@@ -2,6 +2,7 @@
 
 from mcp_router.parser.asides.talk import (
     ASKS,
+    NAMES,
     RESTRICTS,
     SENTENCE_MARKS,
     Stretch,
@@ -31,7 +32,6 @@ _AUXILIARIES = {
 }
 _POINTS_AT_ROWS = {"those", "them", "these", "of those", "of them", "of these", "itu", "tersebut", "dari situ"}
 _THE_ROWS = {"they", "those", "these", "yang"}
-_ALWAYS_LENT = ("well_id", "vendor", "tag_id", "field")
 
 
 def dropped(talk: Talk) -> set[int]:
@@ -116,5 +116,5 @@ def _names(talk: Talk, statement: Stretch, question: Stretch, points_back: bool)
         for tag in talk.anchors(statement, "value")
         if tag.sense.field not in filled
         and tag.sense.subject in subjects
-        and (points_back or (tag.sense.field in _ALWAYS_LENT and statement[0] < question[0]))
+        and (points_back or (tag.sense.field in NAMES and statement[0] < question[0]))
     ]

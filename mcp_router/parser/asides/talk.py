@@ -9,6 +9,7 @@ from mcp_router.parser.tagging.tags import Tag
 Stretch = list[int]
 SENTENCE_MARKS = ".?!:;—"
 PHRASE_MARKS = SENTENCE_MARKS + ","
+NAMES = ("well_id", "vendor", "tag_id", "field", "location", "asset_id", "area")  # an aside always lends these
 RESTRICTS = ("not", "not_yet", "not_after", "only", "quote", "including", "by", "split", "gt", "lt", "document")
 ASKS_A_FIGURE = ("count", "often", "amount", "which", "sum", "mean")
 ASKS = (

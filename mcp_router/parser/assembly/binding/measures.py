@@ -5,7 +5,7 @@ from babel.numbers import is_currency
 from domains.catalog import Agg
 from domains.query import Filter
 from mcp_router.parser.assembly.binding.thresholds import takes_unit
-from mcp_router.parser.assembly.reading import Reading, Span
+from mcp_router.parser.assembly.reading import RANK_CUES, Reading, Span
 
 _AGGS = {"mean": Agg.MEAN, "median": Agg.MEDIAN, "stddev": Agg.STDDEV, "sum": Agg.SUM}
 Mentions = list[tuple[Span, str]]
@@ -17,6 +17,7 @@ def bind_measures(reading: Reading) -> None:
     measuring = [*(span for span, _ in named), *_bind_units(reading)]
     _bind_aggregates(reading, named)
     _settle_counts(reading, measuring)
+    _bind_consequences(reading, named)
 
 
 def _named_measures(reading: Reading) -> Mentions:
@@ -61,6 +62,10 @@ def _bind_units(reading: Reading) -> list[Span]:
         else:
             frame.units.append(sense.value)
             bound.append(span)
+    currencies = list(dict.fromkeys(filter(is_currency, frame.units)))
+    if len(currencies) > 1 and "currency" in subject.by_name:  # "in dollars and rupiah" asks for each
+        frame.units = [unit for unit in frame.units if unit not in currencies]
+        frame.filters.append(Filter(field="currency", values=list(currencies)))
     return bound
 
 
@@ -73,6 +78,24 @@ def _bind_aggregates(reading: Reading, named: Mentions) -> None:
     if len(frame.aggs) > 1 and len(frame.measures) > 1:  # "total oil and average pressure"
         for span, name in named:
             frame.paired[name] = min(found, key=lambda each: abs(each[0].end - span.start - 0.1))[1]
+
+
+def _bind_consequences(reading: Reading, named: Mentions) -> None:
+    """ "Incidents with injuries" and "the last time someone was hurt" are about the rows that had any."""
+    frame = reading.frame
+    for span, name in (each for each in named if reading.entry(each[1]).get("is_rare")):
+        noun = next((other for other in reading.spans if other.start < span.start and reading.is_noun(other)), None)
+        qualifies = noun and not any(
+            other.get("and", "count", "amount", "sum", "by", *RANK_CUES) for other in reading.between(noun, span)
+        )
+        if (
+            (qualifies or reading.any("latest", "earliest"))
+            and not reading.any("mean")
+            and not any(f.field == name for f in frame.filters)
+        ):
+            frame.filters.append(Filter(field=name, op="gt", values=[0]))
+            if noun and reading.word_before(noun) == "berapa":
+                frame.cues.add("count")
 
 
 def _settle_counts(reading: Reading, measuring: list[Span]) -> None:

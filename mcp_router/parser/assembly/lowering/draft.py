@@ -57,8 +57,8 @@ class Draft:
         if unit and is_currency(unit) and field.unit_attr and unit in self.scope.values("currency"):
             in_that_currency = Filter(field="currency", values=[unit])
             self.filters += [in_that_currency] if in_that_currency not in self.filters else []
-        if agg == Agg.SUM and field.quantity != Quantity.LENGTH:
-            agg = None  # it is the default of whatever can be added up
+        if agg == Agg.SUM and (field.quantity, field.aggregate) != (Quantity.LENGTH, Agg.MEAN):
+            agg = None  # it is the default of whatever can be added up, but for wells' depths
         return Measure(name=name, agg=agg, unit=unit)
 
     def usual_measures(self) -> list[str]:

@@ -71,7 +71,11 @@ def _purpose(talk: Talk, stretch: Stretch) -> set[int]:
     )
     anchors = [tag for tag in talk.anchors(stretch) if not talk.is_ahead(tag)]
     if words[0] in _OPENS_A_PURPOSE and has_an_aim:
-        return set(stretch) - places(tag for tag in anchors if tag.sense.kind == "period" or tag.sense.field in NAMES)
+        return set(stretch) - places(
+            tag
+            for tag in anchors
+            if tag.sense.kind == "period" or (tag.sense.kind == "value" and tag.sense.field in NAMES)
+        )
     if talk.tags(stretch[:1], "greeting", "thanks", "remark"):
         return talk.loose(stretch) if anchors else talk.unknown.intersection(stretch)
     return set()

@@ -3,19 +3,21 @@
 from django.utils.translation import gettext as _
 
 from domains.importing import wide
-from domains.importing.files import File
+from domains.importing.files import WORKBOOKS, File
 from domains.importing.grid import find_grid
 from domains.importing.headers import Matcher, header_key
 from domains.importing.kinds import ImportKind
 from domains.importing.layout import Layout, complete_day_numbers, date_from_title, is_of_month, match_columns
 from domains.importing.options import Options
 from domains.importing.report import ImportRefused, listed
-from domains.importing.sheets import Sheet, sheets_in
+from domains.importing.sheets import Sheet
+from domains.importing.text_files import text_sheet
+from domains.importing.workbooks import workbook_sheets
 
 
 def choose_tables(file: File, kind: ImportKind, options: Options) -> tuple[list[Layout], list[Sheet]]:
     """Return the tables to read, and the sheets left out. A table that cannot be read lists its problems."""
-    sheets = sheets_in(file, options.encoding)
+    sheets = workbook_sheets(file) if file.suffix in WORKBOOKS else [text_sheet(file, options.encoding or "utf-8")]
     matcher = Matcher(kind)
     named = _named(sheets, options.sheet, file) if options.sheet and sheets and sheets[0].name else []
     filled = [sheet for sheet in named or sheets if any(map(any, sheet.head))]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, islice
+from itertools import compress, islice, product
 
 from django.utils.translation import gettext as _
 
@@ -13,7 +13,7 @@ from domains.importing.grid import Column
 from domains.importing.kinds import ImportKind
 from domains.importing.layout import Layout
 from domains.importing.report import Findings
-from domains.importing.sheets import Row
+from domains.importing.sheets import Repeated, Row
 
 BLOCK_ROWS = 1000  # more would outlive the garbage collector's young generations, which costs a third of the time
 BLOCK_CELLS = 500_000
@@ -39,6 +39,7 @@ class Body:
         self.used = [column.index for column in layout.used]
         fields = {c.index: kind.by_name[name] for r in layout.records for name, s in r.items() for c in s.columns}
         self.words = [index for index in self.used if not fields[index].is_number]
+        self.figures = [i for i in self.used if fields[i].is_number and (fields[i].adds or not fields[i].bounds)]
         self.prose = [index for index in self.used if fields[index].kind == Kind.TEXT]
         self.required = [index for index in self.words if fields[index].name in kind.required]
         self.dates = [index for index in self.words if fields[index].is_time]
@@ -52,6 +53,9 @@ class Body:
         while chunk := list(islice(rows, min(BLOCK_ROWS, BLOCK_CELLS // self.width + 1))):
             lines: Sequence[int] = range(line, line + len(chunk))
             line += len(chunk)
+            for row, index in product(chunk, self.figures) if self.grid.sheet.name else ():
+                if index < len(row) and type(row[index]) is Repeated:
+                    row[index] = ""
             columns: list[Sequence[str]] = list(zip(*chunk, strict=False))
             if set(map(len, chunk)) != {self.width} or not self._all_plain(columns):
                 kept = {n: row for n, row in zip(lines, chunk, strict=True) if self._keep(row, findings, table, n)}

@@ -54,8 +54,10 @@ class Grid:
         """Whether the workbook formats this column's first date without its day."""
         rows = enumerate(self.sheet.head[self.start :], self.start)
         first = next((n for n, row in rows if is_date("".join(row[column.index : column.index + 1]))), None)
-        codes = "" if first is None else self.sheet.number_format(first, column.index)
-        return "y" in codes and "d" not in codes
+        return (first, column.index) in self.sheet.months
+
+    def is_headed_by_month(self, column: Column) -> bool:
+        return any((row, column.index) in self.sheet.months for row in range(self.start))
 
     def named(self, text: str) -> list[Column]:
         """The columns that a person may mean by this text: a header, a group and a header, or a letter as in $C."""

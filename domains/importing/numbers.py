@@ -63,7 +63,8 @@ def split_number(text: str) -> Written | None:
 def read_number(text: str, form: Form[str]) -> tuple[str, str]:
     """Return the number as Python writes it, and the unit or currency beside it."""
     if type(text) is Exact:
-        return text, ""
+        digits, _space, label = text.partition(" ")
+        return digits, label
     written = split_number(text)
     if written is None:
         raise BadValue(_("is not a number. If it means “missing”, name it with --null."))
@@ -95,7 +96,9 @@ class NumberSurvey:
 
     def see(self, cells: Sequence[str], missing: frozenset[str]) -> None:
         typed = [cell for cell in cells if type(cell) is not Exact]
-        self.numbers += len(cells) - len(typed)
+        if exact := len(cells) - len(typed):
+            self.numbers += exact
+            self.labels.update(cell.partition(" ")[2] for cell in cells if type(cell) is Exact and " " in cell)
         # Only a number's shape matters here, and there are few of those.
         if _PLAIN.fullmatch(joined := "\n".join(typed)):
             typed = joined.translate(_SHAPES).split("\n")

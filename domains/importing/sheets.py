@@ -1,7 +1,6 @@
 """A sheet of a workbook, or a whole text file: rows of text."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -14,7 +13,16 @@ Row = list[str]
 
 
 class Exact(str):
-    """A number that the workbook stores as one, so that its point is certainly a decimal point."""
+    """A number that the workbook stores as one, so that its point is certainly a decimal point.
+
+    The currency or per cent sign that its format shows follows it, after a space.
+    """
+
+    __slots__ = ()
+
+
+class Repeated(str):
+    """A cell that is merged with the one above. A date or a name belongs to each row, but a figure counts once."""
 
     __slots__ = ()
 
@@ -26,6 +34,7 @@ class Sheet:
     name: str = ""
     delimiter: str = ""
     is_hidden: bool = False
+    months: Container[tuple[int, int]] = ()  # the row and column of each date in the head that shows no day
 
     def __str__(self) -> str:
         return f"{self.file.name} [{self.name}]" if self.name else self.file.name
@@ -33,16 +42,6 @@ class Sheet:
     @cached_property
     def head(self) -> list[Row]:
         return [[cell.strip() for cell in row] for row in islice(self.rows(), HEAD_ROWS)]
-
-    def number_format(self, row: int, column: int) -> str:
-        """The codes of an XLSX cell's format, such as mmm-yy, which calamine does not give."""
-        if self.file.suffix not in (".xlsx", ".xlsm"):
-            return ""
-        from openpyxl import load_workbook
-
-        with self.file.path.open("rb") as stream:
-            cell = load_workbook(stream, read_only=True)[self.name].cell(row + 1, column + 1)
-            return re.sub(r'\[.*?]|".*?"', "", cell.number_format or "").lower()
 
 
 def column_index(letters: str) -> int:

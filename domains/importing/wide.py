@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from domains.importing.cells import TOTAL
 from domains.importing.dates import is_date
-from domains.importing.grid import Column
+from domains.importing.grid import Column, Grid
 from domains.importing.headers import Matcher, header_key, is_unit, names_other_figure, words_of
 from domains.importing.kinds import WORDS, ImportKind
 from domains.importing.layout import DATE_PARTS, Layout, Source, Sources, is_day_number, month_in_title
@@ -36,7 +36,7 @@ def spread_columns(layout: Layout, kind: ImportKind, matcher: Matcher, options: 
     elif time in sources and not has_name:
         _wells(layout, free, kind, matcher, options)
     elif has_name and time not in sources:
-        dates = {column: Source((column.name,)) for column in free if is_date(column.name)}
+        dates = _dates([column for column in free if is_date(column.name)], layout.grid)
         if not dates and (month := month_in_title(layout.grid)):
             dates = {column: Source((column.name, month)) for column in free if is_day_number(column.name)}
         if dates and (measure := _measure_of_table(layout, list(dates), kind, matcher, options)):
@@ -44,6 +44,13 @@ def spread_columns(layout: Layout, kind: ImportKind, matcher: Matcher, options: 
                 {time: date, measure: Source((column,), unit_hints=(column.unit, column.group))}
                 for column, date in dates.items()
             ]
+
+
+def _dates(columns: list[Column], grid: Grid) -> dict[Column, Source]:
+    """A workbook keeps the header "Sep-25" as 2025-09-01."""
+    months = [column.name[:7] for column in columns if grid.is_headed_by_month(column) and column.name[4:5] == "-"]
+    texts = months if len(set(months)) == len(columns) else [column.name for column in columns]
+    return {column: Source((text,)) for column, text in zip(columns, texts, strict=True)}
 
 
 def _tag(column: Column) -> tuple[str, str]:

@@ -9,15 +9,18 @@ from django.utils.translation import gettext as _
 
 from domains.catalog import Kind
 from domains.importing.cells import MISSING, TOTAL, TOTAL_WORDS
+from domains.importing.dates import dates_in
 from domains.importing.grid import Column
+from domains.importing.headers import OTHER_FIGURES, header_key
 from domains.importing.kinds import ImportKind
-from domains.importing.layout import Layout
-from domains.importing.report import Findings
+from domains.importing.layout import Layout, is_dated_otherwise
+from domains.importing.numbers import split_number
+from domains.importing.report import Findings, ImportRefused
 from domains.importing.sheets import Repeated, Row
 
 BLOCK_ROWS = 1000  # more would outlive the garbage collector's young generations, which costs a third of the time
 BLOCK_CELLS = 500_000
-_NOTE = re.compile(r"[*#`]|[^:]+:(?:\s|$)|(?:\S+\s+){4}")
+_NOTE = re.compile(r"[*#`]|[^:]+:(?:\s|$)|(?:\S+\s+){4}|\D+,$")
 
 
 @dataclass
@@ -34,7 +37,7 @@ class Block:
 
 class Body:
     def __init__(self, layout: Layout, kind: ImportKind) -> None:
-        self.grid = layout.grid
+        self.layout, self.grid = layout, layout.grid
         self.width = len(self.grid.columns)
         self.used = [column.index for column in layout.used]
         fields = {c.index: kind.by_name[name] for r in layout.records for name, s in r.items() for c in s.columns}
@@ -46,6 +49,8 @@ class Body:
         self.keys = [index for index in self.words if fields[index].name in kind.key and index not in self.prose]
         # Among wells "Total Field" is a total, but among tags and event types "Total Gas" is one of them.
         self.is_periodic = kind.is_periodic
+        self.names = [index for index in self.keys if kind.is_periodic and fields[index].name != "plan"]
+        self.heading = ""  # the notes since the last record
 
     def blocks(self, findings: Findings, table: int) -> Iterator[Block]:
         rows = islice(self.grid.sheet.rows(), self.grid.start, None)
@@ -67,7 +72,8 @@ class Body:
         """Rule out, a column at a time, everything that `_keep` looks for row by row."""
         for index in {0, *self.words}:
             text = "\n".join(columns[index]).lower()
-            if any(word in text for word in (*TOTAL_WORDS, self.grid.columns[index].name.lower())):
+            labels = (*TOTAL_WORDS, *(OTHER_FIGURES if index in self.names else ()))
+            if any(word in text for word in (*labels, self.grid.columns[index].name.lower())):
                 return False
         return all(MISSING.isdisjoint(map(str.strip, columns[index])) for index in {*self.used[:2], *self.words[:1]})
 
@@ -77,11 +83,12 @@ class Body:
         filled = {index: text for index, cell in enumerate(row) if (text := cell.strip()).casefold() not in MISSING}
         if filled.keys().isdisjoint(self.used):
             return False
-        if all(filled.get(index) == self.grid.columns[index].name for index in self.used):
-            return False  # the header again, as at the top of a printed page
+        if self._is_header(filled, line):
+            return False
         if self._is_total(filled):
             findings.warn(table, line, _("Left out as a total"))
         elif self._is_note(filled):
+            self.heading += " ".join(["", *filled.values()])
             findings.warn(table, line, _("Left out as a note"))
         elif max(filled) >= self.width:
             findings.reject(
@@ -92,16 +99,36 @@ class Body:
         else:
             if is_short:
                 findings.warn(table, line, _("Shorter than the header, so the last cells are taken as blank"))
+            self.heading = ""
             return True
         return False
+
+    def _is_header(self, filled: dict[int, str], line: int) -> bool:
+        """The same header again tops a printed page. Under another header or date, the rows below would be misread."""
+
+        def repeats(index: int) -> bool:
+            return header_key(filled.get(index, "")) == header_key(self.grid.columns[index].name)
+
+        keys = self.required or self.words or self.used
+        if filled.keys().isdisjoint(keys) or not all(map(repeats, keys)):
+            return False
+        above = [{i: cell for i, cell in enumerate(row) if cell} for row in self.grid.sheet.head[: self.grid.start]]
+        if (filled in above or all(map(repeats, self.used))) and not is_dated_otherwise(self.layout, self.heading):
+            return True
+        if any(split_number(text) for index, text in filled.items() if index in self.figures and not repeats(index)):
+            return False
+        message = _("Another table starts in row %(line)d. Put each table on a sheet or in a file of its own.")
+        raise ImportRefused(message % {"line": line})
 
     def _is_total(self, filled: dict[int, str]) -> bool:
         """A vendor may be called Total, so the label must stand for a key or a date, or the row must lack them."""
         for index, text in filled.items():
+            if index in self.names and text.strip(" :*").casefold() in OTHER_FIGURES:
+                return True
             if TOTAL.search(text):
                 is_bare = text.strip(" :*").casefold() in TOTAL_WORDS
                 others = [other for other in self.words if other != index]
-                is_label = is_bare or (self.is_periodic and not re.search(r"\d", text))
+                is_label = is_bare or (self.is_periodic and not re.fullmatch(r"\S+ \d+\w?", text))
                 if index in self.dates or (index in self.keys and is_label):
                     return True
                 if (others and filled.keys().isdisjoint(others)) or (is_bare and set(self.required) - filled.keys()):
@@ -110,4 +137,8 @@ class Body:
 
     def _is_note(self, filled: dict[int, str]) -> bool:
         index, text = next(iter(filled.items()))
-        return len(filled) == 1 < self.width and (index == 0 or index not in self.prose) and bool(_NOTE.match(text))
+        if not len(filled) == 1 < self.width or (index and index in self.prose):
+            return False
+        # Where rows hold figures, words alone are a heading or a signature, and no well that made nothing.
+        is_heading = not re.search(r"\d", text) or (index not in self.dates and dates_in(text))
+        return bool(_NOTE.match(text) or (self.is_periodic and is_heading))

@@ -111,7 +111,17 @@ def find_grid(sheet: Sheet, matcher: Matcher, wanted: Iterable[str]) -> Grid:
     titles = [" ".join(filter(None, row)) for row in head[:at] if any(row)]
     if has_groups and sum(map(bool, above)) > 2:  # fewer may be a title as well
         titles.pop()
-    return Grid(sheet, titles, columns, at + 1 + has_units, _doubts(head[: at - has_groups], columns, at + 1))
+    start, doubts = at + 1 + has_units, _doubts(head[: at - has_groups], columns, at + 1)
+    if any(map(_numbers_the_columns, head[start : start + 1])):
+        start += 1
+        doubts.append(_("Row %(line)d only numbers the columns, and is left out.") % {"line": start})
+    return Grid(sheet, titles, columns, start, doubts)
+
+
+def _numbers_the_columns(row: Row) -> bool:
+    """Official forms have a row of 1, 2, 3 under the header."""
+    cells = [cell.strip("()[]-") for cell in row if cell]
+    return len(cells) > 2 and cells == [str(number + 1) for number in range(len(cells))]
 
 
 def _doubts(above: list[Row], columns: list[Column], header_line: int) -> list[str]:

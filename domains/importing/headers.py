@@ -14,7 +14,7 @@ from domains.units import Quantity, Unit, find_unit
 
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _FILLERS = frozenset(split_words(WORDS["fillers"]))
-_OTHER_FIGURES = frozenset(split_words(WORDS["other_figures"]))
+OTHER_FIGURES = frozenset(split_words(WORDS["other_figures"]))
 _SCALES = {word: float(factor) for factor, words in WORDS["scales"].items() for word in split_words(words)}
 _PER_MONTH = re.compile(r"\s*(?:/|\bper\b)\s*(?:month|mo|mth|bulan|bln|m[eê]s)\b", re.IGNORECASE)
 _ZONES = frozenset(["utc", "gmt", "wib", "wita", "wit", "local"])
@@ -44,7 +44,7 @@ def header_key(header: str) -> str:
 
 def names_other_figure(header: str, own_headers: list[str]) -> bool:
     """Whether it is a running total, a target or the like."""
-    words = _OTHER_FIGURES.intersection(words_of(header))
+    words = OTHER_FIGURES.intersection(words_of(header))
     return bool(words and words.difference(*map(words_of, own_headers)))
 
 

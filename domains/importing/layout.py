@@ -177,9 +177,21 @@ def is_day_number(text: str) -> bool:
 
 
 def _title_dates(grid: Grid) -> list[str]:
-    # The day that it was printed is not the day that it is about.
-    titles = [re.split(WORDS["not_its_date"], title, flags=re.IGNORECASE)[0] for title in grid.titles]
-    return [text for title in [grid.sheet.name, *titles] for text in dates_in(title)]
+    return [*dates_in(grid.sheet.name), *(text for title in grid.titles for text in _own_dates(title))]
+
+
+def _own_dates(title: str) -> list[str]:
+    """The day that a table was printed is not the day that it is about."""
+    return dates_in(re.split(WORDS["not_its_date"], title, flags=re.IGNORECASE)[0])
+
+
+def is_dated_otherwise(layout: Layout, heading: str) -> bool:
+    """Whether the table takes its date from a title, and this later heading gives another."""
+    source = layout.records[0].get("date")
+    if source is None or not any(isinstance(part, str) for part in source.parts):
+        return False
+    known = set().union(*map(meanings_of, _title_dates(layout.grid)))
+    return bool(known) and any(known.isdisjoint(meanings_of(text)) for text in _own_dates(heading))
 
 
 def month_in_title(grid: Grid) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
@@ -50,8 +51,10 @@ class FileReader:
         # By header, so that the sheets of a workbook speak for each other.
         self.numbers: dict[str, NumberSurvey] = defaultdict(NumberSurvey)
         self.dates: dict[str, DateSurvey] = defaultdict(DateSurvey)
-        self.row_count = sum(map(self._survey, layouts))
-        self.rows_done = 0
+        self.row_count = self.rows_done = 0
+        for layout in layouts:
+            with _naming_the_sheet(layout):
+                self.row_count += self._survey(layout)
 
     def _survey(self, layout: Layout) -> int:
         count = 0
@@ -66,6 +69,10 @@ class FileReader:
         return count
 
     def batches(self, layout: Layout, table: int) -> Iterator[Batch]:
+        with _naming_the_sheet(layout):
+            yield from self._batches(layout, table)
+
+    def _batches(self, layout: Layout, table: int) -> Iterator[Batch]:
         layout.spreads = [spread for spread in layout.spreads if self._holds_figures(spread)] or layout.spreads[:1]
         body = Body(layout, self.kind)
         records = [self._record(layout, dict(sources)) for sources in layout.records]
@@ -201,6 +208,15 @@ class FileReader:
         if field.is_money and not field.currency and names_currency:
             found["currency"] = _currencies([part.currencies(block) for part in parts], batch)
         return found
+
+
+@contextmanager
+def _naming_the_sheet(layout: Layout) -> Iterator[None]:
+    try:
+        yield
+    except ImportRefused as refusal:
+        is_named = str(refusal).startswith(layout.grid.sheet.file.name)
+        raise ImportRefused(str(refusal) if is_named else f"{layout.grid.sheet}: {refusal}") from None
 
 
 def _survey_key(part: Column | str) -> str:

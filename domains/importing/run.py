@@ -15,7 +15,6 @@ from django.utils.translation import ngettext
 from core.models import SiteSettings, User
 from core.refusals import Forbidden
 from domains.importing import witsml
-from domains.importing.batch import Batch
 from domains.importing.destinations import Destination, StoreDestination, TableDestination
 from domains.importing.duplicates import Folder
 from domains.importing.files import XML, File, unpacked
@@ -147,7 +146,7 @@ class Run:
             reader = FileReader(own, self.kind, self.options, self.site, self.findings)
             make_ids = IdMaker(self.kind)
             for table, layout in enumerate(own, done):
-                for batch in self._batches(reader, layout, table):
+                for batch in reader.batches(layout, table):
                     if lacks_ids := self.kind.id_field and self.kind.id_field not in batch.values:
                         make_ids(batch)
                     apply_rules(batch, self.kind, self.site.currency)
@@ -159,12 +158,6 @@ class Run:
                     self.progress(0.8 * (done + len(own) * reader.rows_done / reader.row_count) / len(layouts))
             done += len(own)
         return count
-
-    def _batches(self, reader: FileReader, layout: Layout, table: int) -> Iterable[Batch]:
-        try:
-            yield from reader.batches(layout, table)
-        except ImportRefused as refusal:
-            raise ImportRefused(f"{layout.grid.sheet}: {refusal}") from None
 
     def _describe(self, layouts: list[Layout]) -> None:
         report = self.report

@@ -2,10 +2,11 @@
 
 from django.utils.translation import gettext as _
 
+from domains.catalog import split_words
 from domains.importing import wide
 from domains.importing.files import WORKBOOKS, File
 from domains.importing.grid import find_grid
-from domains.importing.headers import Matcher, header_key
+from domains.importing.headers import Matcher, header_key, words_of
 from domains.importing.kinds import ImportKind
 from domains.importing.layout import Layout, complete_day_numbers, date_from_title, is_of_month, match_columns
 from domains.importing.options import Options
@@ -27,6 +28,7 @@ def choose_tables(file: File, kind: ImportKind, options: Options) -> tuple[list[
     layouts = [_lay_out(sheet, kind, matcher, options, len(sheets) > 1) for sheet in candidates]
     if named:
         return layouts, []
+    layouts = [layout for layout in layouts if not _holds_other_figures(layout.grid.sheet, kind)] or layouts
     best = max(layouts, key=_fit)
     chosen = [layout for layout in layouts if layout is best or _continues(layout, best)]
     return chosen, [sheet for sheet in filled if all(sheet is not layout.grid.sheet for layout in chosen)]
@@ -40,6 +42,11 @@ def _named(sheets: list[Sheet], names: list[str], file: File) -> list[Sheet]:
             others = listed((sheet.name for sheet in sheets), 40)
             raise ImportRefused(message % {"file": file.name, "name": name, "sheets": others})
     return [by_name[key] for key in dict.fromkeys(name.strip().casefold() for name in names)]
+
+
+def _holds_other_figures(sheet: Sheet, kind: ImportKind) -> bool:
+    """A forecast has the same columns as the actuals beside it."""
+    return not set(split_words(kind.rules.get("other_sheets", ""))).isdisjoint(words_of(sheet.name))
 
 
 def _fit(layout: Layout) -> tuple[int, ...]:

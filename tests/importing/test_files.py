@@ -33,6 +33,14 @@ SAME = {
     "units row": "Date,Well,Oil\n(yyyy-mm-dd),,bbl\n2025-09-01,K-1,1234.5\n2025-09-14,K-2,80\n",
     "units in cells": "Date,Well,Oil\n2025-09-01,K-1,1234.5 bbl\n2025-09-14,K-2,80 bbl\n",
     "totals and notes": CLEAN + "2025-09-14,Total Field,80\nJumlah,,1314.5\nPrepared by: night shift\n",
+    "totals of numbered groups": CLEAN + "2025-09-14,Subtotal SP-1,80\n2025-09-14,Total Blok 2,80\n2025-09-14,Jml,80\n",
+    "other figures": CLEAN + "2025-09-14,MTD,1314.5\n2025-09-14,Target,90\n",
+    "headings and signatures": CLEAN.replace("\n2025-09-14", "\nLapangan Utara,,\n2025-09-14") + ",Manajer Operasi,\n",
+    "numbered columns": CLEAN.replace("\n", "\n(1),(2),(3)\n", 1),
+    "a forecast beside it": {
+        "Forecast": [HEADER, [date(2025, 9, 20), "K-1", 99]],
+        "Daily": [HEADER, [date(2025, 9, 1), "K-1", 1234.5], [date(2025, 9, 14), "K-2", 80]],
+    },
     "repeated header": CLEAN.replace("\n2025-09-14", "\ndate,well_id,oil (bbl)\n2025-09-14"),
     "groups": "Date,Well,Production,Injection\n,,Oil (bbl),Gas (scf)\n2025-09-01,K-1,1234.5,\n2025-09-14,K-2,80,\n",
     "year, month and day": "Year,Month,Day,Well,Oil bbl\n2025,9,1,K-1,1234.5\n2025,Sep,14,K-2,80\n",
@@ -164,6 +172,15 @@ def test_rows_that_might_have_been_records_are_named(load):
         "table.csv: The figures above the header in row 3 are left out.",
         "table.csv: Row 4 is read as units, not as a record.",
     ]
+
+
+def test_a_second_table_is_never_read_under_the_firsts_header_or_date(load, refused):
+    water = CLEAN + "\nDate,Well ID,Water (bbl)\n2025-09-02,K-1,7\n"
+    assert "table.csv: Another table starts in row 5" in refused("production", water, skip_bad=True)
+    days = "Report 1 Sep 2025\nWell,BOPD\nK-1,5\n\nReport {} Sep 2025\nWell,BOPD\nK-2,7\n"
+    assert "Another table starts in row 6" in refused("production", days.format(2))
+    load("production", days.format(1) + "Jakarta 2 Sep 2025\nManager\n")
+    assert produced() == {("2025-09-01", "K-1"): 5, ("2025-09-01", "K-2"): 7}
 
 
 def test_a_named_sheet_is_the_only_one_read(load, refused):

@@ -7,6 +7,8 @@ from typing import Any
 
 from domains.importing.report import Findings
 
+TAG_UNIT = "tag_unit"  # beside the fields of readings: the unit that each is said to be in
+
 
 @dataclass
 class Batch:
@@ -17,7 +19,6 @@ class Batch:
     lines: Sequence[int]
     values: dict[str, Sequence[Any]] = field(default_factory=dict)
     bad: dict[int, str] = field(default_factory=dict)
-    name_unit: str = ""  # the unit of the tags that it names
 
     def __len__(self) -> int:
         return len(self.lines)

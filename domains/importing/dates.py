@@ -44,6 +44,7 @@ _PARTS = re.compile(r"(\d+|[a-z]+)(?:[-/.,'\s]+|(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?)?")
 _YEAR_LAST = re.compile(r"(?m)^\D{0,12}(\d{1,2})[-/ ]+(\d{1,2})[-/ ]+\d\d")
 _MONTH_NAME = "|".join(sorted(MONTHS, key=len, reverse=True))
+MONTH_OR_DAY = re.compile(rf"({_MONTH_NAME})[-.\s]+([0-2]\d|3[01])", re.IGNORECASE)
 _IN_TEXT = re.compile(
     rf"(?<![\w/.])(?P<range>\d{{1,2}}\s*(?:[-–]|s/d|s\.d\.?|sd|to|sampai)\s*(?=\d{{1,2}}\s*[a-z]))?(?P<date>"
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]\d\d?[-/. ](?:\d{{4}}|\d\d)|(?:19|20)\d\d[01]\d[0-3]\d"
@@ -224,6 +225,12 @@ class DateSurvey:
         parts = [found.groups() for text in self.distinct if (found := re.match(r"(\d\d)\D\d\d\D(\d\d)\b", text))]
         firsts, lasts = {first for first, _last in parts}, {last for _first, last in parts}
         return len(lasts) > 2 * len(firsts) and min(firsts) > "12"
+
+    def looks_yearless(self) -> bool:
+        """Sep 11, Sep 12 and Sep 13 are hardly the Septembers of three years."""
+        parts = [found.groups() for text in self.distinct if (found := MONTH_OR_DAY.fullmatch(text.strip()))]
+        months, numbers = {month.casefold() for month, _number in parts}, {number for _month, number in parts}
+        return len(months) < 3 and len(numbers) > len(months)
 
     def looks_swapped(self) -> bool:
         """A spreadsheet that expects the other order converts days 1 to 12, wrongly, and leaves the rest as text."""

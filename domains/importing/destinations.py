@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 from core import generations
 from core.models import User
 from domains.catalog import Kind
-from domains.importing.batch import Batch
+from domains.importing.batch import TAG_UNIT, Batch
+from domains.importing.cells import MISSING
 from domains.importing.duplicates import Folder, Staged
 from domains.importing.kinds import ImportField, ImportKind, Store
 from domains.importing.naming import Names, Register, Spellings
@@ -58,11 +59,13 @@ class TableDestination:
             batch.values.pop("aliases", None)
             batch.drop_bad()
         values = batch.values | {name: s.words(batch) for name, s in self.spellings.items() if name in batch.values}
+        units = values.pop(TAG_UNIT, ())
         for name, names in self.names.items():
             if name in values:
                 values[name] = names.ids(values[name])
-                for pk in set(values[name]) if batch.name_unit else ():
-                    names.expect_unit(pk, batch.name_unit, batch.findings)
+                for pk, unit in dict.fromkeys(zip(values[name], units, strict=False)):
+                    if unit.strip().casefold() not in MISSING:
+                        names.expect_unit(pk, unit.strip(), batch.findings)
         if len(batch):
             self.staging.add(batch.table, batch.lines, self._by_column(values))
 

@@ -19,6 +19,7 @@ _SCALES = {word: float(factor) for factor, words in WORDS["scales"].items() for 
 _PER_MONTH = re.compile(r"\s*(?:/|\bper\b)\s*(?:month|mo|mth|bulan|bln|m[eê]s)\b", re.IGNORECASE)
 _ZONES = frozenset(["utc", "gmt", "wib", "wita", "wit", "local"])
 _TERRITORIES = "US ID DE GB NO SG MY AU CA CN JP KR IN TH VN BR MX NG AE SA QA KW OM RU KZ CH DK SE NZ ZA HK BN"
+_TERRITORIES += " PH PG PK TW AR EG DZ LY IQ BH AO GH AZ PL"
 _NOT_FIRST = 1000  # added to the rank of a match that had to overlook something
 
 
@@ -97,8 +98,17 @@ class Money:
 
 
 def money_in(header: str) -> Money:
-    tokens = _tokens(header)
+    tokens = [part for token in _tokens(header) for part in _scale_apart(token)]
     return Money(next((code for token in tokens if (code := find_currency(token))), ""), scale_in(tokens))
+
+
+def _scale_apart(token: str) -> list[str]:
+    """K$, MNOK and Rp000 are a scale and a currency in one word."""
+    for cut in range(1, 0 if find_currency(token) else len(token)):
+        for scale, currency in ((token[:cut], token[cut:]), (token[cut:], token[:cut])):
+            if scale.casefold() in _SCALES and find_currency(currency):
+                return [scale, currency]
+    return [token]
 
 
 def is_unit(text: str) -> bool:
@@ -163,7 +173,8 @@ def _is_aside(text: str) -> bool:
 
 
 def _without_unit(header: str) -> str:
-    tokens = [t for t in _tokens(header) if not (find_currency(t) or t.casefold() in _ZONES)]
+    parts = (part for token in _tokens(header) for part in _scale_apart(token))
+    tokens = [t for t in parts if not (find_currency(t) or t.casefold() in _ZONES)]
     for start, end, _unit in _unit_spans(tokens, None):
         if end == len(tokens) and start:
             tokens = tokens[:start]

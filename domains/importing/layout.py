@@ -43,6 +43,7 @@ class Layout:
     grid: Grid
     sources: Sources = field(default_factory=dict)
     spreads: list[Sources] = field(default_factory=list)  # in a wide table, each makes its own record of a row
+    units: Column | None = None  # in a table with one reading a row, the column that gives its unit
     problems: list[str] = field(default_factory=list)  # why it cannot be read as it stands
     replaces: Q | None = None  # the stored rows of which this table is the whole truth
 
@@ -57,7 +58,7 @@ class Layout:
 
     @property
     def unused(self) -> list[Column]:
-        used = set(self.used)
+        used = {*self.used, self.units}
         return [column for column in self.grid.columns if column.name and column not in used]
 
 

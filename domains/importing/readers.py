@@ -116,6 +116,8 @@ class TextReader:
             raise BadValue(_("is longer than %(count)d characters.") % {"count": self.field.max_length})
         if self.field.kind == Kind.ID and re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
             raise BadValue(_("is an id that a spreadsheet has rounded. Export the column as text."))
+        if self.field.kind == Kind.NAME and re.fullmatch(r"(?:19|20)\d\d-\d\d-\d\d", text):
+            raise BadValue(_("is a date. If a spreadsheet made it from a name, format the column as text."))
         if "\0" in text:
             raise BadValue(_("holds bytes that are not text."))
         return text
@@ -195,7 +197,7 @@ class NumberReader:
             return field.default
         if (special := self._special(cell)) is not None:
             return special
-        digits, label = read_number(cell, self.decimal)
+        digits, label = read_number(cell, self._decimal_of(cell))
         if label and not self._allows(label):
             raise BadValue(_("is not a number in the unit of its column."))
         if abs(value := float(digits)) * self.measure.factor >= (MOST_MONEY if field.is_money else LARGEST):
@@ -210,6 +212,15 @@ class NumberReader:
         if not (value.is_integer() and low <= value <= high):
             raise BadValue(_("is not a whole number from %(low)d to %(high)d.") % {"low": low, "high": high})
         return int(value)
+
+    def _decimal_of(self, cell: str) -> Form[str]:
+        """One column may hold both Rp 750.000 and $1,200.50, and neither currency is written with three decimals."""
+        written = split_number(cell) if self.field.is_money and self.measure.factor == 1 else None
+        if written and written.is_ambiguous:
+            currency = find_currency(written.label) or self.measure.currency
+            if currency == "IDR" or (currency == "USD" and written.label and "," in cell):
+                return Form(max(written.values, key=lambda mark: abs(float(written.values[mark]))))
+        return self.decimal
 
     def _special(self, cell: str) -> float | None:
         """Numbers that are not written as numbers: 23:30 hours, priority P1, quality Good."""

@@ -13,10 +13,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.models import SiteSettings
-from domains.importing.batch import Batch
+from domains.importing.batch import TAG_UNIT, Batch
 from domains.importing.body import Block, Body
 from domains.importing.cells import missing_words
-from domains.importing.dates import DateSurvey, zone_in
+from domains.importing.dates import MONTH_OR_DAY, DateSurvey, zone_in
 from domains.importing.forms import Form
 from domains.importing.grid import Column
 from domains.importing.headers import words_of
@@ -38,7 +38,7 @@ class _Record:
 
     readers: list[Reader]
     cells: list[Column]  # of a wide table: a row in which these are blank holds no such record
-    name_unit: str = ""
+    tag_unit: Column | str = ""
 
 
 class FileReader:
@@ -81,7 +81,9 @@ class FileReader:
             for record in records:
                 own = self._filled(block, record.cells) if record.cells else block
                 if own.lines:
-                    batch = Batch(self.findings, table, own.lines, name_unit=record.name_unit)
+                    batch = Batch(self.findings, table, own.lines)
+                    if record.tag_unit:
+                        batch.values[TAG_UNIT] = own.cells(record.tag_unit)
                     for reader in record.readers:
                         batch.values |= reader(own, batch)
                     yield batch
@@ -115,7 +117,8 @@ class FileReader:
                 record.readers.append(partial(self._figures, field, parts))
                 record.cells += source.columns if name not in layout.sources else []
                 if self.kind.rules.get("wide") and field in self.kind.measures:
-                    record.name_unit = (source.unit_hints or [self.options.unit.get(name, "")])[0]
+                    given = (source.unit_hints or [self.options.unit.get(name, "")])[0]
+                    record.tag_unit = given or layout.units or ""
             else:
                 layout.sources.pop(name, None)
         return record
@@ -132,6 +135,9 @@ class FileReader:
         if survey.looks_year_first():
             message = _("“%(column)s” seems to start with a two-digit year. Write its years with four digits.")
             raise ImportRefused(message % {"column": source})
+        if survey.looks_yearless():
+            message = _("“%(column)s” seems to hold days with no year. Write its years with four digits.")
+            raise ImportRefused(message % {"column": source})
         day_first = survey.votes.decide(self.options.day_first, (s.votes for s in self.dates.values()), True)
         named = next(filter(None, (zone_in(column.header) for column in source.columns)), None)
         zone = named or (ZoneInfo(self.options.tz) if self.options.tz else timezone.get_default_timezone())
@@ -139,6 +145,9 @@ class FileReader:
         if field.name == "date" and self.kind.is_periodic:
             reader.sets_grain = True
             reader.is_monthly = "grain" not in layout.sources and self._is_monthly(layout, source, survey, day_first)
+        elif text := min(filter(MONTH_OR_DAY.fullmatch, survey.distinct), default=""):
+            message = _("In “%(column)s”, “%(text)s” is read as a month and a year, not as a day.")
+            self.findings.note(message % {"column": source, "text": text})
         return reader
 
     def _is_monthly(self, layout: Layout, source: Source, survey: DateSurvey, day_first: Form[bool]) -> bool:
@@ -169,7 +178,9 @@ class FileReader:
                 self.findings.note(message % {"column": part, "field": field.name})
                 return []
             self._check_measure(field, source, measure, survey)
-            readers.append(NumberReader(field, part, self.no_value, self._decimal(layout, part, survey), measure))
+            # An amount is hardly written with three decimals, unless it is in thousands or millions.
+            decimal = self._decimal(layout, part, survey, may_assume=not field.is_money or measure.factor != 1)
+            readers.append(NumberReader(field, part, self.no_value, decimal, measure))
         return readers
 
     def _check_measure(self, field: ImportField, source: Source, measure: Measure, survey: NumberSurvey) -> None:
@@ -185,12 +196,12 @@ class FileReader:
             )
             raise ImportRefused(message % names)
 
-    def _decimal(self, layout: Layout, part: Column | str, survey: NumberSurvey) -> Form[str]:
+    def _decimal(self, layout: Layout, part: Column | str, survey: NumberSurvey, may_assume: bool) -> Form[str]:
         form = survey.votes.decide(self.options.decimal, (other.votes for other in self.numbers.values()), ".")
         if form.is_settled or not survey.votes.has_ambiguous:
             return Form(form.choice)
         has_commas = any("," in other.votes.counts for other in self.numbers.values())
-        if layout.grid.sheet.delimiter == "," and not has_commas:
+        if may_assume and layout.grid.sheet.delimiter == "," and not has_commas:
             # Programs that write a decimal comma separate their cells with semicolons.
             message = _("“%(column)s” is read with a decimal point, as commas part the cells. If not, say --decimal ,")
             self.findings.note(message % {"column": part})

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from django.utils.translation import gettext as _
 
+from domains.catalog import split_words
 from domains.importing.cells import TOTAL
 from domains.importing.dates import is_date
 from domains.importing.grid import Column, Grid
@@ -15,6 +16,7 @@ from domains.importing.options import Options
 from domains.names import find_ids
 
 _TRAILING_BRACKETS = re.compile(r"(.+?)\s*[(\[]([^()\[\]]{1,15})[)\]]")
+_UNIT_HEADERS = {header_key(text) for text in split_words(WORDS["unit_headers"])}
 _ROW_NUMBERS = {"no", "nomor", "index", "row", "id", "unnamed0", "sourcetable", "sourcerow", "rejectedbecause"}.union(
     *DATE_PARTS.values()
 )
@@ -28,6 +30,8 @@ def spread_columns(layout: Layout, kind: ImportKind, matcher: Matcher, options: 
     left_out = {column for text in options.map if text not in kind.by_name for column in layout.grid.named(text)}
     free = [c for c in layout.unused if c not in left_out and header_key(c.name) not in _ROW_NUMBERS]
     if not kind.is_periodic:
+        if has_name:
+            layout.units = next((column for column in free if header_key(column.name) in _UNIT_HEADERS), None)
         if time in sources and not has_name and not any(field.name in sources for field in kind.measures):
             layout.spreads = _tags(free, kind, options)
             known = {header_key(text) for column in layout.grid.columns for text in (column.name, _tag(column)[0])}

@@ -105,6 +105,9 @@ REFUSED = {
     "no known header": ("Oil (bbl)\nDate,Bore,Q1\n2025-09-03,K-1,5\n", "--map well_id="),
     "headers that are no wells": ("Oil (bbl)\nDate,Gross,Nett\n2025-09-03,6,5\n", "--map well_id="),
     "range in the title": ("Report 1-14 September 2025\nWell,BOPD\nK-1,5\n", "--set date="),
+    "no year": ("Date,Well,BOPD\nSep 11,K-1,5\nSep 12,K-1,5\n", "no year"),
+    "no year in the header": ("Oil (bbl)\nWell,Sep-11,Sep-12,Sep-13\nK-1,5,6,7\n", "no year"),
+    "a well turned into a date": ({"S": [HEADER, [date(2025, 9, 3), date(2025, 2, 1), 5]]}, "as text"),
     "year first": ("Date,Well,BOPD\n25-09-01,K-1,5\n25-09-02,K-1,5\n25-09-03,K-1,5\n", "two-digit year"),
     "a month's rate or volume": ("Month,Well,Avg oil rate (bbl)\n2025-09,K-1,5\n", "--unit"),
     "running totals only": ("Date,Well,Oil (cum bbl)\n2025-09-03,K-1,5\n", "--map"),
@@ -274,6 +277,41 @@ def test_a_title_gives_the_scale_of_money_but_a_wells_name_does_not(load):
     load("purchase_orders", "Daftar PO (dalam jutaan rupiah)\nPO,Nilai\nP1,2\n")
     load("purchase_orders", "Orders in K-1 (K block)\nPO,Amount\nP2,2\n")
     assert sorted(PurchaseOrder.objects.values_list("amount", "currency")) == [(2, "USD"), (2_000_000, "IDR")]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("PO,Amount\nP1,Rp 750.000\n", [(750_000, "IDR")]),
+        ("PO,Nilai (Rp)\nP1,750.000\n", [(750_000, "IDR")]),
+        ("PO;Amount\nP1;Rp 750.000\nP2;$1,200.50\n", [(750_000, "IDR"), (1200.5, "USD")]),
+        ("PO;Amount\nP1;Rp 5.000.000\nP2;$1,200\n", [(5_000_000, "IDR"), (1200, "USD")]),
+        ("PO,Nilai (Rp juta)\nP1,1.250\nP2,0.5\n", [(1_250_000, "IDR"), (500_000, "IDR")]),
+        ("PO,Amount (K$)\nP1,5\n", [(5000, "USD")]),
+        ("PO,Nilai (Rp000)\nP1,5\n", [(5000, "IDR")]),
+        ("PO,Nilai (Rp triliun)\nP1,5\n", [(5 * 10**12, "IDR")]),
+    ],
+)
+def test_amounts_keep_their_thousands(load, content, expected):
+    load("purchase_orders", content)
+    assert list(PurchaseOrder.objects.order_by("po_number").values_list("amount", "currency")) == expected
+
+
+def test_amounts_of_an_unclear_size_are_refused(refused):
+    assert "--decimal" in refused("purchase_orders", "PO,Amount\nP1,750.000\n")
+    for header in ("Amount (MMUS$)", "Amount (MNOK)"):
+        assert "--unit amount=" in refused("purchase_orders", f"PO,{header}\nP1,5\n", map={"amount": header})
+
+
+def test_a_month_that_may_be_a_day_is_named(load):
+    assert "“Sep 13” is read as a month" in load("purchase_orders", "PO,Amount,ETA\nP1,5,Sep 13\n").warnings[0]
+
+
+def test_a_column_of_units_must_agree_with_the_tags(load, refused):
+    table = "Tag,Time,Value,UOM\nP-1,2025-09-01 00:00,7,{}\nT-1,2025-09-01 00:00,60,\n"
+    assert load("readings", table.format("bar")).ignored_columns == []
+    assert dict(Signal.objects.values_list("name", "unit")) == {"P-1": "bar", "T-1": ""}
+    assert "P-1 is kept in bar" in refused("readings", table.format("psi"))
 
 
 def test_an_offset_beats_the_zone_option(load):

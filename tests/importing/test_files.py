@@ -187,10 +187,10 @@ def test_a_second_table_is_never_read_under_the_firsts_header_or_date(load, refu
 
 
 def test_a_named_sheet_is_the_only_one_read(load, refused):
-    sheets = {name: [HEADER, [date(2025, 9, 2), "K-1", oil]] for name, oil in (("Actual", 5), ("Forecast", 9))}
-    assert "same date, well_id as book.xlsx [Actual], row 2" in refused("production", sheets)
-    assert "Actual, Forecast" in refused("production", sheets, sheet=["Plan"])
-    load("production", sheets, sheet=["forecast"])
+    sheets = {name: [HEADER, [date(2025, 9, 2), "K-1", oil]] for name, oil in (("Draft", 5), ("Final", 9))}
+    assert "same date, well_id as book.xlsx [Draft], row 2" in refused("production", sheets)
+    assert "Draft, Final" in refused("production", sheets, sheet=["Plan"])
+    load("production", sheets, sheet=["final"])
     assert produced() == {("2025-09-02", "K-1"): 9}
 
 

@@ -11,12 +11,11 @@ from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.frames import Unclear
 from mcp_router.parser.assembly.reading import HARMLESS, Reading, Span
 from mcp_router.parser.tagging.directory import domain_of, stems, synonyms
-from mcp_router.parser.tokens import chunks, say
+from mcp_router.parser.tokens import chunks, grammar, say
 
 MAX_CHOICES = 5
 SAME_MEANING, NEAR_MEANING = 0.85, 0.6
 _MAX_VALUES_COMPARED = 300
-_BEFORE_A_TOPIC = {"for", "untuk", "about", "tentang", "soal", "with", "on", "of", "pembelian", "jenis"}
 
 
 def runs(reading: Reading) -> list[list[Span]]:
@@ -74,10 +73,10 @@ def _reads_as_a_topic(reading: Reading, words: list[Span]) -> bool:
         before
         and before.text in ("a", "an", "the")
         and before.start
-        and reading.tagged.tokens[before.start - 1].text in _BEFORE_A_TOPIC
+        and reading.tagged.tokens[before.start - 1].text in grammar("before_a_topic")
     )
     is_led = before and (
-        before.text in _BEFORE_A_TOPIC
+        before.text in grammar("before_a_topic")
         or before.get("because")
         or (reading.tagged.lang == "id" and reading.is_noun(before))
     )

@@ -6,7 +6,7 @@ import stopwordsiso
 
 from core.formats import Lang
 from domains.catalog import SUBJECTS, split_words
-from mcp_router.parser.tokens import Token, singular, tokenize, vocabulary
+from mcp_router.parser.tokens import Token, grammar, singular, tokenize, vocabulary
 
 # Engineers' Indonesian borrows English terms freely, and their English borrows nothing.
 _INDONESIAN_WEIGHT = 3
@@ -25,26 +25,14 @@ def _telling_words() -> dict[str, set[str]]:
             for t in tokenize(phrase)
             if t.is_word
             for w in (t.text, singular(t.text))
+            if lang == "id" or t.text == t.raw.casefold()  # the "th" of "4th" is not "tahun"
         }
     english = stopwordsiso.stopwords("en")
     indonesian = (words["id"] | stopwordsiso.stopwords("id")) - words["en"]
-    borrowed = {
-        "air",
-        "ya",
-        "min",
-        "bro",
-        "median",
-        "input",
-        "full",
-        "tanah",
-        "uu",
-        "lpo",
-        "sumur",
-        "wib",
-        "wita",
-        "wit",
+    return {
+        "en": (words["en"] & english) - words["id"],
+        "id": {w for w in indonesian - grammar("also_english") if len(w) > 1},
     }
-    return {"en": (words["en"] & english) - words["id"], "id": {w for w in indonesian - borrowed if len(w) > 1}}
 
 
 def detect(tokens: list[Token], default: Lang) -> Lang:

@@ -2,44 +2,7 @@
 
 from mcp_router.parser.assembly.reading import HARMLESS
 from mcp_router.parser.tagging import Tagged
-
-_BECOMES = {"to", "jadi", "menjadi", "ke", "as", "into", "with", "="}
-_POLITE = {
-    "please",
-    "can",
-    "could",
-    "would",
-    "will",
-    "you",
-    "kindly",
-    "just",
-    "now",
-    "and",
-    "then",
-    "also",
-    "so",
-    "go",
-    "ahead",
-    "i",
-    "want",
-    "need",
-    "to",
-    "let",
-    "us",
-    "tolong",
-    "mohon",
-    "bisa",
-    "coba",
-    "dong",
-    "sekalian",
-    "bantu",
-    "ok",
-    "oke",
-    "pak",
-    "minta",
-    "mau",
-    "saya",
-}
+from mcp_router.parser.tokens import grammar
 
 
 def social_cue(tagged: Tagged) -> str | None:
@@ -63,7 +26,7 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
     tokens = tagged.tokens
     for tag in (tag for tag in tagged.tags if tag.sense.kind in ("edit", "edit_to")):
         at = tag.start
-        while at and tokens[at - 1].text in _POLITE:
+        while at and tokens[at - 1].text in grammar("before_an_imperative"):
             at -= 1
         if (at and tokens[at - 1].text not in ",.:;!?") or (
             tokens[tag.end - 1].raw.lower().endswith("s") and tokens[tag.end - 1].text != "hapus"
@@ -83,7 +46,7 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
             if not (is_follow_up and tokens[tag.start].text == "remove" and len(rest) < 5):
                 return True
             continue
-        becomes = next((tag.end + n for n, word in enumerate(rest) if word in _BECOMES), None)
+        becomes = next((tag.end + n for n, word in enumerate(rest) if word in grammar("becomes")), None)
         if becomes is None or rest[0] in ("in", "on", "me", "of", "from", "between", "terbaru", "terakhir"):
             continue
         targets = {t.sense.kind for t in tagged.tags if t.start == becomes + 1}

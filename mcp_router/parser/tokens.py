@@ -50,6 +50,11 @@ def vocabulary(name: str) -> dict[str, Any]:
 
 
 @cache
+def grammar(name: str) -> frozenset[str]:
+    return frozenset(split_words(vocabulary("grammar")[name]))
+
+
+@cache
 def _spellings() -> dict[str, str]:
     tables = [vocabulary("spellings")[lang] for lang in ("en", "id")]
     return {short: full for table in tables for full, shorts in table.items() for short in split_words(shorts)}

@@ -12,39 +12,8 @@ from mcp_router.parser.asides.talk import (
     places,
 )
 from mcp_router.parser.tagging.tags import Tag
+from mcp_router.parser.tokens import grammar
 
-_OPENS_A_PURPOSE = {
-    "for",
-    "to",
-    "before",
-    "ahead",
-    "untuk",
-    "sebelum",
-    "guna",
-    "terkait",
-    "demi",
-    "dalam",
-    "sehubungan",
-}
-_OPENS_A_COMMENT = {"as", "just", "sebagai", "sekadar", "sekedar", "given", "while", "out"}
-_OPENS_A_REASON = {
-    "that",
-    "it",
-    "we",
-    "i",
-    "since",
-    "because",
-    "so",
-    "soalnya",
-    "karena",
-    "biar",
-    "supaya",
-    "saya",
-    "aku",
-    "gue",
-    "kami",
-}
-_RESUMES = {"but", "so", "tapi", "jadi", "anyway"}
 _LONGEST_OCCASION = 5  # words
 
 
@@ -70,7 +39,7 @@ def _purpose(talk: Talk, stretch: Stretch) -> set[int]:
         talk.tags(stretch, "occasion") or words[1:2] == ["my"] or (words[0] == "to" and talk.unknown & set(stretch))
     )
     anchors = [tag for tag in talk.anchors(stretch) if not talk.is_ahead(tag)]
-    if words[0] in _OPENS_A_PURPOSE and has_an_aim:
+    if words[0] in grammar("opens_a_purpose") and has_an_aim:
         return set(stretch) - places(
             tag
             for tag in anchors
@@ -84,7 +53,7 @@ def _purpose(talk: Talk, stretch: Stretch) -> set[int]:
 def _lead_in(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
     """The figures of speech before a question that stands alone: "Who saved the year? Top oil well in 2015"."""
     first, mark, is_plain = talk.word(stretch[0]), talk.word(stretch[-1]), not talk.anchors(stretch)
-    comments = first.endswith("ing") or first in _OPENS_A_COMMENT
+    comments = first.endswith("ing") or first in grammar("opens_a_comment")
     leads_in = mark in ":?" or (is_plain and comments)
     is_a_label = mark != "?" and len(stretch) < 4 and not comments  # "Night shift: how many ..."
     if (
@@ -100,7 +69,7 @@ def _lead_in(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
 
 def _reason(talk: Talk, stretch: Stretch) -> set[int]:
     """Such as ", that one is not on us". A unit that it asks for stays."""
-    is_a_reason = talk.word(stretch[0]) in _OPENS_A_REASON and len(stretch) > 3 and not talk.anchors(stretch)
+    is_a_reason = talk.word(stretch[0]) in grammar("opens_a_reason") and len(stretch) > 3 and not talk.anchors(stretch)
     if not is_a_reason or talk.tags(stretch, "not_after", "only", "follow", *ASKS):
         return set()
     return set(stretch) - (set() if talk.tags(stretch, "not", "not_yet") else places(talk.tags(stretch, "unit")))
@@ -110,7 +79,11 @@ def _preamble(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
     """Such as "Probably a silly question, but", "G01 kan sumur baru," or "Wow ok,"."""
     if talk.tags(stretch, *ASKS_A_FIGURE):
         return set()
-    if talk.word(rest[0]) in _RESUMES and not talk.anchors(stretch) and talk.word(stretch[0]) not in _OPENS_A_PURPOSE:
+    if (
+        talk.word(rest[0]) in grammar("resumes")
+        and not talk.anchors(stretch)
+        and talk.word(stretch[0]) not in grammar("opens_a_purpose")
+    ):
         return set() if talk.tags(stretch, "only") else {*stretch, rest[0]}
     if talk.tags(stretch, "confirms"):
         return talk.unknown.intersection(stretch)
@@ -140,7 +113,7 @@ def _occasion(talk: Talk, occasion: Tag) -> set[int]:
         found.add(at)
         at += step
     earlier = range(min(found) - 1, max(-1, min(found) - 1 - _LONGEST_OCCASION), -1)
-    opening = next((i for i in earlier if talk.word(i) in _OPENS_A_PURPOSE), None)
+    opening = next((i for i in earlier if talk.word(i) in grammar("opens_a_purpose")), None)
     if opening is None:
         return set()
     lead = list(range(opening, min(found)))

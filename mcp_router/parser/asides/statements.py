@@ -12,25 +12,8 @@ from mcp_router.parser.asides.talk import (
     places,
 )
 from mcp_router.parser.tagging.tags import Tag
+from mcp_router.parser.tokens import grammar
 
-_AUXILIARIES = {
-    "is",
-    "are",
-    "was",
-    "were",
-    "has",
-    "have",
-    "had",
-    "will",
-    "looks",
-    "seems",
-    "sudah",
-    "akan",
-    "sedang",
-    "lagi",
-    "mau",
-}
-_POINTS_AT_ROWS = {"those", "them", "these", "of those", "of them", "of these", "itu", "tersebut", "dari situ"}
 _THE_ROWS = {"they", "those", "these", "yang"}
 
 
@@ -53,7 +36,10 @@ def _is_a_statement(talk: Talk, sentence: Stretch) -> bool:
     )
     if not words or asks or talk.word(sentence[-1]) == "?" or _narrows(talk, sentence, words):
         return False
-    is_odd, has_a_verb = bool(talk.unknown.intersection(words)), any(talk.word(i) in _AUXILIARIES for i in words)
+    is_odd, has_a_verb = (
+        bool(talk.unknown.intersection(words)),
+        any(talk.word(i) in grammar("auxiliaries") for i in words),
+    )
     if talk.tags(sentence, "wish") and not is_odd and not talk.tags(sentence, "occasion"):
         return False  # "I want the attainment" is a part of the question
     if talk.tags(sentence, "remark", "greeting", "thanks", "occasion"):
@@ -78,7 +64,9 @@ def _narrows(talk: Talk, sentence: Stretch, words: Stretch) -> bool:
 
 def _lent(talk: Talk, statement: Stretch, question: Stretch) -> set[int]:
     pointing = talk.tags(question, "that", "same_time")
-    points_at_rows = any(talk.tagged.typed(tag.start, tag.end).casefold() in _POINTS_AT_ROWS for tag in pointing)
+    points_at_rows = any(
+        talk.tagged.typed(tag.start, tag.end).casefold() in grammar("points_at_rows") for tag in pointing
+    )
     has_a_subject = any(map(names_a_subject, talk.tags(question)))
     if talk.tags(statement, "occasion") and not pointing:  # the tender or the meeting is not what is asked about
         has_a_subject |= any(tag.sense.weight >= 1 and tag.sense.kind != "value" for tag in talk.tags(question))

@@ -14,47 +14,17 @@ from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.tagging import Tagged
 from mcp_router.parser.tagging.directory import EXACT, PART
 from mcp_router.parser.tagging.tags import Sense, Tag
+from mcp_router.parser.tokens import grammar
 
 # Cues that lose nothing when no step has a use for them.
 HARMLESS = {
     *("filler", "mark", "hint", "borrowed", "weak_field", "asks", "and", "or", "of", "by", "which", "that", "only"),
     *("show", "list", "amount", "exists", "all_time", "current", "same_time", "follow", "afresh", "between", "because"),
-    *(
-        "greeting",
-        "thanks",
-        "help",
-        "remark",
-        "wish",
-        "exclaims",
-        "confirms",
-        "occasion",
-        "doing",
-        "summary",
-        "distinct",
-        "single",
-        "start",
-        "split",
-    ),
+    *("greeting", "thanks", "help", "remark", "wish", "exclaims", "confirms", "occasion"),
+    *("doing", "summary", "distinct", "single", "start", "split"),
 }
 RANK_CUES = ("frequent", "fewest", "highest", "lowest", "best", "worst", "most")
-_DETERMINERS = {
-    "the",
-    "our",
-    "all",
-    "a",
-    "an",
-    "those",
-    "these",
-    "semua",
-    "seluruh",
-    "buah",
-    "banyak",
-    "sih",
-    "-",
-    "kah",
-}
 _WELL_WORDS = {"well", "wells", "wellbore", "wellbores", "sumur"}
-_BEFORE_A_NAME = {"in", "at", "di", "from", "with", "to", "for", "of", "dari", "ke", "untuk", "and", "dan", "vs", ","}
 
 
 @dataclass(eq=False)
@@ -112,7 +82,7 @@ class Reading:
     def governing(self, span: Span, *adjectives: str) -> Span | None:
         """The word before a noun phrase: the "how many" of "how many of our open orders"."""
         for other in reversed(self.spans[: self.spans.index(span)]):
-            if other.text not in _DETERMINERS and not other.get(*adjectives):
+            if other.text not in grammar("determiners") and not other.get(*adjectives):
                 return other
         return None
 
@@ -291,15 +261,15 @@ def _is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) ->
     )
     if is_a_kind_of_row and len(raw) > 3 and subject.by_name[name].kind == Kind.CATEGORY:
         return True
-    in_a_list = before in _BEFORE_A_NAME and any(t.sense.field == name and t.sense.kind == "field" for t in tags)
+    is_led = before == "," or before in grammar("before_a_name")
     shouted = tagged.text.isupper()
     if len(raw) > 1 and raw.isupper() and not shouted:
         return True
     if len(raw) == 1:
-        return is_labelled or (raw.isupper() and raw != "I" and (in_a_list or before in _BEFORE_A_NAME))
+        return is_labelled or (raw.isupper() and raw != "I" and is_led)
     is_grammar = any(t.sense.kind == "filler" and t.start == tag.start for t in tags)
     return (
         is_labelled
-        or (before in _BEFORE_A_NAME and raw[0].isupper() and not shouted)
+        or (is_led and raw[0].isupper() and not shouted)
         or (before in ("from", "with", "dari", "ke") and not is_grammar and name == "vendor")
     )

@@ -16,29 +16,12 @@ from domains.models import RECORDS, GlossaryTerm, Meaning, Vendor, Well
 from domains.names import short_name
 from mcp_router.parser.tagging.tags import PhraseBook
 from mcp_router.parser.tagging.words import lexicon, stem
-from mcp_router.parser.tokens import tokenize, vocabulary
+from mcp_router.parser.tokens import grammar, tokenize, vocabulary
 
 Domain = tuple[type[Model], str]  # a model's column whose values are names or categories
 EXACT, SHORT, PART = 3, 2, 1
 MAX_CATEGORIES = 50_000
 _LONGEST_PART = 4
-_COMPANY_WORDS = {
-    "pt",
-    "cv",
-    "tbk",
-    "ltd",
-    "limited",
-    "inc",
-    "llc",
-    "co",
-    "corp",
-    "gmbh",
-    "plc",
-    "bv",
-    "sa",
-    "as",
-    "ag",
-}
 
 
 @dataclass(frozen=True)
@@ -138,7 +121,7 @@ class Directory:
                 tells = any(
                     t.is_word
                     and len(t.text) > 2
-                    and t.text not in _COMPANY_WORDS
+                    and t.text not in grammar("legal_forms")
                     and (is_a_name or not self._is_plain(t.text))
                     for t in words[start:end]
                 )

@@ -9,19 +9,8 @@ from mcp_router.parser.assembly.lowering import rows
 from mcp_router.parser.assembly.lowering.aggregates import aggregate, ranks_are_aggregates
 from mcp_router.parser.assembly.lowering.draft import Draft
 
-_ASKS_FOR_FIGURES = (
-    "compare",
-    "change",
-    "fall",
-    "rise",
-    "trend",
-    "summary",
-    "split",
-    "doing",
-    "why",
-    "together",
-    "amount",
-)
+_COMPARES = ("compare", "change", "fall", "rise", "trend")
+_ASKS_FOR_FIGURES = (*_COMPARES, "summary", "split", "doing", "why", "together", "amount")
 
 
 def queries_for(frame: Frame, caller: Caller) -> list[Query]:

@@ -43,11 +43,10 @@ def compose(understanding: Understanding, sources: list[Source], caller: Caller)
 
     if parsed.is_backed_by_documents:
         # The tables lack it. A passage stands in only if it states a figure.
-        states_it = any(c.isdigit() for quote in (passages[0].data or {}).get("quotes", ()) for c in quote["text"])
+        quotes = [quote["text"] for quote in (passages[0].data or {}).get("quotes", ())]
+        states_it = any(c.isdigit() for quote in quotes for c in quote) and _is_on_topic(quoted[0], parsed)
         parts = quoted if states_it and of_records[0].outcome != "answered" else of_records
-    elif (fallback := parsed.otherwise) and (
-        quoted[0].outcome != "answered" or parsed.must_quote not in quoted[0].text.casefold()
-    ):
+    elif (fallback := parsed.otherwise) and (quoted[0].outcome != "answered" or not _is_on_topic(quoted[0], parsed)):
         return compose(fallback, [], caller)
     else:
         parts = [part for part in (*of_records, *quoted) if part.text]
@@ -66,6 +65,10 @@ def compose(understanding: Understanding, sources: list[Source], caller: Caller)
         suggestions=next((part.suggestions for part in parts), []) if len(of_records) == 1 and memory else [],
         memory=memory,
     )
+
+
+def _is_on_topic(quoted: Composed, parsed: Parsed) -> bool:
+    return not parsed.must_quote or any(word.casefold() in quoted.text.casefold() for word in parsed.must_quote)
 
 
 def _failed(source: Source, caller: Caller) -> Composed:

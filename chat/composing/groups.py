@@ -1,12 +1,14 @@
 """Sentences for a result with a row for each group or period."""
 
+from itertools import combinations
+
 from chat.composing.figures import time_of, valued, with_label
 from chat.composing.telling import Row, Telling
 from core import formats
 from core.formats import tidy
 from core.phrases import listed
 from domains.catalog import Agg
-from domains.query import describe, shaping
+from domains.query import Query, describe, shaping
 from domains.query.figures import effective_agg
 from domains.query.spec import COUNT, is_bucket
 
@@ -19,7 +21,7 @@ def tell_groups(telling: Telling) -> list[str]:
         return _rolled_up(telling)
     if query.compare_with and not query.group_by:
         return _periods(telling)
-    if query.order and query.limit == 1 and not query.compare_with:
+    if query.order and query.limit == 1 and not query.compare_with and not query.limit_per:
         parts = shaping.partition(telling.table.rows, telling.table.summary["splits"])
         return [_winner(telling, rows) for rows in parts.values()]
     if query.having:
@@ -47,7 +49,7 @@ def _keys(telling: Telling) -> list[str]:
 def _member(telling: Telling, row: Row) -> str:
     """A key that is the same in every row, such as the one day asked about, is not repeated."""
     keys = _keys(telling)
-    varying = [key for key in keys if len({other[key] for other in telling.table.rows}) > 1]
+    varying = [key for key in keys if telling.query.limit_per or len({other[key] for other in telling.table.rows}) > 1]
     return ", ".join(_key(telling, row, key) for key in varying or keys)
 
 
@@ -120,6 +122,9 @@ def _breakdown(telling: Telling) -> list[str]:
     groups = listed((table.column(key).label for key in _keys(telling)), lang)
     if query.order and query.limit:
         rank = telling.say("top" if query.order.descending else "bottom", n=min(query.limit, table.row_count))
+        if query.limit_per:
+            groups = listed((table.column(key).label for key in _keys(telling) if key != query.limit_per), lang)
+            groups = telling.say("within_each", groups=groups, each=table.column(query.limit_per).label)
         return [telling.say("ranked", what=_what(telling), rank=rank, groups=groups, members=_members(telling))]
     texts = [telling.say("by", what=_what(telling), groups=groups, members=_members(telling))]
     if (
@@ -220,10 +225,24 @@ def _periods(telling: Telling) -> list[str]:
     first = query.measures[0]
     field = telling.subject.by_name.get(first.name)
     adds_up = first.name == COUNT or (field and effective_agg(field, first) == Agg.SUM)
-    if adds_up and len(pairs) == 1 and not query.share and all(row[first.column] is not None for row in table.rows):
+    if (
+        adds_up
+        and _are_apart(query)
+        and len(pairs) == 1
+        and not query.share
+        and all(row[first.column] is not None for row in table.rows)
+    ):
         total = tidy(sum(row[first.column] for row in table.rows))
         texts.insert(1, telling.say("together", total=telling.value(table.rows[0], first.column, total)))
     return texts
+
+
+def _are_apart(query: Query) -> bool:
+    """Periods that overlap have no total."""
+    return all(
+        (one.end and other.start and one.end <= other.start) or (other.end and one.start and other.end <= one.start)
+        for one, other in combinations(filter(None, (query.period, *query.compare_with)), 2)
+    )
 
 
 def _series(telling: Telling) -> str:

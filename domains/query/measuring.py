@@ -131,11 +131,10 @@ def _ranked_and_cut(grouping: Grouping, rows: list[Row], keys: list[str], first:
     if query.share and query.order and query.order.by == first:
         query = query.but(order=query.order.model_copy(update={"by": "share"}))
     tied_on = query.order.by if query.order and rows and query.order.by in rows[0] else figure
-    if grouping.splits:
-        rows = shaping.in_order(rows, grouping.splits[0], descending=False)
-    rankings = (
-        shaping.arrange(query, part, keys, figure) for part in shaping.partition(rows, grouping.splits).values()
-    )
+    apart = [*grouping.splits, *filter(None, [query.limit_per])]
+    for name in reversed(apart):
+        rows = shaping.in_order(rows, name, descending=False)
+    rankings = (shaping.arrange(query, part, keys, figure) for part in shaping.partition(rows, apart).values())
     return [row for ranking in rankings for row in shaping.cut(query, ranking, tied_on)]
 
 

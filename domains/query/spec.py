@@ -130,6 +130,7 @@ class Query(Strict):
     show: list[Measure] = Field([], max_length=12, description="Fields that a list of rows must have, and their units.")
     order: Order | None = None
     limit: int | None = Field(None, ge=1, le=MAX_ROWS, description=f"{DEFAULT_ROWS} rows by default.")
+    limit_per: str | None = Field(None, description="A group_by entry, each of whose values has its own ranking.")
     offset: int = Field(0, ge=0, le=10**9)
     with_ties: bool = Field(False, description="Keep the rows beyond the limit that tie with the last one.")
     all_quality: bool = Field(False, description="Keep bad-quality readings in statistics.")
@@ -171,6 +172,8 @@ class Query(Strict):
             _one_of("having.field", condition.field, columns)
             _one_of("having.op", condition.op, ["in", "not_in", "gt", "gte", "lt", "lte"])
             _check_numbers(condition)
+        if self.limit_per:
+            _one_of("limit_per", self.limit_per, self.group_by[:-1] if self.rollup else self.group_by)
         if self.order:
             listed = [f.name for f in subject.fields if f.kind != Kind.FLAG]
             _one_of("order.by", self.order.by, [*columns, *self.group_by] if columns else listed)

@@ -5,7 +5,8 @@ from itertools import takewhile
 from rapidfuzz import fuzz, process
 
 from core.access import can
-from domains.catalog import Field, Kind
+from domains.catalog import SUBJECTS, Field, Kind
+from domains.models import Signal
 from domains.query import Filter, Query, records
 from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.frames import Unclear
@@ -55,6 +56,12 @@ def match_leftovers(reading: Reading) -> None:
 def _describes_a_name(reading: Reading, word: Span) -> bool:
     """The "crane" of "crane CR-103" and the "new" of "new well G01" narrow nothing that the name does not."""
     following = reading.spans[reading.spans.index(word) + 1 :][:2]
+    is_for_a_job = [span.text for span in following[:1]] in (["for"], ["untuk"]) and (
+        following[-1],
+        "wo_id",
+    ) in reading.bound
+    if is_for_a_job:
+        return True  # "the parts for WO-12"
     if following and following[0].text in ("well", "sumur"):
         following, is_labelled = following[1:], True
     else:
@@ -173,6 +180,24 @@ def doubt_about(reading: Reading) -> Unclear:
     near_ones = [value for score, _, value in _closest_in_meaning(reading, texts[0][0])[:3] if score > NEAR_MEANING]
     words = ", ".join(f"“{typed}”" for typed in dict(texts))
     return Unclear("not_understood", texts[0][1], tuple(near_ones), words=words, subject=subject.label(tagged.lang))
+
+
+def near_tag(reading: Reading) -> Unclear | None:
+    """FLOW_A13 is asked about even where nothing else says that the question is about a sensor."""
+    tagged, signals = reading.tagged, SUBJECTS["signals"]
+    tags = tagged.known.values[Signal, "name"] if can(reading.caller.user, "view", Signal) else []
+    for start, end in chunks(tagged.tokens):
+        typed = tagged.typed(start, end)
+        is_unknown = "_" in typed and any(start <= span.start < end for span in reading.leftovers)
+        near = (
+            process.extract(typed, tags, processor=str.casefold, scorer=fuzz.ratio, score_cutoff=70)
+            if is_unknown
+            else []
+        )
+        if near and near[0][1] < 100:
+            choices = tuple(name for name, _, _ in near)
+            return Unclear("unknown_name", (start, end), choices, text=typed, what=signals.label(tagged.lang, "tag_id"))
+    return None
 
 
 def _named_field(reading: Reading, start: int, end: int) -> Field | None:

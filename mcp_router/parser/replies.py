@@ -10,6 +10,7 @@ from domains.query.describe import period_text, understood
 from mcp_router.parser import documents
 from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.assembly.lowering.routes import routes_for
+from mcp_router.parser.assembly.lowering.rows import verdict
 from mcp_router.parser.memory import Memory, Pending
 from mcp_router.parser.tagging import Tagged
 from mcp_router.parser.tokens import say
@@ -23,7 +24,7 @@ _BEYOND_THE_PARSER = ("not_understood", "cannot_combine", "bad_date")
 @dataclass
 class Parsed(Understanding):
     otherwise: Understanding | None = None  # the reply if the documents turn out not to say
-    must_quote: str = ""  # a word without which a passage is no answer
+    must_quote: tuple[str, ...] = ()  # a passage with none of these words is no answer
     is_backed_by_documents: bool = False  # the last route answers only if the tables cannot
 
 
@@ -95,6 +96,9 @@ class Replies:
             memory=Memory(lang=self.lang, frames=frames).stored(),
             **_pinned(frames),
         )
+        query = query_in(parsed.plan.routes[0]) if len(frames) == 1 else None
+        if query and (holds := verdict(frames[0], query, self.caller)) is not None:
+            parsed.message = say(self.lang, "yes" if holds else "no")
         if len(frames) == 1 and documents.any_for(self.caller):
             self._add_documents(parsed, frames[0])
         return parsed
@@ -103,6 +107,7 @@ class Replies:
         routes = parsed.plan.routes
         query = query_in(routes[0]) if len(routes) == 1 else None
         parsed.is_backed_by_documents = bool(query and documents.tables_lack(query, self.caller))
+        parsed.must_quote = tuple(word for name in frame.measures for word in frame.about.words_for(name))
         text = self.tagged.text
         if route := documents.route(text) if parsed.is_backed_by_documents else documents.related_route(text, frame):
             routes.append(route)

@@ -23,6 +23,7 @@ from mcp_router.parser.memory import Memory
 from mcp_router.parser.replies import Parsed, Replies
 from mcp_router.parser.tagging import Tagged, tag
 from mcp_router.parser.tokens import say
+from mcp_router.parser.topics import tag_topics
 
 MAX_TOKENS = 200  # longer messages are pasted text, and go to the documents
 _SHORT_FOLLOW_UP = 8  # tokens
@@ -111,6 +112,12 @@ class _Parse:
     def _as_new_question(self) -> Parsed:
         if self.alone.leftovers and documents.any_for(self.caller):
             documents.tag_titles(self.tagged, self.caller)
+        if (
+            self.alone.leftovers
+            and not documents.are_named(self.alone)
+            and tag_topics(self.tagged, self.places, self.caller)
+        ):
+            self.cutter = Cutter(self.tagged, self.caller)
         clauses = self.cutter.clauses(self.places)
         for reading in (clause.reading for clause in clauses if not clause.for_documents):
             if stopped := self._stopped(reading, is_placed=len(clauses) > 1 or self._is_about_records(reading)):
@@ -180,10 +187,12 @@ class _Parse:
                 "declined", say(lang, "unrecorded", text=self.tagged.typed(unrecorded.start, unrecorded.end))
             )
             parsed = self.replies.from_documents(so_far, declined)
-            parsed.must_quote = unrecorded.text[:4]  # enough of it to match "lifted" and "liftings"
+            parsed.must_quote = (unrecorded.text[:4],)  # enough of it to match "lifted" and "liftings"
             return parsed
         share = accounting.understood_share(reading)
         is_mostly_understood = (is_placed and share > 0.3) or (bool(reading.frame.wells) and share >= 0.5)
+        if not is_documentary and (near := accounting.near_tag(reading)):
+            return self.replies.clarify(near, so_far)
         if is_documentary or not reading.leftovers or not is_mostly_understood:
             return self.replies.from_documents(so_far)
         doubt = accounting.doubt_about(reading)

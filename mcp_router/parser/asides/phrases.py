@@ -12,7 +12,8 @@ from mcp_router.parser.asides.talk import (
     places,
 )
 from mcp_router.parser.tagging.tags import Tag
-from mcp_router.parser.tokens import grammar
+from mcp_router.parser.tagging.words import STRONG
+from mcp_router.parser.tokens import grammar, singular
 
 _LONGEST_OCCASION = 5  # words
 
@@ -25,8 +26,9 @@ def dropped(talk: Talk) -> set[int]:
         found |= _talk_before_the_point(talk, stretch) | (
             _reason(talk, stretch) if n else _lead_in(talk, stretch, rest)
         )
+        found |= _aim_before_a_wish(talk, stretch, rest) | _in_brackets(talk, stretch)
         if rest:
-            found |= _purpose(talk, stretch) | _preamble(talk, stretch, rest)
+            found |= _purpose(talk, stretch) | _preamble(talk, stretch, rest) | _heading(talk, stretch, rest)
     return found.union(*(_occasion(talk, tag) for tag in talk.tags(talk.whole, "occasion")))
 
 
@@ -45,9 +47,45 @@ def _purpose(talk: Talk, stretch: Stretch) -> set[int]:
             for tag in anchors
             if tag.sense.kind == "period" or (tag.sense.kind == "value" and tag.sense.field in NAMES)
         )
+    if talk.tags(stretch[:1], "greeting") and words[-2:-1] == ["sumur"]:
+        return set(stretch)
     if talk.tags(stretch[:1], "greeting", "thanks", "remark"):
         return talk.loose(stretch) if anchors else talk.unknown.intersection(stretch)
     return set()
+
+
+def _may_narrow(talk: Talk, stretch: Stretch) -> bool:
+    is_a_name = any(not talk.tokens[i].raw.islower() for i in talk.unknown.intersection(stretch[1:]))
+    divides = any(singular(talk.word(i)) in grammar("divisions") for i in stretch)
+    restricts = [tag for tag in talk.tags(stretch, *RESTRICTS, "number") if tag.sense.kind != "document"]
+    return bool(is_a_name or divides or restricts or talk.anchors(stretch))
+
+
+def _aim_before_a_wish(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
+    """Such as the "For the forecast" of "For the forecast I need ..."."""
+    wish = next((tag.start for tag in talk.tags([*stretch, *rest[:2]], "wish")), stretch[0])
+    aim = [i for i in stretch if i < wish]
+    is_an_aim = aim and talk.word(aim[0]) in grammar("opens_a_purpose") and not _may_narrow(talk, aim)
+    return set(aim) if is_an_aim else set()
+
+
+def _in_brackets(talk: Talk, stretch: Stretch) -> set[int]:
+    """Such as "(my manager is after it)"."""
+    is_a_remark = talk.word(stretch[-1]) == ")" and talk.tags(stretch, "remark", "occasion")
+    return set(stretch) if is_a_remark and not _may_narrow(talk, stretch) and not talk.tags(stretch, "unit") else set()
+
+
+def _heading(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
+    """Such as "Safety moment prep -". Any heading will do before a question about one order, which nothing narrows."""
+    if talk.word(stretch[-1]) not in ":-–" or talk.tags(stretch, *ASKS_A_FIGURE) or not talk.anchors(rest):
+        return set()
+    occasion = places(talk.tags(stretch, "occasion"))
+    names_a_record = any(tag.sense.weight > STRONG for tag in talk.tags(rest, "value"))
+    is_a_heading = occasion and not _may_narrow(talk, [i for i in stretch if i not in occasion])
+    has_own_subject = any(map(names_a_subject, talk.tags(rest)))
+    return (
+        set(stretch) if (is_a_heading and has_own_subject) or (names_a_record and not talk.anchors(stretch)) else set()
+    )
 
 
 def _lead_in(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:

@@ -8,7 +8,7 @@ from mcp_router.parser.tagging.tags import Tag
 
 Stretch = list[int]
 SENTENCE_MARKS = ".?!:;—"
-PHRASE_MARKS = SENTENCE_MARKS + ","
+PHRASE_MARKS = SENTENCE_MARKS + ",-–()"
 NAMES = ("well_id", "vendor", "tag_id", "field", "location", "asset_id", "area")  # an aside always lends these
 RESTRICTS = ("not", "not_yet", "not_after", "only", "quote", "including", "by", "split", "gt", "lt", "document")
 ASKS_A_FIGURE = ("count", "often", "amount", "which", "sum", "mean")
@@ -74,6 +74,7 @@ class Talk:
         for i, token in enumerate(self.tokens):
             stretches[-1].append(i)
             is_in_a_word = token.glued and any(following.glued for following in self.tokens[i + 1 : i + 2])
+            is_in_a_word |= token.text in "-–" and token.glued
             if token.text in marks and not is_in_a_word and i not in inside:
                 stretches.append([])
         return [stretch for stretch in stretches if any(not self.tokens[i].is_mark for i in stretch)]

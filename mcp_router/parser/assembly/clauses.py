@@ -67,6 +67,9 @@ class Cutter:
             return reading.score - 0.5
         if reading.subject.is_periodic and not all(period.is_whole_days for period in frame.periods):
             return reading.score - 3  # a clock time selects the sensor
+        counts_a_kind = frame.count_of == "well_id" and frame.named("well_type") and not frame.periods
+        if name == "production" and counts_a_kind and not (frame.thresholds or reading.any("hint")):
+            return reading.score - 3  # the register knows how many injectors there are
         if name == "targets" and not reading.any("hint", "missed", "met"):
             return reading.score - 3
         names_a_date = any(sense.field == reading.subject.time for span in reading.spans for sense in span.senses)
@@ -184,6 +187,8 @@ def _asks_twice(whole: Reading, left: list[int], right: list[int]) -> bool:
             return True
         if is_joined and one.fields and one.names_rows() and other.names_rows(within=3) and not whole.subject.is_series:
             return True  # "late orders and cancelled orders"
+    if is_joined and one.measures and other.asks and other.names_rows() and not one.names_rows() and not one.ranks:
+        return not whole.subject.is_series  # "oil in May, and how much was deferred"
     if one.measures and other.measures and len(whole.frame.measures) > 1:
         has_own_scope = (one.fields and other.fields) or (one.has("period") and other.has("period"))
         if has_own_scope or (both_ask and one.ranks != other.ranks):

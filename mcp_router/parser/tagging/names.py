@@ -183,4 +183,6 @@ def _record_numbers(
                     first = start
                 else:
                     continue
-                yield Tag(first, end, Sense("value", Match((number,), EXACT), subject.name, field.name, STRONG + 1))
+                for other in (other for other in readable if field.name in other.by_name):  # an order names its WO
+                    weight = STRONG + 1 if other is subject else WEAK
+                    yield Tag(first, end, Sense("value", Match((number,), EXACT), other.name, field.name, weight))

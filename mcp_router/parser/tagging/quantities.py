@@ -87,9 +87,14 @@ def quantity_tags(text: str, tokens: list[Token], lang: Lang) -> list[Tag]:
         elif not unit and end < len(tokens) and tokens[end].text in ("%", "percent", "persen"):
             end, unit = end + 1, "%"
         elif not unit:
-            end, unit = _unit_at(
-                tokens, end + (end + 1 < len(tokens) and tokens[end].text == "-" and tokens[end].glued), end
+            # The unit may turn out to open a longer phrase, as in "23 hours on stream".
+            found.append(Tag(start, end, Sense("number", Amount(value * scale, "", scale != 1))))
+            bare, (end, unit) = (
+                end,
+                _unit_at(tokens, end + (end + 1 < len(tokens) and tokens[end].text == "-" and tokens[end].glued), end),
             )
+            if end == bare:
+                continue
         found.append(Tag(start, end, Sense("number", Amount(value * scale, unit, scale != 1))))
 
     for quoted in _QUOTED.finditer(text):

@@ -108,9 +108,20 @@ def _role(reading: Reading, span: Span, previous: Span | None) -> str:
     ):
         before.used = True
         return "count"
+    if _is_counted_after(reading, span):
+        return "count"
     if before and before.get("which") and before.text not in _WHICH_AFTER:
         return "which"
     return "which" if after and (after.text in _WHICH_AFTER or (after.text == "berapa" and span.get("bucket"))) else ""
+
+
+def _is_counted_after(reading: Reading, span: Span) -> bool:
+    """Indonesian may ask last: "sumur injeksi ada berapa"."""
+    spans = [other for other in reading.spans if other is span or not (other.is_idle or other.get("mark"))]
+    if spans[0] is not span or spans[-1].text != "ada berapa":
+        return False
+    spans[-1].used = True
+    return True
 
 
 def _bind_clock_bucket(reading: Reading) -> None:

@@ -5,6 +5,7 @@ from domains.query.spec import COUNT
 from mcp_router.parser.assembly.frames import Rank
 from mcp_router.parser.assembly.reading import RANK_CUES, Reading, Span
 from mcp_router.parser.tagging.tags import Sense
+from mcp_router.parser.tokens import grammar
 
 _LESS_IS_BETTER = {"water_cut", "gor", "hours_off", "water"}
 _ONLY_ALONE = ("high", "low", "besar", "min")  # beside another superlative these are plain adjectives
@@ -50,6 +51,8 @@ def _is_idle(reading: Reading, span: Span) -> bool:
 def _rank(reading: Reading, span: Span, sense: Sense) -> Rank:
     frame = reading.frame
     implied = next((each for each in span.senses if each.field), None)  # "longest" says what is ranked
+    if span.text == "most time":  # which the plural's stem makes "most times" too
+        sense = Sense("highest")
     rule = reading.entry(implied.field).get("implies") if implied else None
     if rule and set(frame.which) - set(reading.subject.key):  # "which area has the most overdue orders"
         frame.filters.append(Filter(field=rule, values=[True]))
@@ -97,6 +100,8 @@ def _ranks_rows(reading: Reading, cue: Span, implied: Sense | None) -> bool:
         return not reading.subject.is_series
     if reading.frame.aggs or cue.get("most", "frequent", "fewest"):
         return False
+    if _describes_the_opening_noun(reading, cue):
+        return True
     step = 1 if reading.tagged.lang == "en" else -1  # where the noun stands
     noun = reading.beside(cue, step, "number", "value", "period")
     if noun and not noun.get("hint") and noun.get("flag"):
@@ -104,3 +109,14 @@ def _ranks_rows(reading: Reading, cue: Span, implied: Sense | None) -> bool:
     if not noun or not noun.get("hint") or noun.get("field") or reading.tagged.tokens[noun.end - 1].possessed:
         return False
     return bool(implied) or not reading.sense_beside(noun, step, "field", "unit")
+
+
+def _describes_the_opening_noun(reading: Reading, cue: Span) -> bool:
+    """As in "the order with the highest value, whose is it?"."""
+    opening = next(span for span in reading.spans if not span.is_idle)
+    if opening.start >= cue.start or not reading.is_noun(opening) or opening.get("field") or reading.subject.is_series:
+        return False
+    between = reading.between(opening, cue)
+    fields = (reading.field_of(span.get("field", "asks")) for span in between)
+    is_linked = any(span.text in grammar("opens_a_relative") for span in between)
+    return is_linked and not any(field and field.is_dimension for field in fields) and not reading.any("by")

@@ -60,4 +60,7 @@ def _part(reading: Reading, cue: Span, out_of: Span | None, bound: Bound) -> Bou
         bound and bound[-1] not in before and reading.word_before(bound[-1][0]) in _OPENS_A_PREDICATE
     ):
         before = []
+    only_asks = sum(bool(span.get("share")) for span in reading.spans) == 1 and cue.text.startswith(("per", "%"))
+    if only_asks and not out_of and any(reading.subject.by_name[name].kind == Kind.FLAG for _, name in bound[-1:]):
+        before = []  # "Halliburton: what percent late?"
     return inside or before[-1:] or bound[-1:]

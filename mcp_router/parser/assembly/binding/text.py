@@ -2,6 +2,7 @@
 
 from domains.catalog import Kind
 from domains.query import Filter
+from domains.query.spec import Op
 from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.reading import Reading, Span
 from mcp_router.parser.tagging.directory import PART
@@ -11,6 +12,13 @@ def bind_text(reading: Reading) -> None:
     texts = [field.name for field in reading.subject.fields if field.kind == Kind.TEXT]
     if not texts:
         return
+    for span, sense in reading.unused("topic"):
+        span.used = True
+        if (lead := reading.beside(span, -1)) and lead.get("contains"):
+            lead.used = True
+        op: Op = "not_contains" if take_negation(reading, span) else "contains"
+        reading.frame.filters.append(Filter(field=sense.field, op=op, values=[sense.value]))
+        reading.bound.append((span, sense.field))
     for opening, sense in reading.unused("contains", "quote"):
         words = [opening] if sense.kind == "quote" else _mentioned(reading, opening)
         names_a_value = words and words[0].get("value") and sense.kind != "quote" and not _insists(reading, opening)

@@ -62,6 +62,8 @@ def bind_numbers(reading: Reading) -> None:
         amount = _amount(span) or Amount(0)
         if (sense.kind == "shut_in" and not reading.subject.is_series) or span.get("value"):
             continue
+        if span.get("not") and reading.sense_beside(span, 1, "value", "flag", "field", "period", "hint"):
+            continue  # "total minus A12"
         if not amount.value:
             _bind(reading, span, span, [("lt" if sense.kind == "negative" else "in", amount)])
 

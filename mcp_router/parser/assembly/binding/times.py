@@ -29,6 +29,8 @@ def bind_periods(reading: Reading, earlier: list[Period]) -> None:
     field = _date_field(reading, next(iter(mentions))) if mentions else None
     if not mentions and clocks and earlier and (first := earlier[-1].first_day) and (last := earlier[-1].last_day):
         mentions = {clocks[0][0]: When(Point(fixed=(first, last)))}  # "and at 14:00?"
+    if not mentions and earlier:
+        mentions = _bare_days(reading)
     if not mentions:
         return
     calendar = _calendar(reading, field or reading.subject.time)
@@ -43,6 +45,8 @@ def bind_periods(reading: Reading, earlier: list[Period]) -> None:
             reading.doubts.append(Unclear("bad_date", text=reading.tagged.typed(span.start, span.end)))
     for span in (*mentions, *(span for span, _ in clocks)):
         span.used = True
+    for span, _ in reading.unused("work_shift"):
+        span.used = _has_clock_times(mentions, clocks)
     unique = {(p.start, p.end): p.model_copy(update={"field": field}) for p in _combined(reading, periods)}
     reading.frame.periods = list(unique.values())
 
@@ -57,6 +61,25 @@ def _mentions(reading: Reading) -> dict[Span, When]:
         ]:
             span.used = bool(mentions.pop(span))
     return mentions
+
+
+def _bare_days(reading: Reading) -> dict[Span, When]:
+    """The follow-up "and 11-20?"."""
+    spans = [
+        span for span in reading.spans if not (span.is_idle or span.get("mark", "follow", "and", "doing", "between"))
+    ]
+    amounts = [sense.value for span in spans if (sense := span.get("number"))]
+    if len(spans) != 2 or len(amounts) != 2 or not all(each.is_whole and 0 < each.value < 32 for each in amounts):
+        return {}
+    if reading.word_before(spans[1]) not in ("-", "–", "to", "sampai"):
+        return {}
+    spans[1].used = True
+    return {spans[0]: When(*(Point(day=int(each.value)) for each in amounts))}
+
+
+def _has_clock_times(mentions: dict[Span, When], clocks: list[tuple[Span, Clock]]) -> bool:
+    own = [point.clock for when in mentions.values() for point in (when.left, when.right) if point and point.clock]
+    return any(not clock.is_vague for clock in (*own, *(clock for _, clock in clocks)))
 
 
 def _calendar(reading: Reading, name: str) -> Calendar:

@@ -22,6 +22,7 @@ _MEASURED = {"liquid": Quantity.LIQUID, "gas": Quantity.GAS, "pressure": Quantit
 
 def bind_values(reading: Reading) -> None:
     _combine_done_and_late(reading)
+    _time_without(reading)
     previous: tuple[Span, Filter] | None = None
     for span, _ in list(reading.unused("value", "flag")):
         sense = _chosen_sense(reading, span)
@@ -81,6 +82,20 @@ def _combine_done_and_late(reading: Reading) -> None:
             )
             if not is_apart and reading.distance(span, done) <= 2:
                 span.senses, done.used = [replace(sense, field=rule)], True
+
+
+def _time_without(reading: Reading) -> None:
+    """ "How many days are we without an LTI?" asks how long ago the last one was."""
+    for span, _ in reading.unused("not") if not (reading.subject.is_series or reading.frame.periods) else ():
+        before = reading.beside(span, -1, "mark")
+        how_long = any(each.text in ("how long", "berapa lama") for each in reading.spans[: reading.spans.index(span)])
+        is_in_days = before and before.text in ("days", "hari")
+        if span.text in ("without", "tanpa") and (
+            is_in_days or (how_long and not (before and reading.is_noun(before)))
+        ):
+            span.senses = [Sense("since_last")]
+            if before and is_in_days:
+                before.senses = [Sense("filler")]
 
 
 def _statuses_before(reading: Reading, sense: Sense) -> list[str]:

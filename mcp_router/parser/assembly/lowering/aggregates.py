@@ -143,10 +143,14 @@ class _Aggregate:
         has_a_lead = bool(rank or frame.thresholds or frame.has("share"))
         if has_a_lead or set(aggs) - {Agg.SUM}:
             others = [] if self.subject.is_periodic and has_a_lead else draft.usual_measures()
-            return list(dict.fromkeys([COUNT if self._leads_with_count(aggs) else draft.main_measure(), *others]))
+            lead = COUNT if self._leads_with_count(aggs) else draft.main_measure()
+            if lead == COUNT and "currency" in self.subject.by_name and len(draft.scope.values("currency")) > 1:
+                return [COUNT]  # money beside it would split the count by currency
+            return list(dict.fromkeys([lead, *others]))
         # A total is of money first, and NPT is ranked by its hours.
         is_sized = (aggs == [Agg.SUM] and draft.own_key) or (
-            self.subject.exceptions and draft.dimensions(False) + draft.members()
+            self.subject.exceptions
+            and (draft.members() or any(not is_bucket(name) for name in self.groups) or draft.dimensions(False))
         )
         return sorted(draft.usual_measures(), key=lambda name: bool(is_sized) and name == COUNT)
 
@@ -233,9 +237,11 @@ class _Aggregate:
         if not self.groups:
             raise Unclear("cannot_combine")
         limit = self.rank.limit
-        if limit and self.groups[1:] and 0 < len(set(self.frame.group_by) & set(self.groups)) < len(self.groups):
-            raise Unclear("cannot_combine")  # "the best well of each month" is a cut for each, which a query lacks
+        each = [name for name in self.groups if name in self.frame.group_by]  # "the best well of each month"
+        if limit and len(self.groups) > len(each) > 1:
+            raise Unclear("cannot_combine")
         return {
+            "limit_per": each[0] if limit and len(self.groups) > len(each) == 1 else None,
             "order": Order(by=first.column, descending=self.rank.descending),
             "limit": limit,
             "with_ties": bool(limit),

@@ -29,7 +29,7 @@ def _query(draft: Draft) -> Query:
     if frame.has("none"):
         return _who_has_none(draft)
     if draft.own_key and frame.named(draft.own_key) and not (frame.aggs or frame.share or frame.group_by or rank):
-        return rows.listed(draft)
+        return rows.looked_up(draft)
     if not rank and _picks_in_time(draft):
         return rows.in_time(draft)
     if rank and not draft.subject.is_series and (rank.of_rows or not draft.dimensions(ranked=True)):

@@ -175,6 +175,8 @@ def _overview(frame: Frame, caller: Caller) -> list[Route]:
         or frame.pick
         or frame.aggs
         or frame.units
+        or frame.thresholds
+        or frame.count_of
     )
     wells = frame.named("well_id")
     if (

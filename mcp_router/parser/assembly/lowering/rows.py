@@ -3,11 +3,12 @@
 from datetime import timedelta
 from typing import Any
 
+from core.caller import Caller
 from domains.catalog import Agg, Kind
 from domains.query import Filter, Measure, Order, Period, Query, records
 from domains.query.grains import days_of
 from domains.query.spec import COUNT, is_bucket, midnight
-from mcp_router.parser.assembly.frames import Rank, Unclear
+from mcp_router.parser.assembly.frames import Frame, Rank, Unclear
 from mcp_router.parser.assembly.lowering.aggregates import aggregate
 from mcp_router.parser.assembly.lowering.draft import Draft
 
@@ -24,6 +25,23 @@ def listed(draft: Draft, **parts: Any) -> Query:
     )
     shown = dict.fromkeys([*([subject.time] if asks_the_time else []), *draft.names, *asked])
     return draft.query(show=[draft.measure(name) for name in shown], **parts)
+
+
+def looked_up(draft: Draft) -> Query:
+    """To "is PO-12 late?" the answer is that order, late or not."""
+    query = listed(draft)
+    if len(draft.frame.named(draft.own_key or "")) > 1:
+        return query
+    return query.but(filters=[f for f in query.filters if f.field == draft.own_key], period=None)
+
+
+def verdict(frame: Frame, query: Query, caller: Caller) -> bool | None:
+    """Whether what the question says of one record holds, where its query only looks that record up."""
+    draft = Draft(frame, caller)
+    is_one_record = not query.measures and [(f.field, len(f.values)) for f in query.filters] == [(draft.own_key, 1)]
+    if not is_one_record or (len(draft.filters) == 1 and not draft.periods) or query.period:
+        return None
+    return records(listed(draft), caller).exists()
 
 
 def matching(draft: Draft) -> Query:

@@ -1,0 +1,39 @@
+"""Phrases that only the records' own descriptions explain, such as "dry gas seal cartridge"."""
+
+from collections.abc import Iterator
+
+from core.access import visible
+from core.caller import Caller
+from domains.catalog import SUBJECTS, Kind
+from mcp_router.parser.tagging import Tagged
+from mcp_router.parser.tagging.tags import Sense, Tag
+from mcp_router.parser.tagging.words import WEAK
+
+_LONGEST = 6  # words
+_MAX_TRIED = 8
+
+
+def tag_topics(tagged: Tagged, places: list[int], caller: Caller) -> bool:
+    """Tag such phrases for the registers that the question hints at, and say whether there were any."""
+    hinted = {tag.sense.subject for tag in tagged.tags if tag.sense.weight >= 0.9 and tag.sense.kind != "value"}
+    phrases, found = sorted(_phrases(tagged, places), key=lambda phrase: phrase[0] - phrase[1])[:_MAX_TRIED], []
+    for subject in (subject for subject in SUBJECTS.values() if subject.name in hinted and len(subject.key) == 1):
+        for field in (field for field in subject.fields if field.kind == Kind.TEXT):
+            for start, end in phrases:
+                text = tagged.typed(start, end).removesuffix("s")
+                if visible(caller.user, subject.model).filter(**{f"{field.attr}__icontains": text}).exists():
+                    found.append(Tag(start, end, Sense("topic", text, subject.name, field.name, WEAK)))
+                    break
+    tagged.tags += found
+    return bool(found)
+
+
+def _phrases(tagged: Tagged, places: list[int]) -> Iterator[tuple[int, int]]:
+    """Runs of two or more words that hold an unknown one, and no word of the question's own grammar."""
+    known = {i for tag in tagged.tags for i in range(tag.start, tag.end)}
+    general = {i for tag in tagged.tags if not tag.sense.subject for i in range(tag.start, tag.end)}
+    words = {i for i in places if tagged.tokens[i].is_word and i not in general}
+    for start in sorted(words):
+        for end in range(start + 2, start + _LONGEST + 1):
+            if words.issuperset(range(start, end)) and not known.issuperset(range(start, end)):
+                yield start, end

@@ -1,5 +1,6 @@
 """From a plan's sources to the answer and its outcome."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +13,7 @@ from chat.composing.telling import Telling, say, span_text
 from core.caller import Caller
 from core.phrases import sentence
 from domains.catalog import SUBJECTS
-from domains.query import Query, Table
+from domains.query import Period, Query, Table
 from mcp_router.parser import Parsed, documents, remember
 from mcp_router.plans import Outcome, Source, Understanding
 from mcp_router.tools.queries import PREFIX, query_in
@@ -68,7 +69,14 @@ def compose(understanding: Understanding, sources: list[Source], caller: Caller)
 
 
 def _is_on_topic(quoted: Composed, parsed: Parsed) -> bool:
-    return not parsed.must_quote or any(word.casefold() in quoted.text.casefold() for word in parsed.must_quote)
+    """A passage stands in for the records only if it names what was asked, and no other year than was asked."""
+    text = quoted.text.casefold()
+    stated = {int(year) for year in re.findall(r"\b(?:19|20)\d\d\b", text)}
+    spans = [Period.model_validate(period) for period in parsed.periods]
+    asked = {y for p in spans if p.first_day and p.last_day for y in range(p.first_day.year, p.last_day.year + 1)}
+    if stated and asked and stated.isdisjoint(asked):
+        return False
+    return not parsed.must_quote or any(word.casefold() in text for word in parsed.must_quote)
 
 
 def _failed(source: Source, caller: Caller) -> Composed:

@@ -27,7 +27,7 @@ WORK_ORDERS = register(
             Field("description", Kind.TEXT),
             Field("cost", Kind.NUMBER, unit_attr="currency", is_money=True),
             Field("currency", Kind.CATEGORY),
-            days_between("days_overdue", "due_date"),
+            days_between("days_overdue", "due_date", "completed_date", or_today=True),
             flag("backlog", _backlog, "status"),
             flag("overdue", lambda row: _backlog(row) & Q(due_date__lt=row.today), "status", "due_date"),
             flag("finished", lambda row: row.means("status", "completed", "closed"), "status"),

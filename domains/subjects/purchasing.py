@@ -14,16 +14,18 @@ def _outstanding(row: Row) -> Q:
     return under_way & Q(delivered_date__isnull=True)
 
 
-def days_between(name: str, start: str, end: str = "") -> Field:
-    """The days from one date field to another, or to today."""
+def days_between(name: str, start: str, end: str, or_today: bool = False) -> Field:
+    """The days from one date field to another, or to today where the other is blank."""
     return Field(
         name,
         Kind.NUMBER,
         quantity=Quantity.DURATION,
         unit="days",
         aggregate=Agg.MEAN,
-        compute=lambda row: hours_between(row[start], row[end] if end else Value(row.today, DateField())),
-        needs=(start, end) if end else (start,),
+        compute=lambda row: hours_between(
+            row[start], Coalesce(end, Value(row.today, DateField())) if or_today else row[end]
+        ),
+        needs=(start,) if or_today else (start, end),
     )
 
 
@@ -55,7 +57,7 @@ PURCHASE_ORDERS = register(
             ),
             days_between("lead_time", "order_date", "delivered_date"),
             days_between("delivery_delay", "eta", "delivered_date"),
-            days_between("days_overdue", "eta"),
+            days_between("days_overdue", "eta", "delivered_date", or_today=True),
             flag("outstanding", _outstanding, "status|delivered_date"),
             flag("late", lambda row: _outstanding(row) & Q(eta__lt=row.today), "status|delivered_date", "eta"),
             flag("cancelled", lambda row: row.means("status", "cancelled"), "status"),

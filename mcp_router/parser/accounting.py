@@ -4,9 +4,10 @@ from itertools import takewhile
 
 from rapidfuzz import fuzz, process
 
-from core.access import can
+from core.access import can, visible
 from domains.catalog import SUBJECTS, Field, Kind
 from domains.models import Signal
+from domains.phrases import say as say_of_records
 from domains.query import Filter, Query, records
 from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.frames import Unclear
@@ -180,6 +181,16 @@ def doubt_about(reading: Reading) -> Unclear:
     near_ones = [value for score, _, value in _closest_in_meaning(reading, texts[0][0])[:3] if score > NEAR_MEANING]
     words = ", ".join(f"“{typed}”" for typed in dict(texts))
     return Unclear("not_understood", texts[0][1], tuple(near_ones), words=words, subject=subject.label(tagged.lang))
+
+
+def never_recorded(reading: Reading) -> str:
+    """Why no rewording would help, if the site has none of this subject or none of this measure."""
+    subject, lang, measures = reading.subject, reading.tagged.lang, reading.frame.measures
+    if not visible(reading.caller.user, subject.model).exists():
+        return say(lang, "no_records", subject=subject.label(lang))
+    if measures and not any(map(reading.is_recorded, measures)):
+        return say_of_records(lang, "not_recorded", subject=subject.label(lang), field=subject.label(lang, measures[0]))
+    return ""
 
 
 def near_tag(reading: Reading) -> Unclear | None:

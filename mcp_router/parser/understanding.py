@@ -189,6 +189,8 @@ class _Parse:
             parsed = self.replies.from_documents(so_far, declined)
             parsed.must_quote = (unrecorded.text[:4],)  # enough of it to match "lifted" and "liftings"
             return parsed
+        if is_placed and (lacking := accounting.never_recorded(reading)):
+            return self.replies.from_documents(so_far, self.replies.plain("declined", lacking))
         share = accounting.understood_share(reading)
         is_mostly_understood = (is_placed and share > 0.3) or (bool(reading.frame.wells) and share >= 0.5)
         if not is_documentary and (near := accounting.near_tag(reading)):

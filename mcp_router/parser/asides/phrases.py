@@ -98,6 +98,7 @@ def _lead_in(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
         not leads_in
         or is_a_label
         or talk.tags(stretch, "count", "only", "not", "by")
+        or (mark == "?" and any(map(names_a_subject, talk.tags(stretch))))
         or not any(map(names_a_subject, talk.tags(rest)))
     ):
         return set()
@@ -107,7 +108,7 @@ def _lead_in(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
 
 def _reason(talk: Talk, stretch: Stretch) -> set[int]:
     """Such as ", that one is not on us". A unit that it asks for stays."""
-    is_a_reason = talk.word(stretch[0]) in grammar("opens_a_reason") and len(stretch) > 3 and not talk.anchors(stretch)
+    is_a_reason = talk.word(stretch[0]) in grammar("opens_a_reason") and len(stretch) > 2 and not talk.anchors(stretch)
     if not is_a_reason or talk.tags(stretch, "not_after", "only", "follow", *ASKS):
         return set()
     return set(stretch) - (set() if talk.tags(stretch, "not", "not_yet") else places(talk.tags(stretch, "unit")))
@@ -155,4 +156,8 @@ def _occasion(talk: Talk, occasion: Tag) -> set[int]:
     if opening is None:
         return set()
     lead = list(range(opening, min(found)))
-    return found if talk.anchors(lead) else found.union(lead)
+    elsewhere = [i for i in talk.whole if i not in found and i not in lead]
+    is_needed = talk.anchors(lead, "value", "period") or (
+        talk.anchors(lead) and not any(map(names_a_subject, talk.tags(elsewhere)))
+    )
+    return found if is_needed else found.union(lead)

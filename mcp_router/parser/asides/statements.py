@@ -31,6 +31,8 @@ def dropped(talk: Talk) -> set[int]:
 def _is_a_statement(talk: Talk, sentence: Stretch) -> bool:
     """Whether it tells something, as opposed to a question or a fragment such as "night shift only"."""
     words, anchors = [i for i in sentence if talk.tokens[i].is_word], talk.anchors(sentence)
+    if sentence[0] and talk.tags(sentence, "seems") and not anchors and talk.word(sentence[-1]) != "?":
+        return True  # "Looks like a gap."
     asks = talk.tags(words[:1], *ASKS, *RESTRICTS) or (
         anchors and talk.tags(sentence, "count", "amount", "sum", "mean", "when", "why")
     )
@@ -89,7 +91,7 @@ def _lent(talk: Talk, statement: Stretch, question: Stretch) -> set[int]:
         lent += [tag for tag in talk.tags(statement, "unit") if talk.word(tag.start - 1) in ("in", "dalam")]
     if not has_a_subject:
         lent += filter(names_a_subject, talk.tags(statement))
-    return places(lent) | {statement[-1]}
+    return places(lent) | {i for i in statement[-1:] if talk.tokens[i].is_mark}
 
 
 def _names(talk: Talk, statement: Stretch, question: Stretch, points_back: bool) -> list[Tag]:

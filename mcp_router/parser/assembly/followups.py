@@ -83,10 +83,27 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
         frame.which, frame.group_by = frame.group_by, []
     for slot in ("thresholds", "units", "group_by", "which", "count_of", "shown", "ranks", "pick", "share", "base"):
         setattr(frame, slot, getattr(new, slot) or getattr(frame, slot))
+    if new.has("share") and not (
+        frame.share or frame.group_by or frame.which or frame.periods[1:] or frame.about.is_series
+    ):
+        _make_a_share(frame)
     if new.has("trir", "ltif"):
         frame.cues -= {"trir", "ltif"}
     frame.cues |= new.cues - {"doing", "exists"}
     return frame
+
+
+def _make_a_share(frame: Frame) -> None:
+    """ "And as a percentage?" makes a part of what the last question singled out."""
+    subject = frame.about
+    kinds = [f for f in frame.filters if f not in frame.names and "__" not in subject.by_name[f.field].attr]
+    if [f.field for f in kinds] == [subject.exceptions]:
+        frame.measures, frame.units = [r.name for r in subject.ratios if r.where == subject.exceptions], []
+        frame.cues -= {"count"}
+        frame.filters.remove(kinds[0])
+    elif parts := [f for f in kinds if f.field != subject.exceptions] or frame.names:
+        frame.share = parts[-1:]
+        frame.filters.remove(parts[-1])
 
 
 def _asks_about_the_pick(old: Frame, new: Frame) -> bool:

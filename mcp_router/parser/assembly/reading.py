@@ -20,8 +20,8 @@ from mcp_router.parser.tokens import grammar
 HARMLESS = {
     *("filler", "mark", "hint", "borrowed", "weak_field", "asks", "and", "or", "of", "by", "which", "that", "only"),
     *("show", "list", "amount", "exists", "all_time", "current", "same_time", "follow", "afresh", "between", "because"),
-    *("greeting", "thanks", "help", "remark", "wish", "exclaims", "confirms", "occasion"),
-    *("doing", "summary", "distinct", "single", "start", "split"),
+    *("greeting", "thanks", "help", "remark", "wish", "exclaims", "confirms", "occasion", "seems"),
+    *("doing", "summary", "distinct", "single", "start", "split", "done"),
 }
 RANK_CUES = ("frequent", "fewest", "highest", "lowest", "best", "worst", "most")
 _WELL_WORDS = {"well", "wells", "wellbore", "wellbores", "sumur"}
@@ -45,7 +45,7 @@ class Span:
     def is_idle(self) -> bool:
         """A filler and nothing else, which stands between words without parting them."""
         return bool(self.senses) and all(
-            s.kind in ("filler", "remark", "wish", "exclaims", "confirms", "that", "only", "exists")
+            s.kind in ("filler", "remark", "wish", "exclaims", "confirms", "seems", "that", "only", "exists")
             for s in self.senses
         )
 

@@ -106,7 +106,9 @@ class PeriodGrammar:
             "periode",
         ):
             yield found.end(), Sense("period", When(previous=unit.removesuffix("e")))
-        following = r"(?:the )?(?:following <U>|(day|week|month|quarter|year) (?:following|after(?: that)?(?! M?\d)))"
+        following = (
+            r"(?:the |a |1 )?(?:following <U>|(day|week|month|quarter|year) (?:following|after(?: that)?(?! M?\d)))"
+        )
         if found := self._match(following, at):
             yield found.end(), Sense("period", When(previous=found[1] or found[2], forwards=True))
         if found := self._match(r"last night|overnight|semalam|tadi P18-24", at):

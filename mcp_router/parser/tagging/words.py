@@ -2,13 +2,13 @@
 
 import threading
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
 from domains.catalog import SUBJECTS, Kind, Subject, split_words
 from mcp_router.parser.tagging.tags import PhraseBook, Sense, Tag
-from mcp_router.parser.tokens import Token, phrase_key, singular, vocabulary
+from mcp_router.parser.tokens import Token, grammar, phrase_key, singular, vocabulary
 
 STRONG, CLEAR, WEAK, FAINT = 3.0, 2.0, 1.0, 0.3
 _BEFORE_A_VERB = frozenset(["am", "is", "are", "was", "were", "be", "been", "i", "we", "it", "they", "still", "just"])
@@ -55,7 +55,7 @@ class Lexicon:
         )
 
     def tags(self, tokens: list[Token]) -> list[Tag]:
-        found = [Tag(*match) for match in self.book.find(tokens)]
+        found = [Tag(*match) for match in self.book.find(tokens) if not _is_a_lookalike(tokens[match[0] : match[1]])]
         found += [
             Tag(i, i + 1, Sense("filler"))
             for i, t in enumerate(tokens)
@@ -66,6 +66,17 @@ class Lexicon:
 
     def _is_inflected_filler(self, word: str) -> bool:
         return word.endswith(("s", "ed", "ing")) and stem(word) in self.filler_stems
+
+
+def _is_a_lookalike(tokens: list[Token]) -> bool:
+    """ "Spend on orders" has nothing "on order"."""
+    words, exact = [token.text for token in tokens], _exact_phrases()
+    return exact.get(tuple(map(singular, words)), words) != words
+
+
+@cache
+def _exact_phrases() -> dict[tuple[str, ...], list[str]]:
+    return {phrase_key(phrase): phrase.split() for phrase in grammar("as_written")}
 
 
 def _may_be_a_noun(tokens: list[Token], at: int) -> bool:

@@ -26,6 +26,10 @@ def carry_cues(reading: Reading) -> None:
             frame.cues.add("possessed")
     if reading.spans and reading.spans[0].get("and"):
         frame.cues.add("follow")
+    for span, _ in reading.unused("because"):
+        following = reading.beside(span, 1)
+        if following is None or following.text in "?.":  # "what was it put down to?"
+            frame.cues.add("why")
     _bind_bare_comparison(reading)
     if frame.has("trir", "ltif"):
         _bind_base(reading)

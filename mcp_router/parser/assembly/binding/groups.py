@@ -35,6 +35,17 @@ def bind_groups(reading: Reading) -> None:
             span.used = True
             if sense.kind == "field" or reading.is_recorded(field.name):
                 reading.frame.shown.append(field.name)
+    _ask_for_the_rows_too(reading)
+
+
+def _ask_for_the_rows_too(reading: Reading) -> None:
+    """ "Which order is it, and who is the vendor?" asks for the order, not for a count by vendor."""
+    key, frame = reading.subject.key, reading.frame
+    for noun in (span for span in reading.spans if span.get("hint") and not span.get("field")):
+        asking = reading.beside(noun, -1 if reading.tagged.lang == "en" else 1)
+        is_a_compound = reading.tagged.lang == "en" and reading.sense_beside(noun, 1, "field")
+        if len(key) == 1 and frame.which and asking and asking.get("which") and not is_a_compound:
+            frame.which += [name for name in key if name not in frame.which]
 
 
 def _group_named(reading: Reading, span: Span, sense: Sense) -> str:
@@ -67,6 +78,8 @@ def _is_a_bucket(reading: Reading, span: Span, name: str, role: str) -> bool:
             return False
     if role or reading.any(*RANK_CUES, "latest", "earliest", "gt", "lt", "zero", "list"):
         return True
+    if span is reading.spans[0] and reading.subject.is_periodic and reading.any("not"):
+        return True  # "days with no oil"
     if span.get("field"):
         reading.frame.cues.add("when")
     span.used = bool(span.get("field") or name == "day" or reading.frame.periods)

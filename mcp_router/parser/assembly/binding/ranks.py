@@ -51,8 +51,6 @@ def _is_idle(reading: Reading, span: Span) -> bool:
 def _rank(reading: Reading, span: Span, sense: Sense) -> Rank:
     frame = reading.frame
     implied = next((each for each in span.senses if each.field), None)  # "longest" says what is ranked
-    if span.text == "most time":  # which the plural's stem makes "most times" too
-        sense = Sense("highest")
     rule = reading.entry(implied.field).get("implies") if implied else None
     if rule and set(frame.which) - set(reading.subject.key):  # "which area has the most overdue orders"
         frame.filters.append(Filter(field=rule, values=[True]))
@@ -108,7 +106,7 @@ def _ranks_rows(reading: Reading, cue: Span, implied: Sense | None) -> bool:
         noun = reading.beside(noun, step)
     if not noun or not noun.get("hint") or noun.get("field") or reading.tagged.tokens[noun.end - 1].possessed:
         return False
-    return bool(implied) or not reading.sense_beside(noun, step, "field", "unit")
+    return bool(implied) or not reading.sense_beside(noun, step, "field", "unit", *(["flag"] if step > 0 else []))
 
 
 def _describes_the_opening_noun(reading: Reading, cue: Span) -> bool:

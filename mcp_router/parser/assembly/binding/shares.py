@@ -36,6 +36,11 @@ def _is_of_all_activity(reading: Reading, cue: Span, out_of: Span | None, bound:
         return False
     if not out_of or not any(span.start > out_of.start for span, name in reading.bound if name == exception):
         return True
+    if any(
+        name == exception and reading.word_before(span) in _OPENS_A_PREDICATE and span.start > out_of.end + 1
+        for span, name in reading.bound
+    ):
+        return True  # "what share of the time on A12 was NPT"
     # "The percentage of NPT on A12" names no part.
     only_wells = all(name == "well_id" or "__" in reading.subject.by_name[name].attr for _, name in bound)
     names_a_part = any(span.start < cue.start for span, _ in bound) or reading.any("all_time")

@@ -50,9 +50,10 @@ def bind_numbers(reading: Reading) -> None:
             and (amount := _amount(number))
             and not (span.text == "top" and amount.is_whole and amount.value <= 100)
         ):
+            implied = next((each.field for each in span.senses if each.kind == sense.kind and each.field), "")
             for between in reading.spans[reading.spans.index(span) : reading.spans.index(number)]:
                 between.used |= bool(between.get("gt", "lt"))
-            _bind(reading, span, number, [("in" if sense.kind == "equals" else sense.kind, amount)], sense.field)
+            _bind(reading, span, number, [("in" if sense.kind == "equals" else sense.kind, amount)], implied)
     for span, sense in reading.unused("or_more", "or_less"):
         number = reading.beside(span, -1, "hint", "field", "flag")
         if number and not number.used and (amount := _amount(number)):
@@ -200,7 +201,7 @@ def _usual_measure(reading: Reading, unit: str) -> str:
         numbers = [field for field in numbers if field.is_money or field.name in subject.summary]
         # With no unit, 300k is money, but 5 could be hours or dollars.
         numbers = [field for field in numbers if field.is_money and (len(numbers) == 1 or _is_large(reading))]
-    return next((field.name for field in numbers if field.is_stored or field.name in subject.summary), "")
+    return next((field.name for field in numbers if unit or field.is_stored or field.name in subject.summary), "")
 
 
 def _is_large(reading: Reading) -> bool:

@@ -73,7 +73,7 @@ def _combine_done_and_late(reading: Reading) -> None:
         for done in (
             other
             for other in reading.spans
-            if dated and any(s.kind == "weak_field" and s.field == dated for s in other.senses)
+            if dated and any(s.kind == "done" or (s.kind == "weak_field" and s.field == dated) for s in other.senses)
         ):
             is_apart = any(
                 each.get("and", "or", "not", "not_yet")

@@ -89,6 +89,8 @@ class Draft:
     def dimensions(self, ranked: bool) -> list[str]:
         frame = self.frame
         mentioned = [name for name in frame.shown if self._may_group_by(name, ranked)]
+        if self.rank and self.rank.prefers_count and frame.which:  # "the field with the most wells" counts them
+            mentioned = [name for name in mentioned if name != self.own_key]
         ranks_rows = ranked and self.rank and (self.rank.of_rows or self.own_key in (*frame.which, *mentioned))
         if ranks_rows and not self.subject.is_series:
             return []

@@ -52,7 +52,11 @@ def _define(unit: Unit, spellings: str = "", rate_spellings: str = "") -> None:
 
 _LIQUID, _GAS, _VOLUME = (Quantity.LIQUID,), (Quantity.GAS,), (Quantity.LIQUID, Quantity.GAS)
 _BBL, _SCF = 1 / BBL_PER_SM3, 1 / SCF_PER_SM3
-_define(Unit("Sm3", _VOLUME, 1, "Sm3/d"), "m3 scm cubicmetres cubicmeters meterkubik kubik", "sm3d m3d scmd")
+_define(
+    Unit("Sm3", _VOLUME, 1, "Sm3/d"),
+    "m3 scm cubicmetres cubicmeters standardcubicmetres standardcubicmeters meterkubik meterkubikstandar kubik",
+    "sm3d m3d scmd",
+)
 _define(Unit("1000 Sm3", _VOLUME, 1e3, "1000 Sm3/d"), "1000m3 1e3sm3 1e3m3 e3m3 103m3 ksm3")
 _define(Unit("1e6 Sm3", _VOLUME, 1e6, "1e6 Sm3/d"), "1e6m3 106m3 106sm3 millsm3 millionsm3")
 _define(Unit("1e9 Sm3", _VOLUME, 1e9, "1e9 Sm3/d"), "1e9m3 109m3 109sm3 billsm3 billionsm3 gsm3 bcm")
@@ -61,7 +65,7 @@ _define(Unit("Mbbl", _LIQUID, 1e3 * _BBL, "Mbbl/d"), "mbbls mstb mbo kbbl", "mbo
 _define(Unit("MMbbl", _LIQUID, 1e6 * _BBL, "MMbbl/d"), "mmbbls mmstb mmbo", "mmbopd")
 _define(Unit("L", _LIQUID, 1e-3, "L/d"), "litre litres liter liters ltr")
 _define(Unit("gal", _LIQUID, _BBL / 42, "gal/d"), "gallon gallons galon")
-_define(Unit("scf", _GAS, _SCF, "scf/d"), "cf ft3 cubicfeet kakikubik", "scfd")
+_define(Unit("scf", _GAS, _SCF, "scf/d"), "cf ft3 cubicfeet standardcubicfeet kakikubik kakikubikstandar", "scfd")
 _define(Unit("MSCF", _GAS, 1e3 * _SCF, "MSCFD"), "mcf", "mcfd")
 _define(Unit("MMSCF", _GAS, 1e6 * _SCF, "MMSCFD"), "mmcf", "mmcfd")
 _define(Unit("BSCF", _GAS, 1e9 * _SCF, "BSCFD"), "bcf", "bcfd")

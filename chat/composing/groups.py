@@ -128,7 +128,7 @@ def _breakdown(telling: Telling) -> list[str]:
         return [telling.say("ranked", what=_what(telling), rank=rank, groups=groups, members=_members(telling))]
     texts = [telling.say("by", what=_what(telling), groups=groups, members=_members(telling))]
     if (
-        table.row_count == 2
+        table.row_count == len(table.rows) == 2
         and not query.share
         and not table.summary["splits"]
         and _are_alike(telling, table.rows[0], table.rows[1])

@@ -24,7 +24,7 @@ DRILLING_EVENTS = register(
             Field("contractor", Kind.CATEGORY),
             measured("depth", Quantity.LENGTH, aggregate=Agg.MAX),
             Field("description", Kind.TEXT),
-            flag("npt", lambda row: row.means("event_type", "npt")),
+            flag("npt", lambda row: row.means("event_type", "npt"), "event_type"),
         ),
         ratios=(
             Ratio("npt_share", "hours", "hours", where="npt"),

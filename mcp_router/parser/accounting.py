@@ -36,7 +36,8 @@ def match_leftovers(reading: Reading) -> None:
     """Look for unknown words in the subject's texts, and among its categories by meaning."""
     for run in runs(reading):
         words = [span for span in run if not span.get("not", "not_yet")]
-        if not words or any(span.senses or not span.text.isalpha() for span in words):
+        are_unknown = all(span.text.isalpha() and not span.senses for span in words)
+        if not words or not (are_unknown or _is_anothers_name(reading, words)):
             continue
         if len(run) == 1 and _describes_a_name(reading, run[0]):
             run[0].used = True
@@ -52,6 +53,13 @@ def match_leftovers(reading: Reading) -> None:
         reading.frame.filters.append(condition)
         for span in words:
             span.used = True
+
+
+def _is_anothers_name(reading: Reading, words: list[Span]) -> bool:
+    """An order has no asset or well, but its description may name one."""
+    has_a_place = any(name in reading.subject.by_name for name in ("well_id", "asset_id", "location", "tag_id"))
+    stretch = words[0].start, words[-1].end
+    return not has_a_place and any((t.start, t.end) == stretch and t.sense.kind == "value" for t in reading.tagged.tags)
 
 
 def _describes_a_name(reading: Reading, word: Span) -> bool:
@@ -90,7 +98,7 @@ def _reads_as_a_topic(reading: Reading, words: list[Span]) -> bool:
     )
     if after and after.get("unkept"):
         return False  # "the drilling department" is who, not what
-    return len(words[0].text) > 2 and bool(
+    return sum(len(word.text) for word in words) > 2 and bool(
         is_led
         or article
         or (reading.tagged.lang == "en" and after and (reading.is_noun(after) or after.text == "related"))

@@ -1,6 +1,7 @@
 """Phrases that only the records' own descriptions explain, such as "dry gas seal cartridge"."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from core.access import visible
 from core.caller import Caller
@@ -10,7 +11,7 @@ from mcp_router.parser.tagging.tags import Sense, Tag
 from mcp_router.parser.tagging.words import WEAK
 
 _LONGEST = 6  # words
-_MAX_TRIED = 8
+_MAX_TRIED = 16
 
 
 def tag_topics(tagged: Tagged, places: list[int], caller: Caller) -> bool:
@@ -29,11 +30,11 @@ def tag_topics(tagged: Tagged, places: list[int], caller: Caller) -> bool:
 
 
 def _phrases(tagged: Tagged, places: list[int]) -> Iterator[tuple[int, int]]:
-    """Runs of two or more words that hold an unknown one, and no word of the question's own grammar."""
+    """Runs of two or more words that hold an unknown one, with no word of the question's own grammar at either end."""
     known = {i for tag in tagged.tags for i in range(tag.start, tag.end)}
     general = {i for tag in tagged.tags if not tag.sense.subject for i in range(tag.start, tag.end)}
-    words = {i for i in places if tagged.tokens[i].is_word and i not in general}
-    for start in sorted(words):
-        for end in range(start + 2, start + _LONGEST + 1):
-            if words.issuperset(range(start, end)) and not known.issuperset(range(start, end)):
-                yield start, end
+    words = {i for i in places if tagged.tokens[i].is_word}
+    for start, last in combinations(sorted(words - general), 2):
+        inside = range(start, last + 1)
+        if len(inside) <= _LONGEST and words.issuperset(inside) and not known.issuperset(inside):
+            yield start, last + 1

@@ -50,8 +50,8 @@ def understand(question: str, caller: Caller, memory: dict[str, Any], lang: Lang
 class _Parse:
     def __init__(self, tagged: Tagged, caller: Caller, before: Memory, replies: Replies) -> None:
         self.tagged, self.caller, self.before, self.replies = tagged, caller, before, replies
-        self.cutter, self.places = Cutter(tagged, caller), without_asides(tagged)
-        self.notes: list[str] = []
+        self.cutter = Cutter(tagged, caller)
+        self.places, self.notes = without_asides(tagged)
 
     @property
     def alone(self) -> Reading:
@@ -106,7 +106,9 @@ class _Parse:
         alone, frame = self.alone, self.alone.frame
         asks_after_a_well = self.tagged.lang == "en" and frame.has("doing") and bool(frame.wells)
         lists_the_wells = alone.subject.name == "wells" and alone.any("hint") and frame.has("list", "count", "show")
-        changes_subject = alone.subject is not as_an_edit.subject and (lists_the_wells or followups.is_complete(frame))
+        changes_subject = alone.subject is not as_an_edit.subject and (
+            lists_the_wells or (followups.is_complete(frame) and alone.evidence > as_an_edit.evidence)
+        )
         return not alone.leftovers and (asks_after_a_well or changes_subject)
 
     def _as_new_question(self) -> Parsed:

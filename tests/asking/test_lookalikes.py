@@ -42,7 +42,6 @@ def test_a_negation_selects_these_orders(buyer, question, orders):
         "casing gas of A12 in March",
         "How many NPT events in October? They were on night shift.",
         "I only care about the night shift. How many NPT events in October?",
-        "the best well for oil in each month",
     ],
 )
 def test_what_cannot_be_applied_stops_the_answer(engineer, question):

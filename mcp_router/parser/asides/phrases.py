@@ -1,5 +1,8 @@
 """Asides within a sentence. Each rule takes one stretch between commas, and gives the tokens to drop from it."""
 
+import re
+from itertools import pairwise
+
 from mcp_router.parser.asides.talk import (
     ASKS,
     ASKS_A_FIGURE,
@@ -16,6 +19,7 @@ from mcp_router.parser.tagging.words import STRONG
 from mcp_router.parser.tokens import grammar, singular
 
 _LONGEST_OCCASION = 5  # words
+_AN_ACTIVITY = re.compile(r"me\w{4,}|\w{4,}(?:an|asi)|cek|isi|hitung|susun")  # as Indonesian forms them
 
 
 def dropped(talk: Talk) -> set[int]:
@@ -26,7 +30,7 @@ def dropped(talk: Talk) -> set[int]:
         found |= _talk_before_the_point(talk, stretch) | (
             _reason(talk, stretch) if n else _lead_in(talk, stretch, rest)
         )
-        found |= _aim_before_a_wish(talk, stretch, rest) | _in_brackets(talk, stretch)
+        found |= _aim_before_a_wish(talk, stretch, rest) | _in_brackets(talk, stretch) | _in_order_to(talk, stretch)
         if rest:
             found |= _purpose(talk, stretch) | _preamble(talk, stretch, rest) | _heading(talk, stretch, rest)
     return found.union(*(_occasion(talk, tag) for tag in talk.tags(talk.whole, "occasion")))
@@ -54,11 +58,35 @@ def _purpose(talk: Talk, stretch: Stretch) -> set[int]:
     return set()
 
 
+def guessed(talk: Talk) -> list[Stretch]:
+    """Phrases set apart by a comma that read as a purpose, though no word of theirs is known to be one."""
+    stretches = talk.split(PHRASE_MARKS)
+    return [stretch for stretch in stretches if stretches[1:] and _reads_as_a_purpose(talk, stretch)]
+
+
+def _reads_as_a_purpose(talk: Talk, stretch: Stretch) -> bool:
+    """ "For the discharge permit" does. "For welders" and "untuk yang bergaransi" may name the rows that are meant."""
+    opener, *words = [talk.tokens[i].raw.casefold() for i in stretch if talk.tokens[i].is_word] or [""]
+    if (
+        opener not in ("for", "untuk", "utk", "buat")
+        or not talk.unknown.intersection(stretch)
+        or _may_narrow(talk, stretch)
+    ):
+        return False
+    if talk.tags(stretch, "value", *ASKS):
+        return False
+    if opener == "for":
+        return len(words) > 2 and words[0] in ("a", "an", "the", "our") and singular(words[-1]) == words[-1]
+    return len(words) > 1 and bool(_AN_ACTIVITY.fullmatch(words[0]))
+
+
 def _may_narrow(talk: Talk, stretch: Stretch) -> bool:
     is_a_name = any(not talk.tokens[i].raw.islower() for i in talk.unknown.intersection(stretch[1:]))
     divides = any(singular(talk.word(i)) in grammar("divisions") for i in stretch)
     restricts = [tag for tag in talk.tags(stretch, *RESTRICTS, "number") if tag.sense.kind != "document"]
-    return bool(is_a_name or divides or restricts or talk.anchors(stretch))
+    is_an_aim = stretch[1:] and talk.word(stretch[0]) in ("for", "untuk") and talk.word(stretch[-1]) == ":"
+    anchors = talk.anchors(stretch, *(("value", "period", "flag", "hint") if is_an_aim else ()))
+    return bool(is_a_name or divides or restricts or anchors)
 
 
 def _aim_before_a_wish(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
@@ -69,6 +97,20 @@ def _aim_before_a_wish(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
     return set(aim) if is_an_aim else set()
 
 
+def _in_order_to(talk: Talk, stretch: Stretch) -> set[int]:
+    """Such as "... to check an invoice", after the question itself."""
+    for at, following in pairwise(stretch):
+        if talk.word(at) in ("to", "untuk") and talk.word(following) in grammar("verbs_of_purpose"):
+            aim = [i for i in stretch if i >= at]
+            is_asked = any(map(names_a_subject, talk.tags(talk.whole[:at])))
+            return (
+                set(aim)
+                if is_asked and not talk.anchors(aim, "value", "period") and not talk.tags(aim, *ASKS_A_FIGURE)
+                else set()
+            )
+    return set()
+
+
 def _in_brackets(talk: Talk, stretch: Stretch) -> set[int]:
     """Such as "(my manager is after it)"."""
     is_a_remark = talk.word(stretch[-1]) == ")" and talk.tags(stretch, "remark", "occasion")
@@ -77,9 +119,10 @@ def _in_brackets(talk: Talk, stretch: Stretch) -> set[int]:
 
 def _heading(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
     """Such as "Safety moment prep -". Any heading will do before a question about one order, which nothing narrows."""
-    if talk.word(stretch[-1]) not in ":-–" or talk.tags(stretch, *ASKS_A_FIGURE) or not talk.anchors(rest):
+    if talk.word(stretch[-1]) not in ":-–" or talk.tags(stretch, "count", "which") or not talk.anchors(rest):
         return set()
     occasion = places(talk.tags(stretch, "occasion"))
+    occasion |= {i for i in stretch if singular(talk.word(i)) in grammar("heads_a_heading")}
     names_a_record = any(tag.sense.weight > STRONG for tag in talk.tags(rest, "value"))
     is_a_heading = occasion and not _may_narrow(talk, [i for i in stretch if i not in occasion])
     has_own_subject = any(map(names_a_subject, talk.tags(rest)))
@@ -108,7 +151,9 @@ def _lead_in(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
 
 def _reason(talk: Talk, stretch: Stretch) -> set[int]:
     """Such as ", that one is not on us". A unit that it asks for stays."""
-    is_a_reason = talk.word(stretch[0]) in grammar("opens_a_reason") and len(stretch) > 2 and not talk.anchors(stretch)
+    tells = talk.word(stretch[0]) == "the" and not grammar("auxiliaries").isdisjoint(map(talk.word, stretch))
+    opens = talk.word(stretch[0]) in grammar("opens_a_reason") or (tells and not _may_narrow(talk, stretch))
+    is_a_reason = opens and len(stretch) > 2 and not talk.anchors(stretch)
     if not is_a_reason or talk.tags(stretch, "not_after", "only", "follow", *ASKS):
         return set()
     return set(stretch) - (set() if talk.tags(stretch, "not", "not_yet") else places(talk.tags(stretch, "unit")))
@@ -135,6 +180,8 @@ def _talk_before_the_point(talk: Talk, stretch: Stretch) -> set[int]:
     point = min((tag.start for tag in talk.anchors(stretch)), default=stretch[0])
     wishes = talk.tags([i for i in stretch if i < point], "wish")
     found = {i for i in talk.unknown.intersection(stretch) if any(i < wish.start for wish in wishes)}
+    if wishes and talk.word(stretch[0]) in grammar("opens_a_purpose"):
+        return set()  # "For the night shift I need ..."
     opening = [i for i in stretch if i < point - 1]
     if talk.tags(opening, "remark") and not talk.tags(opening, "count", "amount", "which", *RESTRICTS):
         found |= {i for i in talk.unknown.intersection(opening) if talk.tokens[i].raw.islower()}
@@ -156,6 +203,8 @@ def _occasion(talk: Talk, occasion: Tag) -> set[int]:
     if opening is None:
         return set()
     lead = list(range(opening, min(found)))
+    if opening in places(talk.tags(talk.whole, "document")):
+        return set()  # "according to the report"
     elsewhere = [i for i in talk.whole if i not in found and i not in lead]
     is_needed = talk.anchors(lead, "value", "period") or (
         talk.anchors(lead) and not any(map(names_a_subject, talk.tags(elsewhere)))

@@ -75,7 +75,7 @@ def _lent(talk: Talk, statement: Stretch, question: Stretch) -> set[int]:
     if (not has_a_subject and not talk.anchors(question, "value")) or (
         points_at_rows and talk.anchors(statement, "hint")
     ):
-        return set(statement) if points_at_rows else set(statement) - talk.loose(statement)
+        return set(statement) if points_at_rows else set(statement) - talk.loose(statement) - _intent(talk, statement)
     if left_out := talk.tags(statement, "not_after"):  # "Weather is not our fault, so leave it out."
         named = [
             tag for tag in talk.tags(statement, "value") if tag.start < left_out[0].start and not tag.sense.value.is_shy
@@ -92,6 +92,12 @@ def _lent(talk: Talk, statement: Stretch, question: Stretch) -> set[int]:
     if not has_a_subject:
         lent += filter(names_a_subject, talk.tags(statement))
     return places(lent) | {i for i in statement[-1:] if talk.tokens[i].is_mark}
+
+
+def _intent(talk: Talk, statement: Stretch) -> set[int]:
+    """What is to be done about it, as in "... we will claim from the contractor", asks for no breakdown."""
+    verb = next((i for i in statement if talk.word(i) in ("will", "akan", "mau")), statement[-1])
+    return places(tag for tag in talk.tags(statement, "field") if tag.start > verb and tag.sense.weight < 0.5)
 
 
 def _names(talk: Talk, statement: Stretch, question: Stretch, points_back: bool) -> list[Tag]:

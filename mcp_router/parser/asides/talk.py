@@ -52,6 +52,7 @@ class Talk:
     def __init__(self, tagged: Tagged) -> None:
         self.tagged, self.tokens, self.whole = tagged, tagged.tokens, list(range(len(tagged.tokens)))
         covered = places(tag for tag in tagged.tags if tag.sense.kind != "value" or is_anchor(tag))
+        covered -= places(self.tags(self.whole, "work_shift", "by_whom"))  # known, and as unanswerable as unknown words
         self.unknown = {i for i in self.whole if self.tokens[i].is_word and i not in covered}
 
     def word(self, i: int) -> str:

@@ -77,6 +77,8 @@ class Cutter:
             return reading.score - 3  # a period seldom means the spud date unless it says so
         if name == "signals" and not is_about_readings and not frame.has("count") | bool(frame.shown or frame.which):
             return reading.score - 0.5
+        if name == "signals" and frame.named("tag_id") and is_about_readings and not (frame.shown or frame.which):
+            return reading.score - 3
         if name == "signals" and frame.named("tag_id") and set(frame.shown + frame.which) - {"tag_id"}:
             return reading.score + 2
         return reading.score

@@ -10,7 +10,7 @@ from domains.query import Filter, Period, Query, Table
 from domains.query.spec import is_bucket
 from domains.units import find_unit
 from mcp_router.parser.assembly.binding.thresholds import fits
-from mcp_router.parser.assembly.frames import Frame
+from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.tagging.dates import calendar_unit
 
 _ASKING = ("count", "often", "list", "share", "why", "trend", "when", "since_last", "anomaly", "spike", "gap", "frozen")
@@ -87,6 +87,10 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
         frame.share or frame.group_by or frame.which or frame.periods[1:] or frame.about.is_series
     ):
         _make_a_share(frame)
+    if new.has("second", "third"):
+        if not frame.ranks:
+            raise Unclear("cannot_combine")
+        frame.ranks[0].limit = 2 if new.has("second") else 3
     if new.has("trir", "ltif"):
         frame.cues -= {"trir", "ltif"}
     frame.cues |= new.cues - {"doing", "exists"}
@@ -110,7 +114,10 @@ def _asks_about_the_pick(old: Frame, new: Frame) -> bool:
     """After "which well made the most oil?", "its GOR?" is about that well, and "and gas?" ranks again."""
     slots = (new.measures, new.aggs, new.shown, new.which, new.group_by, new.count_of, new.units and not old.measures)
     asks = any(slots) or new.has(*_ASKING)
-    return asks and not new.ranks and not new.pick and (new.has("that", "possessed") or not new.has("follow"))
+    is_its = new.has("possessed") and not (
+        old.has("possessed") and old.measures and new.measures
+    )  # or just the same wording
+    return asks and not new.ranks and not new.pick and (new.has("that") or is_its or not new.has("follow"))
 
 
 def _edit_filters(frame: Frame, new: Frame) -> None:
@@ -190,7 +197,7 @@ def _rivals(frame: Frame, old: Filter, new: Filter, by_scale: bool = True) -> bo
     def worded(condition: Filter) -> set[str]:
         field = frame.about.by_name[condition.field]
         names = [name for need in field.needs for name in need.split("|")] or [field.name]
-        return {frame.about.by_name[name].scale for name in names} - {""}
+        return {frame.about.by_name[name].scale or name for name in names}
 
     wider = {old.field, new.field} == {"well_id", "field"}
     return by_scale and new.op == "in" and new.values != [False] and (wider or bool(worded(old) & worded(new)))

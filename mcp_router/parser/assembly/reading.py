@@ -194,7 +194,7 @@ def read(tagged: Tagged, places: list[int], subject: Subject, caller: Caller) ->
 def _precedence(start: int, end: int, senses: list[Sense], tagged: Tagged) -> tuple[float, int]:
     """Longer first. A phrase of mere grammar does not get to take a word from a name or a date."""
     letters = sum(len(token.text) + 3 for token in tagged.tokens[start:end])
-    telling = any(sense.subject or sense.kind in ("period", "clock", "number") for sense in senses)
+    telling = any(sense.subject or sense.kind in ("period", "clock", "number", "same_time") for sense in senses)
     return -(end - start + 0.4 * telling + letters / 1000), start
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from anyascii import anyascii
 from django.db.models import Model
 
 from core.generations import Cached
@@ -99,6 +100,7 @@ class Directory:
                     spellings.append((word, meaning.replace("_", " ")))
                 elif key not in own and len(word) > 5 and word not in lexicon().known and not self._is_plain(word):
                     self.by_key[key].append(Entry(domain, meaning.replace("_", " "), SHORT))
+        spellings += [(anyascii(spelling), value) for spelling, value in spellings if not spelling.isascii()]
         for spelling, value in spellings:
             self.by_key[loose_key(spelling)].append(Entry(domain, value, EXACT))
             if domain == (Well, "name"):
@@ -106,7 +108,9 @@ class Directory:
                     self.by_key[loose_key(short)].append(Entry(domain, value, SHORT))
             else:
                 for words, closeness in self._wordings(
-                    spelling, with_parts=spelling == value or field.kind == Kind.NAME, is_a_name=model is Vendor
+                    spelling,
+                    with_parts=spelling in (value, anyascii(value)) or field.kind == Kind.NAME,
+                    is_a_name=model is Vendor,
                 ):
                     self.by_words.add(words, Entry(domain, value, closeness))
 

@@ -128,6 +128,12 @@ class PeriodGrammar:
             return True  # the month follows by itself, unless it is a vendor's name
         return alone and token.text == "may" and following in ("i", "we", "be", "have", "you", "not")
 
+    def _may_be_a_name(self, at: int, end: int) -> bool:
+        """ "Orders sent to NOV" and "late NOV orders" are a vendor's."""
+        words = self.tokens[self.token_at[at] : self.token_at.get(end)]
+        is_shouted = all(token.raw == token.raw.upper() for token in self.tokens)
+        return len(words) == 1 and words[0].raw.isupper() and not is_shouted
+
     def _rolling(self, at: int) -> Iterator[tuple[int, When]]:
         """The last or next so many days, and the month or year so far."""
         patterns = {
@@ -197,6 +203,7 @@ class PeriodGrammar:
                 yield from (
                     (end, When(replace(point, part=point.part if mode != "until" else None), mode=mode))
                     for end, point in self._points(lead.end())
+                    if not self._may_be_a_name(lead.end(), end)
                 )
         lead = self._match("from", at)
         for end, point in self._points(lead.end() if lead else at):
@@ -222,7 +229,9 @@ class PeriodGrammar:
             if found := self._match(template, at):
                 if bare := self._match(r"(?:the )?(week|month|year)", found.end()):
                     yield bare.end(), Point(fixed=calendar_unit(bare[1], self.today), part=read(found))
-                yield from ((end, replace(point, part=read(found))) for end, point in self._dates(found.end(), False))
+                for end, point in self._dates(found.end(), False):
+                    if not self._may_be_a_name(found.end(), end):
+                        yield end, replace(point, part=read(found))
         if lead := self._match(rf"({_TIME})(?: Z\d)? (?:on|of|date)", at):
             for end, point in self._dates(lead.end(), False):
                 yield end, replace(point, clock=_clock(lead[1]))

@@ -73,6 +73,8 @@ def quantity_tags(text: str, tokens: list[Token], lang: Lang) -> list[Tag]:
             end, value = i + 1, read_number(token.text, lang)
         else:
             end, value = (spelt[i][0], float(spelt[i][1])) if i in spelt else (i, None)
+        if token.text in ("a", "an") and i and tokens[i - 1].text in ("than", "over", "under"):
+            end, value = i + 1, 1.0 if _unit_at(tokens, i + 1)[1] in ("hours", "days") else None  # "over an hour"
         if value is None:
             continue
         scale = 1.0

@@ -26,6 +26,8 @@ def carry_cues(reading: Reading) -> None:
             frame.cues.add("possessed")
     if reading.spans and reading.spans[0].get("and"):
         frame.cues.add("follow")
+    if reading.spans and reading.spans[0].text == "yang" and not (frame.has("noun") or frame.which or frame.ranks):
+        frame.cues.add("follow")  # "yang dari Baker?" is "those from Baker?"
     for span, _ in reading.unused("because"):
         following = reading.beside(span, 1)
         if following is None or following.text in "?.":  # "what was it put down to?"

@@ -41,6 +41,8 @@ def _with_verbs(reading: Reading, named: Mentions) -> Mentions:
         span.used = True
     if turned := [(verbs[0], turns[name]) for _, name in named if name in turns]:
         asks_for_both = any((hint := span.get("hint")) and hint.weight > 1 for span in reading.spans)
+        for threshold in reading.frame.thresholds if not asks_for_both else ():
+            threshold.field = turns.get(threshold.field, threshold.field)
         return [(span, name) for span, name in named if asks_for_both or name not in turns] + turned
     recorded = [name for name in turns.values() if reading.is_recorded(name)] or list(turns.values())[:1]
     return named + [(verbs[0], name) for name in recorded]

@@ -31,6 +31,7 @@ def bind_ranks(reading: Reading) -> None:
             frame.cues.add("compare")
             continue
         rank = _rank(reading, span, sense)
+        frame.cues |= {"rows_or_groups"} if _may_rank_either(reading, span) else set()
         if same := next((other for other in frame.ranks if other.descending == rank.descending), None):
             same.limit, same.by = max(same.limit or 1, rank.limit or 1), same.by or rank.by
         elif not _is_idle(reading, span):
@@ -41,6 +42,25 @@ def bind_ranks(reading: Reading) -> None:
             frame.ranks.append(Rank(descending=not reading.any("ascending"), limit=_how_many(reading, span)))
         elif frame.ranks[0].limit == 1:
             frame.ranks[0].limit = None
+    _bind_runner_up(reading)
+
+
+def _bind_runner_up(reading: Reading) -> None:
+    """The follow-up "and second?" lengthens the last ranking."""
+    spans = [span for span in reading.spans if not (span.is_idle or span.get("mark", "follow", "and", "which", "asks"))]
+    if len(spans) == 1 and not spans[0].used and (place := spans[0].get("second", "third")):
+        spans[0].used = True
+        reading.frame.cues |= {"follow", place.kind}
+
+
+def _may_rank_either(reading: Reading, cue: Span) -> bool:
+    """ "The longest NPT was on which well?" may mean one event or a well's total."""
+    subject, earlier = reading.subject, reading.spans[: reading.spans.index(cue)]
+    noun = reading.beside(cue, 1 if reading.tagged.lang == "en" else -1)
+    if len(subject.key) == 1 or subject.is_series or cue.get("most", "frequent", "fewest") or reading.any("single"):
+        return False
+    is_asked_after = bool(reading.frame.which) and not _names_a_group(reading, earlier) and not reading.frame.aggs
+    return is_asked_after and reading.is_noun(noun) and all(name in subject.by_name for name in reading.frame.which)
 
 
 def _is_idle(reading: Reading, span: Span) -> bool:
@@ -101,6 +121,10 @@ def _ranks_rows(reading: Reading, cue: Span, implied: Sense | None) -> bool:
     if _describes_the_opening_noun(reading, cue):
         return True
     step = 1 if reading.tagged.lang == "en" else -1  # where the noun stands
+    frame, earlier = reading.frame, reading.spans[: reading.spans.index(cue)]
+    asks_whose = frame.which or frame.group_by or _names_a_group(reading, earlier)
+    if implied and reading.sense_beside(cue, step, "flag") and not asks_whose:
+        return True  # "the longest NPT, and its cause"
     noun = reading.beside(cue, step, "number", "value", "period")
     if noun and not noun.get("hint") and noun.get("flag"):
         noun = reading.beside(noun, step)
@@ -115,6 +139,9 @@ def _describes_the_opening_noun(reading: Reading, cue: Span) -> bool:
     if opening.start >= cue.start or not reading.is_noun(opening) or opening.get("field") or reading.subject.is_series:
         return False
     between = reading.between(opening, cue)
-    fields = (reading.field_of(span.get("field", "asks")) for span in between)
     is_linked = any(span.text in grammar("opens_a_relative") for span in between)
-    return is_linked and not any(field and field.is_dimension for field in fields) and not reading.any("by")
+    return is_linked and not _names_a_group(reading, between) and not reading.any("by")
+
+
+def _names_a_group(reading: Reading, spans: list[Span]) -> bool:
+    return any((field := reading.field_of(span.get("field", "asks"))) and field.is_dimension for span in spans)

@@ -6,6 +6,7 @@ from domains.query.spec import Op
 from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.reading import Reading, Span
 from mcp_router.parser.tagging.directory import PART
+from mcp_router.parser.tokens import grammar, singular
 
 
 def bind_text(reading: Reading) -> None:
@@ -24,6 +25,9 @@ def bind_text(reading: Reading) -> None:
         names_a_value = words and words[0].get("value") and sense.kind != "quote" and not _insists(reading, opening)
         if names_a_value:
             opening.used = True
+        divides = any(singular(word.text) in grammar("divisions") for word in words) and sense.kind != "quote"
+        if divides and not _insists(reading, opening):
+            continue  # a description seldom says whether those involved were contractors
         if not words or names_a_value or (sense.kind == "quote" and _is_quoted_name(reading, opening)):
             continue
         negated = take_negation(reading, opening)

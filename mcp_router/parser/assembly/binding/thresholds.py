@@ -63,10 +63,19 @@ def bind_numbers(reading: Reading) -> None:
         amount = _amount(span) or Amount(0)
         if (sense.kind == "shut_in" and not reading.subject.is_series) or span.get("value"):
             continue
+        if sense.kind == "shut_in" and _asks_how_long(reading) and reading.is_recorded("hours_on"):
+            span.senses = [Sense("field", subject=reading.subject.name, field="hours_off")]
+            continue
         if span.get("not") and reading.sense_beside(span, 1, "value", "flag", "field", "period", "hint"):
             continue  # "total minus A12"
         if not amount.value:
             _bind(reading, span, span, [("lt" if sense.kind == "negative" else "in", amount)])
+
+
+def _asks_how_long(reading: Reading) -> bool:
+    return "hours_off" in reading.subject.by_name and any(
+        span.text in ("how long", "berapa lama", "hours", "jam") for span in reading.spans
+    )
 
 
 def _amount(span: Span) -> Amount | None:

@@ -74,7 +74,7 @@ def _bare_days(reading: Reading) -> dict[Span, When]:
     if reading.word_before(spans[1]) not in ("-", "–", "to", "sampai"):
         return {}
     spans[1].used = True
-    return {spans[0]: When(*(Point(day=int(each.value)) for each in amounts))}
+    return {spans[0]: When(Point(day=int(amounts[0].value)), Point(day=int(amounts[1].value)))}
 
 
 def _has_clock_times(mentions: dict[Span, When], clocks: list[tuple[Span, Clock]]) -> bool:

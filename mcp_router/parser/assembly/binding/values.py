@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from domains.catalog import Kind
+from domains.catalog import Field, Kind
 from domains.keys import name_key
 from domains.meanings import meanings_on
 from domains.models import Meaning, Signal
@@ -17,6 +17,7 @@ from mcp_router.parser.tagging.tags import Sense
 from mcp_router.parser.tokens import say
 
 _MAX_CHOICES_TRIED = 40
+_FAR_COMMONER = 3  # times
 _MEASURED = {"liquid": Quantity.LIQUID, "gas": Quantity.GAS, "pressure": Quantity.PRESSURE}
 
 
@@ -29,12 +30,8 @@ def bind_values(reading: Reading) -> None:
         if sense is None or span.used:
             continue
         span.used = True
-        if (
-            (before := reading.beside(span, -1, "hint"))
-            and before.get("including")
-            and not take_negation(reading, before)
-        ):
-            before.used = True
+        if (including := _including(reading, span)) and not take_negation(reading, including):
+            including.used = True
             reading.frame.cues |= {"all_quality"} if sense.field == reading.subject.trusted else set()
             continue
         _take_label(reading, span, sense.field)
@@ -62,6 +59,15 @@ def bind_values(reading: Reading) -> None:
             continue
         previous = span, _add(reading, span, condition, previous[1] if previous else None, link)
         reading.bound.append((span, previous[1].field))
+
+
+def _including(reading: Reading, span: Span) -> Span | None:
+    """The word that makes this no filter: "including NPT", "NPT included"."""
+    before, after = (reading.beside(span, step, "hint") for step in (-1, 1))
+    if before and before.get("including"):
+        return before
+    closes = after and after.get("including") and not reading.sense_beside(after, 1, "value", "flag", "hint", "field")
+    return after if closes and after and after.text in ("included", "diikutkan") else None
 
 
 def _combine_done_and_late(reading: Reading) -> None:
@@ -136,9 +142,22 @@ def _chosen_sense(reading: Reading, span: Span) -> Sense | None:
     hint = span.get("hint")
     if hint and hint.weight > 1 and not value.field.startswith("well_"):
         others = [s for each in reading.spans if each is not span for s in each.senses if s.kind in ("flag", "value")]
-        if any(s.kind == "flag" or s.weight > 0.5 for s in others):
+        if any(s.kind == "flag" or s.weight > 0.5 for s in others) or _is_of_all_kinds(reading, span):
             return None
     return value
+
+
+def _is_of_all_kinds(reading: Reading, word: Span) -> bool:
+    """ "Drilling cost" and "drilling, all activities" are of the whole subject, not of the activity so called."""
+    fields = (reading.field_of(span.get("field")) for span in reading.spans)
+    is_labelled = any(
+        reading.field_of(reading.sense_beside(word, step, "field")) is reading.field_of(word.get("value"))
+        for step in (-1, 1)
+    )
+    is_of_all = any(
+        span.get("hint") and reading.word_before(span) in ("all", "semua", "seluruh") for span in reading.spans
+    )
+    return not is_labelled and (is_of_all or any(field and field.is_money for field in fields))
 
 
 def _take_label(reading: Reading, span: Span, name: str) -> None:
@@ -211,6 +230,8 @@ def _values(reading: Reading, span: Span, sense: Sense) -> tuple[str, ...]:
             match.wells and not any(s.kind.startswith("measures_") for each in reading.spans for s in each.senses)
         ):
             reading.doubts.append(Unclear("ambiguous", (span.start, span.end), values, text=typed, what=what))
+    elif match.closeness == PART and _is_commoner_in_texts(reading, field, values, typed):
+        reading.doubts.append(Unclear("only_a_part", (span.start, span.end), values, text=typed, what=what))
     elif len(values) > 1 and (match.wells or match.closeness == PART):
         reading.frame.pooled.append(sense.field)
     reading.frame.wells += match.wells or (values if domain_of(reading.subject, field) == WELLS else ())
@@ -218,6 +239,20 @@ def _values(reading: Reading, span: Span, sense: Sense) -> tuple[str, ...]:
     if values and (was_chosen or any(i in reading.tagged.corrected for i in range(span.start, span.end))):
         reading.notes.append(say(reading.tagged.lang, "read_as", typed=typed, meant=", ".join(values)))
     return values
+
+
+def _is_commoner_in_texts(reading: Reading, field: Field, values: tuple[str, ...], word: str) -> bool:
+    """In a register of pipeline incidents, "pipeline" hardly means the one rare cause that has the word."""
+    text = next((f.name for f in reading.subject.fields if f.kind == Kind.TEXT), None)
+    if not text or field.kind != Kind.CATEGORY or len(reading.subject.key) > 1 or " " in word:
+        return False
+    if not reading.is_recorded(text):
+        return False
+    in_texts, in_field = (
+        records(Query(subject=reading.subject.name, filters=[condition]), reading.caller).count()
+        for condition in (Filter(field=text, op="contains", values=[word]), Filter(field=field.name, values=[*values]))
+    )
+    return in_texts > _FAR_COMMONER * in_field
 
 
 def _has_rows(reading: Reading, name: str, value: str) -> bool:

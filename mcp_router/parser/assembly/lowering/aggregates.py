@@ -79,6 +79,13 @@ class _Aggregate:
     def _add_implied_groups(self) -> None:
         """A peak or a threshold with nothing else to apply to applies to days."""
         if (
+            self.subject.is_periodic
+            and "day" in self.frame.group_by
+            and not (self.aggs or self.rank or self.frame.thresholds)
+            and self._finest_bucket() == "month"
+        ):
+            self.aggs = [Agg.MEAN]  # of a month's figure, "daily" is its daily average
+        if (
             self.rank
             and self.subject.is_periodic
             and Agg.MEAN in self.aggs
@@ -173,6 +180,9 @@ class _Aggregate:
         field = self.subject.by_name.get(measure.name)
         return field.aggregate == Agg.SUM if field else measure.name == COUNT
 
+    def _spreads(self, measure: Measure) -> bool:
+        return self.subject.is_periodic and self._adds_up(measure) and bool({Agg.MEDIAN, Agg.STDDEV} & set(self.aggs))
+
     def _average_groups(self, measures: list[Measure]) -> list[Measure]:
         """ "Average monthly oil" is the mean of the months' totals, and a median of volumes is the median day's."""
         frame, bucket, is_periodic = self.frame, self.bucket, self.subject.is_periodic
@@ -189,8 +199,11 @@ class _Aggregate:
                 self.groups.remove(bucket)  # a volume's mean is its daily average already
             elif not (is_periodic and is_a_rate):
                 self.groups, self.rollup = [*(name for name in self.groups if name != bucket), bucket], Agg.MEAN
-        elif not bucket and is_periodic and self._adds_up(measures[0]) and set(self.aggs) & {Agg.MEDIAN, Agg.STDDEV}:
-            self.groups, self.rollup = [*self.groups, "day"], self.aggs[0]
+        elif (is_plain or not bucket) and self._spreads(measures[0]):
+            self.groups = [*(name for name in self.groups if name != bucket), bucket or "day"]
+            self.rollup = self.aggs[0]
+        elif is_plain and measures[0].name == COUNT and self.aggs == [Agg.MEAN] and self.groups == frame.group_by != []:
+            self.rollup = Agg.MEAN  # "the average number of orders per vendor"
         if sum(map(is_bucket, self.groups)) > 1 and "day" in self.groups:
             self.groups.remove("day")  # "daily average by month"
         return self._measures([]) if self.rollup not in (None, Agg.COUNT) else measures
@@ -213,7 +226,11 @@ class _Aggregate:
         """ "How much did it fall in May?" compares May with April; with no period it asks for the trend."""
         periods = self.draft.periods
         asks_for_a_level = self.subject.trusted and self.frame.ranks  # "it dropped; how low did it go?"
-        if not self.frame.has("change", "fall", "rise") or self.bucket or asks_for_a_level:
+        asks_for_a_cause = self.frame.has("why") and not self.subject.is_series  # "why was it down?"
+        ranks_changes = self.frame.has("change", "fall", "rise") and self.rank and self.rank.descending
+        if ranks_changes and self.bucket and not self.subject.trusted:
+            raise Unclear("cannot_combine")  # the day of the biggest drop is not the biggest day
+        if not self.frame.has("change", "fall", "rise") or self.bucket or asks_for_a_level or asks_for_a_cause:
             return
         if self.draft.rank:
             raise Unclear("cannot_combine")

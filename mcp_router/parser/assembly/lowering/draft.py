@@ -75,7 +75,8 @@ class Draft:
             return recorded
         flowing = list(filter(self._flows, recorded))
         if produced := [name for name in flowing if "injection" not in name]:
-            return produced
+            kinds = [kind.casefold() for kind in self.frame.named("well_type")]  # gas wells are ranked by their gas
+            return sorted(produced, key=lambda name: name not in kinds)
         if flowing and not self.frame.has("noun"):
             return flowing  # injection is never production, but it is all that an injector has to tell
         return [name for name in recorded if "injection" not in name] or recorded

@@ -2,13 +2,14 @@
 
 from core.caller import Caller
 from domains.catalog import Agg
-from domains.query import Filter, Measure, Query
+from domains.query import Filter, Measure, Query, records
 from domains.query.spec import COUNT, is_bucket
 from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.assembly.lowering import rows
 from mcp_router.parser.assembly.lowering.aggregates import aggregate, ranks_are_aggregates
 from mcp_router.parser.assembly.lowering.draft import Draft
 
+_FEW = 3
 _COMPARES = ("compare", "change", "fall", "rise", "trend")
 _ASKS_FOR_FIGURES = (*_COMPARES, "summary", "split", "doing", "why", "together", "amount")
 
@@ -16,6 +17,9 @@ _ASKS_FOR_FIGURES = (*_COMPARES, "summary", "split", "doing", "why", "together",
 def queries_for(frame: Frame, caller: Caller) -> list[Query]:
     if len(frame.ranks) > 1 and not ranks_are_aggregates(Draft(frame, caller)):  # "the best and the worst day"
         return [_query(Draft(frame.but(ranks=[rank]), caller)) for rank in frame.ranks]
+    if frame.has("rows_or_groups") and frame.ranks and frame.which:
+        ranks = (frame.ranks[0].model_copy(update={"of_rows": of_rows}) for of_rows in (False, True))
+        return [_query(Draft(frame.but(ranks=[rank]), caller)) for rank in ranks]
     query = _query(Draft(frame, caller))
     either = next((f for f in query.filters if f.alternatives), None)
     if not (either and query.measures and frame.has("apart")) or frame.has("together"):
@@ -68,12 +72,21 @@ def _wants_rows(draft: Draft) -> bool:
         or (asks_a_date and not any(map(is_bucket, frame.which)))
     ):
         return True
+    if frame.which and draft.own_key and not (draft.names or frame.has(*_ASKS_FOR_FIGURES)) and _are_few(draft):
+        return True  # "what status has the job on P-1?"
     if frame.which or frame.has(*_ASKS_FOR_FIGURES) or draft.names or draft.dimensions(ranked=False):
         return False
     # A bare noun phrase asks for the list, but "NPT" and "deferment" are amounts unless their events are named.
     if any(f.field == subject.exceptions for f in draft.filters):
         return frame.has("weak_noun", "noun", "exists")
     return subject.name != "deferments" or frame.has("weak_noun", "exists", "show")
+
+
+def _are_few(draft: Draft) -> bool:
+    is_of_fields = all(name in draft.subject.by_name for name in draft.frame.which)
+    return (
+        is_of_fields and len(draft.periods) < 2 and 0 < records(draft.query(), draft.caller)[: _FEW + 1].count() <= _FEW
+    )
 
 
 def _who_has_none(draft: Draft) -> Query:

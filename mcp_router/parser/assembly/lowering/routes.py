@@ -56,7 +56,9 @@ def _one_group(frame: Frame, *allowed: str) -> str | None:
     groups = groups or {
         name
         for name in allowed
-        if len(frame.named(name)) > 1 and name not in frame.pooled and not frame.has("together")
+        if len(frame.named(name)) > 1
+        and name not in frame.pooled
+        and not (frame.has("together") or Agg.SUM in frame.aggs)
     }
     groups = groups or {
         name

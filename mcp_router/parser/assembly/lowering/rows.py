@@ -39,7 +39,13 @@ def verdict(frame: Frame, query: Query, caller: Caller) -> bool | None:
     """Whether what the question says of one record holds, where its query only looks that record up."""
     draft = Draft(frame, caller)
     is_one_record = not query.measures and [(f.field, len(f.values)) for f in query.filters] == [(draft.own_key, 1)]
-    if not is_one_record or (len(draft.filters) == 1 and not draft.periods) or query.period:
+    if (
+        not is_one_record
+        or frame.has("amount", "count", "when", "list")
+        or frame.which
+        or (len(draft.filters) == 1 and not draft.periods)
+        or query.period
+    ):
         return None
     return records(listed(draft), caller).exists()
 

@@ -62,6 +62,7 @@ PURCHASE_ORDERS = register(
             flag("late", lambda row: _outstanding(row) & Q(eta__lt=row.today), "status|delivered_date", "eta"),
             flag("cancelled", lambda row: row.means("status", "cancelled"), "status"),
             flag("delivered_late", lambda row: Q(delivered_date__gt=F("eta")), "delivered_date", "eta"),
+            flag("delivered_early", lambda row: Q(delivered_date__lt=F("eta")), "delivered_date", "eta"),
             flag("on_time", lambda row: Q(delivered_date__lte=F("eta")), "delivered_date", "eta"),
             flag(
                 "has_arrived", lambda row: Q(delivered_date__isnull=False, eta__isnull=False), "delivered_date", "eta"

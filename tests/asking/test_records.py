@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from domains.models import Production, PurchaseOrder, Well
+from domains.models import Incident, Location, Production, PurchaseOrder, Target, Well
 from tests.asking.company import oil
-from tests.asking.talking import converse, figure_of, orders_in, table_of
+from tests.asking.talking import NOW, converse, figure_of, orders_in, table_of
 
 pytestmark = pytest.mark.usefixtures("company")
 
@@ -124,3 +124,48 @@ def test_a_superlative_that_may_be_of_an_event_or_of_a_total_gets_both(engineer)
 def test_late_before_a_vendor_named_like_a_month_is_no_date(buyer):
     PurchaseOrder.objects.filter(po_number="PO-7005").update(status="approved")
     assert orders_in(converse(buyer, "list the late NOV orders")) == {5}
+
+
+def test_rows_that_lack_a_value(buyer):
+    PurchaseOrder.objects.filter(po_number="PO-7004").update(eta=None)
+    assert orders_in(converse(buyer, "list the POs with no ETA")) == {4}
+
+
+def test_a_blank_count_of_injuries_is_none(administrator):
+    for number, injuries in enumerate((None, 0, 2)):
+        Incident.objects.create(incident_id=f"I-{number}", event_time=NOW, injuries=injuries)
+    assert figure_of(converse(administrator, "how many incidents with no injuries")) == 2
+
+
+def test_orders_that_came_early(buyer):
+    for number, day in (("PO-7001", 19), ("PO-7004", 30)):
+        PurchaseOrder.objects.filter(po_number=number).update(eta=date(2025, 9, 20), delivered_date=date(2025, 9, day))
+    assert orders_in(converse(buyer, "list the POs that arrived early")) == {1}
+    assert orders_in(converse(buyer, "list the POs more than 5 days late")) == {2, 6}
+    assert orders_in(converse(buyer, "list the POs delivered more than 5 days late")) == {4}
+
+
+def test_an_average_while_flowing_leaves_out_the_days_shut_in(engineer):
+    well = Well.objects.create(name="WELL_J09")
+    for day, hours, choke in ((1, 24, 40), (2, 0, 2), (3, 12, 60)):
+        Production.objects.create(well=well, date=date(2025, 3, day), hours_on=hours, choke=choke)
+    assert figure_of(converse(engineer, "average choke of J09 while flowing")) == 50
+
+
+def test_a_follow_up_may_correct_the_well(engineer):
+    assert figure_of(converse(engineer, "oil of A12 in March", "not A12, D02")) == oil("WELL_D02", 3)
+
+
+def test_a_follow_up_with_nothing_to_compare_is_asked_back(engineer):
+    assert converse(engineer, "oil of A12 in March", "and the difference?")["outcome"] == "clarify"
+
+
+def test_a_location_lends_its_well_to_the_next_subject(administrator):
+    Incident.objects.create(incident_id="I-1", event_time=NOW, location=Location.objects.create(name="Rig B07"))
+    assert table_of(converse(administrator, "how many incidents at Rig B07", "and NPT?"))["rows"][0]["count"] == 1
+
+
+def test_a_target_is_set_beside_the_well_that_was_asked_about(engineer):
+    for well in Well.objects.filter(name__in=["WELL_A12", "WELL_D02"]):
+        Target.objects.create(well=well, date=date(2025, 3, 1), grain="month", oil_sm3=6386, oil_unit="Sm³")
+    assert "50% of" in converse(engineer, "oil of A12 in March", "vs target")["answer"]

@@ -1,12 +1,13 @@
 """Giving a frame the names and the period that it lacks, from the clause or the turn beside it."""
 
 from domains.catalog import Kind
+from domains.names import naming
 from domains.query import Filter, Period
 from mcp_router.parser.assembly.followups import Focus
 from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.assembly.lowering.routes import wells_of
 from mcp_router.parser.tagging.directory import Directory
-from mcp_router.parser.tagging.names import filter_for, standing_for
+from mcp_router.parser.tagging.names import WELLS, filter_for, standing_for
 
 
 def borrow(frame: Frame, lender: Frame, known: Directory, focus: Focus | None = None) -> Frame:
@@ -14,6 +15,8 @@ def borrow(frame: Frame, lender: Frame, known: Directory, focus: Focus | None = 
     frame, focus = frame.but(), focus or Focus()
     if not frame.names:
         _borrow_names(frame, lender, known, focus)
+    if frame.has("follow", "that") and not frame.measures and frame.about.words.get("borrows") == lender.subject:
+        frame.measures = [name for name in lender.measures if name in frame.about.by_name]  # "oil in May", "vs target"
     has_a_time = frame.about.time and "wells" not in (frame.subject, lender.subject)
     if has_a_time and not frame.periods and not frame.has("all_time", "current"):
         means_the_picked_time = (frame.has("same_time") and not lender.periods) or not focus.members
@@ -30,6 +33,9 @@ def _borrow_names(frame: Frame, lender: Frame, known: Directory, focus: Focus) -
     frame.wells = (
         members.get("well_id") or ([] if focus.members else lender.wells) or wells_of(members.get("tag_id", []))
     )
+    places = [*members.get("location", []), *members.get("asset_id", [])]
+    if places and not frame.wells and "well_id" in subject.by_name:  # Rig B07 is on the well B07
+        frame.wells = [well for well in known.values[WELLS] if naming(well, places)]
 
     def carries_over(name: str) -> bool:
         if name not in subject.by_name or name in (*frame.which, *frame.group_by) or frame.named(name):

@@ -85,7 +85,8 @@ class Cutter:
 
     def _advantage(self, reading: Reading, favoured: str) -> float:
         has_rows = visible(self.caller.user, reading.subject.model).exists()
-        has_rows = has_rows and all(map(reading.is_recorded, reading.frame.measures))
+        implied = filter(None, (reading.entry(f.field).get("implies") for f in reading.frame.filters))
+        has_rows = has_rows and all(map(reading.is_recorded, (*reading.frame.measures, *implied)))
         usual = {"production": 0.05, "drilling_events": 0.04, "wells": 0.035}.get(reading.subject.name, 0)
         # "What is due" is about work orders, whose own date that is.
         usual += 0.02 * any(sense.field == reading.subject.time for span in reading.spans for sense in span.senses)

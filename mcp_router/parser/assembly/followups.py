@@ -93,6 +93,17 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
         frame.ranks[0].limit = 2 if new.has("second") else 3
     if new.has("trir", "ltif"):
         frame.cues -= {"trir", "ltif"}
+    has_two = (
+        frame.periods[1:]
+        or frame.measures[1:]
+        or frame.aggs[1:]
+        or frame.ranks[1:]
+        or any(f.values[1:] for f in frame.filters)
+    )
+    if new.has("compare") and not (
+        has_two or frame.group_by or frame.which or frame.has("borrowed") or frame.subject == "targets"
+    ):
+        raise Unclear("cannot_combine")
     frame.cues |= new.cues - {"doing", "exists"}
     return frame
 
@@ -129,6 +140,9 @@ def _edit_filters(frame: Frame, new: Frame) -> None:
             same.values += [value for value in condition.values if value not in same.values]
         elif same and (same.op, condition.op) == ("in", "not_in") and set(same.values) > set(condition.values):
             same.values = [value for value in same.values if value not in condition.values]
+        elif same and (same.op, condition.op) == ("in", "not_in") and set(same.values) < set(condition.values):
+            same.values = [value for value in condition.values if value not in same.values]  # "not A12, E05"
+            new = new.but(wells=[well for well in new.wells if well not in frame.wells])
         else:
             frame.filters = [
                 *(f for f in frame.filters if not _rivals(frame, f, condition, by_scale=not narrows)),

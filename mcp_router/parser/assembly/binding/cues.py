@@ -1,6 +1,9 @@
 """The last step: cues that no slot took are kept on the frame, for the lowering and the follow-ups to read."""
 
+from domains.catalog import Kind
+from domains.query import Filter
 from mcp_router.parser.assembly.reading import Reading, Span
+from mcp_router.parser.tokens import grammar
 
 _CARRIED = (
     *("count", "often", "amount", "together", "rate", "list", "show", "exists", "trend", "summary", "doing", "when"),
@@ -24,7 +27,7 @@ def carry_cues(reading: Reading) -> None:
             frame.cues.add("noun" if hint.weight > 1 else "weak_noun")
         if reading.tagged.tokens[span.end - 1].possessed:
             frame.cues.add("possessed")
-    if reading.spans and reading.spans[0].get("and"):
+    if reading.spans and (reading.spans[0].get("and") or reading.spans[0].text in grammar("sets_beside")):
         frame.cues.add("follow")
     if reading.spans and reading.spans[0].text == "yang" and not (frame.has("noun") or frame.which or frame.ranks):
         frame.cues.add("follow")  # "yang dari Baker?" is "those from Baker?"
@@ -56,12 +59,34 @@ def _bind_base(reading: Reading) -> None:
         span.used |= span.text in ("million", "juta", "hours", "jam") or bool(span.get("base"))
 
 
+def _lacked(reading: Reading, span: Span) -> Filter | None:
+    """The rows of a register "with no order date" or "without injuries", where a blank means none."""
+    field, key = reading.field_of(span.get("field")), reading.subject.key
+    is_of_rows = len(key) == 1 and {*reading.frame.which, reading.frame.count_of} <= {*key, ""}
+    if (
+        not field
+        or not is_of_rows
+        or field.name in key
+        or not field.is_stored
+        or reading.word_before(span) not in grammar("lacks")
+    ):
+        return None
+    zero = [Filter(field=field.name, values=[0])] if field.kind == Kind.NUMBER else []
+    return Filter(field=field.name, op="missing", alternatives=zero)
+
+
 def _bind_bare_negation(reading: Reading, negation: Span) -> None:
     """A negation of the subject itself: "did not produce", "no incidents", "did not meet target"."""
     following, frame = reading.beside(negation, 1, "all_time"), reading.frame
     if following is None:
         return
-    if following.get("met", "missed"):
+    if lacked := _lacked(reading, following):
+        frame.filters = [*(f for f in frame.filters if f.field != lacked.field), lacked]
+        frame.shown, frame.measures = (
+            [name for name in slot if name != lacked.field] for slot in (frame.shown, frame.measures)
+        )
+        negation.used = True
+    elif following.get("met", "missed"):
         frame.cues ^= {"met", "missed"}
         negation.used = True
     elif (reading.is_noun(following) or reading.is_measure(following.get("field"))) and (

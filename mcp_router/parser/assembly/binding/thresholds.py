@@ -40,6 +40,9 @@ def bind_numbers(reading: Reading) -> None:
     for span, sense in reading.unused("field"):
         if reading.subject.words["fields"][sense.field].get("is_code"):
             _bind_code(reading, span, sense)
+    for span, _ in reading.unused("while_on"):
+        span.used = True
+        reading.frame.filters.append(Filter(field="hours_on", op="gt", values=[0]))
     for span, _ in reading.unused("between"):
         _bind_range(reading, span)
     for span, sense in reading.unused("gt", "gte", "lt", "lte", "equals"):

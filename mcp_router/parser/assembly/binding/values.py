@@ -23,6 +23,7 @@ _MEASURED = {"liquid": Quantity.LIQUID, "gas": Quantity.GAS, "pressure": Quantit
 
 def bind_values(reading: Reading) -> None:
     _combine_done_and_late(reading)
+    _combine_done_and_days(reading)
     _time_without(reading)
     previous: tuple[Span, Filter] | None = None
     for span, _ in list(reading.unused("value", "flag")):
@@ -88,6 +89,17 @@ def _combine_done_and_late(reading: Reading) -> None:
             )
             if not is_apart and reading.distance(span, done) <= 2:
                 span.senses, done.used = [replace(sense, field=rule)], True
+
+
+def _combine_done_and_days(reading: Reading) -> None:
+    """Likewise "delivered over 5 days late" is about the delay of a delivery, not about days past an ETA."""
+    words = reading.subject.words["fields"]
+    for condition in reading.frame.filters if not reading.any("not", "not_yet") else ():
+        rule = words.get(words[condition.field].get("implies"), {}).get("once_done")
+        delay = next((name for name, entry in words.items() if rule and entry.get("implies") == rule), None)
+        for span in reading.spans if delay else ():
+            if delay and any(s.kind == "done" or s.field == words[rule]["dated"] for s in span.senses):
+                condition.field, span.used = delay, True
 
 
 def _time_without(reading: Reading) -> None:

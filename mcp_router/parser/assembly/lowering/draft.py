@@ -123,7 +123,9 @@ class Draft:
         """Days overdue are those of overdue rows, unless one row is asked about."""
         if self.own_key and self.frame.named(self.own_key):
             return []
-        rules = {self.entry(name).get("implies") for name in self.names} - {f.field for f in self.frame.filters}
+        filtered = {f.field for f in self.frame.filters}
+        compared = () if filtered & {"status", "finished", "delivered_late", "completed_late"} else filtered
+        rules = {self.entry(name).get("implies") for name in (*self.names, *compared)} - filtered
         return [Filter(field=rule, values=[True]) for rule in rules if rule]
 
     def _named_measures(self) -> list[str]:

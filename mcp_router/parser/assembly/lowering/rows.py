@@ -93,6 +93,8 @@ def in_time(draft: Draft) -> Query:
         else None
     )
     by = pick.by or upcoming or (draft.periods and draft.periods[0].field) or subject.time
+    if pick.by and pick.by not in frame.shown and not draft.scope.is_recorded(by):
+        by = subject.time  # "the oldest order", in a register with no order dates
     today, is_a_date = draft.caller.today, subject.by_name[by].kind == Kind.DATE
     if frame.has("upcoming") and not draft.periods:
         draft.periods = [Period(start=midnight(today) if is_a_date else draft.caller.now, field=by)]

@@ -52,7 +52,6 @@ def viewer(request: HttpRequest, pk: int) -> HttpResponse:
         "next": document.viewer_url(page=page_no + 1) if page_no < document.page_count else "",
         "passages": passages,
         "shortened": on_page.count() > len(chunks),
-        "cited": cited,
         "pictured": pictured,
         "marks": [_mark(*box) for line in cited for box in line.boxes],
         "needs_ocr": page_no in document.unread_pages,

@@ -43,9 +43,8 @@ def match_leftovers(reading: Reading) -> None:
             run[0].used = True
             continue
         typed = reading.tagged.typed(words[0].start, words[-1].end)
-        condition = _by_meaning(reading, typed) or (
-            _in_text(reading, typed) if _reads_as_a_topic(reading, words) else None
-        )
+        is_a_topic = _reads_as_a_topic(reading, words) or reading.sense_beside(words[0], -1, "topic")
+        condition = _by_meaning(reading, typed) or (_in_text(reading, typed) if is_a_topic else None)
         if condition is None:
             continue
         if take_negation(reading, words[0]):
@@ -256,6 +255,8 @@ def without_leftovers(reading: Reading) -> list[str]:
 def understood_share(reading: Reading) -> float:
     """Of the words that carry meaning, the part that the subject accounts for."""
     missed = sum(span.end - span.start for span in reading.leftovers)
+    if "vendor" in reading.subject.by_name and any(span.text in grammar("legal_forms") for span in reading.leftovers):
+        missed = 1  # an unknown company's name, however long
     placed = sum(
         any(s.kind not in HARMLESS or s.weight for s in span.senses)
         for span in reading.spans

@@ -18,6 +18,7 @@ from mcp_router.parser.assembly.borrowing import borrow
 from mcp_router.parser.assembly.clauses import ENOUGH_EVIDENCE, Cutter
 from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.assembly.joining import joined
+from mcp_router.parser.assembly.merits import asks_after_a_field
 from mcp_router.parser.assembly.reading import Reading
 from mcp_router.parser.memory import Memory
 from mcp_router.parser.replies import Parsed, Replies
@@ -169,7 +170,9 @@ class _Parse:
             frame.periods,
         )
         asks = any(slots) or frame.has("count", "list", "anomaly", "spike", "frozen", "correlation")
-        return not reading.leftovers and (is_a_bare_well or (reading.evidence >= 1 and asks))
+        return not reading.leftovers and (
+            is_a_bare_well or asks_after_a_field(frame) or (reading.evidence >= 1 and asks)
+        )
 
     def _stopped(self, reading: Reading, is_placed: bool) -> Parsed | None:
         """The reply, if this clause cannot be answered from the tables."""
@@ -191,9 +194,9 @@ class _Parse:
             parsed = self.replies.from_documents(so_far, declined)
             parsed.must_quote = (unrecorded.text[:4],)  # enough of it to match "lifted" and "liftings"
             return parsed
-        if is_placed and (lacking := accounting.never_recorded(reading)):
-            return self.replies.from_documents(so_far, self.replies.plain("declined", lacking))
         share = accounting.understood_share(reading)
+        if is_placed and share >= 0.5 and (lacking := accounting.never_recorded(reading)):
+            return self.replies.from_documents(so_far, self.replies.plain("declined", lacking))
         is_mostly_understood = (is_placed and share > 0.3) or (bool(reading.frame.wells) and share >= 0.5)
         if not is_documentary and (near := accounting.near_tag(reading)):
             return self.replies.clarify(near, so_far)

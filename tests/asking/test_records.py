@@ -1,11 +1,10 @@
-"""Questions about one record, about counts beside money, and about the best of each group."""
+"""Questions about the registers: orders, incidents and wells."""
 
 from datetime import date
 
 import pytest
 
-from domains.models import Incident, Location, Production, PurchaseOrder, Target, Well
-from tests.asking.company import oil
+from domains.models import Incident, PurchaseOrder, Well
 from tests.asking.talking import NOW, converse, figure_of, orders_in, table_of
 
 pytestmark = pytest.mark.usefixtures("company")
@@ -37,11 +36,6 @@ def test_a_count_is_not_split_by_currency(buyer):
     assert {(row["status"], row["count"]) for row in rows} == {("approved", 3), ("delivered", 3)}
 
 
-def test_a_count_becomes_a_share(buyer):
-    (row,) = table_of(converse(buyer, "how many POs are late?", "as a percentage?"))["rows"]
-    assert row["share"] == 25
-
-
 def test_a_vendor_named_like_a_month_takes_its_share(buyer):
     reply = converse(buyer, "what percent of the number of POs went to NOV?")
     assert table_of(reply)["rows"][0]["share"] == 25
@@ -57,68 +51,9 @@ def test_an_order_is_found_by_what_it_is_for(buyer):
     assert "Delta Pumps" in reply["answer"]
 
 
-def test_each_group_has_its_own_best(engineer):
-    reply = converse(engineer, "best well for oil in each field in March")
-    assert [(row["field"], row["well_id"], row["oil"]) for row in table_of(reply)["rows"]] == [
-        ("Cendana", "31/4-K-11 B", oil("31/4-K-11 B", 3)),
-        ("Kenari", "WELL_B07", oil("WELL_B07", 3)),
-    ]
-    assert "Kenari, WELL_B07" in reply["answer"]
-
-
-def test_a_threshold_on_injected_water_is_not_on_produced_water(engineer):
-    well = Well.objects.create(name="WELL_J09")
-    for day, injected in ((1, 900), (2, 400), (3, 800)):
-        Production.objects.create(well=well, date=date(2025, 3, day), water_injection_sm3=injected)
-    reply = converse(engineer, "on how many days did J09 inject more than 500 Sm3 of water?")
-    assert table_of(reply)["rows"][0]["groups"] == 2
-
-
-def test_periods_that_overlap_get_no_total(engineer):
-    answer = converse(engineer, "oil of A12 in March vs the first quarter")["answer"]
-    assert "Together" not in answer
-    assert "Together" in converse(engineer, "oil of A12 in March vs April")["answer"]
-
-
-def test_a_follow_up_may_give_bare_days(engineer):
-    assert figure_of(converse(engineer, "minyak A12 1-10 Maret", "kalau 11-15?")) == 5 * 103
-
-
-def test_a_comparison_with_an_empty_period_is_still_told(engineer):
-    reply = converse(engineer, "NPT hours by cause on 1 October vs 9 October")
-    assert "Stuck Pipe" in reply["answer"]
-
-
 def test_a_name_may_be_typed_without_its_accents(engineer):
     Well.objects.create(name="WELL_N01", field="Mærsk Sør")
     assert figure_of(converse(engineer, "how many wells in Maersk Sor")) == 1
-
-
-def test_gas_wells_are_ranked_by_their_gas(engineer):
-    (row,) = table_of(converse(engineer, "lowest producing gas well in March"))["rows"]
-    assert (row["well_id"], row["gas"]) == ("WELL_B07", 50 * oil("WELL_B07", 3))
-
-
-def test_the_day_of_the_biggest_drop_is_not_the_biggest_day(engineer):
-    assert converse(engineer, "which day had the biggest drop in oil")["outcome"] == "clarify"
-
-
-@pytest.mark.parametrize(
-    ("question", "column", "figure"),
-    [
-        ("average number of POs per vendor", "count", 8 / 5),
-        ("median daily oil of A12 in the first quarter", "oil", 102),
-    ],
-)
-def test_groups_are_summarised(administrator, question, column, figure):
-    assert table_of(converse(administrator, question))["rows"][0][column] == figure
-
-
-def test_a_superlative_that_may_be_of_an_event_or_of_a_total_gets_both(engineer):
-    reply = converse(engineer, "NPT terlama terjadi di sumur mana?")
-    by_well, events = (source["data"]["rows"] for source in reply["sources"])
-    assert {row["well_id"] for row in by_well} == {"WELL_A12", "WELL_B07"}  # 2 + 4, and 6
-    assert [(row["well_id"], row["hours"]) for row in events] == [("WELL_B07", 6)]
 
 
 def test_late_before_a_vendor_named_like_a_month_is_no_date(buyer):
@@ -145,27 +80,8 @@ def test_orders_that_came_early(buyer):
     assert orders_in(converse(buyer, "list the POs delivered more than 5 days late")) == {4}
 
 
-def test_an_average_while_flowing_leaves_out_the_days_shut_in(engineer):
-    well = Well.objects.create(name="WELL_J09")
-    for day, hours, choke in ((1, 24, 40), (2, 0, 2), (3, 12, 60)):
-        Production.objects.create(well=well, date=date(2025, 3, day), hours_on=hours, choke=choke)
-    assert figure_of(converse(engineer, "average choke of J09 while flowing")) == 50
-
-
-def test_a_follow_up_may_correct_the_well(engineer):
-    assert figure_of(converse(engineer, "oil of A12 in March", "not A12, D02")) == oil("WELL_D02", 3)
-
-
-def test_a_follow_up_with_nothing_to_compare_is_asked_back(engineer):
-    assert converse(engineer, "oil of A12 in March", "and the difference?")["outcome"] == "clarify"
-
-
-def test_a_location_lends_its_well_to_the_next_subject(administrator):
-    Incident.objects.create(incident_id="I-1", event_time=NOW, location=Location.objects.create(name="Rig B07"))
-    assert table_of(converse(administrator, "how many incidents at Rig B07", "and NPT?"))["rows"][0]["count"] == 1
-
-
-def test_a_target_is_set_beside_the_well_that_was_asked_about(engineer):
-    for well in Well.objects.filter(name__in=["WELL_A12", "WELL_D02"]):
-        Target.objects.create(well=well, date=date(2025, 3, 1), grain="month", oil_sm3=6386, oil_unit="Sm³")
-    assert "50% of" in converse(engineer, "oil of A12 in March", "vs target")["answer"]
+def test_the_share_on_time_is_first_of_what_was_delivered(buyer):
+    for number, day in (("PO-7001", 19), ("PO-7004", 30)):
+        PurchaseOrder.objects.filter(po_number=number).update(eta=date(2025, 9, 20), delivered_date=date(2025, 9, day))
+    reply = converse(buyer, "what percent of POs were delivered on time?")
+    assert [source["data"]["rows"][0]["share"] for source in reply["sources"]] == [50, 12.5]

@@ -151,6 +151,9 @@ def _lead_in(talk: Talk, stretch: Stretch, rest: Stretch) -> set[int]:
 
 def _reason(talk: Talk, stretch: Stretch) -> set[int]:
     """Such as ", that one is not on us". A unit that it asks for stays."""
+    names_the_day = stretch[0] in places(talk.tags(stretch, "on_the_day")) and talk.word(stretch[0]) == "the"
+    if names_the_day and talk.tags(talk.whole[: stretch[0]], "period"):
+        return set(stretch)  # "on 14 May, the day of the leak"
     tells = talk.word(stretch[0]) == "the" and not grammar("auxiliaries").isdisjoint(map(talk.word, stretch))
     opens = talk.word(stretch[0]) in grammar("opens_a_reason") or (tells and not _may_narrow(talk, stretch))
     is_a_reason = opens and len(stretch) > 2 and not talk.anchors(stretch)

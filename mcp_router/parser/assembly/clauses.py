@@ -6,6 +6,7 @@ from core.access import visible
 from core.caller import Caller
 from domains.catalog import SUBJECTS
 from mcp_router.parser.assembly.binding import assemble
+from mcp_router.parser.assembly.merits import merit
 from mcp_router.parser.assembly.reading import RANK_CUES, Reading, Span
 from mcp_router.parser.tagging import Tagged
 from mcp_router.parser.tagging.directory import EXACT
@@ -53,39 +54,16 @@ class Cutter:
             )
             subjects = [s for s in SUBJECTS.values() if s.name in hinted | {favoured}] or [SUBJECTS["wells"]]
             readings = [assemble(self.tagged, places, subject, self.caller) for subject in subjects]
-            top = max(map(self._merit, readings))
-            close = [reading for reading in readings if self._merit(reading) > top - 1.6]
+            top = max(map(merit, readings))
+            close = [reading for reading in readings if merit(reading) > top - 1.6]
             self._best[key] = (
-                close[0] if len(close) == 1 else max(close, key=lambda r: self._merit(r) + self._advantage(r, favoured))
+                close[0] if len(close) == 1 else max(close, key=lambda r: merit(r) + self._advantage(r, favoured))
             )
         return self._best[key]
 
-    def _merit(self, reading: Reading) -> float:
-        frame, name = reading.frame, reading.subject.name
-        is_about_readings = frame.periods or frame.aggs or frame.ranks or frame.pick or frame.has("trend", "current")
-        if reading.subject.trusted and not frame.named("tag_id"):
-            return reading.score - 0.5
-        if reading.subject.is_periodic and not all(period.is_whole_days for period in frame.periods):
-            return reading.score - 3  # a clock time selects the sensor
-        counts_a_kind = frame.count_of == "well_id" and frame.named("well_type") and not frame.periods
-        if name == "production" and counts_a_kind and not (frame.thresholds or reading.any("hint")):
-            return reading.score - 3  # the register knows how many injectors there are
-        if name == "targets" and not reading.any("hint", "missed", "met"):
-            return reading.score - 3
-        names_a_date = any(sense.field == reading.subject.time for span in reading.spans for sense in span.senses)
-        if name == "wells" and frame.periods and not names_a_date:
-            return reading.score - 3  # a period seldom means the spud date unless it says so
-        if name == "signals" and not is_about_readings and not frame.has("count") | bool(frame.shown or frame.which):
-            return reading.score - 0.5
-        if name == "signals" and frame.named("tag_id") and is_about_readings and not (frame.shown or frame.which):
-            return reading.score - 3
-        if name == "signals" and frame.named("tag_id") and set(frame.shown + frame.which) - {"tag_id"}:
-            return reading.score + 2
-        return reading.score
-
     def _advantage(self, reading: Reading, favoured: str) -> float:
         has_rows = visible(self.caller.user, reading.subject.model).exists()
-        implied = filter(None, (reading.entry(f.field).get("implies") for f in reading.frame.filters))
+        implied = [reading.entry(f.field).get("implies", f.field) for f in reading.frame.filters]
         has_rows = has_rows and all(map(reading.is_recorded, (*reading.frame.measures, *implied)))
         usual = {"production": 0.05, "drilling_events": 0.04, "wells": 0.035}.get(reading.subject.name, 0)
         # "What is due" is about work orders, whose own date that is.

@@ -86,7 +86,7 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
     if new.has("share") and not (
         frame.share or frame.group_by or frame.which or frame.periods[1:] or frame.about.is_series
     ):
-        _make_a_share(frame)
+        _make_a_share(frame, new)
     if new.has("second", "third"):
         if not frame.ranks:
             raise Unclear("cannot_combine")
@@ -108,11 +108,11 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
     return frame
 
 
-def _make_a_share(frame: Frame) -> None:
+def _make_a_share(frame: Frame, new: Frame) -> None:
     """ "And as a percentage?" makes a part of what the last question singled out."""
     subject = frame.about
     kinds = [f for f in frame.filters if f not in frame.names and "__" not in subject.by_name[f.field].attr]
-    if [f.field for f in kinds] == [subject.exceptions]:
+    if [f.field for f in kinds] == [subject.exceptions] and kinds[0] not in new.filters:  # not "of all NPT"
         frame.measures, frame.units = [r.name for r in subject.ratios if r.where == subject.exceptions], []
         frame.cues -= {"count"}
         frame.filters.remove(kinds[0])

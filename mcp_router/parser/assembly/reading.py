@@ -21,7 +21,7 @@ HARMLESS = {
     *("filler", "mark", "hint", "borrowed", "weak_field", "asks", "and", "or", "of", "by", "which", "that", "only"),
     *("show", "list", "amount", "exists", "all_time", "current", "same_time", "follow", "afresh", "between", "because"),
     *("greeting", "thanks", "help", "remark", "wish", "exclaims", "confirms", "occasion", "seems"),
-    *("doing", "summary", "distinct", "single", "start", "split", "done"),
+    *("doing", "summary", "distinct", "single", "start", "split", "done", "rows"),
 }
 RANK_CUES = ("frequent", "fewest", "highest", "lowest", "best", "worst", "most")
 _WELL_WORDS = {"well", "wells", "wellbore", "wellbores", "sumur"}

@@ -76,7 +76,7 @@ class PeriodGrammar:
         found, taken = [], 0
         for at in list(self.token_at)[:-1]:
             readings = [*self._mentions(at), *self._clocks(at)] if at >= taken else []
-            if zone := self._match(r"Z(\d)", at):
+            if (zone := self._match(r"Z(\d)", at)) and not self._opens_a_code(self.token_at[at]):
                 found.append(Tag(self.token_at[at], self.token_at[zone.end()], Sense("zone", int(zone[1]))))
             if readings := [reading for reading in readings if reading[0] in self.token_at]:
                 end, sense = max(readings, key=lambda reading: reading[0])
@@ -84,6 +84,9 @@ class PeriodGrammar:
                 # In "run me through yesterday" the date stands alone, so it is tagged alone too.
                 taken = at if sense.kind == "period" and sense.value.mode else end
         return found
+
+    def _opens_a_code(self, i: int) -> bool:
+        return any(token.glued and token.is_number for token in self.tokens[i + 1 : i + 2])
 
     def _match(self, template: str, at: int) -> Found | None:
         return _pattern(template).match(self.text, at)

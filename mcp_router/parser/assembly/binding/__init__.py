@@ -2,7 +2,18 @@
 
 from core.caller import Caller
 from domains.catalog import Subject
-from mcp_router.parser.assembly.binding import cues, groups, measures, ranks, shares, text, thresholds, times, values
+from mcp_router.parser.assembly.binding import (
+    cues,
+    groups,
+    idioms,
+    measures,
+    ranks,
+    shares,
+    text,
+    thresholds,
+    times,
+    values,
+)
 from mcp_router.parser.assembly.binding.negation import drop_question_tags
 from mcp_router.parser.assembly.frames import Frame
 from mcp_router.parser.assembly.reading import Reading, read
@@ -17,6 +28,7 @@ def assemble(
     text.bind_text(reading)
     times.bind_periods(reading, before.periods if before else [])
     thresholds.bind_numbers(reading)
+    idioms.reread(reading)
     values.bind_values(reading)
     groups.bind_groups(reading)
     measures.bind_measures(reading)

@@ -109,6 +109,13 @@ def _settle_counts(reading: Reading, measuring: list[Span]) -> None:
         if following in measuring or (following and measuring and following.text in ("people", "orang")):
             span.used = True
             reading.frame.cues.add("amount")
+    is_compared = any(f.field == "value" for f in reading.frame.filters)
+    if (
+        reading.subject.trusted
+        and is_compared
+        and any(span.text in ("how long", "berapa lama") for span in reading.spans)
+    ):
+        reading.frame.cues.add("count")  # a count of readings is told with the time that they span
     for span, _ in reading.unused("amount"):
         following = reading.beside(span, 1, "value")
         if (

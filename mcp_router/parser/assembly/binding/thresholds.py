@@ -69,6 +69,8 @@ def bind_numbers(reading: Reading) -> None:
         if sense.kind == "shut_in" and _asks_how_long(reading) and reading.is_recorded("hours_on"):
             span.senses = [Sense("field", subject=reading.subject.name, field="hours_off")]
             continue
+        if sense.kind == "shut_in":
+            span.drop("weak_field")  # days down are not days with no hours down
         if span.get("not") and reading.sense_beside(span, 1, "value", "flag", "field", "period", "hint"):
             continue  # "total minus A12"
         if not amount.value:
@@ -161,7 +163,13 @@ def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[Any
     if label and not subject.is_series and min(reading.distance(label, opening), reading.distance(label, closing)) <= 2:
         label.used = True
 
-    on_groups = subject.is_periodic or name not in subject.by_name or _is_about_groups(reading, opening, label)
+    if name in subject.by_name and any(reading.sense_beside(span, -1, "count") for span, _ in reading.unused("rows")):
+        reading.frame.cues.add("rows")  # "how many rows", as opposed to the field's days
+    on_groups = (
+        (subject.is_periodic and not reading.frame.has("rows"))
+        or name not in subject.by_name
+        or _is_about_groups(reading, opening, label)
+    )
     for op, amount in limits:
         condition = Filter(
             field=name,

@@ -1,30 +1,21 @@
 """Binding names, categories and flags as filters, with their negations."""
 
-from dataclasses import replace
-
-from domains.catalog import Field, Kind
+from domains.catalog import Kind
 from domains.keys import name_key
 from domains.meanings import meanings_on
-from domains.models import Meaning, Signal
-from domains.query import Filter, Query, records
+from domains.models import Meaning
+from domains.query import Filter
 from domains.units import Quantity, find_unit
+from mcp_router.parser.assembly.binding.names import values_meant
 from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.frames import Unclear
 from mcp_router.parser.assembly.reading import Reading, Span
-from mcp_router.parser.tagging.directory import EXACT, PART, domain_of, stems, synonyms
-from mcp_router.parser.tagging.names import WELLS, Match, filter_for
+from mcp_router.parser.tagging.directory import EXACT, domain_of
+from mcp_router.parser.tagging.names import filter_for
 from mcp_router.parser.tagging.tags import Sense
-from mcp_router.parser.tokens import say
-
-_MAX_CHOICES_TRIED = 40
-_FAR_COMMONER = 3  # times
-_MEASURED = {"liquid": Quantity.LIQUID, "gas": Quantity.GAS, "pressure": Quantity.PRESSURE}
 
 
 def bind_values(reading: Reading) -> None:
-    _combine_done_and_late(reading)
-    _combine_done_and_days(reading)
-    _time_without(reading)
     previous: tuple[Span, Filter] | None = None
     for span, _ in list(reading.unused("value", "flag")):
         sense = _chosen_sense(reading, span)
@@ -54,7 +45,7 @@ def bind_values(reading: Reading) -> None:
             condition = filter_for(sense.field, (), sense.value.wells)
         elif negation and negation.get("not_yet") and (earlier := _statuses_before(reading, sense)):
             condition = Filter(field=sense.field, values=list(earlier))
-        elif values := _values(reading, span, sense):
+        elif values := values_meant(reading, span, sense):
             condition = Filter(field=sense.field, op="not_in" if negated else "in", values=list(values))
         else:
             continue
@@ -69,51 +60,6 @@ def _including(reading: Reading, span: Span) -> Span | None:
         return before
     closes = after and after.get("including") and not reading.sense_beside(after, 1, "value", "flag", "hint", "field")
     return after if closes and after and after.text in ("included", "diikutkan") else None
-
-
-def _combine_done_and_late(reading: Reading) -> None:
-    """What was delivered is not late any more: it was delivered late. The words file says which rule that is."""
-    words = reading.subject.words["fields"]
-    for span, sense in reading.unused("flag"):
-        rule = words[sense.field].get("once_done")
-        dated = words[rule]["dated"] if rule else None
-        for done in (
-            other
-            for other in reading.spans
-            if dated and any(s.kind == "done" or (s.kind == "weak_field" and s.field == dated) for s in other.senses)
-        ):
-            is_apart = any(
-                each.get("and", "or", "not", "not_yet")
-                for each in reading.spans
-                if min(span.start, done.start) - 3 < each.start < max(span.start, done.start)
-            )
-            if not is_apart and reading.distance(span, done) <= 2:
-                span.senses, done.used = [replace(sense, field=rule)], True
-
-
-def _combine_done_and_days(reading: Reading) -> None:
-    """Likewise "delivered over 5 days late" is about the delay of a delivery, not about days past an ETA."""
-    words = reading.subject.words["fields"]
-    for condition in reading.frame.filters if not reading.any("not", "not_yet") else ():
-        rule = words.get(words[condition.field].get("implies"), {}).get("once_done")
-        delay = next((name for name, entry in words.items() if rule and entry.get("implies") == rule), None)
-        for span in reading.spans if delay else ():
-            if delay and any(s.kind == "done" or s.field == words[rule]["dated"] for s in span.senses):
-                condition.field, span.used = delay, True
-
-
-def _time_without(reading: Reading) -> None:
-    """ "How many days are we without an LTI?" asks how long ago the last one was."""
-    for span, _ in reading.unused("not") if not (reading.subject.is_series or reading.frame.periods) else ():
-        before = reading.beside(span, -1, "mark")
-        how_long = any(each.text in ("how long", "berapa lama") for each in reading.spans[: reading.spans.index(span)])
-        is_in_days = before and before.text in ("days", "hari")
-        if span.text in ("without", "tanpa") and (
-            is_in_days or (how_long and not (before and reading.is_noun(before)))
-        ):
-            span.senses = [Sense("since_last")]
-            if before and is_in_days:
-                before.senses = [Sense("filler")]
 
 
 def _statuses_before(reading: Reading, sense: Sense) -> list[str]:
@@ -222,75 +168,6 @@ def _asks_who_has_none(reading: Reading, negation: Span) -> bool:
         if reading.is_noun(span):
             break
     return False
-
-
-def _values(reading: Reading, span: Span, sense: Sense) -> tuple[str, ...]:
-    match: Match = sense.value
-    field, typed = reading.subject.by_name[sense.field], reading.tagged.typed(span.start, span.end)
-    values, what = match.values, reading.subject.label(reading.tagged.lang, sense.field)
-    if len(match.wells) > 1:
-        reading.doubts.append(Unclear("ambiguous", (span.start, span.end), match.wells, text=typed, what=what))
-        return ()
-    if match.wells and domain_of(reading.subject, field)[0] is Signal:
-        values = _described_tags(reading, values)
-    if not values:
-        reading.doubts.append(Unclear("none_for_well", what=what, well=match.wells[0]))
-    elif field.kind == Kind.NAME and len(values) > 1 and not (match.wells and not reading.subject.trusted):
-        with_data = [value for value in values[:_MAX_CHOICES_TRIED] if _has_rows(reading, sense.field, value)]
-        values = tuple(with_data) if with_data and len(values) <= _MAX_CHOICES_TRIED else values
-        if len(values) > 1 and not (
-            match.wells and not any(s.kind.startswith("measures_") for each in reading.spans for s in each.senses)
-        ):
-            reading.doubts.append(Unclear("ambiguous", (span.start, span.end), values, text=typed, what=what))
-    elif match.closeness == PART and _is_commoner_in_texts(reading, field, values, typed):
-        reading.doubts.append(Unclear("only_a_part", (span.start, span.end), values, text=typed, what=what))
-    elif len(values) > 1 and (match.wells or match.closeness == PART):
-        reading.frame.pooled.append(sense.field)
-    reading.frame.wells += match.wells or (values if domain_of(reading.subject, field) == WELLS else ())
-    was_chosen = field.kind == Kind.NAME and not match.wells and len(values) < len(match.values)
-    if values and (was_chosen or any(i in reading.tagged.corrected for i in range(span.start, span.end))):
-        reading.notes.append(say(reading.tagged.lang, "read_as", typed=typed, meant=", ".join(values)))
-    return values
-
-
-def _is_commoner_in_texts(reading: Reading, field: Field, values: tuple[str, ...], word: str) -> bool:
-    """In a register of pipeline incidents, "pipeline" hardly means the one rare cause that has the word."""
-    text = next((f.name for f in reading.subject.fields if f.kind == Kind.TEXT), None)
-    if not text or field.kind != Kind.CATEGORY or len(reading.subject.key) > 1 or " " in word:
-        return False
-    if not reading.is_recorded(text):
-        return False
-    in_texts, in_field = (
-        records(Query(subject=reading.subject.name, filters=[condition]), reading.caller).count()
-        for condition in (Filter(field=text, op="contains", values=[word]), Filter(field=field.name, values=[*values]))
-    )
-    return in_texts > _FAR_COMMONER * in_field
-
-
-def _has_rows(reading: Reading, name: str, value: str) -> bool:
-    return records(
-        Query(subject=reading.subject.name, filters=[Filter(field=name, values=[value])]), reading.caller
-    ).exists()
-
-
-def _described_tags(reading: Reading, tags: tuple[str, ...]) -> tuple[str, ...]:
-    """Those of a well's tags that measure what the question says: its oil rate, its pressure."""
-    signals = list(Signal.objects.filter(name__in=tags))
-    for span in reading.spans:
-        kind = next((s.kind.removeprefix("measures_") for s in span.senses if s.kind.startswith("measures_")), "")
-        if not kind and (span.senses or not span.text.isalpha()):
-            continue
-        wanted = {stems(word) for word in (span.text, kind, *synonyms().get(stems(span.text), ())) if word}
-
-        def is_described(signal: Signal, kind: str = kind, wanted: set[tuple[str, ...]] = wanted) -> bool:
-            words = " ".join(stems(f"{signal.name} {signal.long_name} {signal.description}"))
-            unit = find_unit(signal.unit, _MEASURED.get(kind))
-            by_unit = unit and (kind in _MEASURED or (kind == "flow" and unit.is_rate))
-            return bool(by_unit) or any(f" {' '.join(phrase)} " in f" {words} " for phrase in wanted)
-
-        if (described := list(filter(is_described, signals))) or kind:
-            signals, span.used = described, True
-    return tuple(sorted(signal.name for signal in signals))
 
 
 def _add(reading: Reading, span: Span, condition: Filter, previous: Filter | None, link: str | None) -> Filter:

@@ -31,7 +31,9 @@ class Draft:
         ranks_by_readings = (
             self.subject.trusted and self.rank and self.rank.prefers_count and frame.has("noun", "weak_noun")
         )
-        self.counts = bool(ranks_by_readings) or (frame.has("count", "often") and not self.subject.is_periodic)
+        self.counts = bool(ranks_by_readings) or (
+            frame.has("count", "often") and (frame.has("rows") or not self.subject.is_periodic)
+        )
 
     @cached_property
     def scope(self) -> Scope:

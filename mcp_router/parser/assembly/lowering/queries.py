@@ -3,6 +3,7 @@
 from core.caller import Caller
 from domains.catalog import Agg
 from domains.query import Filter, Measure, Query, records
+from domains.query.scope import Scope
 from domains.query.spec import COUNT, is_bucket
 from mcp_router.parser.assembly.frames import Frame, Unclear
 from mcp_router.parser.assembly.lowering import rows
@@ -21,11 +22,25 @@ def queries_for(frame: Frame, caller: Caller) -> list[Query]:
         ranks = (frame.ranks[0].model_copy(update={"of_rows": of_rows}) for of_rows in (False, True))
         return [_query(Draft(frame.but(ranks=[rank]), caller)) for rank in ranks]
     query = _query(Draft(frame, caller))
+    if of_the_done := _share_of_the_done(query, caller):
+        return [of_the_done, query]
     either = next((f for f in query.filters if f.alternatives), None)
     if not (either and query.measures and frame.has("apart")) or frame.has("together"):
         return [query]
     kinds = [either.model_copy(update={"alternatives": []}), *either.alternatives]  # "LTIs and first aid cases"
     return [*(query.but(filters=[kind if f is either else f for f in query.filters]) for kind in kinds), query]
+
+
+def _share_of_the_done(query: Query, caller: Caller) -> Query | None:
+    """The share "delivered on time" is first of the orders that were delivered at all, and then of every order."""
+    needs = {need for part in query.share for need in query.about.by_name[part.field].needs}
+    done = next(iter(needs & {"delivered_date", "completed_date"}), None)
+    if not done or query.group_by or query.compare_with or not Scope(query.about, caller).is_recorded(done):
+        return None
+    pending, finished = (
+        query.but(filters=[*query.filters, Filter(field=done, op=op)]) for op in ("missing", "present")
+    )
+    return finished if records(pending, caller).exists() else None
 
 
 def _query(draft: Draft) -> Query:

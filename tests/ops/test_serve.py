@@ -3,8 +3,9 @@ import signal
 import socket
 
 import pytest
+from django.core.management import call_command
 
-from core import first_start
+from core import first_start, schema, tracing, workers
 from core.models import Job, SiteSettings, User
 from tests.sites import Site, wait_for
 
@@ -31,6 +32,21 @@ def test_a_server_does_the_jobs_that_other_processes_queue(site, administrator):
         assert "Password" not in server.log
         job = Job.objects.create(kind="unheard_of")
         assert wait_for(lambda: Job.objects.get(pk=job.pk).message) == "This release has no job called unheard_of."
+
+
+def test_each_request_has_a_trace_of_its_own(site, administrator):
+    with site.serve(jobs=False) as server, server.client() as client:
+        assert len({client.get("/healthz").headers["X-Request-ID"] for _ in range(3)}) == 3
+
+
+@pytest.mark.django_db
+def test_scheduled_jobs_do_not_share_the_trace_of_beat(settings, monkeypatch):
+    settings.REDIS_URL = "redis://unused"
+    traces = []
+    monkeypatch.setattr(schema, "migrate", lambda: None)
+    monkeypatch.setattr(workers, "sweep_forever", lambda: traces.append(tracing.trace_id()))
+    call_command("beat")
+    assert traces == [""]
 
 
 def test_serve_names_what_stops_it(tmp_path):

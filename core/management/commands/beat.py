@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from core import schema, workers
+from core import schema, tracing, workers
 from core.commands import BaseCommand
 
 
@@ -15,4 +15,5 @@ class Command(BaseCommand):
         if not settings.REDIS_URL:
             raise CommandError("REDIS_URL is not set, so the serve command keeps the schedule itself.")
         schema.migrate()
+        tracing.forget()  # or every scheduled job would inherit this command's id
         workers.sweep_forever()

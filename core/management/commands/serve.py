@@ -13,7 +13,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from uvicorn.supervisors import Multiprocess
 
-from core import first_start, schema, workers
+from core import first_start, schema, tracing, workers
 from core.commands import BaseCommand
 
 OPEN_FILES = 10_000  # an open stream takes up to three, and the usual limit is 1,024
@@ -43,6 +43,7 @@ class Command(BaseCommand):
                 self._say("Other machines are refused until SITE_URL or ALLOWED_HOSTS has the name that they use.")
             address = _address(listener)
             credentials = self._prepare_site()
+            tracing.forget()  # or every request would inherit this command's id
             if not settings.REDIS_URL:
                 workers.start_embedded()
             else:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.templatetags.static import static
+from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 UNFOLD: dict[str, Any] = {
@@ -11,8 +12,8 @@ UNFOLD: dict[str, Any] = {
     "SITE_SUBHEADER": _("Records and documents"),
     "SITE_ICON": lambda request: static("sumur/logo.svg"),
     "SHOW_VIEW_ON_SITE": False,
-    # L"SHOW_LANGUAGES": True,
-    # L"LANGUAGES": {"action": reverse_lazy("chat:language")},
+    "SHOW_LANGUAGES": True,
+    "LANGUAGES": {"action": reverse_lazy("chat:language")},
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("sumur/logo.svg")}],
     "ENVIRONMENT": "core.admin.site.demo_label",
     "DASHBOARD_CALLBACK": "core.admin.panels.home",

@@ -10,6 +10,8 @@ from babel.messages.pofile import read_po
 from django.conf import settings
 from django.utils.translation import templatize
 
+from tests.pages.markup import document
+
 FOLDER = settings.LOCALE_PATHS[0] / "id" / "LC_MESSAGES"
 PACKAGES = ("config", "core", "domains", "rag", "mcp_router", "chat")
 KEYWORDS = DEFAULT_KEYWORDS | {
@@ -62,6 +64,11 @@ def test_the_compiled_catalog_is_in_step(catalog):
             assert compiled.ngettext(key, message.id[1], 2) == message.string[0]
         else:
             assert compiled.gettext(key) == message.string
+
+
+def test_the_admin_offers_both_languages(staff):
+    switches = document(staff.get("/admin/")).xpath("//form[@action='/language']/input[@name='language']/@value")
+    assert set(switches) == {"en", "id"}
 
 
 def test_the_admin_speaks_indonesian(demo, staff):

@@ -52,6 +52,8 @@ def mail_report(job: Job) -> None:
         message = EmailMultiAlternatives(subject, re.sub(r"\n{3,}", "\n\n", text), to=[mailing.user.email])
         message.attach_alternative(files.as_html(report), "text/html")
         message.attach(files.name_of(report, "xlsx"), files.as_workbook(report))
+    if not wanted.exists():  # disabled while the report was being built
+        return
     try:
         message.send()
     except smtplib.SMTPRecipientsRefused:

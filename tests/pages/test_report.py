@@ -7,8 +7,11 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from chat.models import Mailing, Pin
+from chat.report import files
 from core import jobs
+from core.models import Job, User
 from domains import models
+from tests.admin.pages import act, edit
 from tests.pages.conftest import DAY, MARKUP, at, client_of, save_turn
 from tests.pages.markup import column, document, text_of, texts
 
@@ -153,6 +156,40 @@ def test_the_report_is_mailed_once_each_morning_with_each_users_rights(engineer,
     client_of(buyer).post("/report/mailing")
     run_the_schedule(22, 6)
     assert [mail.to for mail in mailoutbox[2:]] == [[engineer.email]]
+
+
+@pytest.mark.parametrize("how", ["action", "form"])
+def test_disabling_a_user_stops_even_the_mail_that_is_queued(administrator, engineer, buyer, mailoutbox, how):
+    for user in (engineer, buyer):
+        client_of(user).post("/report/mailing", {"wanted": "1"})
+    with clock_at(21, 6):
+        jobs.run_now("queue_reports")
+    assert Job.objects.filter(kind="mail_report", state=Job.State.QUEUED).count() == 2
+
+    root = client_of(administrator)
+    if how == "action":
+        act(root, User, "disable_selected", [engineer])
+    else:
+        edit(root, engineer, is_active=False)
+    run_the_schedule(21, 7)
+    run_the_schedule(22, 6)
+    assert [mail.to for mail in mailoutbox] == [[buyer.email]] * 2
+
+    edit(root, engineer, is_active="on")
+    run_the_schedule(23, 6)
+    assert [engineer.email] in [mail.to for mail in mailoutbox]
+
+
+def test_a_user_disabled_while_their_report_is_built_gets_no_mail(engineer, mailoutbox, monkeypatch):
+    def disabling(report):
+        User.objects.filter(pk=engineer.pk).update(is_active=False)
+        return b""
+
+    monkeypatch.setattr(files, "as_workbook", disabling)
+    client_of(engineer).post("/report/mailing", {"wanted": "1"})
+    run_the_schedule(21, 6)
+    assert Job.objects.get(kind="mail_report").state == Job.State.DONE
+    assert not mailoutbox
 
 
 def test_without_a_mail_server_the_page_says_so(engineer, settings):

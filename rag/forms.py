@@ -4,10 +4,10 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import Group
-from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from core.admin.widgets import OneFileInput, SeveralFilesInput
 from core.refusals import Refusal
 from rag import extraction, ingest
 from rag.models import Document
@@ -23,26 +23,12 @@ def groups_field() -> forms.ModelMultipleChoiceField:
     )
 
 
-class OneFile(forms.FileInput):
-    class Media:
-        css = {"all": ["rag/file_input.css"]}
-
-    def __init__(self) -> None:
-        super().__init__({"class": "s-file", "accept": ",".join(extraction.READERS)})
-
-    def render(self, *args: Any, **kwargs: Any) -> SafeString:
-        # The theme's script fails on a file input that has no text input beside it.
-        return super().render(*args, **kwargs) + mark_safe('<input type="text" hidden>')
-
-
-class SeveralFiles(OneFile):
-    allow_multiple_selected = True
-
-
 class UploadForm(forms.Form):
     # Not a FileField: each file is checked as it is added, so that a bad one fails alone.
     file = forms.Field(
-        label=_("Files"), widget=SeveralFiles, help_text=_("A file with the name of an earlier one replaces it.")
+        label=_("Files"),
+        widget=SeveralFilesInput(extraction.READERS),
+        help_text=_("A file with the name of an earlier one replaces it."),
     )
     groups = groups_field()
 
@@ -57,7 +43,7 @@ class DocumentForm(forms.ModelForm):
         required=False,
         label=_("New revision"),
         help_text=_("The current revision is served until this file has been read."),
-        widget=OneFile,
+        widget=OneFileInput(extraction.READERS),
     )
 
     class Meta:

@@ -14,6 +14,7 @@ from unfold.widgets import (
 )
 
 from core.access import visible
+from core.admin.widgets import SeveralFilesInput
 from domains.importing.files import SUFFIXES, XML, unpacked
 from domains.importing.kinds import ImportField, ImportKind, importable_by
 from domains.importing.layout import Layout
@@ -39,12 +40,8 @@ def _text(label: Any, max_length: int = 190, **options: Any) -> forms.CharField:
     return forms.CharField(label=label, max_length=max_length, required=False, **options)
 
 
-class SeveralFilesInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
 class SeveralFiles(forms.FileField):
-    widget = SeveralFilesInput(attrs={"accept": ",".join([*SUFFIXES, ".txt"]), "class": "s-file"})
+    widget = SeveralFilesInput([*SUFFIXES, ".txt"])
 
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
         files = [forms.FileField.clean(self, file) for file in data or [None]]

@@ -8,7 +8,7 @@ from domains import models
 
 
 def grant_records() -> None:
-    everything = list(apps.get_app_config("domains").get_models())
+    everything = [model for model in apps.get_app_config("domains").get_models() if model is not models.Overwritten]
     groups.grant(groups.ENGINEERS, groups.READ, *everything)
     groups.grant(groups.DATA_STAFF, groups.EDIT, *everything, Job, SiteSettings)
     purchasing = (models.PurchaseOrder, models.WorkOrder, models.Vendor, models.VendorAlias)

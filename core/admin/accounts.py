@@ -4,14 +4,17 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
+from django.contrib.contenttypes.models import ContentType
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import timezone
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext_lazy
 from unfold.decorators import display
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
@@ -25,11 +28,41 @@ from core.models import ApiToken, User
 admin.site.unregister(Group)
 
 
+RIGHTS = {
+    "view": pgettext_lazy("permission", "view"),
+    "add": pgettext_lazy("permission", "add"),
+    "change": pgettext_lazy("permission", "change"),
+    "delete": pgettext_lazy("permission", "delete"),
+}
+
+
+class PermissionsField(forms.ModelMultipleChoiceField):
+    """The rights to the admin's pages, in the reader's language. Rights to other tables have no effect."""
+
+    def __init__(self, queryset: QuerySet, **kwargs: Any) -> None:
+        kinds = ContentType.objects.get_for_models(*admin.site._registry, for_concrete_models=False).values()
+        super().__init__(queryset.filter(content_type__in=kinds).select_related("content_type"), **kwargs)
+
+    def label_from_instance(self, permission: Any) -> str:
+        model = permission.content_type.model_class()
+        right = RIGHTS.get(permission.codename.partition("_")[0], permission.name)
+        rows = _("Edits by hand") if model is LogEntry else capfirst(model._meta.verbose_name_plural)
+        return f"{rows}: {right}"
+
+
+class NewUserForm(UserCreationForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["usable_password"].label = _("Password sign-in")
+        # Django's own text offers single sign-on and LDAP.
+        self.fields["usable_password"].help_text = _("Disable it for a script that uses only an API token.")
+
+
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
     menu = Menu(Section.SITE, "person", 10)
     form = UserChangeForm
-    add_form = UserCreationForm
+    add_form = NewUserForm
     change_password_form = AdminPasswordChangeForm
     list_display = ["username", "email", "group_names", "is_active", "is_staff", "is_superuser", "last_login"]
     filter_horizontal = ["user_permissions"]
@@ -67,9 +100,7 @@ class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "groups":
             return db_field.formfield(widget=UnfoldAdminCheckboxSelectMultipleWidget)
-        return super().formfield_for_manytomany(
-            db_field, request, queryset=db_field.related_model.objects.select_related("content_type"), **kwargs
-        )
+        return super().formfield_for_manytomany(db_field, request, form_class=PermissionsField, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
@@ -101,6 +132,9 @@ class GroupAdmin(auth_admin.GroupAdmin, GatedAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).annotate(member_count=Count("user", filter=Q(user__is_active=True)))
+
+    def formfield_for_manytomany(self, db_field: Any, request: Any = None, **kwargs: Any) -> Any:
+        return super().formfield_for_manytomany(db_field, request, form_class=PermissionsField, **kwargs)
 
     @admin.display(description=_("active members"), ordering="member_count")
     def members(self, group: Any) -> int:

@@ -24,6 +24,25 @@ def test_a_new_user_gets_a_group_and_can_open_its_records(root, client):
     assert client.get("/admin/domains/well/").status_code == 403
 
 
+def test_the_form_for_a_new_user_offers_no_single_sign_on(root):
+    assert "LDAP" not in root.get(url(User, "add")).text
+
+
+def test_only_rights_to_the_admins_pages_are_offered(root, engineer):
+    for address, name in ((url(Group, "add"), "permissions"), (url(User, "change", engineer.pk), "user_permissions")):
+        labels = [label for _, label in root.get(address).context["adminform"].form.fields[name].choices]
+        assert {"Wells: view", "Edits by hand: view", "Questions to review: change"} <= set(labels)
+        assert len(labels) == len(set(labels))
+        assert not [label for label in labels if "ession" in label or "ontent type" in label]
+
+
+def test_saving_a_group_untouched_keeps_its_rights(root):
+    for group in Group.objects.all():
+        before = set(group.permissions.all())
+        assert edit(root, group).status_code == 302
+        assert set(group.permissions.all()) == before
+
+
 @pytest.mark.parametrize("how", ["action", "form"])
 def test_disabling_ends_sessions_jwts_and_tokens_for_good(root, engineer, how):
     session = Client()

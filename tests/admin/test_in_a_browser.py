@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from domains.demo.loading import load_records
 from domains.models import Well
 from tests.conftest import PASSWORD
+from tests.pages.browsing import drawn_chart
 from tests.sites import sign_in
 
 
@@ -42,3 +43,21 @@ def test_a_clerk_filters_edits_and_merges(server, page, data_clerk):
 
     page.get_by_role("link", name="WELL_A12").click()
     expect(page.locator("[data-chart] :is(canvas, svg)").first).to_be_visible()
+
+
+def test_a_wells_charts_follow_the_switch_to_dark(server, page, data_clerk):
+    load_records(date(2025, 8, 3))
+    sign_in(page, server, "clerk", PASSWORD)
+    page.goto(f"{server.url}/admin/domains/well/{Well.objects.get(name='WELL_A12').pk}/change/")
+    in_light = drawn_chart(page)["legend"][0]["textStyle"]["color"]
+    page.get_by_text("clerk", exact=True).click()
+    page.get_by_text("Dark", exact=True).click()
+    expect(page.locator("html.dark")).to_be_attached()
+    assert drawn_chart(page)["legend"][0]["textStyle"]["color"] != in_light
+
+
+def test_the_permissions_of_a_group_fit_the_window(server, page, administrator):
+    sign_in(page, server, "administrator", PASSWORD)
+    page.goto(f"{server.url}/admin/auth/group/add/")
+    box = page.locator(".selector-chosen").bounding_box()
+    assert box["x"] + box["width"] <= page.viewport_size["width"]

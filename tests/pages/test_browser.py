@@ -165,3 +165,11 @@ def test_the_report_on_a_phone_in_the_dark(site, field, engineer, page):
         expect(page.locator("tbody tr")).to_have_count(3)
         assert accessibility_faults(page) == []
     assert blocked == []
+
+
+def test_a_chart_library_that_failed_to_load_is_fetched_again(server, field, engineer, page):
+    sign_in(page, server, "engineer", PASSWORD)
+    page.route("**/echarts*.js", lambda route: route.abort(), times=1)
+    with page.expect_event("requestfailed", lambda request: "echarts" in request.url):
+        ask(page, DAILY_OIL)
+    assert drawn_chart(ask(page, DAILY_OIL))["series"]

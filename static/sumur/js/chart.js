@@ -4,11 +4,11 @@ import { chartOptions } from "./charts/options.js";
 
 let library;
 const loadLibrary = () =>
-  (library ??= new Promise((resolve, reject) => {
+  (library ??= new Promise((resolve) => {
     const script = document.createElement("script");
     script.src = new URL("../../vendor/echarts/echarts.common.min.js", import.meta.url);
     script.onload = () => resolve(window.echarts);
-    script.onerror = reject;
+    script.onerror = () => resolve((library = null)); // the next chart tries again
     document.head.append(script);
   }));
 
@@ -35,6 +35,7 @@ async function draw(figure) {
   const table = JSON.parse(figure.querySelector("script").textContent);
   const [plot, caption] = [figure.querySelector("[role=img]"), figure.querySelector("figcaption")];
   const [echarts] = await Promise.all([loadLibrary(), document.fonts.ready]);
+  if (!echarts) return;
   const chart = echarts.init(plot, null, { height: 1, devicePixelRatio: Math.max(2, devicePixelRatio) });
   let paintedWidth;
 
@@ -87,4 +88,5 @@ export function saveChart(figure) {
 const repaint = () => document.querySelectorAll("[data-chart]").forEach((figure) => paintings.get(figure)?.paint());
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
 printing.addEventListener("change", repaint);
+new MutationObserver(repaint).observe(document.documentElement, { attributeFilter: ["class"] }); // the admin's switch
 drawCharts(document);

@@ -138,7 +138,7 @@ class GatedAdmin(ModelAdmin):
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         response = super().history_view(request, object_id, extra_context)
         if context := getattr(response, "context_data", None):
-            context["entries"] = [(entry, history.values_in(entry)) for entry in context["action_list"]]
+            context["entries"] = [(entry, history.described(entry)) for entry in context["action_list"]]
         return response
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib.admin.models import LogEntry
 from django.db.models import Model
+from django.template.loader import render_to_string
 from django.utils import timezone, translation
 from django.utils.text import capfirst
 
@@ -34,9 +35,26 @@ def change_message(label: object, old: str, new: str) -> str:
 
 
 def values_in(entry: LogEntry) -> list[Edit]:
-    parts = json.loads(entry.change_message) if entry.change_message.startswith("[") else []
-    edits = (edit for part in parts for edit in part.get("changed", {}).get("values", ()))
-    return [(_translated(label), old, new) for label, old, new in edits]
+    return [(_translated(label), old, new) for part in _parts(entry) for label, old, new in _values(part)]
+
+
+def described(entry: LogEntry) -> str:
+    """The old and new values, and Django's sentence for whatever has none, such as an added alias."""
+    values = values_in(entry)
+    rest = [part for part in _parts(entry) if not _values(part)]
+    if values:
+        summary = LogEntry(change_message=json.dumps(rest)).get_change_message() if rest else ""
+    else:
+        summary = entry.get_change_message() or entry.get_action_flag_display()
+    return render_to_string("admin/parts/edit.html", {"summary": summary, "values": values})
+
+
+def _parts(entry: LogEntry) -> list[dict[str, Any]]:
+    return json.loads(entry.change_message) if entry.change_message.startswith("[") else []
+
+
+def _values(part: dict[str, Any]) -> list[Edit]:
+    return part.get("changed", {}).get("values", [])
 
 
 def _translated(label: str) -> str:

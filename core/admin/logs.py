@@ -6,7 +6,6 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.template.loader import render_to_string
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
@@ -38,6 +37,7 @@ class EditAdmin(ReadOnlyAdmin):
     menu = Menu(Section.SITE, "history", 50, title=_("Edits by hand"))
     list_display = ["action_time", "user", "kind", "row", "change"]
     list_display_links = None
+    fields = list_display
     list_select_related = ["user", "content_type"]
     list_filter = ["action_flag", "user"]
     search_fields = ["object_repr", "user__username"]
@@ -60,4 +60,4 @@ class EditAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("What changed"))
     def change(self, entry: LogEntry) -> str:
-        return render_to_string("admin/parts/edit.html", {"entry": entry, "values": history.values_in(entry)})
+        return history.described(entry)

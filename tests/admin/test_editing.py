@@ -4,6 +4,7 @@ from io import StringIO
 import pytest
 from django.contrib.admin.models import DELETION, LogEntry
 from django.core.management import call_command
+from django.utils.html import strip_tags
 
 from chat.pipeline import ask
 from core import generations
@@ -40,9 +41,9 @@ def test_an_edit_is_typed_in_the_rows_unit_and_keeps_old_and_new(staff, row):
     row.refresh_from_db()
     assert row.oil_sm3 == pytest.approx(1250 / 6.2898)
     assert (row.oil_unit, row.gas_sm3, row.water_unit, row.last_import) == ("bbl", 1 / 3, "", None)
-    [(entry, values)] = staff.get(url(Production, "history", row.pk)).context["entries"]
+    [(entry, change)] = staff.get(url(Production, "history", row.pk)).context["entries"]
     assert entry.user.username == "clerk"
-    assert [(old, new) for _, old, new in values] == [("1000.0", "1250.0")]
+    assert strip_tags(change).strip() == "Oil: 1000.0 → 1250.0"
 
 
 def test_correcting_the_unit_keeps_the_typed_number(staff, row):
@@ -100,8 +101,8 @@ def test_a_bulk_edit_asks_first_then_logs_unlinks_and_refreshes_the_words(staff,
     act(staff, PurchaseOrder, "edit_selected", orders[:1], everything=True, confirmed=1, field="status", value="closed")
     assert set(PurchaseOrder.objects.values_list("status", "last_import")) == {("closed", None)}
     assert generations.current(RECORDS) != mark
-    [(_, values)] = staff.get(url(PurchaseOrder, "history", orders[-1].pk)).context["entries"]
-    assert values == [("Status", "new", "closed")]
+    [(_, change)] = staff.get(url(PurchaseOrder, "history", orders[-1].pk)).context["entries"]
+    assert strip_tags(change).strip() == "Status: new → closed"
 
 
 def test_a_bulk_edit_cannot_reach_other_columns(staff, orders):

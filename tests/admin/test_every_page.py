@@ -3,6 +3,7 @@
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.admin.models import LogEntry
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -12,6 +13,7 @@ from core.models import AuditEntry, SiteSettings
 from domains.catalog import SUBJECTS
 from domains.models import GlossaryTerm, Record, Well, WellAlias
 from tests.admin.pages import edit, listed, url
+from tests.pages.markup import document, text_of
 
 MOST_QUERIES = 24
 
@@ -52,6 +54,37 @@ def test_every_page_opens(full_site):
         for address in addresses:
             assert full_site.get(address, follow=True).status_code == 200, address
         assert full_site.get(url(model, "add")).status_code in (200, 403), model
+
+
+@pytest.mark.parametrize(
+    ("address", "heading"),
+    [
+        ("", ["Overview"]),
+        ("auth/group/", ["Groups"]),
+        ("rag/document/", ["Documents"]),
+        ("admin/logentry/", ["Edits by hand"]),
+        ("domains/well/add/", ["Wells", "New"]),
+        ("core/sitesettings/", ["Site settings"]),
+    ],
+)
+def test_a_page_is_headed_as_the_sidebar_names_it(root, address, heading):
+    page = document(root.get(f"/admin/{address}", follow=True))
+    assert list(map(text_of, page.xpath("//h1/a"))) == heading
+
+
+def test_a_name_that_looks_like_markup_stays_text(root):
+    well = Well.objects.create(name="<blink>A1", field="<blink>")
+    edit(root, well, long_name="<blink>")
+    of_the_well = [url(Well, page, well.pk) for page in ("change", "history", "delete")]
+    for address in (url(Well), *of_the_well, url(LogEntry), url(LogEntry, "change", LogEntry.objects.get().pk)):
+        page = document(root.get(address))
+        assert "<blink>A1" in text_of(page), address
+        assert not page.xpath("//blink"), address
+
+
+def test_an_edit_is_shown_with_its_old_and_new_value(root):
+    edit(root, Well.objects.create(name="A1", field="Kenari"), field="Bangau")
+    assert "Field: Kenari → Bangau" in text_of(document(root.get(url(LogEntry, "change", LogEntry.objects.get().pk))))
 
 
 def test_no_list_makes_a_query_for_each_row(full_site, monkeypatch):

@@ -10,7 +10,9 @@ from babel.messages.pofile import read_po
 from django.conf import settings
 from django.utils.translation import templatize
 
-from tests.pages.markup import document
+from domains.models import Well
+from tests.admin.pages import edit, url
+from tests.pages.markup import document, table_rows
 
 FOLDER = settings.LOCALE_PATHS[0] / "id" / "LC_MESSAGES"
 PACKAGES = ("config", "core", "domains", "rag", "mcp_router", "chat")
@@ -76,3 +78,13 @@ def test_the_admin_speaks_indonesian(demo, staff):
     page = staff.get("/admin/domains/deferment/", {"q": "WELL_B07", "cause": "Workover"}).text
     for text in ("Sumur dan produksi", "Ketik untuk mencari", "Penyebab", "4.670", "1 baris"):
         assert text in page
+
+
+def test_a_history_names_each_change_once_and_in_indonesian(staff):
+    well = Well.objects.create(name="A1", long_name="Kenari 1")
+    edit(staff, well, long_name="Kenari Satu", **{"aliases-TOTAL_FORMS": 1, "aliases-0-name": "K1"})
+    staff.post("/language", {"language": "id"})
+    [[_time, _user, change]] = table_rows(document(staff.get(url(Well, "history", well.pk))))
+    assert change.endswith("Nama lengkap: Kenari 1 → Kenari Satu")
+    assert "K1" in change
+    assert "Full name" not in change

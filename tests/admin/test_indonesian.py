@@ -10,6 +10,10 @@ from babel.messages.pofile import read_po
 from django.conf import settings
 from django.utils.translation import templatize
 
+from domains.models import Well
+from tests.admin.pages import edit, url
+from tests.pages.markup import document, table_rows
+
 FOLDER = settings.LOCALE_PATHS[0] / "id" / "LC_MESSAGES"
 PACKAGES = ("config", "core", "domains", "rag", "mcp_router", "chat")
 KEYWORDS = DEFAULT_KEYWORDS | {
@@ -64,8 +68,23 @@ def test_the_compiled_catalog_is_in_step(catalog):
             assert compiled.gettext(key) == message.string
 
 
+def test_the_admin_offers_both_languages(staff):
+    switches = document(staff.get("/admin/")).xpath("//form[@action='/language']/input[@name='language']/@value")
+    assert set(switches) == {"en", "id"}
+
+
 def test_the_admin_speaks_indonesian(demo, staff):
     staff.post("/language", {"language": "id"})
     page = staff.get("/admin/domains/deferment/", {"q": "WELL_B07", "cause": "Workover"}).text
     for text in ("Sumur dan produksi", "Ketik untuk mencari", "Penyebab", "4.670", "1 baris"):
         assert text in page
+
+
+def test_a_history_names_each_change_once_and_in_indonesian(staff):
+    well = Well.objects.create(name="A1", long_name="Kenari 1")
+    edit(staff, well, long_name="Kenari Satu", **{"aliases-TOTAL_FORMS": 1, "aliases-0-name": "K1"})
+    staff.post("/language", {"language": "id"})
+    [[_time, _user, change]] = table_rows(document(staff.get(url(Well, "history", well.pk))))
+    assert change.endswith("Nama lengkap: Kenari 1 → Kenari Satu")
+    assert "K1" in change
+    assert "Full name" not in change

@@ -27,7 +27,19 @@ _MONEY = (
     r"[$€£]\s?\d|\b(?:usd|idr|nok|rp)\.?\s?\d|\d\s?(?:usd|idr|nok|dollars?|rupiah)\b"
     r"|(?:cost|price|biaya|harga|usd|idr)[^;]{0,20}: \d"
 )
-_SUMS = r"costs?|price|budget|fine|fee|salary|(?:day|rig) rate|biaya|harga|anggaran|denda|gaji|tarif"
+_SUMS = (
+    r"costs?|price|budget|fine|fee|salary|(?:day|rig) rate"
+    r"|biaya|harga|anggaran|denda|gaji|tarif|nilai (?:kerugian|kontrak|investasi)"
+)
+# A quantity that was measured, and the units or the form's label that show a value of it.
+_QUANTITIES = {
+    "pressure|tekanan": r"(?<![a-z])(?:psi[ag]?|bar[ags]?|[km]pa|atm|ppg|emw)\b|press\w*[^;:]{0,20}: \d",
+    "temperature|suhu|temperatur": r"°|\bdeg|\d ?o?[cf]\b|derajat|(?:temp|suhu)\w*[^;:]{0,20}: \d",
+    "(?:production|flow|oil|gas) rate|laju (?:produksi|alir)": (
+        r"b[owlc]?pd\b|scfd|[gbl]pm\b|/(?:d|day|h|hr|min|hari)\b|per (?:day|hour|minute|hari)"
+        r"|(?:rate|laju)[^;:]{0,20}: \d"
+    ),
+}
 _UNITS = ("psi[ag]?|bar[ags]?|kpa", "bbls?|barrels?|barel|s?m3|m³|bopd", "ppm|mg/l", "knots?|m/s", "ton(?:ne)?s?|kg")
 _CAUSE = (
     r"\b(?:because|due to|caus|result(?:ed)? (?:of|from)|attribut|trigger|root|so that"
@@ -50,6 +62,14 @@ class Kind:
 _KINDS = (
     Kind(r"\b(?:what|which|how many|berapa|brp) (?:percent|persen)", r"%|percent|persen|\b0[.,]\d"),
     *(Kind(rf"\b(?:how many|berapa|brp) (?:{unit})\b", rf"(?<![a-z])(?:{unit})\b") for unit in _UNITS),
+    *(
+        Kind(
+            rf"\bwhat (?:{name}) (?:was|were|did)\b|\bberapa (?:{name})\b"
+            rf"|\bwhat was the (?:(?!for|of)\w+ ){{0,2}}(?:{name})(?: (?:of|at|in|on)\b|\?|$)",
+            shown,
+        )
+        for name, shown in _QUANTITIES.items()
+    ),
     Kind(r"\bhow (?:often|frequent)|\bseberapa sering|\bberapa kali|tiap (?:kapan|berapa)", f"{_RECURRING}|{_SPAN}"),
     Kind(
         r"\bhow long (?!is the|was the)|\bhow (?:soon|quickly)|\b(?:berapa|brp) (?:lama|tahun|hari|jam|bulan)\b", _SPAN

@@ -139,3 +139,12 @@ def test_a_related_passage_is_offered_only_where_it_plainly_bears(library):
 
     assert related("top drive failure", 9) == ["The top drive failed."]
     assert related("top drive failure", 19) == related("compressor trip", 9) == []
+
+
+def test_a_passage_on_pressure_with_no_pressure_in_it_is_no_answer():
+    add(
+        "alert.txt", "The accumulator bottle burst under pressure. Keep the pressure of each accumulator bottle logged."
+    )
+    assert answer("What pressure was the accumulator bottle at when it burst?").quotes == []
+    add("findings.txt", "The accumulator bottle burst at a pressure of 4,200 psi.")
+    assert "4,200 psi" in answer("What pressure was the accumulator bottle at when it burst?").quotes[0].text

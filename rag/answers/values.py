@@ -80,8 +80,8 @@ _KINDS = (
         f"{_MOMENT}|{_SPAN}|{_RECURRING}",
     ),
     Kind(
-        rf"\b(?:what|how big|berapa|brp)(?: (?:is|was|were|the|total|daily|maximum|besar\w*)){{0,4}} (?:{_SUMS})\b"
-        r"|\bhow much\b.*\b(?:cost|paid|pay|spen[dt])\b",
+        rf"\b(?:what|how big|berapa|brp)(?: (?:is|was|were|the|total|daily|rig|maximum|besar\w*)){{0,4}} (?:{_SUMS})\b"
+        r"|\bhow much\b.*\b(?:cost|paid|pay|spen[dt]|fined|charged)\b",
         f"{_MONEY}|%",
     ),
     Kind(

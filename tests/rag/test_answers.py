@@ -43,6 +43,7 @@ DECLINED = [
     "Mud weight on KRN-5 in the 12 April report?",
     "What was the mud weight in 2019?",
     "How much did the top drive failure cost?",
+    "How much was the rig fined for the top drive failure?",
     "What does the lifting procedure say about diving?",
     "Who is the best goalkeeper?",
     "?",

@@ -77,7 +77,8 @@ def _describes_a_name(reading: Reading, word: Span) -> bool:
             span.text.startswith("well ") for span in following[:1]
         )
     field = next((name for span, name in reading.bound if following and span is following[0]), None)
-    return (field == "well_id" and is_labelled) or (field == "asset_id" and reading.frame.has("count", "list"))
+    asks_for_figures = reading.frame.has("count", "list") or bool(reading.frame.aggs)
+    return (field == "well_id" and is_labelled) or (field == "asset_id" and asks_for_figures)
 
 
 def _reads_as_a_topic(reading: Reading, words: list[Span]) -> bool:

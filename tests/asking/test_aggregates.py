@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from domains.models import Incident, Location, Production, Well
+from domains.models import DrillingEvent, Incident, Location, Production, Well
 from tests.asking.company import oil
 from tests.asking.talking import NOW, converse, figure_of, table_of
 
@@ -88,3 +88,18 @@ def test_how_a_field_is_doing_is_its_production(administrator):
     Incident.objects.create(incident_id="I-1", event_time=NOW, location=Location.objects.create(name="Kenari Jetty"))
     reply = converse(administrator, "how was Kenari doing in March?")
     assert table_of(reply)["rows"][0]["oil"] == oil("WELL_A12", 3) + oil("WELL_B07", 3)
+
+
+def test_the_cause_that_cost_most_is_no_single_event(engineer):
+    (row,) = table_of(converse(engineer, "which NPT cause cost the most?"))["rows"]
+    assert (row["sub_cause"], row["cost_usd"]) == ("Weather", 1800 + 2700)
+
+
+def test_months_that_are_put_together_are_one_period(engineer):
+    reply = converse(engineer, "oil of A12 in March and April together")
+    assert figure_of(reply) == oil("WELL_A12", 3) + oil("WELL_A12", 4)
+
+
+def test_npt_of_another_type_of_event_is_not_zero(engineer):
+    DrillingEvent.objects.create(well=Well.objects.get(name="WELL_B07"), event_type="Workover", start_time=NOW)
+    assert converse(engineer, "how many NPT hours did the B07 workover have?")["outcome"] == "clarify"

@@ -18,6 +18,7 @@ MARCH = oil("WELL_A12", 3)
         "Dear Sumur, what was the oil of A12 in March?",
         "oil of A12 in March (my manager is after it)",
         "What was the oil of A12 in March? Trying to settle a wager",
+        "Good evening. The director is asking for the oil of A12 in March.",
         "Boleh tahu minyak A12 bulan Maret?",
     ],
 )

@@ -31,6 +31,8 @@ def dropped(talk: Talk) -> set[int]:
 def _is_a_statement(talk: Talk, sentence: Stretch) -> bool:
     """Whether it tells something, as opposed to a question or a fragment such as "night shift only"."""
     words, anchors = [i for i in sentence if talk.tokens[i].is_word], talk.anchors(sentence)
+    if words and places(talk.tags(sentence, "greeting", "thanks")).issuperset(words):
+        return True
     if sentence[0] and talk.tags(sentence, "seems") and not anchors and talk.word(sentence[-1]) != "?":
         return True  # "Looks like a gap."
     asks = talk.tags(words[:1], *ASKS, *RESTRICTS) or (

@@ -23,7 +23,9 @@ def asks_after_a_field(frame: Frame) -> bool:
 
 def _production(reading: Reading) -> float:
     frame = reading.frame
-    counts_a_kind = frame.count_of == "well_id" and frame.named("well_type") and not frame.periods
+    counts_a_kind = (
+        frame.count_of == "well_id" and (frame.named("well_type") or frame.named("well_status")) and not frame.periods
+    )
     if counts_a_kind and not (frame.thresholds or reading.any("hint")):
         return _UNLIKELY  # the register knows how many injectors there are
     return 1 if asks_after_a_field(frame) else 0  # rather than a location that has the field's name in its own

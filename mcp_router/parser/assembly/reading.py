@@ -263,7 +263,8 @@ def _is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) ->
         return True
     is_led = before == "," or before in grammar("before_a_name")
     shouted = tagged.text.isupper()
-    if len(raw) > 1 and raw.isupper() and not shouted:
+    written = tagged.typed(tag.start, tag.end).split()[0]
+    if len(written) > 1 and written.isupper() and not shouted:
         return True
     if len(raw) == 1:
         return is_labelled or (raw.isupper() and raw != "I" and is_led)

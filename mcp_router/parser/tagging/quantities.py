@@ -63,7 +63,8 @@ def quantity_tags(text: str, tokens: list[Token], lang: Lang) -> list[Tag]:
     before = {end: (start, code) for start, (end, code) in currencies.items()}
     for i, token in enumerate(tokens):
         end, unit = _unit_at(tokens, i)
-        if unit and token.is_word and not (end == i + 1 and token.text in _ONLY_AFTER_A_NUMBER):
+        is_in_metres = token.raw == "m" and i > 0 and tokens[i - 1].text in ("in", "dalam")
+        if unit and token.is_word and (is_in_metres or not (end == i + 1 and token.text in _ONLY_AFTER_A_NUMBER)):
             found.append(Tag(i, end, Sense("unit", unit)))
         if i in scales and (scaled := _scaled_unit(tokens, *scales[i])):
             found.append(Tag(i, scaled[0], Sense("unit", scaled[1])))

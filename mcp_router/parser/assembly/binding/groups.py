@@ -17,11 +17,7 @@ def bind_groups(reading: Reading) -> None:
     for span, sense in reading.unused("every", "field", "asks", "bucket"):
         if not (name := _group_named(reading, span, sense)):
             continue
-        if (
-            sense.kind == "field"
-            and _qualifies_a_measure(reading, span)
-            and not reading.sense_beside(span, -1, "by", "which")
-        ):
+        if sense.kind == "field" and _qualifies_a_measure(reading, span) and not _is_asked_for(reading, span):
             span.used = True  # "rig hours" asks for no rig
             continue
         role = "by" if sense.kind == "every" else "which" if sense.kind == "asks" else _role(reading, span, previous)
@@ -84,6 +80,11 @@ def _is_a_bucket(reading: Reading, span: Span, name: str, role: str) -> bool:
         reading.frame.cues.add("when")
     span.used = bool(span.get("field") or name == "day" or reading.frame.periods)
     return False
+
+
+def _is_asked_for(reading: Reading, span: Span) -> bool:
+    before = reading.governing(span, *_ADJECTIVES, "hint")
+    return bool(reading.sense_beside(span, -1, "by", "which") or (before and before.text == "which"))
 
 
 def _qualifies_a_measure(reading: Reading, span: Span) -> bool:

@@ -152,6 +152,8 @@ def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[Any
         name = sense.field
     elif not name and not unit and _counts_rows(reading, closing):
         name = COUNT
+    elif not name and "hours_on" in subject.by_name and find_unit(unit, Quantity.DURATION):
+        name = "hours_on"  # "ran less than 24 hours"
     elif not name and not subject.is_periodic and not (name := _usual_measure(reading, unit)):
         return
     negated = take_negation(reading, opening)
@@ -163,8 +165,10 @@ def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[Any
     if label and not subject.is_series and min(reading.distance(label, opening), reading.distance(label, closing)) <= 2:
         label.used = True
 
-    if name in subject.by_name and any(reading.sense_beside(span, -1, "count") for span, _ in reading.unused("rows")):
-        reading.frame.cues.add("rows")  # "how many rows", as opposed to the field's days
+    if name in subject.by_name and any(
+        reading.sense_beside(span, -1, "count", "amount") for span, _ in reading.unused("rows")
+    ):
+        reading.frame.cues |= {"rows", "count"}  # "how many rows", as opposed to the field's days
     on_groups = (
         (subject.is_periodic and not reading.frame.has("rows"))
         or name not in subject.by_name

@@ -155,7 +155,7 @@ class _Aggregate:
                 return [COUNT]  # money beside it would split the count by currency
             return list(dict.fromkeys([lead, *others]))
         # A total is of money first, and NPT is ranked by its hours.
-        is_sized = (aggs == [Agg.SUM] and draft.own_key) or (
+        is_sized = ((aggs == [Agg.SUM] or frame.has("amount")) and draft.own_key) or (
             self.subject.exceptions
             and (draft.members() or any(not is_bucket(name) for name in self.groups) or draft.dimensions(False))
         )

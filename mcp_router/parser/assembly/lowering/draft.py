@@ -43,8 +43,10 @@ class Draft:
         return dict(self.subject.words["fields"][name])
 
     def query(self, **parts: Any) -> Query:
-        if len(self.periods) > 1 and not parts.get("measures"):  # a list has one period, so neighbours are joined
-            if any(earlier.end != later.start for earlier, later in pairwise(self.periods)):
+        are_apart = any(earlier.end != later.start for earlier, later in pairwise(self.periods))
+        is_one_span = self.frame.has("together") and not are_apart and not self.frame.has("compare")
+        if len(self.periods) > 1 and (is_one_span or not parts.get("measures")):  # a list has one period too
+            if are_apart:
                 raise Unclear("cannot_combine")
             self.periods = [self.periods[0].model_copy(update={"end": self.periods[-1].end})]
         when = {"period": self.periods[0], "compare_with": self.periods[1:]} if self.periods else {}

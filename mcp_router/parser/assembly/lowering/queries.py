@@ -2,6 +2,9 @@
 
 from core.caller import Caller
 from domains.catalog import Agg
+from domains.keys import name_key
+from domains.meanings import meanings_on
+from domains.models import Meaning
 from domains.query import Filter, Measure, Query, records
 from domains.query.scope import Scope
 from domains.query.spec import COUNT, is_bucket
@@ -45,6 +48,8 @@ def _share_of_the_done(query: Query, caller: Caller) -> Query | None:
 
 def _query(draft: Draft) -> Query:
     frame, rank = draft.frame, draft.rank
+    if _is_npt_and_not(frame):
+        raise Unclear("cannot_combine")
     if frame.has("none"):
         return _who_has_none(draft)
     if draft.own_key and frame.named(draft.own_key) and not (frame.aggs or frame.share or frame.group_by or rank):
@@ -54,6 +59,13 @@ def _query(draft: Draft) -> Query:
     if rank and not draft.subject.is_series and (rank.of_rows or not draft.dimensions(ranked=True)):
         return rows.biggest(draft, rank)
     return rows.matching(draft) if _wants_rows(draft) else aggregate(draft)
+
+
+def _is_npt_and_not(frame: Frame) -> bool:
+    """ "The NPT of the workover" asks for events of two types at once, and 0 would mislead."""
+    is_npt = any(f.field == frame.about.exceptions and f.values == [True] and not f.alternatives for f in frame.filters)
+    kinds = frame.named("event_type") if is_npt else []
+    return bool(kinds) and all(meanings_on(Meaning.Scale.ACTIVITY).get(name_key(kind)) != "npt" for kind in kinds)
 
 
 def _is_aggregate(draft: Draft) -> bool:

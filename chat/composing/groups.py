@@ -73,7 +73,7 @@ def _figures(telling: Telling, row: Row, brief: bool = False) -> str:
 
 def _members(telling: Telling) -> str:
     table = telling.table
-    brief = len(table.rows) > 4
+    brief = len(table.rows) > 4 and len(telling.query.measures) > 2
     texts = [f"{_member(telling, row)} {_figures(telling, row, brief)}" for row in table.rows[:NAMED]]
     count = len(table.rows) if telling.query.limit else table.row_count
     more = [telling.say("and_more", n=count - NAMED)] if count > NAMED else []

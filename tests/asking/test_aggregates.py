@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from domains.models import DrillingEvent, Incident, Location, Production, Well
-from tests.asking.company import oil
+from tests.asking.company import WELLS, oil
 from tests.asking.talking import NOW, converse, figure_of, table_of
 
 pytestmark = pytest.mark.usefixtures("company")
@@ -90,8 +90,9 @@ def test_how_a_field_is_doing_is_its_production(administrator):
     assert table_of(reply)["rows"][0]["oil"] == oil("WELL_A12", 3) + oil("WELL_B07", 3)
 
 
-def test_the_cause_that_cost_most_is_no_single_event(engineer):
-    (row,) = table_of(converse(engineer, "which NPT cause cost the most?"))["rows"]
+@pytest.mark.parametrize("question", ["which NPT cause cost the most?", "most expensive NPT cause"])
+def test_the_cause_that_cost_most_is_no_single_event(engineer, question):
+    (row,) = table_of(converse(engineer, question))["rows"]
     assert (row["sub_cause"], row["cost_usd"]) == ("Weather", 1800 + 2700)
 
 
@@ -103,3 +104,22 @@ def test_months_that_are_put_together_are_one_period(engineer):
 def test_npt_of_another_type_of_event_is_not_zero(engineer):
     DrillingEvent.objects.create(well=Well.objects.get(name="WELL_B07"), event_type="Workover", start_time=NOW)
     assert converse(engineer, "how many NPT hours did the B07 workover have?")["outcome"] == "clarify"
+
+
+@pytest.mark.parametrize(
+    ("question", "days"),
+    [
+        ("oil of A12, first week vs second week of March", [7, 7]),
+        ("minyak A12 minggu pertama vs minggu kedua Maret", [7, 7]),
+        ("oil of A12 in the first vs the second half of March", [15, 16]),
+    ],
+)
+def test_two_parts_share_the_month_that_follows_them(engineer, question, days):
+    assert [row["oil"] for row in table_of(converse(engineer, question))["rows"]] == [103 * n for n in days]
+
+
+@pytest.mark.parametrize("opening", ["total", "how much"])
+def test_a_total_and_its_leader_are_two_questions(engineer, opening):
+    reply = converse(engineer, f"{opening} oil in March and which well made the most")
+    total, leader = (source["data"]["rows"][0]["oil"] for source in reply["sources"])
+    assert (total, leader) == (sum(oil(well, 3) for well in WELLS), oil("31/4-K-11 B", 3))

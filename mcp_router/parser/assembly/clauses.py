@@ -168,8 +168,11 @@ def _asks_twice(whole: Reading, left: list[int], right: list[int]) -> bool:
             return True
         if is_joined and one.fields and one.names_rows() and other.names_rows(within=3) and not whole.subject.is_series:
             return True  # "late orders and cancelled orders"
-    if is_joined and one.measures and other.asks and other.names_rows() and not one.names_rows() and not one.ranks:
-        return not whole.subject.is_series  # "oil in May, and how much was deferred"
+    if is_joined and other.asks and not one.ranks:
+        if other.ranks and one.has("count", "sum", "amount"):
+            return True  # "total oil, and which well made the most"
+        if one.measures and other.names_rows() and not one.names_rows():
+            return not whole.subject.is_series  # "oil in May, and how much was deferred"
     if one.measures and other.measures and len(whole.frame.measures) > 1:
         has_own_scope = (one.fields and other.fields) or (one.has("period") and other.has("period"))
         if has_own_scope or (both_ask and one.ranks != other.ranks):

@@ -30,6 +30,7 @@ _PIECES = {
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
 _TIME = r"(?:clock |hour )?(?:\d{1,2}[:.]\d\d(?::\d\d)?(?: [ap]m)?|\d{1,2} [ap]m)|(?:clock|hour) \d{1,2}(?: P\d+-\d+)?"
 _BARE_TIME = rf"(?:{_TIME}|\d{{1,2}}(?: P\d+-\d+)?)"
+_OR = r"(?:vs|versus|and|or|atau|dengan)"
 _LEADS = r"(?:(?:the|date|on) )*"
 _COUNTED = ("minute", "hour", "day", "week", "month", "quarter", "year")
 _OPENS_A_DATE = re.compile(r"M\d+|quarter|half|year|date|week|clock|to|mid|early")
@@ -227,11 +228,17 @@ class PeriodGrammar:
             r"(\d+) (day|week) O1(?: of)?": lambda f: ("first", int(f[1]) * (7 if f[2] == "week" else 1)),
             r"(?:the )?last (\d+) (day|week) of": lambda f: ("last", int(f[1]) * (7 if f[2] == "week" else 1)),
             r"(\d+) (day|week) past(?: of)?": lambda f: ("last", int(f[1]) * (7 if f[2] == "week" else 1)),
+            # The first of two parts of one month
+            rf"(?:the )?O(\d)(?= {_OR} (?:the )?O\d week)|week O(\d)(?= {_OR} )": lambda f: ("week", int(f[1] or f[2])),
+            rf"(?:the )?O1(?: half)?(?= {_OR} (?:the )?O2 half)|half O1(?= {_OR} )": lambda f: ("half", 1),
         }
         for template, read in parts.items():
             if found := self._match(template, at):
                 if bare := self._match(r"(?:the )?(week|month|year)", found.end()):
                     yield bare.end(), Point(fixed=calendar_unit(bare[1], self.today), part=read(found))
+                if link := self._match(_OR, found.end()):  # the second has the month
+                    later = (point for _, point in self._points(link.end()) if point.part)
+                    yield from ((found.end(), replace(point, part=read(found))) for point in later)
                 for end, point in self._dates(found.end(), False):
                     if not self._may_be_a_name(found.end(), end):
                         yield end, replace(point, part=read(found))

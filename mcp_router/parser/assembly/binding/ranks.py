@@ -72,7 +72,9 @@ def _rank(reading: Reading, span: Span, sense: Sense) -> Rank:
     frame = reading.frame
     implied = next((each for each in span.senses if each.field), None)  # "longest" says what is ranked
     rule = reading.entry(implied.field).get("implies") if implied else None
-    if rule and set(frame.which) - set(reading.subject.key):  # "which area has the most overdue orders"
+    is_said_of_it = reading.word_before(span) in ("is", "are")  # "which asset is most overdue"
+    asks_for_a_group = set(frame.which) - set(reading.subject.key)  # "which area has the most overdue orders"
+    if rule and asks_for_a_group and not is_said_of_it:
         frame.filters.append(Filter(field=rule, values=[True]))
         implied, sense = None, Sense("frequent")
     is_plural = frame.has("plural") and span.text in ("top", "main", "major")
@@ -114,7 +116,7 @@ def _how_many(reading: Reading, cue: Span) -> int | None:
 
 def _ranks_rows(reading: Reading, cue: Span, implied: Sense | None) -> bool:
     """The vendor "with the biggest order" ranks orders; the one "with the highest order value" ranks vendors."""
-    if reading.any("single"):
+    if reading.any("single") or (implied and reading.entry(implied.field).get("implies")):
         return not reading.subject.is_series
     if reading.frame.aggs or cue.get("most", "frequent", "fewest"):
         return False
@@ -123,8 +125,10 @@ def _ranks_rows(reading: Reading, cue: Span, implied: Sense | None) -> bool:
     step = 1 if reading.tagged.lang == "en" else -1  # where the noun stands
     frame, earlier = reading.frame, reading.spans[: reading.spans.index(cue)]
     asks_whose = frame.which or frame.group_by or _names_a_group(reading, earlier)
-    if implied and reading.sense_beside(cue, step, "flag") and not asks_whose:
-        return True  # "the longest NPT, and its cause"
+    if implied and (rows := reading.beside(cue, step)) and rows.get("flag") and not asks_whose:
+        touching = [span for span in reading.spans if span.start == rows.end and step > 0]
+        if not _names_a_group(reading, touching):
+            return True  # "the longest NPT, and its cause", but not "the longest NPT cause"
     noun = reading.beside(cue, step, "number", "value", "period")
     if noun and not noun.get("hint") and noun.get("flag"):
         noun = reading.beside(noun, step)

@@ -188,7 +188,8 @@ def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[Any
 def _counts_rows(reading: Reading, number: Span) -> bool:
     """As in "more than 5 orders" or "over 3 times"."""
     following = [token.text for token in reading.tagged.tokens[number.end : number.end + 1]]
-    is_of_rows = reading.is_noun(reading.beside(number, 1, "value", "flag")) or following in (["times"], ["kali"])
+    nouns = reading.beside(number, 1), reading.beside(number, 1, "value", "flag")
+    is_of_rows = any(map(reading.is_noun, nouns)) or following in (["times"], ["kali"])
     return is_of_rows and not reading.subject.is_series
 
 

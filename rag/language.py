@@ -28,6 +28,7 @@ _NORDIC = str.maketrans({"æ": "ae", "ø": "o"})
 # A figure is split from its unit (3500mMD), and a code is kept whole (16A, Q4).
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|\d{3,}(?=[a-z]{1,5}\b)|[^\W_]+")
 _PLURAL_ACRONYM = re.compile(r"(?<=[A-Z][A-Z])s\b")
+_BEFORE_A_POWER = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹])")  # or a footnote's mark: 600¹ is not 6001
 _THOUSANDS = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3})*")
 _CODE = re.compile(r"(?<![^\W_])[^\W_]+(?:[-/_][^\W_]+)+(?: [A-Z]{1,2}\d?\b)?")
 _SPACED_CODE = re.compile(r"\b([A-Z]{1,4}) (\d{1,4})\b(?![.,]\d)")
@@ -40,6 +41,7 @@ def words(text: str) -> list[str]:
     """The words and numbers of a text, without case or accents."""
     text = _PLURAL_ACRONYM.sub("", text)
     if not text.isascii():
+        text = _BEFORE_A_POWER.sub(" ", text)
         text = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
         text = text.casefold().translate(_NORDIC)
     return _WORD.findall(text.casefold())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
 class Unreadable(Exception):
@@ -64,6 +65,11 @@ def words_of(text: str, bold: bool = False) -> list[Word]:
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", text)
+
+
+def raised(text: str) -> str:
+    """A superscript in plain text, so that a power or a footnote's mark does not become a figure's last digit."""
+    return text.translate(_RAISED)
 
 
 def text_of(words: Iterable[Word]) -> str:

@@ -10,15 +10,16 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from rag.extraction import limits
-from rag.extraction.blocks import Block, Page, Unreadable, Word, words_of
+from rag.extraction.blocks import Block, Page, Unreadable, Word, raised, words_of
 from rag.extraction.lines import names_a_section
 from rag.extraction.tables import Cell, Row, table_blocks
 from rag.language import LIST_MARKER
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_INLINE = {"a", "abbr", "b", "code", "del", "em", "font", "i", "ins", "label", "mark", "s", "small", "span", "strong"}
+_INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "ins", "label", "mark", "small", "span", "strong"}
 _INLINE |= {"sub", "sup", "time", "u"}
-_NOT_CONTENT = "//head | //script | //style | //nav | //noscript | //template | //svg | //del | //comment()"
+_STRUCK_OUT = "//del | //s | //strike"
+_NOT_CONTENT = f"//head | //script | //style | //nav | //noscript | //template | //svg | //comment() | {_STRUCK_OUT}"
 _WRAPPED_LINE = 55  # characters; a shorter line was ended by its writer
 
 
@@ -53,7 +54,7 @@ def _text_blocks(text: str) -> Iterator[Block]:
 
 
 def read_markdown(content: bytes, progress: Callable[[float], None]) -> list[Page]:
-    return _page(MarkdownIt("commonmark").enable("table").render(_decoded(content)))
+    return _page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(_decoded(content)))
 
 
 def read_html(content: bytes, progress: Callable[[float], None]) -> list[Page]:
@@ -67,6 +68,10 @@ def _page(html: str) -> list[Page]:
     for element in root.xpath(_NOT_CONTENT):
         if element.getparent() is not None:
             element.drop_tree()
+    for element in root.xpath("//sup | //sup//*"):
+        element.text = raised(element.text or "")
+    for element in root.iter("br", "div", "p"):  # inside a link or a heading, these part words too
+        element.tail = f" {element.tail or ''}"
     return [Page(1, [block for block in _blocks(root) if block.words])]
 
 

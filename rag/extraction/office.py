@@ -16,15 +16,16 @@ from pptx.shapes.picture import Picture
 
 from core.formats import tidy
 from rag.extraction import limits, ocr, pictures
-from rag.extraction.blocks import Block, Page, Unreadable, Word, words_of
+from rag.extraction.blocks import Block, Page, Unreadable, Word, raised, words_of
 from rag.extraction.tables import Cell, Row, table_blocks
 
 _ENCRYPTED_OR_OLD = b"\xd0\xcf\x11\xe0"
 _BOLD_HEADING_WORDS = 12
 # The elements whose str() is a paragraph's text, with tracked insertions and text boxes. Word stores a box twice.
+_STRUCK_OR_HIDDEN = "w:rPr/*[self::w:strike or self::w:dstrike or self::w:vanish][not(@w:val='0' or @w:val='false')]"
 _TEXT = (
-    ".//w:r/*[self::w:t or self::w:tab or self::w:br or self::w:noBreakHyphen]"
-    "[not(ancestor::*[local-name()='Fallback'])]"
+    f".//w:r[not({_STRUCK_OR_HIDDEN})]/*[self::w:t or self::w:tab or self::w:br or self::w:noBreakHyphen]"
+    "[not(ancestor::*[local-name()='Fallback'] or ancestor::w:moveFrom)]"
 )
 
 
@@ -38,6 +39,8 @@ def _package(content: bytes) -> io.BytesIO:
 def read_word(content: bytes, progress: Callable[[float], None]) -> list[Page]:
     """Pages end where Word last broke them or, in a file that Word never laid out, at its page breaks."""
     document = docx.Document(_package(content))
+    for node in document.element.xpath(".//w:r[w:rPr/w:vertAlign/@w:val='superscript']/w:t"):
+        node.text = raised(node.text or "")
     laid_out = bool(document.element.xpath(".//w:lastRenderedPageBreak"))
     breaks = "w:lastRenderedPageBreak" if laid_out else "w:br[@w:type='page'] | .//w:pageBreakBefore[not(@w:val='0')]"
     pages = [Page(1)]
@@ -107,6 +110,7 @@ def read_slides(content: bytes, progress: Callable[[float], None]) -> list[Page]
     limits.check_pages(len(slides))
     pages = []
     for number, slide in enumerate(slides, 1):
+        _as_shown(slide)
         page, title, shapes = Page(number), slide.shapes.title, list(_ungrouped(slide.shapes))
         for shape in sorted(shapes, key=lambda shape: (shape != title, shape.top or 0, shape.left or 0)):
             page.blocks += _shape_blocks(shape, is_title=shape == title)
@@ -117,6 +121,13 @@ def read_slides(content: bytes, progress: Callable[[float], None]) -> list[Page]
         pages.append(page)
         progress(number / len(slides))
     return pages
+
+
+def _as_shown(slide: Any) -> None:
+    for node in slide.element.xpath(".//a:r[a:rPr/@baseline > 0]/a:t"):
+        node.text = raised(node.text or "")
+    for node in slide.element.xpath(".//a:r[a:rPr/@strike != 'noStrike']/a:t"):
+        node.text = ""
 
 
 def _ungrouped(shapes: Iterable[Any]) -> Iterator[Any]:

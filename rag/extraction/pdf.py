@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from PIL.Image import Image
 
 from rag.extraction import limits, ocr
-from rag.extraction.blocks import Box, Page, Unreadable, Word, printable, turned
+from rag.extraction.blocks import Box, Page, Unreadable, Word, printable, raised, turned
 from rag.extraction.layout import Sheet, lay_out
 
 _pdfium = threading.RLock()  # the library allows one thread at a time, even on different files
@@ -130,6 +130,9 @@ def _runs(text: Any, count: int, upright: bool) -> Iterator[tuple[str, int, list
             size, drift, gap = top - bottom, abs(bottom - box[1]), max(left - box[2], box[0] - right)
         else:
             size, drift, gap = right - left, abs(left - box[0]), max(bottom - box[3], box[1] - top)
+        if upright and _follows_a_figure(letters) and raised(char) != char and _is_raised(rect, box):
+            letters, box[2] = letters + raised(char), right
+            continue
         if letters and (char.isspace() or gap > 0.13 * size or drift > 0.6 * size):
             yield letters, first, box
             letters = ""
@@ -142,6 +145,17 @@ def _runs(text: Any, count: int, upright: bool) -> Iterator[tuple[str, int, list
         letters += "-" if char in _LINE_END_HYPHENS else char
     if letters:
         yield letters, first, box
+
+
+def _follows_a_figure(letters: str) -> bool:
+    return letters.rstrip("⁺⁻")[-1:].isdigit()
+
+
+def _is_raised(rect: Any, box: list[float]) -> bool:
+    """Whether a character is small, and sits high against the end of the run in `box`."""
+    size = box[3] - box[1]
+    touches = abs(rect.left - box[2]) < 0.15 * size
+    return bool(touches and rect.top - rect.bottom < 0.85 * size and 0.15 * size < rect.bottom - box[1] < 0.7 * size)
 
 
 def _unligated(letters: str) -> str:

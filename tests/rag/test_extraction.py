@@ -5,6 +5,7 @@ from datetime import datetime
 
 import docx
 import openpyxl
+import pptx
 import pypdfium2
 import pytest
 from hypothesis import given, settings
@@ -14,6 +15,7 @@ from rag.chunking import chunks_of
 from rag.extraction import extract, limits, ocr, render
 from rag.extraction.blocks import Unreadable
 from rag.extraction.title import title_of
+from rag.language import words
 from tests.rag import files
 from tests.rag.files import lines_in, pdf, table, write
 
@@ -147,6 +149,62 @@ def test_word_pages_follow_its_page_breaks():
     document.add_paragraph("On the second.")
     chunks = chunks_of(extract("a.docx", files.saved(document)))
     assert [(chunk.page_no, chunk.snippet) for chunk in chunks] == [(1, "On the first."), (2, "On the second.")]
+
+
+RUNS = ["Test to ", "500", " 600", "1", " psi"]  # the second is struck out, and the fourth is a footnote's mark
+
+
+def marked_word():
+    document = docx.Document()
+    runs = list(map(document.add_paragraph().add_run, RUNS))
+    runs[0].font.strike, runs[1].font.strike, runs[3].font.superscript = False, True, True
+    return files.saved(document)
+
+
+def marked_slide():
+    deck = pptx.Presentation()
+    paragraph = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_textbox(0, 0, 9, 9).text_frame.paragraphs[0]
+    for text, marks in zip(
+        RUNS, [{"strike": "noStrike"}, {"strike": "sngStrike"}, {}, {"baseline": "30000"}, {}], strict=True
+    ):
+        run = paragraph.add_run()
+        run.text = text
+        run.font._rPr.attrib.update(marks)
+    return files.saved(deck)
+
+
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [
+        ("a.docx", marked_word),
+        ("a.pptx", marked_slide),
+        ("a.html", lambda: b"<p>Test to <s>500</s> 600<sup><a href=#1>1</a></sup> psi"),
+        ("a.md", lambda: b"Test to ~~500~~ 600<sup>1</sup> psi"),
+    ],
+)
+def test_a_struck_out_figure_goes_and_a_raised_digit_stays_apart(name, make):
+    assert lines_in(name, make()) == ["Test to 600¹ psi"]
+
+
+@pytest.mark.parametrize("rise", [2.5, 3.3, 4.5])
+def test_a_power_in_a_pdf_is_not_a_figures_last_digits(rise):
+    def draw(canvas):
+        text = canvas.beginText(50, 500)
+        for letters, size, height in [("The seal leaks 5 x 10", 10, 0), ("-12", 6.5, rise), (" litres a day.", 10, 0)]:
+            text.setFont("Helvetica", size)
+            text.setRise(height)
+            text.textOut(letters)
+        canvas.drawText(text)
+
+    assert lines_in("a.pdf", pdf(draw)) == ["The seal leaks 5 x 10⁻¹² litres a day."]
+
+
+def test_a_figure_is_indexed_without_its_footnotes_mark():
+    assert words("600¹ m³") == ["600", "1", "m3"]
+
+
+def test_a_line_break_inside_inline_markup_parts_two_figures():
+    assert lines_in("a.html", b"<p><b>500<br>600</b>") == ["500 600"]
 
 
 def test_cells_read_as_excel_shows_them_and_hidden_sheets_stay_hidden():

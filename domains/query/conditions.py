@@ -1,6 +1,7 @@
 """Filters and periods, as conditions for the ORM."""
 
 import operator
+import re
 from datetime import datetime
 from functools import reduce
 from typing import Any
@@ -22,10 +23,20 @@ from domains.units import Unit
 
 NOTHING = Q(pk__in=[])
 _PRECISION = 1e-11  # quantities compare at 12 significant digits
+_SPACES = "[\\s\u00a0\u202f]+"  # not every database takes no-break spaces for \s
 
 
 def any_of(conditions: Any) -> Q:
     return reduce(operator.or_, conditions, NOTHING)
+
+
+def containing(path: str, text: str) -> Q:
+    """Text that holds these words in a row, whatever spaces or line breaks part them."""
+    as_typed, words = Q(**{f"{path}__icontains": text}), re.split(r"\s+", text)
+    if len(words) == 1:
+        return as_typed
+    likely = Q(**{f"{path}__icontains": max(words, key=len)})  # spares most rows the slower pattern
+    return likely & (as_typed | Q(**{f"{path}__iregex": _SPACES.join(map(re.escape, words))}))
 
 
 def passing(scope: Scope, condition: Filter) -> Q:
@@ -54,7 +65,7 @@ def _own(scope: Scope, condition: Filter) -> Q:
         matches = scope.present(field.name)
     elif condition.op in ("contains", "not_contains"):
         path = scope.path(field.name) + ("__name" if field.kind == Kind.NAME and field.attr != "name" else "")
-        matches = any_of(Q(**{f"{path}__icontains": text}) for text in condition.values)
+        matches = any_of(containing(path, str(text)) for text in condition.values)
     elif field.kind == Kind.NUMBER:
         matches = _compared(scope, field, condition)
     elif field.is_time:

@@ -13,7 +13,7 @@ from mcp_router.parser.assembly.binding.negation import take_negation
 from mcp_router.parser.assembly.frames import Unclear
 from mcp_router.parser.assembly.reading import HARMLESS, Reading, Span
 from mcp_router.parser.tagging.directory import domain_of, stems, synonyms
-from mcp_router.parser.tokens import chunks, grammar, say
+from mcp_router.parser.tokens import chunks, grammar, say, without_plural
 
 MAX_CHOICES = 5
 SAME_MEANING, NEAR_MEANING = 0.85, 0.6
@@ -109,12 +109,7 @@ def _in_text(reading: Reading, typed: str) -> Filter | None:
     field = next((f for f in reversed(reading.subject.fields) if f.kind == Kind.TEXT), None)
     if field is None or not reading.is_recorded(field.name):
         return None
-    spellings = dict.fromkeys(
-        [
-            typed.removesuffix("s") if len(typed) > 4 and not typed.endswith("ss") else typed,
-            *synonyms().get(stems(typed), ()),
-        ]
-    )
+    spellings = dict.fromkeys([without_plural(typed), *synonyms().get(stems(typed), ())])
     options = [Filter(field=field.name, op="contains", values=[text]) for text in spellings if len(text) > 2]
     found = [
         f.values[0]

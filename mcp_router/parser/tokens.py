@@ -117,6 +117,11 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("sses", "tuses", "ches", "xes")) else word[:-1]
 
 
+def without_plural(typed: str) -> str:
+    """The start that a typed plural shares with its singular, to look for in text. "Gas" and "access" stay whole."""
+    return re.sub(r"(?<=\w{2}[^\Wsui])s$", "", typed) if len(typed) > 4 else typed
+
+
 def phrase_key(text: str) -> tuple[str, ...]:
     return tuple(singular(token.text) for token in tokenize(text) if token.text not in "-_")
 

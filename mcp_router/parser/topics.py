@@ -6,9 +6,11 @@ from itertools import combinations
 from core.access import visible
 from core.caller import Caller
 from domains.catalog import SUBJECTS, Kind
+from domains.query.conditions import containing
 from mcp_router.parser.tagging import Tagged
 from mcp_router.parser.tagging.tags import Sense, Tag
 from mcp_router.parser.tagging.words import WEAK
+from mcp_router.parser.tokens import without_plural
 
 _LONGEST = 6  # words
 _MAX_TRIED = 16
@@ -21,8 +23,8 @@ def tag_topics(tagged: Tagged, places: list[int], caller: Caller) -> bool:
     for subject in (subject for subject in SUBJECTS.values() if subject.name in hinted and len(subject.key) == 1):
         for field in (field for field in subject.fields if field.kind == Kind.TEXT):
             for start, end in phrases:
-                text = tagged.typed(start, end).removesuffix("s")
-                if visible(caller.user, subject.model).filter(**{f"{field.attr}__icontains": text}).exists():
+                text = without_plural(tagged.typed(start, end))
+                if visible(caller.user, subject.model).filter(containing(field.attr, text)).exists():
                     found.append(Tag(start, end, Sense("topic", text, subject.name, field.name, WEAK)))
                     break
     tagged.tags += found

@@ -79,3 +79,33 @@ def test_incidents_with_injuries_are_those_that_had_any(engineer):
     assert figure_of(converse(engineer, "how many incidents had injuries")) == 2
     assert figure_of(converse(engineer, "how many injuries in all incidents")) == 5
     assert table_of(converse(engineer, "when was someone last injured"))["rows"][0]["incident_id"] == "I-3"
+
+
+def describe_incidents(*descriptions):
+    for day, text in enumerate(descriptions, 1):
+        Incident.objects.create(incident_id=f"I-{day}", event_time=NOW.replace(day=day), description=text)
+
+
+@pytest.mark.parametrize("gap", ["\u00a0", "\u202f", "  ", "\t", " \r\n"])
+def test_a_phrase_is_found_however_its_words_are_spaced(engineer, gap):
+    describe_incidents(f"Loose{gap}grating (C+) on deck", "A loose grating (C+)", "Grating came loose", "Wet stairs")
+    assert figure_of(converse(engineer, 'how many incidents mention "loose grating"')) == 2
+    assert figure_of(converse(engineer, 'how many incidents mention "loose grating (c+)"')) == 2
+    assert figure_of(converse(engineer, 'how many incidents do not mention "loose grating"')) == 2
+    assert figure_of(converse(engineer, "how many incidents about loose gratings")) == 2
+
+
+@pytest.mark.parametrize(
+    ("phrase", "other"),
+    [("faulty harness", "faulty hook"), ("stray gas", "stray gauge")],
+)
+def test_a_word_that_ends_in_s_is_kept_whole(engineer, phrase, other):
+    describe_incidents(f"A {phrase} was found", f"A {other} was found")
+    reply = converse(engineer, f"how many incidents about {phrase}")
+    assert figure_of(reply) == 1
+    assert f"“{phrase}”" in reply["answer"]
+
+
+def test_a_short_plural_that_ends_a_phrase_finds_its_singular(engineer):
+    describe_incidents("A sheared pin", "Two sheared pins", "Wet stairs")
+    assert figure_of(converse(engineer, "how many incidents about sheared pins")) == 2

@@ -5,6 +5,8 @@ import uuid
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from django.db import connection
+
 from core.models import Generation
 
 T = TypeVar("T")
@@ -14,7 +16,11 @@ def bump(name: str) -> None:
     # Random, not counted: a count can come round again after a rollback or a restore.
     mark = uuid.uuid4().hex
     if not Generation.objects.filter(name=name).update(mark=mark):
-        Generation.objects.update_or_create(name=name, defaults={"mark": mark})
+        # One statement: on MySQL, writers that insert and then lock the same new row deadlock.
+        key = ["name"] if connection.features.supports_update_conflicts_with_target else None
+        Generation.objects.bulk_create(
+            [Generation(name=name, mark=mark)], update_conflicts=True, update_fields=["mark"], unique_fields=key
+        )
 
 
 def current(name: str) -> str:

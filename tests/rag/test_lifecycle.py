@@ -1,14 +1,15 @@
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
-from core import jobs
+from core import generations, jobs
 from core.models import Job
 from core.refusals import Refusal
 from rag import extraction, ingest, upkeep
@@ -186,6 +187,25 @@ def test_files_added_at_once_and_by_another_process_are_all_found(site, tmp_path
     (tmp_path / "late.txt").write_text("Seal 9 was renewed.")
     site.manage("ingest_docs", tmp_path)
     assert len(found("seal")) == 3
+
+
+def test_the_first_writers_of_a_new_site_take_turns(site):
+    together = threading.Barrier(6, timeout=20)
+
+    def write(name):
+        together.wait()
+        try:
+            with transaction.atomic():
+                generations.bump(name)
+                return generations.current(name)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(6) as pool:
+        for name in (f"new-{number}" for number in range(30)):
+            marks = set(pool.map(write, [name] * 6))
+            assert len(marks) == 6
+            assert generations.current(name) in marks
 
 
 def test_a_folder_is_kept_in_step(tmp_path):

@@ -119,7 +119,8 @@ def singular(word: str) -> str:
 
 def without_plural(typed: str) -> str:
     """The start that a typed plural shares with its singular, to look for in text. "Gas" and "access" stay whole."""
-    return re.sub(r"(?<=\w{2}[^\Wsui])s$", "", typed) if len(typed) > 4 else typed
+    last_word = re.split(r"\W", typed)[-1]
+    return typed[:-1] if len(typed) > 4 and singular(last_word) != last_word else typed
 
 
 def phrase_key(text: str) -> tuple[str, ...]:

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
-from domains.importing.dates import dates_in, meanings_of
 from domains.models.base import days_in_month
 from domains.query import Period
+from importing.dates import dates_in, meanings_of
 from rag.quotes import Quote
 
 Days = tuple[date | None, date | None]

@@ -14,9 +14,9 @@ from django.db import connection, transaction
 
 from benchmarks.harness import Row, timed
 from core.access import operator
-from domains.importing.options import Options
-from domains.importing.run import import_files
 from domains.models import Import, Reading, Signal
+from importing.options import Options
+from importing.run import import_files
 
 SIZE = 1_000_000
 TAGS = 20

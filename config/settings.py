@@ -61,7 +61,9 @@ SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT
 INSTALLED_APPS = [
     "core",
     "domains",
+    "importing",
     "rag",
+    "demo",
     "mcp_router",
     "asking",
     "chat",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from babel.lists import format_list
+from django.utils.translation import gettext as _
 
 from core import formats
 from core.formats import Lang
@@ -28,6 +29,13 @@ class Phrases:
 def listed(items: Iterable[str], lang: Lang, joiner: Any = "standard") -> str:
     """A, B and C; or with the joiner "or", A, B or C."""
     return format_list(list(items), joiner, locale="en_GB" if lang == "en" else lang)
+
+
+def first_of(items: Iterable[Any], limit: int = 12) -> str:
+    """For a message in the active language: A, B and 7 more."""
+    names = [str(item) for item in items]
+    more = " " + _("and %(count)d more") % {"count": len(names) - limit} if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more
 
 
 def sentence(text: str) -> str:

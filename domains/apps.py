@@ -9,7 +9,6 @@ class DomainsConfig(AppConfig):
 
     def ready(self) -> None:
         from domains import meanings, rights, subjects  # noqa: F401
-        from domains.importing import uploads  # noqa: F401
         from domains.journal.sql import reserve_ids
 
         rights.grant_records()

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 NAME_LENGTH = 190  # keeps a composite key within MySQL's index limit
+UNIVERSAL_UWI = 9  # characters. A shorter id is one system's own, and the next file's may be another system's.
 
 _RUNS = re.compile(r"\d+|[^\W\d_]+")
 _ID_PARTS = re.compile(r"\d+|[^\W\d_]+|[^\s_./\u2010-\u2015-]")
@@ -27,3 +28,16 @@ def id_key(text: str) -> str:
 def loose_key(text: str) -> str:
     """A name's key without leading zeros, since E5 is how people say E05."""
     return re.sub(r"(?<!\d)0+(?=\d)", "", name_key(text))
+
+
+def uwi_key(text: str) -> str:
+    """42-501-20130 is 4250120130, and a spreadsheet drops a leading zero. “TBD” is no id, nor is a rounded one."""
+    if not re.search(r"\d", text) or re.fullmatch(r"\d[.,]\d+E\+\d+", text.strip(), re.IGNORECASE):
+        return ""
+    return re.sub(r"[\W_]", "", text).casefold().lstrip("0")
+
+
+def is_same_uwi(one: str, other: str) -> bool:
+    """An API number may be given with or without the digits of its sidetrack and its event."""
+    shorter, longer = sorted((one, other), key=len)
+    return one == other or (len(shorter) >= UNIVERSAL_UWI and longer.startswith(shorter))

@@ -10,13 +10,13 @@ from django.utils.translation import gettext as _
 
 from core.access import Person, can
 from core.refusals import Forbidden, Refusal
-from domains.importing.well_ids import are_same, id_key
 from domains.journal import sql
 from domains.journal.columns import columns_of
 from domains.journal.ledger import Ledger, pages
 from domains.journal.recording import Recording
 from domains.journal.rows import Action, Step
 from domains.journal.settling import Clash, absorb, settle
+from domains.keys import is_same_uwi, uwi_key
 from domains.models import ChangeSet, Named, Signal, Well
 
 
@@ -63,8 +63,8 @@ def _check_units(rows: Sequence[Named]) -> None:
 
 def _check_well_ids(rows: Sequence[Named]) -> None:
     """Two API numbers are two wells, however alike their names."""
-    for one, other in combinations((row for row in rows if isinstance(row, Well) and id_key(row.uwi)), 2):
-        if not are_same(id_key(one.uwi), id_key(other.uwi)):
+    for one, other in combinations((row for row in rows if isinstance(row, Well) and uwi_key(row.uwi)), 2):
+        if not is_same_uwi(uwi_key(one.uwi), uwi_key(other.uwi)):
             raise _disagreement(one, other, "uwi")
 
 

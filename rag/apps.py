@@ -8,7 +8,7 @@ class RagConfig(AppConfig):
 
     def ready(self) -> None:
         from core import groups
-        from domains.importing import kinds
+        from importing import kinds
         from rag import ingest, upkeep  # noqa: F401 (they register their job handlers)
         from rag.importing import DOC_CHUNKS
         from rag.models import Document

@@ -10,10 +10,10 @@ from core import generations, jobs
 from core.models import User
 from core.refusals import Forbidden, Refusal
 from domains.catalog import Kind
-from domains.importing.kinds import ImportField, ImportKind
-from domains.importing.stores import Store
 from domains.keys import NAME_LENGTH
 from domains.models import Import
+from importing.kinds import ImportField, ImportKind
+from importing.stores import Store
 from rag import deletion, language, revisions, upkeep
 from rag.extraction.blocks import printable
 from rag.index import changes

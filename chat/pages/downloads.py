@@ -16,9 +16,9 @@ from chat.pages.sheets import sheet_of
 from core import audit, formats
 from core.models import AuditEntry
 from core.refusals import Refusal
-from domains.importing.exports import download, export
 from domains.query import records
 from domains.query.spec import MAX_ROWS
+from importing.exports import download, export
 from mcp_router.tools.queries import query_in
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.utils.text import capfirst
 
-from domains.importing.writers import Page
 from domains.query import Column, Table
+from importing.writers import Page
 
 
 def sheet_of(table: Table, title: str) -> Page:

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from chat.pages.replies import Result
 from chat.pages.sheets import sheet_of
 from chat.report.contents import Report
-from domains.importing.writers import Page, write_xlsx
 from domains.query import Table
+from importing.writers import Page, write_xlsx
 
 
 def name_of(report: Report, extension: str) -> str:

@@ -10,7 +10,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from unfold.widgets import UnfoldAdminTextInputWidget
 
-from domains.importing.numbers import LARGEST, split_number
+from domains.numerals import LARGEST, split_number
 
 
 class Figure(forms.Field):

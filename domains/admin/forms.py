@@ -1,5 +1,6 @@
 """Forms that take each quantity in the unit that staff choose, and check it as an import would."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -11,13 +12,12 @@ from core.formats import tidy
 from core.models import SiteSettings
 from domains.admin.columns import is_measured, label, site_unit, unit_of
 from domains.catalog import Field, Kind, Subject, subject_of
-from domains.importing.ids import Ids
-from domains.importing.kinds import find_kind
-from domains.importing.rules import check_row
 from domains.keys import NAME_LENGTH
 from domains.models import Named
 from domains.names import find_ids
 from domains.units import unit_symbols
+
+CHECKS: list[Callable[["RecordForm"], None]] = []  # each adds its errors and warnings to a changed form
 
 
 class MultilineField(forms.CharField):
@@ -32,7 +32,7 @@ class RecordForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         subject = subject_of(type(self.instance))
         assert subject is not None
-        self._kind = find_kind(subject.name)
+        self.subject = subject
         self.warnings: list[str] = []
         site = SiteSettings.current()
         self._measured = [f for f in subject.fields if is_measured(f) and f.attr in self.fields]
@@ -73,17 +73,8 @@ class RecordForm(forms.ModelForm):
             setattr(self.instance, field.attr, value)
             setattr(self.instance, field.unit_attr, symbol)
         if not self.errors and self.has_changed():
-            self._check_as_an_import()
-
-    def _check_as_an_import(self) -> None:
-        kind = self._kind
-        problem, self.warnings = check_row(kind, self.instance)
-        if problem:
-            self.add_error(None, problem)
-        if kind.id_field and (column := kind.by_name[kind.id_field].column) in self.changed_data:
-            others = Ids(kind.model, column).others(self.cleaned_data[column])
-            if taken := [other for other in others if other != self.initial.get(column)]:
-                self.add_error(column, _("This is the same id as “%(id)s”.") % {"id": taken[0]})
+            for check in CHECKS:
+                check(self)
 
 
 class BulkEditForm(forms.Form):

@@ -20,9 +20,9 @@ from domains.admin.columns import caller_of, language
 from domains.analyses.attainment import AttainmentParams, target_attainment
 from domains.analyses.common import local_day
 from domains.catalog import SUBJECTS, Subject
-from domains.importing.kinds import importable_by
 from domains.models import Import
 from domains.models.base import days_in_month
+from domains.models.imports import can_import
 from domains.query import Filter, Measure, Period, Query, Table, run
 from domains.query.selection import Selection, iso
 
@@ -169,6 +169,5 @@ def first_steps(request: HttpRequest) -> dict[str, Any] | None:
     readable = [subject for subject in SUBJECTS.values() if can(request.user, "view", subject.model)]
     if any(visible(request.user, subject.model).exists() for subject in readable):
         return None
-    allowed = importable_by(request.user)
-    importable = [(subject.name, subject.label(language())) for subject in readable if subject.name in allowed]
+    importable = [(s.name, s.label(language())) for s in readable if can_import(request.user, s.model)]
     return {"may_read": bool(readable), "kinds": importable}

@@ -23,13 +23,13 @@ from domains.admin.forms import BulkEditForm, MultilineField, RecordForm
 from domains.admin.journal import JournalledAdmin, summary
 from domains.admin.totals import totals
 from domains.catalog import Entity, Field, Kind, Subject, subject_of
-from domains.importing.exports import export_csv, export_xlsx
-from domains.importing.kinds import importable_by
 from domains.journal.recording import Recording, take_turn
 from domains.keys import name_key
 from domains.models import ChangeSet, Record
+from domains.models.imports import can_import
 
 MAX_BULK_ROWS = 10_000  # each gets an entry in the history
+EXPORTS: list[Any] = []  # actions that every list of records has
 
 
 class SourcedAdmin(JournalledAdmin):
@@ -116,7 +116,7 @@ class RecordAdmin(SourcedAdmin):
     }
     change_list_template = "admin/domains/record_list.html"
     list_filter_submit = True
-    actions: list[Any] = [export_xlsx, export_csv, "edit_selected", "delete_selected"]
+    actions: list[Any] = ["edit_selected", "delete_selected"]
 
     def __init__(self, model: type[Record], admin_site: admin.AdminSite) -> None:
         super().__init__(model, admin_site)
@@ -155,7 +155,7 @@ class RecordAdmin(SourcedAdmin):
         return found, False
 
     def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
-        may_import = self.subject.name in importable_by(request.user)
+        may_import = can_import(request.user, self.model)
         return {
             **super().list_context(request, changelist),
             "import_url": f"{reverse('admin:domains_import_add')}?kind={self.subject.name}" if may_import else "",
@@ -184,6 +184,9 @@ class RecordAdmin(SourcedAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["source"] if obj else []
+
+    def _get_base_actions(self) -> list[Any]:
+        return [*map(self.get_action, EXPORTS), *super()._get_base_actions()]  # type: ignore[misc]
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         actions = super().get_actions(request)

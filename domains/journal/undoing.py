@@ -14,8 +14,8 @@ from django.utils.translation import ngettext
 
 from core import generations
 from core.access import Person, can, closed_fields
+from core.phrases import first_of
 from core.refusals import Forbidden, Refusal
-from domains.importing.report import listed
 from domains.journal import scopes, sql
 from domains.journal.columns import SOURCE, columns_of
 from domains.journal.ledger import PAGE, Ledger, pages
@@ -51,11 +51,11 @@ class Outcome:
             )
             others = ChangeSet.objects.filter(pk__in=sorted(pk for pk in self.holders if pk)[:50]).order_by("pk")
             unknown = [_("an edit by hand")] * (None in self.holders)
-            said.append(message % {"count": kept, "changes": listed([*others.select_related("source"), *unknown], 5)})
+            said.append(message % {"count": kept, "changes": first_of([*others.select_related("source"), *unknown], 5)})
         if unlinked := self.counts["unlinked"]:
             said.append(_("Rows left as they are, having been edited, merged or deleted since: %d.") % unlinked)
         if self.names:
-            said.append(_("These names stay, as other records use them: %(names)s.") % {"names": listed(self.names)})
+            said.append(_("These names stay, as other records use them: %(names)s.") % {"names": first_of(self.names)})
         return said
 
 
@@ -80,7 +80,7 @@ def why_not_undo(change: ChangeSet) -> str:
         if kept in used and (later.action == ChangeSet.Action.MERGE or keys & set(used[kept])):
             blocking.append(later)
     message = _("Later changes built on the merged names, and must be undone first: %(changes)s.")
-    return message % {"changes": listed(blocking, 5)} if blocking else ""
+    return message % {"changes": first_of(blocking, 5)} if blocking else ""
 
 
 def undo(change: ChangeSet, user: Person) -> Outcome:

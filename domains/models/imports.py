@@ -6,6 +6,14 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from core.access import can
+
+OTHER_KINDS: dict[str, Any] = {}  # the models of what can be imported beside the subjects, by the kind's name
+
+
+def can_import(user: Any, model: Any) -> bool:
+    return can(user, "add", model) and can(user, "change", model)
+
 
 class OfKind(models.Model):
     """Something about one kind of record, seen by those who may read that kind."""
@@ -17,9 +25,10 @@ class OfKind(models.Model):
 
     @classmethod
     def rows_for(cls, user: Any) -> models.QuerySet[Self]:
-        from domains.importing.kinds import kinds_for  # the kinds are built from the models
+        from domains.catalog import SUBJECTS  # which is built from the models
 
-        return cls._default_manager.filter(kind__in=kinds_for(user, "view"))
+        kinds = {name: subject.model for name, subject in SUBJECTS.items()} | OTHER_KINDS
+        return cls._default_manager.filter(kind__in=[name for name, model in kinds.items() if can(user, "view", model)])
 
 
 class Import(OfKind):

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from domains.demo import sensors
-from domains.demo.loading import load_records
+from demo import sensors
+from demo.loading import load_records
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ from datetime import date
 
 from playwright.sync_api import expect
 
-from domains.demo.loading import load_records
+from demo.loading import load_records
 from domains.models import Production, Well
 from tests.conftest import PASSWORD
 from tests.pages.browsing import drawn_chart

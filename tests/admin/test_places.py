@@ -6,12 +6,12 @@ from django.contrib.auth.models import Permission
 
 from core.access import operator
 from domains.catalog import Entity
-from domains.importing.options import Options
-from domains.importing.run import import_files
 from domains.journal.undoing import undo
 from domains.linking import links
 from domains.merging import merge
 from domains.models import Asset, ChangeSet, Location, Rig, Signal, Well, WorkOrder
+from importing.options import Options
+from importing.run import import_files
 from tests.admin.pages import act, edit, url
 
 WELLS = "well_id,field,area\nMRK-01,Merak,Hills\nMRK-01 A,Merak,Hills\nCMR-7,Camar,Sea\nWELL 3,Camar,Sea\n"

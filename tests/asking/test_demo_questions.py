@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from domains.demo.loading import load_records
+from demo.loading import load_records
 from tests.asking.grading import lacking, verdict
 from tests.asking.talking import NOW, converse, rolled_back
 

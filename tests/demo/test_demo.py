@@ -7,9 +7,9 @@ from django.db.models import Avg, Sum
 
 from core import jobs
 from core.models import SiteSettings
+from demo import sensors
+from demo.loading import load_records
 from domains.catalog import SUBJECTS
-from domains.demo import sensors
-from domains.demo.loading import load_records
 from domains.models import Deferment, DrillingEvent, Incident, Production, PurchaseOrder, Reading, Well, WorkOrder
 from rag.ingest import add_document
 from rag.models import Chunk, Document

@@ -4,11 +4,11 @@ import pytest
 from openpyxl import Workbook
 
 from core.access import operator
-from domains.importing.options import Options
-from domains.importing.report import ImportRefused
-from domains.importing.run import import_files
 from domains.models import Production
 from domains.units import find_unit
+from importing.options import Options
+from importing.report import ImportRefused
+from importing.run import import_files
 
 
 def utc(*parts):

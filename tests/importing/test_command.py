@@ -53,7 +53,7 @@ def test_a_files_name_need_not_be_text(db, file_of):
 PAUSED = """
 import pathlib, time
 from django.core.management import call_command
-from domains.importing.staging import Staging
+from importing.staging import Staging
 
 insert = Staging.insert_new
 def pause(*args):

@@ -13,10 +13,10 @@ from openpyxl import load_workbook
 from core.access import operator
 from core.models import AuditEntry
 from domains.catalog import SUBJECTS
-from domains.importing import exports
-from domains.importing.kinds import all_kinds, find_kind
-from domains.importing.writers import Page, write_xlsx
 from domains.models import Production, WorkOrder
+from importing import exports
+from importing.kinds import all_kinds, find_kind
+from importing.writers import Page, write_xlsx
 from tests.importing.conftest import counts, produced
 
 SEEDS = {

@@ -10,9 +10,9 @@ from hypothesis import HealthCheck, given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from domains.importing import files
-from domains.importing.report import ImportRefused
 from domains.models import Deferment, DrillingEvent, Production, PurchaseOrder, Reading, Signal, Target, Well, WorkOrder
+from importing import files
+from importing.report import ImportRefused
 from tests.importing.conftest import counts, produced, utc
 
 CLEAN = "date,well_id,oil (bbl)\n2025-09-01,K-1,1234.5\n2025-09-14,K-2,80\n"

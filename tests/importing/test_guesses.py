@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
-from domains.importing import advice
 from domains.models import Deferment, Incident, Production, PurchaseOrder, Reading, Target, WorkOrder
+from importing import advice
 from tests.importing.conftest import counts, produced
 
 

@@ -13,9 +13,9 @@ from playwright.sync_api import expect
 from core import groups, jobs
 from core.access import operator
 from core.models import AuditEntry, Job, SiteSettings
-from domains.importing.options import Options
-from domains.importing.run import import_files
 from domains.models import Import, ImportProfile, Production, Well
+from importing.options import Options
+from importing.run import import_files
 from tests.admin.pages import edit
 from tests.conftest import PASSWORD, make_user
 from tests.importing.conftest import produced

@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 from django.db import transaction
 
-from domains.importing.kinds import find_kind
 from domains.models import Import
+from importing.kinds import find_kind
 from tests.importing.conftest import counts
 
 DAY, NEXT = date(2025, 9, 3), date(2025, 9, 4)

@@ -9,10 +9,6 @@ from core import generations
 from core.models import SiteSettings
 from core.refusals import Forbidden
 from domains.catalog import SUBJECTS, Field, Kind, Subject, measured
-from domains.importing.headers import Matcher
-from domains.importing.kinds import all_kinds
-from domains.importing.options import Options
-from domains.importing.run import import_files
 from domains.models import (
     RECORDS,
     Deferment,
@@ -29,6 +25,10 @@ from domains.models import (
     WorkOrder,
 )
 from domains.units import Quantity
+from importing.headers import Matcher
+from importing.kinds import all_kinds
+from importing.options import Options
+from importing.run import import_files
 from tests.importing.conftest import counts, produced, utc
 
 OIL = "date,well,oil (bbl)\n2025-09-01,K-1,100\n2025-09-02,K-1,110\n"

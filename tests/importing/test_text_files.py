@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 
-from domains.importing import advice
 from domains.models import PurchaseOrder
+from importing import advice
 
 HEADER = ["PO", "Order date", "Description", "Amount"]
 

@@ -5,8 +5,8 @@ from django.core.management import call_command
 
 from core.access import operator
 from core.refusals import Forbidden, Refusal
-from domains.importing.undo import undo
 from domains.models import Import, Layer, Production, PurchaseOrder, Vendor, Well, WellAlias, WorkOrder
+from importing.undo import undo
 from tests.importing.conftest import produced
 
 OIL = "date,well,oil (bbl),remarks\n2025-09-01,K-1,100.7,Ølje “ok”\n2025-09-02,K-1,,\n"

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from domains.importing.cells import guarded, unguarded
-from domains.importing.dates import read_moment
-from domains.importing.forms import Form
-from domains.importing.headers import unit_in
-from domains.importing.numbers import read_number
-from domains.importing.report import BadValue
 from domains.units import Quantity, find_unit
+from importing.cells import guarded, unguarded
+from importing.dates import read_moment
+from importing.forms import Form
+from importing.headers import unit_in
+from importing.numbers import read_number
+from importing.report import BadValue
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 

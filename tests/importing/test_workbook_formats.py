@@ -5,10 +5,10 @@ from datetime import date
 
 import pytest
 
-from domains.importing.files import File
-from domains.importing.opening import open_sheets
-from domains.importing.report import ImportRefused
 from domains.models import Production, PurchaseOrder
+from importing.files import File
+from importing.opening import open_sheets
+from importing.report import ImportRefused
 from tests.importing import books
 from tests.importing.books import Styled
 from tests.importing.conftest import produced

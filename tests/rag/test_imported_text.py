@@ -6,8 +6,8 @@ import pytest
 
 from core.groups import HSSE
 from core.refusals import Forbidden
-from domains.importing.undo import undo
 from domains.models import Import
+from importing.undo import undo
 from rag import deletion, ingest
 from rag.models import Chunk, Document
 from tests.rag.conftest import found, group, limits, manage, write

@@ -1,0 +1,32 @@
+"""Storing a checked import with its record, in one transaction."""
+
+from django.core.files.base import ContentFile
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from domains.models import Import
+from importing.destinations import Destination
+from importing.report import ImportRefused, Report
+
+
+def commit(source: Import, destination: Destination, report: Report, rejects: bytes, previewed: Report | None) -> None:
+    if rejects:
+        source.rejects.save("rejects.csv", ContentFile(rejects), save=False)
+    source.state, source.created_at = Import.State.DONE, timezone.now()
+    changed = _("The stored records changed while this import was prepared, so nothing was stored. Check it again.")
+    try:
+        with transaction.atomic():
+            drafts = Import.objects.filter(pk=source.pk, state=Import.State.DRAFT)
+            if source.pk and not drafts.update(state=source.state):  # a worker that outlived its lease
+                raise ImportRefused(changed)
+            source.save()
+            destination.commit(source, report)
+            if previewed and (report.overwrites != previewed.overwrites or report.updated > previewed.updated):
+                raise ImportRefused(changed)
+            report.count_unchanged()
+            source.report = report.model_dump() | {"import_id": source.pk}
+            source.save(update_fields=["report"])
+    except IntegrityError:
+        raise ImportRefused(changed) from None
+    report.import_id = source.pk

@@ -1,0 +1,202 @@
+"""What can be imported. Every subject of the catalog is a kind; another app may register more."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.db import models
+from django.db.backends.base.operations import BaseDatabaseOperations
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from core.access import Person, can
+from core.phrases import first_of
+from domains.catalog import SUBJECTS, Agg, Field, Kind, Subject, split_words
+from domains.models import Named, Well
+from domains.models.imports import OTHER_KINDS, can_import
+from domains.units import Quantity
+from importing.report import ImportRefused
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+    from importing.stores import Store
+
+WORDS = tomllib.loads((Path(__file__).parent / "words.toml").read_text(encoding="utf-8"))
+
+
+@dataclass(frozen=True)
+class ImportField:
+    name: str
+    kind: Kind
+    label: "StrOrPromise" = ""
+    words: tuple[str, ...] = ()  # its headers beside those in words.toml, best first
+    column: str = ""  # in the model's table
+    unit_column: str = ""  # holds the unit that the value arrived in
+    max_length: int | None = None
+    bounds: tuple[int, int] | None = None  # makes it a whole number
+    quantity: Quantity | None = None
+    is_money: bool = False
+    currency: str = ""  # where the field has only one
+    adds: bool = False  # under --on-duplicate sum
+    default: Any = None  # what a blank number or grain stands for
+    names: Any = None  # the model whose rows its values name
+
+    @property
+    def title(self) -> str:
+        """Its name for people. The catalog's words start with the English label and the Indonesian."""
+        return self.words[get_language() == "id"] if len(self.words) > 1 else str(self.label or self.name)
+
+    @property
+    def is_text(self) -> bool:
+        return self.kind not in (Kind.NUMBER, Kind.DATE, Kind.TIME)
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind == Kind.NUMBER
+
+    @property
+    def is_time(self) -> bool:
+        return self.kind in (Kind.DATE, Kind.TIME)
+
+
+@dataclass(frozen=True)
+class ImportKind:
+    name: str
+    label: "StrOrPromise"
+    model: Any  # its permissions decide who may import the kind
+    fields: tuple[ImportField, ...]
+    key: tuple[str, ...]
+    required: tuple[str, ...] = ()  # may not be blank
+    period: tuple[str, ...] = ()  # the first of these that a row has dates it
+    store: "Store | None" = None
+    other_figures: tuple[str, ...] = ()  # the names of those that are computed, and not stored
+
+    @cached_property
+    def by_name(self) -> dict[str, ImportField]:
+        return {field.name: field for field in self.fields}
+
+    @cached_property
+    def rules(self) -> Mapping[str, Any]:
+        return WORDS["kinds"].get(self.name, {})
+
+    @property
+    def id_field(self) -> str:
+        """The key, if it is an id that can be made for a file that has none."""
+        first = self.by_name[self.key[0]]
+        return first.name if len(self.key) == 1 and first.kind == Kind.ID else ""
+
+    @property
+    def is_periodic(self) -> bool:
+        return "grain" in self.by_name
+
+    @property
+    def name_field(self) -> str:
+        """The well, tag or location that a wide table has one column for."""
+        names = [name for name in self.key if self.by_name[name].kind == Kind.NAME]
+        return names[0] if names and (self.is_periodic or self.rules.get("wide")) else ""
+
+    @property
+    def shown_fields(self) -> list[ImportField]:
+        """Those that people fill in. The rest only let an export come back unchanged."""
+        hidden = ["grain", *self.rules.get("hidden", []), *self.rules.get("hidden_key", [])]
+        return [field for field in self.fields if field.name not in hidden]
+
+    @property
+    def measures(self) -> list[ImportField]:
+        return [field for field in self.fields if field.is_number and field.default is None]
+
+    def headers_of(self, field: ImportField) -> list[str]:
+        own = split_words(self.rules.get("headers", {}).get(field.name, ""))
+        common = split_words(WORDS["headers"].get(field.name, ""))
+        unfit = split_words(WORDS["not_headers"])
+        return [field.name, *own, *common, *(word for word in field.words if word not in unfit)]
+
+
+_registered: dict[str, ImportKind] = {}
+
+
+def register(kind: ImportKind) -> None:
+    _registered[kind.name] = kind
+    OTHER_KINDS[kind.name] = kind.model
+
+
+def all_kinds() -> dict[str, ImportKind]:
+    return {name: _of_subject(subject) for name, subject in SUBJECTS.items()} | _registered
+
+
+def find_kind(name: str) -> ImportKind:
+    kinds = all_kinds()
+    if name not in kinds:
+        message = _("“%(name)s” is not a kind of record. Choose one of: %(kinds)s.")
+        raise ImportRefused(message % {"name": name, "kinds": first_of(sorted(kinds), 50)})
+    return kinds[name]
+
+
+def kinds_for(user: Person, *actions: str) -> dict[str, ImportKind]:
+    return {name: kind for name, kind in all_kinds().items() if all(can(user, a, kind.model) for a in actions)}
+
+
+def importable_by(user: Person) -> dict[str, ImportKind]:
+    return {name: kind for name, kind in all_kinds().items() if can_import(user, kind.model)}
+
+
+@cache
+def _of_subject(subject: Subject) -> ImportKind:
+    meta = subject.model._meta
+    rules = WORDS["kinds"].get(subject.name, {})
+    fields = [_of_field(subject, field) for field in subject.fields if field.is_stored]
+    hidden_key = ["grain"] * subject.is_periodic + rules.get("hidden_key", [])
+    for name in [*hidden_key, *rules.get("hidden", [])]:
+        if name not in {field.name for field in fields}:
+            fields.append(_of_column(name, meta.get_field(name)))
+    if rules.get("aliases"):
+        fields.append(ImportField("aliases", Kind.TEXT, subject.model.alias_model()._meta.verbose_name_plural))  # type: ignore[attr-defined]
+    if any(field.names is Well for field in fields):
+        uwi = replace(_of_column("uwi", Well._meta.get_field("uwi")), kind=Kind.TEXT)
+        fields.append(uwi if subject.model is Well else replace(uwi, column=""))
+    time = subject.by_name.get(subject.time)
+    computed = [field.name for field in subject.fields if field.kind == Kind.NUMBER and not field.is_stored]
+    return ImportKind(
+        subject.name,
+        meta.verbose_name_plural or subject.name,
+        subject.model,
+        tuple(fields),
+        key=(*subject.key, *hidden_key),
+        required=(*(n for n in subject.key if not meta.get_field(subject.by_name[n].attr).blank), *subject.required),  # type: ignore[union-attr]
+        period=() if time is None else (time.name,) if time.is_stored else tuple(time.needs[0].split("|")),
+        other_figures=tuple(word for name in (*computed, *subject.ratio_by_name) for word in subject.words_for(name)),
+    )
+
+
+def _of_field(subject: Subject, field: Field) -> ImportField:
+    names: type[Named] | None = subject.named_model(field.name) if field.kind == Kind.NAME else None
+    stored = _of_column(field.name, subject.model._meta.get_field(field.attr))
+    return replace(
+        stored,
+        kind=field.kind,
+        words=tuple(subject.words_for(field.name)),
+        unit_column=field.unit_attr if field.quantity else "",
+        max_length=names._meta.get_field("name").max_length if names else stored.max_length,
+        quantity=field.quantity,
+        is_money=field.is_money,
+        currency=field.unit if field.is_money else "",
+        adds=field.kind == Kind.NUMBER and (field.aggregate == Agg.SUM or field.name in subject.summary),
+        names=names,
+    )
+
+
+def _of_column(name: str, column: Any) -> ImportField:
+    bounds = BaseDatabaseOperations.integer_field_ranges.get(column.get_internal_type())
+    return ImportField(
+        name,
+        Kind.NUMBER if bounds else Kind.DATE if isinstance(column, models.DateField) else Kind.CATEGORY,
+        column.verbose_name,
+        column=column.column,
+        max_length=column.max_length,
+        bounds=bounds,
+        default=column.get_default() or 0 if bounds and not column.null else None,
+    )

@@ -1,0 +1,218 @@
+"""One import, from files to the commit."""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from core.models import SiteSettings, User
+from core.phrases import first_of
+from core.refusals import Forbidden
+from domains.models import Import, Well
+from importing import advice, witsml
+from importing.commit import commit
+from importing.destinations import Destination, TableDestination
+from importing.duplicates import Folder
+from importing.files import XML, File, unpacked
+from importing.grain import holds_ordinary_days
+from importing.kinds import find_kind, importable_by
+from importing.layout import Layout
+from importing.options import Options
+from importing.overlap import Periods, stale_rows
+from importing.records import Record
+from importing.rejects import rejects_csv
+from importing.report import Findings, ImportRefused, Report
+from importing.rows import FileReader
+from importing.rules import IdMaker, apply_rules
+from importing.stores import StoreDestination
+from importing.tables import choose_tables
+from importing.well_ids import WellIds
+
+Progress = Callable[[float], Any]
+
+
+def import_files(
+    kind: str,
+    files: Iterable[File | Path | str],
+    options: Options,
+    user: User,
+    *,
+    dry_run: bool = False,
+    progress: Progress = lambda fraction: None,
+) -> Report:
+    """Store all the rows of these files, or none and raise ImportRefused."""
+    given = [file if isinstance(file, File) else File(Path(file).name, Path(file)) for file in files]
+    return Run(Import(kind=kind, files=[file.name for file in given]), options, user, progress).perform(given, dry_run)
+
+
+class Run:
+    """Reads files for `source`, which is saved with the rows. `rejects` is then the file of bad rows, if any."""
+
+    def __init__(self, source: Import, options: Options, user: User, progress: Progress) -> None:
+        self.source, self.options, self.user, self.progress = source, options, user, progress
+        self.kind = find_kind(source.kind)
+        self.site = SiteSettings.current()
+        self.report = Report()
+        self.findings = Findings()
+        self.folder = Folder(self.kind, self.findings)
+        self.well_ids = WellIds(self.findings) if "uwi" in self.kind.by_name else None
+        self.records: list[list[Record]] = []  # of each table
+        self.periods = Periods(self.kind)
+        self.rejects = b""
+
+    def perform(self, given: list[File], dry_run: bool, previewed: Report | None = None) -> Report:
+        try:
+            self._check()
+            with unpacked(given, self.findings) as files, closing(self._destination()) as destination:
+                self._validate(self._layouts(files), destination)
+                if not dry_run:
+                    self.source.options, self.source.created_by_id = self.options.stored(), self.user.pk
+                    with transaction.atomic():
+                        commit(self.source, destination, self.report, self.rejects, previewed)
+                        if self.well_ids and self.kind.model is not Well:  # whose ids are a column like any other
+                            self.well_ids.store(self.source)
+        except ImportRefused as refusal:
+            self.report.created = self.report.updated = self.report.unchanged = self.report.removed = 0
+            self.report.error = str(refusal)
+            raise
+        if self.kind.store and not dry_run:
+            self.kind.store.finish()
+        self.progress(1)
+        return self.report
+
+    def _check(self) -> None:
+        kind, options = self.kind, self.options
+        if kind.name not in importable_by(self.user):
+            raise Forbidden(_("You may not import %(kind)s.") % {"kind": kind.label})
+        if self.site.is_demo:
+            message = _(
+                "This is the demo site, whose made-up records must not mix with real ones. Start without --demo."
+            )
+            raise ImportRefused(message)
+        options.check()
+        # In a wide table a column's name may stand for a field: to leave it out, or to give its unit.
+        names = [*options.set, *(name for name, text in options.map.items() if text or not kind.name_field)]
+        for name in names + ([] if kind.rules.get("wide") else list(options.unit)):
+            if name not in kind.by_name:
+                message = _("“%(name)s” is not a field of %(kind)s. Its fields are: %(fields)s.")
+                raise ImportRefused(message % {"name": name, "kind": kind.name, "fields": first_of(kind.by_name, 40)})
+        if unknown := set(options.figures.values()) - {field.name for field in kind.measures}:
+            message = _("“%(name)s” is not a figure of %(kind)s. Its figures are: %(fields)s.")
+            figures = first_of((field.name for field in kind.measures), 40)
+            raise ImportRefused(message % {"name": min(unknown), "kind": kind.name, "fields": figures})
+
+    def _destination(self) -> Destination:
+        if self.kind.store:
+            return StoreDestination(self.kind, self.kind.store, self.user)
+        return TableDestination(self.kind, self.site.currency)
+
+    def _layouts(self, files: list[File]) -> list[Layout]:
+        layouts: list[Layout] = []
+        if xml := [file for file in files if file.suffix in XML]:
+            if self.kind.name != witsml.KIND:
+                message = _("%(file)s: XML is read only as WITSML drilling reports, for %(kind)s.")
+                raise ImportRefused(message % {"file": xml[0].name, "kind": witsml.KIND})
+            layouts, self.folder.merged = witsml.read_reports(xml, self.options, self.findings)
+            self.report.read, self.report.blank_reports = self.folder.merged, self.findings.blank_reports
+            for layout in layouts:
+                layout.options = self.options
+        for file in (file for file in files if file.suffix not in XML):
+            chosen, left_out = choose_tables(file, self.kind, self.options)
+            for layout in chosen:
+                if obstacles := layout.obstacles:
+                    raise ImportRefused(f"{layout.grid.sheet}: {' '.join(obstacles)}")
+                for note in layout.notes:
+                    self.findings.note(note)
+            if left_out and not self.options.sheet:
+                message = _("Sheets of %(file)s left out: %(sheets)s.")
+                sheets = first_of(sheet.name for sheet in left_out)
+                self.findings.note(advice.SHEETS.after(message, file=file.name, sheets=sheets))
+            layouts += chosen
+        self.findings.tables += [str(layout.grid.sheet) for layout in layouts]
+        self.folder.layouts = layouts
+        return layouts
+
+    def _validate(self, layouts: list[Layout], destination: Destination) -> None:
+        report, findings = self.report, self.findings
+        report.read += self._read(layouts, destination) + findings.rejected
+        destination.settle(self.folder)
+        report.merged, report.rejected = self.folder.merged, findings.rejected
+        report.warnings, report.bad_rows = findings.warnings(), findings.bad_rows()
+        self._describe(layouts)
+        if findings.bad:
+            self.rejects = rejects_csv(layouts, self.records, self.kind, findings)
+            if not self.options.skip_bad or report.rejected == report.read:
+                raise self._refuse_bad_rows()
+        scopes = [layout.replaces for layout in layouts if layout.replaces]
+        if not report.read and not scopes:
+            raise ImportRefused(" ".join([_("There are no rows to import."), *report.warnings]))
+        if isinstance(destination, TableDestination):
+            destination.stale = stale_rows(destination, scopes, self.periods, self.options.overlap, report.rejected)
+        destination.preview(report)
+        report.count_unchanged()
+        self.progress(0.85)
+
+    def _read(self, layouts: list[Layout], destination: Destination) -> int:
+        """Stage the good rows, and count them."""
+        count = done = 0
+        files = [list(own) for _file, own in groupby(layouts, lambda layout: id(layout.grid.sheet.file))]
+        has_other_days = len(files) > 1 and self.kind.is_periodic and any(map(holds_ordinary_days, layouts))
+        for number, own in enumerate(files):
+            reader = FileReader(own, self.kind, self.site, self.findings, has_other_days)
+            self.records += reader.records
+            make_ids = IdMaker(self.kind)
+            if self.well_ids:
+                self.well_ids.expect(reader.survey.well_ids)
+            for place, layout in enumerate(own):
+                for batch in reader.batches(place, done + place):
+                    if self.well_ids:
+                        self.well_ids.name_wells(batch, keeps_ids=bool(self.kind.by_name["uwi"].column))
+                    if lacks_ids := self.kind.id_field and self.kind.id_field not in batch.values:
+                        make_ids(batch)
+                    apply_rules(batch, self.kind, self.site.currency)
+                    batch.drop_bad()
+                    if lacks_ids and not layout.is_of_rejects:  # which only ever add to their period
+                        self.periods.see(number, batch)
+                    destination.add(batch)
+                    count += len(batch)
+                    self.progress(0.8 * (done + len(own) * reader.rows_done / reader.survey.row_count) / len(layouts))
+            done += len(own)
+        return count
+
+    def _describe(self, layouts: list[Layout]) -> None:
+        report = self.report
+        report.tables = list(dict.fromkeys(self.findings.tables))[:100]
+        for layout in layouts[:1]:
+            report.columns = {name: str(source) for name, source in layout.sources.items()}
+            for name in dict.fromkeys(name for spread in layout.spreads for name in spread):
+                report.columns[name] = first_of(spread[name] for spread in layout.spreads if name in spread)
+        unused = (column.name for layout in layouts for column in layout.unused if not layout.is_of_rejects)
+        report.ignored_columns = list(dict.fromkeys(unused))
+        report.warnings += [f"{layout.grid.sheet}: {doubt}" for layout in layouts for doubt in layout.grid.doubts]
+        if self.periods.spans:
+            message = _("No column holds %(field)s, so each row got an id from its content.")
+            report.warnings.append(message % {"field": self.kind.id_field})
+
+    def _refuse_bad_rows(self) -> ImportRefused:
+        report = self.report
+        counts = {
+            "count": report.rejected,
+            "read": report.read,
+            "tables": first_of(dict.fromkeys(self.source.files), 3),
+        }
+        head = ngettext(
+            "%(tables)s: %(count)d of %(read)d records is bad, so nothing was stored.",
+            "%(tables)s: %(count)d of %(read)d records are bad, so nothing was stored.",
+            report.rejected,
+        )
+        lines = [head % counts, *(f"  {row}" for row in report.bad_rows[:5])]
+        if not report.is_mostly_bad:
+            lines.append(advice.SKIP_BAD.after(""))
+        elif report.rejected < report.read:
+            lines.append(_("The file may be damaged, and its other rows may be wrong too."))
+        return ImportRefused("\n".join(lines))

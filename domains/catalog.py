@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from django.core.exceptions import FieldDoesNotExist, ImproperlyConfigured
-from django.db.models import Model, Q
+from django.db.models import Model, Q, QuerySet
 
 from core.formats import Lang
 from domains.models.base import Interval, Periodic
@@ -144,6 +144,9 @@ class Row(Protocol):
 
     def is_recorded(self, name: str) -> bool:
         """Whether any row has a value in this field."""
+
+    def visible(self, model: type[Model]) -> QuerySet[Any]:
+        """The rows of another model that the caller may see, for a subquery."""
 
 
 @dataclass(frozen=True)

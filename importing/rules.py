@@ -63,8 +63,11 @@ def check_row(kind: ImportKind, row: Any) -> tuple[str, list[str]]:
 
 def _check_values(batch: Batch, kind: ImportKind) -> None:
     values = batch.values
-    if "end_time" in values:
-        _check_interval(batch)
+    for start, end in (("start_time", "end_time"), ("start_date", "end_date")):
+        if end in values:
+            _check_interval(batch, start, end)
+    if kind.name == "work_orders":
+        _check_breakdowns(batch)
     if kind.name == "production":
         _check_production(batch)
     if "delivered_date" in values:
@@ -85,10 +88,16 @@ def _keep_one(batch: Batch, first: str, second: str) -> None:
     batch.values[second] = seconds
 
 
-def _check_interval(batch: Batch) -> None:
-    for position, start, end in batch.rows("start_time", "end_time"):
+def _check_interval(batch: Batch, *ends: str) -> None:
+    for position, start, end in batch.rows(*ends):
         if start and end and end < start:
             batch.reject(position, _("It ends before it starts."))
+
+
+def _check_breakdowns(batch: Batch) -> None:
+    for position, breakdown in batch.rows("breakdown"):
+        if breakdown not in (None, 0, 1):
+            batch.reject(position, _("Its breakdown is neither yes nor no."))
 
 
 def _check_production(batch: Batch) -> None:

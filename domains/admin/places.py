@@ -110,6 +110,12 @@ def tags(request: HttpRequest, row: Named) -> dict[str, Any] | None:
 
 
 @PANELS.register(LATEST, position=21)
+def drilling_jobs(request: HttpRequest, row: Named) -> dict[str, Any] | None:
+    of_rig = only("rig", [row.name] if isinstance(row, Rig) else [])
+    return latest(request, "drilling_jobs", of_rig, "job_id", "well_id", "type", "start_date", "end_date")
+
+
+@PANELS.register(LATEST, position=21)
 def drilling_events(request: HttpRequest, row: Named) -> dict[str, Any] | None:
     of_rig = only("rig", [row.name] if isinstance(row, Rig) else [])
     return latest(request, "drilling_events", of_rig, "start_time", "well_id", "event_type", "sub_cause", "hours")

@@ -44,6 +44,13 @@ class DefermentAdmin(RecordAdmin):
     date_hierarchy = "start_time"
 
 
+@admin.register(models.DrillingJob)
+class DrillingJobAdmin(RecordAdmin):
+    menu = Menu(Section.OPERATIONS, "engineering", 49)
+    columns = ("job_id", "well_id", "type", "rig", "start_date", "end_date", "planned_days", "afe_usd")
+    date_hierarchy = "start_date"
+
+
 @admin.register(models.DrillingEvent)
 class DrillingEventAdmin(RecordAdmin):
     menu = Menu(Section.OPERATIONS, "precision_manufacturing", 50)

@@ -55,6 +55,12 @@ def deferments(request: HttpRequest, well: Well) -> dict[str, Any] | None:
 
 
 @WELL_PANELS.register(LATEST, position=21)
+def drilling_jobs(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    of_well = only("well_id", [well.name])
+    return latest(request, "drilling_jobs", of_well, "job_id", "type", "start_date", "end_date", "afe_usd")
+
+
+@WELL_PANELS.register(LATEST, position=21)
 def drilling_events(request: HttpRequest, well: Well) -> dict[str, Any] | None:
     of_well = only("well_id", [well.name])
     return latest(request, "drilling_events", of_well, "start_time", "event_type", "sub_cause", "hours")

@@ -1,5 +1,5 @@
 from domains.models.base import RECORDS, Named, Record
-from domains.models.drilling import DrillingEvent, Rig, RigAlias
+from domains.models.drilling import DrillingEvent, DrillingJob, Rig, RigAlias
 from domains.models.hsse import ExposureHours, Incident, Location, LocationAlias
 from domains.models.imports import Import, ImportProfile
 from domains.models.journal import ChangeSet, Layer
@@ -17,6 +17,7 @@ __all__ = [
     "ChangeSet",
     "Deferment",
     "DrillingEvent",
+    "DrillingJob",
     "ExposureHours",
     "GlossaryTerm",
     "Import",

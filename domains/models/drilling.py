@@ -1,9 +1,19 @@
 from django.db import models
+from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from core.fields import ExactCharField
 from domains.keys import NAME_LENGTH
-from domains.models.base import Alias, Interval, category_field, ends_after_start, money_field, number_field, unit_field
+from domains.models.base import (
+    Alias,
+    Interval,
+    Record,
+    category_field,
+    ends_after_start,
+    money_field,
+    number_field,
+    unit_field,
+)
 from domains.models.places import PlacedInField, link_field
 from domains.models.wells import Well
 
@@ -61,3 +71,34 @@ class DrillingEvent(Interval):
 
     def __str__(self) -> str:
         return f"{self.well} {self.event_type} {self.sub_cause}".strip()
+
+
+class DrillingJob(Record):
+    """The drilling of a well, or a workover, with its plan. Its events are the well's that start within its dates."""
+
+    job_id = ExactCharField(_("job"), max_length=NAME_LENGTH, unique=True)
+    well = models.ForeignKey(Well, models.PROTECT, related_name="drilling_jobs", verbose_name=_("well"))
+    type = category_field(_("type"))
+    rig = link_field("domains.Rig", _("rig"), "drilling_jobs")
+    start_date = models.DateField(_("start"), null=True, blank=True, db_index=True)
+    end_date = models.DateField(_("end"), null=True, blank=True, help_text=_("Leave it empty until the job is over."))
+    planned_days = number_field(_("planned days"))
+    planned_depth_m = number_field(_("planned depth (m)"))
+    planned_depth_unit = unit_field()
+    afe_usd = money_field(_("AFE (USD)"))
+
+    class Meta:
+        db_table = "drilling_jobs"
+        verbose_name = _("drilling job")
+        verbose_name_plural = _("drilling jobs")
+        ordering = ["-start_date", "-job_id"]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(start_date__isnull=True) | Q(end_date__isnull=True) | Q(end_date__gte=F("start_date")),
+                name="drilling_job_ends_after_start",
+                violation_error_message=_("It cannot end before it starts."),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.job_id

@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.fields import ExactCharField
 from domains.keys import NAME_LENGTH
-from domains.models.base import Alias, Record, category_field, money_field
+from domains.models.base import Alias, Record, category_field, money_field, number_field
 from domains.models.places import PlacedInField, link_field
 
 
@@ -36,9 +36,14 @@ class WorkOrder(Record):
     area = category_field(_("area"))
     priority = models.IntegerField(_("priority"), null=True, blank=True, help_text=_("1 is the most urgent."))
     status = category_field(_("status"))
+    created_date = models.DateField(_("raised on"), null=True, blank=True, db_index=True)
     due_date = models.DateField(_("due date"), null=True, blank=True, db_index=True)
     completed_date = models.DateField(_("completed on"), null=True, blank=True)
     type = category_field(_("type"))
+    breakdown = models.PositiveSmallIntegerField(
+        _("breakdown"), null=True, blank=True, choices=[(1, _("Yes")), (0, _("No"))]
+    )
+    downtime_hours = number_field(_("downtime (hours)"))
     description = models.TextField(_("description"), blank=True, default="")
     cost = money_field(_("cost"))
     currency = ExactCharField(_("currency"), max_length=3)

@@ -73,6 +73,11 @@ def seconds_into_the_day(scope: Scope, field: str, day_starts_at: int) -> Any:
     return Remainder(local - int(_ORIGIN.timestamp()) - day_starts_at, DAY)
 
 
+def local_date(path: str, first: datetime, last: datetime) -> Any:
+    """The site's date at each row's time, which lies between these two."""
+    return DateOfEpoch(EpochSeconds(path) + _offset(path, first, last))
+
+
 def _odd_seconds() -> int:
     """How far the site's hours are from starting with UTC's: half an hour in India."""
     return _offset_at(timezone.now()) % HOUR

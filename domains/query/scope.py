@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Model, Q, QuerySet
 from django.db.models.functions import NullIf
 
 from core.access import can, visible
@@ -93,6 +93,9 @@ class Scope:
 
     def is_recorded(self, name: str) -> bool:
         return self._first_missing(name) is None
+
+    def visible(self, model: type[Model]) -> QuerySet[Any]:
+        return visible(self.caller.user, model).order_by()
 
     def require(self, name: str, even_if_empty: bool = False) -> None:
         """Refuse a field that no row has. With no rows at all there is no data, which is another matter."""

@@ -1,5 +1,15 @@
-from domains.catalog import Agg, Field, Kind, Ratio, Role, Subject, flag, measured, register
-from domains.models import DrillingEvent, Meaning
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import F, Func, Max, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce, NullIf
+from django.utils import timezone
+
+from domains.catalog import Agg, Field, Kind, Ratio, Role, Row, Subject, flag, measured, register
+from domains.models import DrillingEvent, DrillingJob, Meaning
+from domains.query.buckets import local_date
+from domains.sql import AsFloat, hours_between
 from domains.subjects.production import DURATION
 from domains.subjects.wells import OF_A_WELL
 from domains.units import Quantity
@@ -30,5 +40,84 @@ DRILLING_EVENTS = register(
             Ratio("npt_share", "hours", "hours", where="npt", higher_is_better=False),
             Ratio("cost_per_hour", "cost_usd", "hours", unit="USD/h", higher_is_better=False),
         ),
+    )
+)
+
+
+def with_jobs(events: QuerySet[Any], jobs: QuerySet[Any]) -> QuerySet[Any]:
+    """Events with their `job`: the well's job whose dates hold their start. Of two such, it is the later."""
+    ends = DrillingEvent.objects.aggregate(first=Min("start_time"), last=Max("start_time"))
+    first, last = ends["first"] or timezone.now(), (ends["last"] or timezone.now()) + timedelta(days=1)
+    lasting = Q(end_date__isnull=True) | Q(end_date__gte=OuterRef("day"))
+    holding = jobs.filter(lasting, well=OuterRef("well"), start_date__lte=OuterRef("day"))
+    return events.annotate(
+        day=local_date("start_time", first, last),
+        last_day=Coalesce(local_date("end_time", first, last), "day"),
+        job=Subquery(holding.order_by("-start_date", "-job_id").values("pk")[:1]),
+    )
+
+
+def _of_events(row: Row, function: str, column: str) -> Any:
+    events = with_jobs(row.visible(DrillingEvent), row.visible(DrillingJob))
+    its_own = events.filter(well=OuterRef("well"), job=OuterRef("pk"))
+    return Subquery(its_own.values(figure=Func(column, function=function)))
+
+
+def _days(row: Row) -> Any:
+    return hours_between("start_date", Coalesce("end_date", _of_events(row, "MAX", "last_day"))) / 24.0
+
+
+def _figure(name: str, compute: Callable[[Row], Any], *needs: str, **options: Any) -> Field:
+    return Field(name, Kind.NUMBER, compute=compute, needs=needs, **{"higher_is_better": False} | options)
+
+
+DRILLING_JOBS = register(
+    Subject(
+        "drilling_jobs",
+        DrillingJob,
+        key=("job_id",),
+        required=("well_id",),
+        time="start_date",
+        summary=("count", "days", "cost_usd"),
+        fields=(
+            Field("job_id", Kind.ID),
+            *OF_A_WELL,
+            Field("type", Kind.CATEGORY, role=Role.KIND),
+            Field("rig", Kind.NAME),
+            Field("start_date", Kind.DATE, role=Role.START),
+            Field("end_date", Kind.DATE, role=Role.DONE_DATE),
+            _figure(
+                "days",
+                lambda row: _days(row) * 24.0,
+                "start_date",
+                quantity=Quantity.DURATION,
+                unit="days",
+                role=Role.DURATION,
+            ),
+            _figure("cost_usd", lambda row: _of_events(row, "SUM", "cost_usd"), unit="USD", is_money=True),
+            _figure(
+                "depth",
+                lambda row: NullIf(_of_events(row, "MAX", "depth_m"), 0.0),
+                quantity=Quantity.LENGTH,
+                aggregate=Agg.MAX,
+                role=Role.DEPTH,
+                higher_is_better=None,
+            ),
+            Field("planned_days", Kind.NUMBER),
+            measured("planned_depth", Quantity.LENGTH, aggregate=Agg.MAX),
+            Field("afe_usd", Kind.NUMBER, unit="USD", is_money=True),
+            _figure("overspend", lambda row: AsFloat(row["cost_usd"] - F("afe_usd")), "afe_usd", unit="USD"),
+            _figure("extra_days", lambda row: _days(row) - F("planned_days"), "planned_days"),
+            flag("finished", lambda row: Q(end_date__lte=row.today), "start_date", role=Role.FINISHED),
+            flag(
+                "under_way",
+                lambda row: Q(start_date__lte=row.today) & ~Q(end_date__lte=row.today),
+                "start_date",
+                role=Role.UNFINISHED,
+            ),
+            flag("over_afe", lambda row: Q(afe_usd__lt=row["cost_usd"]), "afe_usd"),
+            flag("over_plan", lambda row: Q(planned_days__lt=_days(row)), "planned_days"),
+        ),
+        ratios=(Ratio("cost_per_metre", "cost_usd", "depth", unit="USD/m", higher_is_better=False),),
     )
 )

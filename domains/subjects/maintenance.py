@@ -3,6 +3,7 @@ from django.db.models import F, Q
 from domains.catalog import Agg, Entity, Field, Kind, Role, Row, Subject, flag, register
 from domains.models import Meaning, WorkOrder
 from domains.subjects.purchasing import days_between
+from domains.units import Quantity
 
 
 def _backlog(row: Row) -> Q:
@@ -21,12 +22,18 @@ WORK_ORDERS = register(
             Field("area", Kind.CATEGORY, entity=Entity.AREA),
             Field("priority", Kind.NUMBER, aggregate=Agg.MEAN, role=Role.PRIORITY),
             Field("status", Kind.CATEGORY, scale=Meaning.Scale.WORK_STATUS),
+            Field("created_date", Kind.DATE, role=Role.START),
             Field("due_date", Kind.DATE, role=Role.DUE_DATE),
             Field("completed_date", Kind.DATE, role=Role.DONE_DATE),
             Field("type", Kind.CATEGORY, role=Role.KIND),
             Field("description", Kind.TEXT, role=Role.DESCRIPTION),
             Field("cost", Kind.NUMBER, unit_attr="currency", is_money=True, higher_is_better=False),
             Field("currency", Kind.CATEGORY),
+            Field("breakdown", Kind.NUMBER),
+            Field(
+                "downtime_hours", Kind.NUMBER, quantity=Quantity.DURATION, role=Role.DURATION, higher_is_better=False
+            ),
+            flag("broke_down", lambda row: Q(breakdown=1), "breakdown", higher_is_better=False),
             days_between("days_overdue", "due_date", "completed_date", or_today=True, role=Role.TIME_OVERDUE),
             flag("backlog", _backlog, "status", role=Role.UNFINISHED),
             flag(

@@ -162,6 +162,7 @@ class Field:
     is_money: bool = False
     aggregate: Agg = Agg.SUM  # how its values combine when a question does not say
     zero_is_missing: bool = False
+    is_rate: bool = False  # a volume that is stored, and shown, for one day
     scale: str = ""  # the Meaning.Scale that gives its words their meanings
     compute: Callable[[Row], Any] | None = None  # an expression, or for a flag a Q
     needs: tuple[str, ...] = ()  # what `compute` uses: each must be recorded, where "a|b" is either
@@ -216,6 +217,7 @@ class Subject:
     never_mixed: tuple[str, ...] = ()  # values are never added or averaged across these fields
     trusted: str = ""  # a flag without which a row is left out of statistics
     exceptions: str = ""  # a flag; where some rows lack it the table is a full log, so no rows means no data, not 0
+    left_out: str = ""  # a flag whose rows count only where it, or their status, is asked about
     mention: str = ""  # a flag whose rows a total owns up to holding
     spread_months: bool = False  # a month's row may be divided over its days
     words_file: Path | None = None

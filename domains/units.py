@@ -18,6 +18,7 @@ class Quantity(StrEnum):
     LENGTH = "length"
     DURATION = "duration"
     GAS_OIL_RATIO = "gas_oil_ratio"
+    CONDENSATE_GAS_RATIO = "condensate_gas_ratio"
     EQUIVALENT = "equivalent"
 
 
@@ -102,6 +103,8 @@ _define(Unit("days", (Quantity.DURATION,), 24), "day hari")
 _define(Unit("Sm3/Sm3", (Quantity.GAS_OIL_RATIO,), 1), "m3/m3")
 _define(Unit("scf/bbl", (Quantity.GAS_OIL_RATIO,), _SCF / _BBL), "scf/stb")
 _define(Unit("MSCF/bbl", (Quantity.GAS_OIL_RATIO,), 1e3 * _SCF / _BBL), "mcf/bbl mscf/stb")
+_define(Unit("bbl/MMSCF", (Quantity.CONDENSATE_GAS_RATIO,), _BBL / (1e6 * _SCF)), "stb/mmscf bbl/mmcf bbls/mmscf")
+_define(Unit("Sm3/1e6 Sm3", (Quantity.CONDENSATE_GAS_RATIO,), 1e-6), "m3/1e6m3")
 
 
 def find_unit(text: str, quantity: Quantity | None = None) -> Unit | None:

@@ -42,7 +42,7 @@ def _in_options(subject: Subject) -> Iterator[str]:
     for option in ("key", "required", "never_mixed"):
         for name in getattr(subject, option):
             yield from _unknown(subject, option, name)
-    for option in ("trusted", "exceptions", "mention"):
+    for option in ("trusted", "exceptions", "left_out", "mention"):
         yield from _unknown(subject, option, getattr(subject, option), Kind.FLAG)
     for name in subject.summary:
         if name != "count" and name not in subject.ratio_by_name:

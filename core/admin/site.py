@@ -23,7 +23,7 @@ class SiteSettingsAdmin(GatedAdmin):
     menu = Menu(Section.SITE, "settings", 70)
     readonly_fields = ["time_zone"]
     fieldsets = [
-        (None, {"fields": ["currency", "day_first", "time_zone"]}),
+        (None, {"fields": ["currency", "day_first", "time_zone", "production_day_start"]}),
         (
             _("Units"),
             {

@@ -18,6 +18,12 @@ class SiteSettings(models.Model):
         help_text=_("For amounts that name no currency."),
     )
     day_first = models.BooleanField(_("day first"), default=True, help_text=_("03/09/2025 is 3 September."))
+    production_day_start = models.PositiveSmallIntegerField(
+        _("production day starts at"),
+        default=0,
+        choices=[(hour, f"{hour:02}:00") for hour in range(24)],
+        help_text=_("A production day is named for the date on which it starts. Stored dates do not change."),
+    )
     liquid_unit = models.CharField(_("liquid unit"), max_length=10, default="bbl", choices=_choices("bbl", "Sm3"))
     gas_unit = models.CharField(_("gas unit"), max_length=10, default="MMSCF", choices=_choices("MMSCF", "MSCF", "Sm3"))
     pressure_unit = models.CharField(_("pressure unit"), max_length=10, default="psi", choices=_choices("psi", "bar"))

@@ -48,7 +48,7 @@ def unit_of(field: Field, symbol: str) -> Unit:
     stored = {Quantity.PRESSURE: "bar", Quantity.LENGTH: "m"}.get(field.quantity, "Sm3")  # type: ignore[arg-type]
     unit = find_unit(symbol, field.quantity) or find_unit(stored)
     assert unit is not None
-    return unit.per_day(False)
+    return unit.per_day(field.is_rate)
 
 
 def site_unit(field: Field, site: SiteSettings) -> Unit:
@@ -60,7 +60,7 @@ def figure(field: Field, value: float | Decimal, symbol: str = "") -> str:
     """A stored number with its unit. `symbol` is the row's own unit or currency, where the field has one."""
     if is_measured(field):
         unit = unit_of(field, symbol)
-        value, symbol = formats.tidy(unit.from_stored(float(value))), unit.symbol
+        value, symbol = formats.tidy(unit.from_stored(float(value))), str(unit)
     elif field.quantity == Quantity.DURATION:
         value, symbol = round(float(value), 2), _("h")
     return formats.amount(float(value), symbol or field.unit, language())
@@ -93,7 +93,7 @@ def stored_values(row: Any) -> list[tuple[str, str]]:
             continue
         if subject and (field := measured.get(stored.name)):
             unit = unit_of(field, getattr(row, field.unit_attr))
-            value, title = f"{unit.from_stored(value):.12g} {unit.symbol}", str(label(subject, field.name))
+            value, title = f"{unit.from_stored(value):.12g} {unit}", str(label(subject, field.name))
         values.append(
             (title, f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S}" if isinstance(value, datetime) else str(value))
         )

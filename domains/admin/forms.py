@@ -48,9 +48,8 @@ class RecordForm(forms.ModelForm):
         self.initial[field.unit_attr] = unit.symbol
         self.fields[field.attr].label = label(subject, field.name)
         assert field.quantity is not None
-        self.fields[field.unit_attr] = forms.ChoiceField(
-            label=_("Unit"), choices=[(s, s) for s in unit_symbols(field.quantity)], widget=UnfoldAdminSelectWidget
-        )
+        units = [(symbol, str(unit_of(field, symbol))) for symbol in unit_symbols(field.quantity)]
+        self.fields[field.unit_attr] = forms.ChoiceField(label=_("Unit"), choices=units, widget=UnfoldAdminSelectWidget)
 
     def clean_currency(self) -> str:
         code = self.cleaned_data["currency"].upper()

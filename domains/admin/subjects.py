@@ -30,6 +30,13 @@ class ProductionAdmin(RecordAdmin):
     date_hierarchy = "date"
 
 
+@admin.register(models.WellTest)
+class WellTestAdmin(RecordAdmin):
+    menu = Menu(Section.OPERATIONS, "science", 25)
+    columns = ("test_date", "well_id", "hours", "oil", "gas", "water", "choke", "wellhead_pressure", "status")
+    date_hierarchy = "test_date"
+
+
 @admin.register(models.Target)
 class TargetAdmin(RecordAdmin):
     menu = Menu(Section.OPERATIONS, "flag", 30)

@@ -49,6 +49,11 @@ def production_charts(request: HttpRequest, well: Well) -> dict[str, Any] | None
     return {"tables": [table.model_dump(mode="json") for table in tables if table.chart]}
 
 
+@WELL_PANELS.register(LATEST, position=19)
+def well_tests(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    return latest(request, "well_tests", only("well_id", [well.name]), "test_date", "oil", "gas", "water")
+
+
 @WELL_PANELS.register(LATEST, position=20)
 def deferments(request: HttpRequest, well: Well) -> dict[str, Any] | None:
     return latest(request, "deferments", only("well_id", [well.name]), "start_time", "cause", "oil", "gas")

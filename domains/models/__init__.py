@@ -7,6 +7,7 @@ from domains.models.maintenance import Asset, AssetAlias, WorkOrder
 from domains.models.production import Deferment, Production, Target
 from domains.models.purchasing import PurchaseOrder, Vendor, VendorAlias
 from domains.models.sensors import Reading, Signal, SignalAlias
+from domains.models.well_tests import WellTest
 from domains.models.wells import Well, WellAlias
 from domains.models.wording import GlossaryTerm, Meaning
 
@@ -41,5 +42,6 @@ __all__ = [
     "VendorAlias",
     "Well",
     "WellAlias",
+    "WellTest",
     "WorkOrder",
 ]

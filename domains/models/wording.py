@@ -18,6 +18,7 @@ class Meaning(KnownToParser):
         ORDER_STATUS = "order_status", _("purchase order status")
         WORK_STATUS = "work_status", _("work order status")
         INCIDENT_STATUS = "incident_status", _("incident status")
+        TEST_STATUS = "test_status", _("well test status")
         INJURY = "injury", _("incident severity or category")
         ACTIVITY = "activity", _("drilling event type")
 
@@ -34,6 +35,7 @@ class Meaning(KnownToParser):
         ),
         Scale.WORK_STATUS: ("open", "in_progress", "on_hold", "completed", "closed", "cancelled"),
         Scale.INCIDENT_STATUS: ("open", "closed"),
+        Scale.TEST_STATUS: ("accepted", "rejected"),
         Scale.INJURY: (
             "fatality",
             "lti",
@@ -50,6 +52,7 @@ class Meaning(KnownToParser):
     NO_STAGE = "no_stage"  # of a code that only stands beside others, as NMAT does in "REL NMAT"
 
     LABELS = {
+        "accepted": _("accepted"),
         "approved": _("approved"),
         "cancelled": _("cancelled"),
         "closed": _("closed"),
@@ -69,6 +72,7 @@ class Meaning(KnownToParser):
         "on_hold": _("on hold"),
         "open": _("open"),
         "productive": _("productive"),
+        "rejected": _("rejected"),
         "restricted_work": _("restricted work"),
         "shipped": _("shipped"),
     }

@@ -59,6 +59,7 @@ def _run_one(query: Query, caller: Caller) -> Table:
     selection = selection_for(query, caller)
     table = measure(selection) if query.measures else list_records(selection)
     selection.note_undecided()
+    selection.note_left_out()
     caveats.note_running_on(selection)
     table.notes = selection.scope.notes
     table.covers = (iso(selection.covers[0]), iso(selection.covers[1])) if selection.covers else None

@@ -22,6 +22,10 @@ Group = dict[str, Any]
 RowsOf = Callable[[Group], QuerySet[Any]]
 _OF_ONE_ROW = (Agg.MIN, Agg.MAX, Agg.MEDIAN, Agg.STDDEV)
 VOLUMES = (Quantity.LIQUID, Quantity.GAS, Quantity.EQUIVALENT)
+_RATIO_UNITS = {  # in field units, and in metric ones
+    Quantity.GAS_OIL_RATIO: ("scf/bbl", "Sm3/Sm3"),
+    Quantity.CONDENSATE_GAS_RATIO: ("bbl/MMSCF", "Sm3/1e6 Sm3"),
+}
 
 
 def effective_agg(field: Field, measure: Measure) -> Agg:
@@ -78,7 +82,12 @@ class FieldFigure(Figure):
         self.valued = self.eligible & self.scope.present(self.field.name)
         asked = find_unit(measure.unit or "")
         self.asks_rate = bool(asked and asked.is_rate)
-        if asked and self.asks_rate and self.field.quantity and not selection.subject.is_periodic:
+        if (
+            asked
+            and self.asks_rate
+            and self.field.quantity
+            and not (selection.subject.is_periodic or self.field.is_rate)
+        ):
             raise NotRecorded(self.scope.say("no_conversion", have=asked.symbol, want=measure.unit))
 
     def _choose_grain(self) -> None:
@@ -229,10 +238,10 @@ class RatioFigure(Figure):
         return float(over or 0) / float(under) * (100 if self.ratio.unit == "%" else 1)
 
     def shown(self, groups: list[Group]) -> Shown:
-        if not self.ratio.quantity or not (oil := self.terms["under"]):
+        if not self.ratio.quantity or not (under := self.terms["under"]):
             return Shown(self.ratio.unit)
-        metric = "m3" in display_unit(oil, None, self._arrived_in(groups, "under")).symbol
-        unit = find_unit(self.measure.unit or ("Sm3/Sm3" if metric else "scf/bbl"))
+        metric = "m3" in display_unit(under, None, self._arrived_in(groups, "under")).symbol
+        unit = find_unit(self.measure.unit or _RATIO_UNITS[self.ratio.quantity][metric])
         assert unit
         return Shown(unit.symbol, unit.factor)
 

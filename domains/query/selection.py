@@ -40,6 +40,7 @@ class Selection:
         self._in_period = self._period(query.period)
         if self.scope.counted:  # a value that the other grain outranks must not pass a filter either
             self._filters = [(condition, passing(self.scope, condition)) for condition in query.filters]
+        self._counted = self._not_left_out()
         self.trust = self.scope[self.subject.trusted] if self._leaves_out_untrusted() else Q()
 
     @property
@@ -48,7 +49,7 @@ class Selection:
 
     @property
     def with_untrusted(self) -> QuerySet[Any]:
-        return self.scope.select(self._in_period, self._only, *(q for _, q in self._filters))
+        return self.scope.select(self._in_period, self._only, self._counted, *(q for _, q in self._filters))
 
     @property
     def in_any_period(self) -> QuerySet[Any]:
@@ -108,6 +109,18 @@ class Selection:
                 others = (q for other, q in self._filters if other is not condition)
                 if count := self.scope.select(self._in_period, unknown, *others).count():
                     self.scope.note("unmapped", n=count, field=self.scope.label(word))
+
+    def note_left_out(self) -> None:
+        chosen = (self._in_period, self._only, *(q for _, q in self._filters))
+        if self._counted and (count := self.scope.select(~self._counted, *chosen).count()):
+            self.scope.note("left_out", n=count, flag=self.scope.label(self.subject.left_out))
+
+    def _not_left_out(self) -> Q:
+        query, flag = self.query, self.subject.left_out
+        asked = {condition.field for condition in (*query.filters, *query.share)} | set(query.group_by)
+        if not flag or query.all_quality or query.behind or asked & {flag, self.subject.name_of(Role.STATUS)}:
+            return Q()
+        return ~self.scope[flag]
 
     def _whose(self) -> list[Q]:
         if not self.is_full_log:

@@ -70,7 +70,7 @@ def display_unit(field: Field, asked: str | None, arrived_in: Collection[str | N
 
 def shown_in(scope: Scope, field: Field, asked: str | None, arrived_in: Collection[str | None], rate: bool) -> Shown:
     if field.quantity:
-        unit = display_unit(field, asked, arrived_in)
+        unit, rate = display_unit(field, asked, arrived_in), rate or field.is_rate
         if unit.is_rate and rate and asked and asked.isupper():
             return Shown(asked, unit.factor)  # BOPD stays BOPD
         label = scope.say(unit.symbol) if field.quantity == Quantity.DURATION else str(unit.per_day(rate))

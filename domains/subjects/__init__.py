@@ -1,5 +1,5 @@
 """The subjects that Sumur ships. Importing this package registers them."""
 
-from domains.subjects import drilling, hsse, maintenance, production, purchasing, sensors, wells
+from domains.subjects import drilling, hsse, maintenance, production, purchasing, sensors, well_tests, wells
 
-__all__ = ["drilling", "hsse", "maintenance", "production", "purchasing", "sensors", "wells"]
+__all__ = ["drilling", "hsse", "maintenance", "production", "purchasing", "sensors", "well_tests", "wells"]

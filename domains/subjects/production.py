@@ -94,6 +94,7 @@ PRODUCTION = register(
         ratios=(
             Ratio("water_cut", "water", "liquid", given="hydrocarbon_liquid", higher_is_better=False),
             Ratio("gor", "gas", "oil", unit="", quantity=Quantity.GAS_OIL_RATIO, higher_is_better=False),
+            Ratio("cgr", "condensate", "gas", unit="", quantity=Quantity.CONDENSATE_GAS_RATIO, higher_is_better=True),
             Ratio("uptime", "hours_on", "calendar_hours", higher_is_better=True),
         ),
     )

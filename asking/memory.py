@@ -53,6 +53,7 @@ class Memory(BaseModel):
         return self.model_dump(mode="json", exclude_defaults=True) | {"lang": self.lang}
 
 
-def remember(stored: dict[str, Any], query: Query, table: Table) -> dict[str, Any]:
-    """Add what the answer picked out, for a follow-up's "that well"."""
-    return Memory.read(stored).model_copy(update={"focus": focus_of(query, table)}).stored() if stored else {}
+def remember(stored: dict[str, Any], query: Query | None, table: Table) -> dict[str, Any]:
+    """Add what the answer picked out, for a follow-up's "that well". An analysis says so in its summary's `picked`."""
+    focus = focus_of(query, table) if query else Focus(members=table.summary.get("picked", {}))
+    return Memory.read(stored).model_copy(update={"focus": focus}).stored() if stored else {}

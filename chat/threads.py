@@ -78,8 +78,9 @@ def asked_again(thread: list[Step], caller: Caller, day: date | None = None) -> 
             asked.obstacle = f"{_('This follows on from a question that can no longer be answered.')} {why}".strip()
             break
         asked.memory = parsed.memory
-        for route in parsed.plan.routes:
-            if (query := query_in(route)) and (data := execute(Plan(routes=[route]), caller)[0].data):
-                asked.memory = remember(asked.memory, query, Table.model_validate(data))
+        routes = [route for route in parsed.plan.routes if route.tool]
+        for route in list(filter(query_in, routes)) or routes:
+            if "columns" in (data := execute(Plan(routes=[route]), caller)[0].data or {}):
+                asked.memory = remember(asked.memory, query_in(route), Table.model_validate(data))
                 break
     return asked

@@ -57,9 +57,9 @@ def compose(understanding: Understanding, sources: list[Source], caller: Caller)
 
     texts = [understanding.message, *(part.text for part in parts), *understanding.notes]
     memory = understanding.memory
-    ranked = next((source for source in sources if source.data and query_in(source.route)), None)
-    if ranked and (query := query_in(ranked.route)):
-        memory = remember(memory, query, Table.model_validate(ranked.data))
+    tables = [source for source in sources if isinstance(source.data, dict) and "columns" in source.data]
+    for ranked in ([source for source in tables if query_in(source.route)] or tables)[:1]:
+        memory = remember(memory, query_in(ranked.route), Table.model_validate(ranked.data))
     return Composed(
         outcome=next(
             (outcome for outcome in _BEST_FIRST if any(part.outcome == outcome for part in parts)), "declined"

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from asking import documents, site
 from asking.asides import without_asides
 from asking.cues import Cue
-from asking.examples.library import DefaultPeriod, Part, known_terms
+from asking.examples.library import DefaultPeriod, Example, Part, known_terms
 from asking.examples.matching import Match, matches
 from asking.examples.terms import PERIOD, Piece, of_question, phrases_for, terms_that_are
 from asking.grammar.binding import assemble
@@ -82,10 +82,25 @@ def _has_a_pronoun(tagged: Tagged) -> bool:
     return bool(words - terms_that_are("not_pointing")) or any(token.possessed for token in tagged.tokens)
 
 
+def _as_the_site_allows(example: Example, caller: Caller) -> Example:
+    """Where the site does not record what its plan needs, an example has its other plan, or is declined."""
+    if not (example.otherwise or example.not_kept) or all(_is_kept(part, caller) for part in example.plan):
+        return example
+    return example.model_copy(update={"plan": example.otherwise})
+
+
+def _is_kept(part: Part, caller: Caller) -> bool:
+    """What the asker may not read counts as kept, so that they are told that it is not permitted."""
+    subject, fields = part.about, [*part.measures, *(condition.field for condition in part.filters)]
+    if not site.may_read(caller.user, subject):
+        return True
+    return site.has_rows(caller.user, subject) and all(site.is_recorded(subject, name, caller) for name in fields)
+
+
 class Filling:
     def __init__(self, tagged: Tagged, caller: Caller, before: Memory, pieces: list[Piece], match: Match) -> None:
         self.tagged, self.caller, self.before, self.pieces = tagged, caller, before, pieces
-        self.match, self.example = match, match.example
+        self.match, self.example = match, _as_the_site_allows(match.example, caller)
         self.notes: list[str] = []
         self.filtered: set[int] = set()  # the tokens that became filters which the check could not trace to them
         self.limit, self.rest = self._top_n()

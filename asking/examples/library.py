@@ -34,14 +34,15 @@ class Example(BaseModel):
 
     name: str
     plan: list[Part] = []
+    otherwise: list[Part] = []  # the plan on a site that does not record what `plan` needs
     documents: bool = False  # the documents answer it; beside `not_kept`, they may
-    not_kept: dict[Lang, str] = {}  # what it asks for, which no table holds
+    not_kept: dict[Lang, str] = {}  # what it asks for, which no table holds; beside a plan, on a site that lacks it
     needs: list[str] = []  # "period", "day", or fields of which the question must name a value
     needs_rows: bool = False  # it is what the question means only where such records exist
     asked: dict[Lang, list[str]]
     near_misses: list[str] = Field([], alias="not")
 
-    @field_validator("plan", mode="before")
+    @field_validator("plan", "otherwise", mode="before")
     @classmethod
     def _one_or_several(cls, plan: object) -> object:
         return plan if isinstance(plan, list) else [plan]

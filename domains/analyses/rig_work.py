@@ -30,7 +30,7 @@ class JobParams(IndicatorParams):
     subject = "drilling_events"
 
     latest: bool = Field(False, description="Only the latest job.")
-    rank: Literal["longest", "shortest"] | None = Field(None, description="Order the jobs by their days.")
+    rank: Literal["highest", "lowest"] | None = Field(None, description="Order the jobs by their days.")
 
 
 @dataclass
@@ -85,14 +85,14 @@ def rig_jobs(params: JobParams, caller: Caller) -> Table:
     if not jobs and (params.latest or not table.covers):
         return table
     if params.rank:
-        jobs.sort(key=lambda job: job.days, reverse=params.rank == "longest")
+        jobs.sort(key=lambda job: job.days, reverse=params.rank == "highest")
     told = some_of([_told(job, caller) for job in jobs], caller)
     when = period_text(period, lang, with_preposition=True) if params.period else ""
     if params.latest:
         sentences = [say(lang, "latest_job", where=params.where(caller), job=told)]
     elif params.rank and jobs:
         facts = {"where": params.where(caller), "when": when, "job": _told(jobs[0], caller)}
-        sentences = [say(lang, f"{params.rank}_job", n=len(jobs), **facts)]
+        sentences = [say(lang, "longest_job" if params.rank == "highest" else "shortest_job", n=len(jobs), **facts)]
     else:
         sentences = [say(lang, "n_jobs", n=len(jobs), where=params.where(caller), when=when) + f": {told}" * bool(jobs)]
         sentences += [say(lang, "mean_days", n=round(mean(job.days for job in jobs), 2))] if jobs[1:] else []

@@ -42,7 +42,7 @@ def outcome(question, lang):
 
 
 def is_its(example, lang, found):
-    return example.not_kept[lang] in found if example.not_kept else found == example.name
+    return found == example.name or bool(example.not_kept and example.not_kept[lang] in found)
 
 
 @each_example

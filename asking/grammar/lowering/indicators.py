@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from asking.grammar.frames import Frame, Unclear
-from domains.catalog import Entity
+from domains.catalog import Agg, Entity
 from mcp_router.plans import Route
 from mcp_router.registry import tools
 
@@ -13,24 +14,51 @@ _PASSED_ON = {"subject", "analysis", "cues", "filters", "periods", "wells", "poo
 
 
 def indicator_routes(frame: Frame) -> list[Route]:
-    """Such a tool takes filters and a period. What a follow-up asks beyond its parameters is not dropped."""
+    """Such a tool takes filters and a period. What a follow-up asks beyond its parameters is not dropped.
+
+    There are no routes where a plain query can answer that instead.
+    """
+    params: Any = tools()[frame.analysis].params
+    given = _parameters(frame)
+    calls = [given | {"period": period} for period in frame.periods] or [given]
+    if _asks_no_more(frame, params) and _takes(params, calls[0]):
+        return [Route(tool=frame.analysis, params=to_jsonable_python(call, exclude_none=True)) for call in calls]
+    if getattr(params, "yields_to_queries", False) and (frame.measures or frame.has("count", "list")):
+        return []
+    raise Unclear("cannot_combine")
+
+
+def _parameters(frame: Frame) -> dict[str, Any]:
     given: dict[str, Any] = {
         "filters": frame.filters,
         "unit": next(iter(frame.units), None),
         "latest": bool(frame.pick),
+        "measures": frame.measures,
     }
-    given["rank"] = frame.ranks and ("longest" if frame.ranks[0].descending else "shortest")
-    given = {name: value for name, value in given.items() if value}
-    wells = frame.about.name_of(Entity.WELL)  # their answers name the wells in any case
-    others = frame.model_dump(exclude=_PASSED_ON, exclude_defaults=True)
-    if (
-        any(value not in (wells, [wells]) for value in others.values())
-        or frame.group_by
-        or any(rank.by for rank in frame.ranks)
-        or not set(given) <= set(tools()[frame.analysis].params.model_fields)
+    for rank in frame.ranks[:1]:
+        given |= {"rank": "highest" if rank.descending else "lowest", "top": rank.limit != 1 and rank.limit}
+    return {name: value for name, value in given.items() if value}
+
+
+def _asks_no_more(frame: Frame, params: Any) -> bool:
+    """Its answer names its members, by default wells, in any case. One that takes measures totals and averages them."""
+    members = frame.about.name_of(getattr(params, "members", Entity.WELL))
+    is_by_member = hasattr(params, "members") and frame.group_by == [members]
+    is_added = "measures" in params.model_fields and set(frame.aggs) <= {Agg.SUM, Agg.MEAN}
+    others = frame.model_dump(exclude={*_PASSED_ON, "measures", *["aggs"] * is_added}, exclude_defaults=True)
+    return not (
+        any(value not in (members, [members]) for value in others.values())
+        or (frame.group_by and not is_by_member)
+        or frame.ranks[1:]
+        or any(rank.by and [rank.by] != frame.measures for rank in frame.ranks)
         or (frame.pick and (frame.pick.limit != 1 or not frame.pick.descending))
         or frame.has("share", "trend", "fall", "rise", "change", "none")
-    ):
-        raise Unclear("cannot_combine")
-    calls = [given | {"period": period} for period in frame.periods] or [given]
-    return [Route(tool=frame.analysis, params=to_jsonable_python(call, exclude_none=True)) for call in calls]
+    )
+
+
+def _takes(params: Any, given: dict[str, Any]) -> bool:
+    try:
+        params.model_validate(given)
+    except ValidationError:
+        return False
+    return set(given) <= set(params.model_fields)

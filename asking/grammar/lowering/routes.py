@@ -38,8 +38,8 @@ _ANOMALIES: dict[Cue, list[str]] = {
 
 
 def routes_for(frame: Frame, caller: Caller) -> list[Route]:
-    if frame.analysis:
-        return indicator_routes(frame)
+    if frame.analysis and (routes := indicator_routes(frame)):
+        return routes
     frame = with_the_present(frame, caller)
     for analysis in (_attainment, _injury_rates, _change, _overview, _correlation, _anomalies, _sensor_trend):
         if routes := analysis(frame, caller):

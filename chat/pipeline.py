@@ -14,7 +14,7 @@ from chat.conversations import abandon_turn, begin_turn, earlier_for_a_model, fi
 from chat.models import Turn
 from chat.replies import Reply
 from chat.threads import asked_again
-from core import audit, llm, metrics, rates, tracing
+from core import audit, generations, llm, metrics, rates, tracing
 from core.api.errors import as_refusal
 from core.caller import Caller
 from core.formats import Lang
@@ -69,6 +69,7 @@ def ask(
     explain: bool = False,
 ) -> dict[str, Any]:
     """Return the whole reply to a conversation's next question."""
+    generations.catch_up()  # a batch of questions may outlast a change
     with tracing.traced():
         turn, caller = begin_turn(user, question, session_id), Caller(user, now or timezone.now())
         return _last_reply(_Answer(asked_in(turn, caller, lang, subject), caller, turn), explain)

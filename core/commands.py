@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.core.management import base
 from django.db import Error as DatabaseFailure
 
-from core import schema, tracing
+from core import generations, schema, tracing
 from core.jobs import PermanentFailure
 from core.refusals import Refusal
 
@@ -26,6 +26,8 @@ class BaseCommand(base.BaseCommand):
             with tracing.traced():
                 if self.needs_database and self._called_from_command_line:
                     schema.require_current()
+                if self.needs_database:
+                    generations.catch_up()
                 return super().execute(*args, **options)
         except base.CommandError:
             raise

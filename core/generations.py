@@ -3,9 +3,12 @@
 import threading
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Generic, TypeVar
 
-from django.db import connection
+from django.db import DatabaseError, connection
+from django.http import HttpRequest
+from django.utils.deprecation import MiddlewareMixin
 
 from core.models import Generation
 
@@ -42,3 +45,22 @@ class Cached(Generic[T]):
             if self._held is None or self._held[0] != mark:
                 self._held = (mark, self._build())
             return self._held[1]
+
+    def forget(self) -> None:
+        self._held = None
+
+
+FOLLOWED: list[Cached[None]] = []  # built for what they do to the process, which nothing would ask them for
+
+
+def catch_up() -> None:
+    """Call it as a request, a job or a command starts, and never inside a transaction that writes."""
+    with suppress(DatabaseError):  # the work itself will say what is wrong with the database
+        for followed in FOLLOWED:
+            followed.get()
+
+
+class CatchUpMiddleware(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> None:
+        if not request.path.rstrip("/").endswith(("/healthz", "/readyz")):  # which must not wait for the database
+            catch_up()

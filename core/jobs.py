@@ -14,7 +14,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
-from core import tracing
+from core import generations, tracing
 from core.models import Job, User
 from core.outages import is_disk_full
 
@@ -146,6 +146,7 @@ def _perform(job: Job) -> None:
         try:
             if job.kind not in HANDLERS:
                 raise PermanentFailure(f"This release has no job called {job.kind}.")
+            generations.catch_up()
             with _keeping_lease(job):
                 result = HANDLERS[job.kind](job)
         except Exception as error:

@@ -1,7 +1,7 @@
 """Subjects, declared once. Queries, tool schemas, the parser's words and import headers all derive from these."""
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, ItemsView, Iterator, Mapping, ValuesView
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
@@ -14,6 +14,7 @@ from django.db.models import Model, Q, QuerySet
 
 from core.formats import Lang
 from domains.models.base import Interval, Periodic
+from domains.models.own import OwnColumn
 from domains.units import Quantity
 
 WORDS_DIR = Path(__file__).parent / "words"
@@ -169,6 +170,8 @@ class Field:
     entity: Entity | None = None  # derived where `attr` leads to one
     role: Role | None = None  # derived for a status with a scale, a currency, a cost, and an interval's ends
     higher_is_better: bool | None = None  # None where "best" and "worst" mean nothing
+    refers_to: str = ""  # the subject whose IDs it holds
+    own: OwnColumn | None = None  # its definition, if it is one of the site's own
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "attr", self.attr or self.name)
@@ -221,6 +224,7 @@ class Subject:
     mention: str = ""  # a flag whose rows a total owns up to holding
     spread_months: bool = False  # a month's row may be divided over its days
     words_file: Path | None = None
+    given_words: Mapping[str, Any] | None = None  # what a words file would hold
     shape: Shape | None = None  # derived from the model, the time and `trusted`
     purpose: Purpose | None = None
 
@@ -275,7 +279,13 @@ class Subject:
 
     @cached_property
     def words(self) -> Mapping[str, Any]:
-        return tomllib.loads((self.words_file or WORDS_DIR / f"{self.name}.toml").read_text(encoding="utf-8"))
+        path = self.words_file or WORDS_DIR / f"{self.name}.toml"
+        return self.given_words or tomllib.loads(path.read_text(encoding="utf-8"))
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is one of the site's own tables."""
+        return self.name not in SUBJECTS.declared
 
     @property
     def is_periodic(self) -> bool:
@@ -349,7 +359,40 @@ def _shape_of(subject: Subject) -> Shape:
     return Shape.LOG if is_dated else Shape.REGISTER
 
 
-SUBJECTS: dict[str, Subject] = {}
+class Catalog(Mapping[str, Subject]):
+    """The subjects that code declares, under those that the site's own definitions make or extend.
+
+    Each change makes a new dictionary, since other threads may be going through the last.
+    """
+
+    def __init__(self) -> None:
+        self.declared: dict[str, Subject] = {}
+        self.own: dict[str, Subject] = {}
+        self._all: dict[str, Subject] = {}
+
+    def set_declared(self, subjects: dict[str, Subject]) -> None:
+        self.declared, self._all = subjects, subjects | self.own
+
+    def set_own(self, subjects: dict[str, Subject]) -> None:
+        self.own, self._all = subjects, self.declared | subjects
+
+    def __getitem__(self, name: str) -> Subject:
+        return self._all[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def values(self) -> ValuesView[Subject]:
+        return self._all.values()
+
+    def items(self) -> ItemsView[str, Subject]:
+        return self._all.items()
+
+
+SUBJECTS = Catalog()
 
 
 def register(subject: Subject) -> Subject:
@@ -357,7 +400,7 @@ def register(subject: Subject) -> Subject:
 
     if faults := faults_of(subject):
         raise ImproperlyConfigured(f"The subject {subject.name!r} cannot be registered: {'; '.join(faults)}.")
-    SUBJECTS[subject.name] = subject
+    SUBJECTS.set_declared(SUBJECTS.declared | {subject.name: subject})
     return subject
 
 

@@ -18,6 +18,7 @@ from domains.journal.rows import Action, Step
 from domains.journal.settling import Clash, absorb, settle
 from domains.keys import is_same_uwi, uwi_key
 from domains.models import ChangeSet, Named, Signal, Well
+from domains.own.tables import referrers
 
 
 @transaction.atomic
@@ -42,8 +43,8 @@ def merge(kept: Named, duplicates: Sequence[Named], user: Person) -> ChangeSet:
     _check_units([kept, *duplicates])
     _check_well_ids([kept, *duplicates])
     for duplicate in duplicates:
-        for relation in kept._meta.related_objects:
-            _move(relation.related_model, relation.field.attname, duplicate, kept, user, change)
+        for referrer, relation in referrers(model):
+            _move(referrer, relation.field.attname, duplicate, kept, user, change)
         ledger = Ledger(model)
         host, guest = ledger.load([kept.pk, duplicate.pk])
         absorb(host, guest, change.pk)

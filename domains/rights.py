@@ -8,10 +8,11 @@ from domains import models
 
 
 def grant_records() -> None:
-    journal = (models.ChangeSet, models.Layer)
-    everything = [model for model in apps.get_app_config("domains").get_models() if model not in journal]
+    # These have no rights of their own, or may name what the group does not see.
+    apart = (models.ChangeSet, models.Layer, models.OwnRow, models.OwnTable, models.OwnColumn)
+    everything = [model for model in apps.get_app_config("domains").get_models() if model not in apart]
     groups.grant(groups.ENGINEERS, groups.READ, *everything)
-    groups.grant(groups.DATA_STAFF, groups.EDIT, *everything, Job, SiteSettings)
+    groups.grant(groups.DATA_STAFF, groups.EDIT, *everything, models.OwnTable, models.OwnColumn, Job, SiteSettings)
     purchasing = (models.PurchaseOrder, models.WorkOrder, models.Vendor, models.VendorAlias)
     groups.grant(groups.PROCUREMENT, groups.EDIT, *purchasing, models.Asset, models.AssetAlias)
     safety = (models.Incident, models.ExposureHours, models.Location, models.LocationAlias)

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any, Protocol
 
+from django.db import IntegrityError
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -16,7 +17,8 @@ from core import generations
 from domains.catalog import Kind
 from domains.journal import scopes
 from domains.keys import name_key
-from domains.models import RECORDS, ChangeSet, Import
+from domains.models import RECORDS, ChangeSet, Import, OwnColumn, OwnTable
+from domains.models.own import MAX_ROWS
 from domains.names import find_ids
 from domains.units import find_unit
 from importing import advice
@@ -26,7 +28,7 @@ from importing.duplicates import Folder, Staged
 from importing.ids import Ids
 from importing.kinds import ImportField, ImportKind
 from importing.naming import ALIAS_SEPARATORS, Names, Register, Spellings
-from importing.report import SHOWN, Change, Report
+from importing.report import SHOWN, Change, ImportRefused, Report
 from importing.rules import infer_delivered
 from importing.staging import Staging
 
@@ -64,7 +66,8 @@ class TableDestination:
         self.scopes: list[Q] = []  # within which the import is all that there is
         # Another spelling of a stored well finds it, and does not rename it.
         key, insert_only = (["key"], ["name"]) if self.register else ([self.columns[n] for n in kind.key], [])
-        self.staging = Staging(kind.model, key, insert_only)
+        self.table: OwnTable | None = getattr(kind.model, "definition", None)
+        self.staging = Staging(kind.model, ["table_id", *key] if self.table else key, insert_only)
 
     def add(self, batch: Batch) -> None:
         if self.register:
@@ -74,7 +77,7 @@ class TableDestination:
             self.listed.update(batch.values[self.own_name], *aliases)
         if self.ids:
             self.ids.respell(batch, self.kind.id_field)
-        if "delivered_date" in batch.values:
+        if "delivered_date" in batch.values and not self.kind.by_name["delivered_date"].own:
             infer_delivered(batch, self.kind)
         values = batch.values | {name: s.words(batch) for name, s in self.spellings.items() if name in batch.values}
         units = values.pop(TAG_UNIT, ())
@@ -84,6 +87,8 @@ class TableDestination:
                 for pk, unit in dict.fromkeys(zip(values[name], units, strict=False)):
                     if unit.strip().casefold() not in MISSING:
                         names.expect_unit(pk, unit.strip(), batch.findings)
+        if self.table:
+            values["table_id"] = [self.table.pk] * len(batch)
         if len(batch):
             self.staging.add(batch.table, batch.lines, self._by_column(values))
 
@@ -114,6 +119,7 @@ class TableDestination:
         matched, report.updated = self.staging.compare()
         report.created = self.staging.count() - matched
         report.removed = len(self.stale)
+        self._check_room(report)
         report.overwrites = self.staging.digest(matched, self.stale) if matched or self.stale else ""
         report.new_rows = self._new_rows() if report.created else []
         report.changes = self._changes() if report.updated else []
@@ -127,6 +133,18 @@ class TableDestination:
         if self.register:
             added[_("aliases")] = [name for name, _owner in self.register.added.values()]
         report.new_names = {label: names[:MAX_LISTED_NAMES] for label, names in added.items() if names}
+
+    def _check_room(self, report: Report) -> None:
+        if self.table and (count := self.kind.model.objects.count() + report.created - report.removed) > MAX_ROWS:
+            message = _("An own table holds at most %(most)d rows, and this import would make them %(count)d.")
+            raise ImportRefused(message % {"most": MAX_ROWS, "count": count})
+
+    def _check_columns(self) -> None:
+        """A value for a column that has been retired or retyped meanwhile would be lost from sight."""
+        own = [field.own.pk for field in self.kind.fields if field.own]
+        live = OwnColumn.objects.filter(pk__in=own).exclude(state=OwnColumn.State.RETIRED)
+        if own and live.count() < len(own):
+            raise ImportRefused(_("The columns of this table were changed meanwhile. Start again."))
 
     def _new_rows(self) -> list[dict[str, str]]:
         rows = []
@@ -173,17 +191,20 @@ class TableDestination:
         if isinstance(value, Decimal):
             return f"{value:.2f}"
         if isinstance(value, float):
-            unit = find_unit(symbol)
+            unit = find_unit(symbol or field.unit)
             return f"{unit.from_stored(value):.12g} {unit}" if unit else f"{value:.12g}"
         return value.isoformat() if isinstance(value, date) else str(value)[:200]
 
     def commit(self, source: Import, report: Report) -> None:
         generations.bump(RECORDS)  # first: on MySQL its row lock makes imports take turns
+        self._check_columns()
         change = self._begin_change(source)
         # Where the preview matched nothing, the unique key guards against what has been stored since.
         all_are_new = report.created == self.staging.count()
         if report.overwrites:  # again, now that nobody else can write
             report.overwrites = self.staging.digest(self.staging.compare()[0], self.stale)
+        if all_are_new and self.table and self.staging.compare()[0]:  # an own table has no such key
+            raise IntegrityError
         for name, names in self.names.items():
             if ids := names.create(source):
                 self.staging.name_ids(self.columns[name], ids)

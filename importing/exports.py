@@ -59,7 +59,7 @@ def template(kind: ImportKind, extension: str) -> FileResponse:
     for field in sorted(kind.shown_fields, key=lambda field: field.name not in kind.key):
         label = capfirst(field.title)
         name = label if matcher.exactly(label) == field.name else field.name
-        unit = _site_symbol(field, site) if field.unit_column else field.currency
+        unit = _site_symbol(field, site) if field.unit_column else field.currency or field.unit
         headers.append(f"{name} ({unit})" if unit else name)
     return download(Page(str(kind.label), headers, []), f"{kind.name}-template.{extension}")
 
@@ -102,6 +102,8 @@ def _column(field: ImportField, kind: ImportKind, rows: QuerySet[Any], site: Sit
         commonest = max(used, key=lambda pair: pair[1], default=[""])[0]
         unit: Any = find_unit(commonest, field.quantity) or find_unit(_site_symbol(field, site))
         return f"{name} ({unit})", lambda row: row[path] and formats.tidy(unit.from_stored(row[path]))
+    if shown := find_unit(field.unit):
+        return f"{name} ({shown})", lambda row: row[path] and formats.tidy(shown.from_stored(row[path]))
     if field.kind == Kind.TIME:
         zone = zone_in(name) or timezone.get_default_timezone()
         return name if zone == UTC else f"{name} ({zone})", lambda row: row[path] and _time(row[path].astimezone(zone))

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from core.access import Person, can
 from core.phrases import first_of
 from domains.catalog import SUBJECTS, Agg, Field, Kind, Subject, split_words
-from domains.models import Named, Well
+from domains.models import Named, OwnColumn, Well
 from domains.models.imports import OTHER_KINDS, can_import
 from domains.units import Quantity
 from importing.report import ImportRefused
@@ -44,6 +44,8 @@ class ImportField:
     adds: bool = False  # under --on-duplicate sum
     default: Any = None  # what a blank number or grain stands for
     names: Any = None  # the model whose rows its values name
+    unit: str = ""  # in which an own column is written where a file names none, and is shown
+    own: OwnColumn | None = None
 
     @property
     def title(self) -> str:
@@ -110,6 +112,8 @@ class ImportKind:
         return [field for field in self.fields if field.is_number and field.default is None]
 
     def headers_of(self, field: ImportField) -> list[str]:
+        if field.own:
+            return [*field.own.headers, field.name, *field.own.labels.values()]
         own = split_words(self.rules.get("headers", {}).get(field.name, ""))
         common = split_words(WORDS["headers"].get(field.name, ""))
         unfit = split_words(WORDS["not_headers"])
@@ -125,7 +129,7 @@ def register(kind: ImportKind) -> None:
 
 
 def all_kinds() -> dict[str, ImportKind]:
-    return {name: _of_subject(subject) for name, subject in SUBJECTS.items()} | _registered
+    return {name: kind_of(subject) for name, subject in SUBJECTS.items()} | _registered
 
 
 def find_kind(name: str) -> ImportKind:
@@ -144,8 +148,8 @@ def importable_by(user: Person) -> dict[str, ImportKind]:
     return {name: kind for name, kind in all_kinds().items() if can_import(user, kind.model)}
 
 
-@cache
-def _of_subject(subject: Subject) -> ImportKind:
+@lru_cache(maxsize=500)
+def kind_of(subject: Subject) -> ImportKind:
     meta = subject.model._meta
     rules = WORDS["kinds"].get(subject.name, {})
     fields = [_of_field(subject, field) for field in subject.fields if field.is_stored]
@@ -155,7 +159,7 @@ def _of_subject(subject: Subject) -> ImportKind:
             fields.append(_of_column(name, meta.get_field(name)))
     if rules.get("aliases"):
         fields.append(ImportField("aliases", Kind.TEXT, subject.model.alias_model()._meta.verbose_name_plural))  # type: ignore[attr-defined]
-    if any(field.names is Well for field in fields):
+    if any(field.names is Well for field in fields) and not subject.is_own:
         uwi = replace(_of_column("uwi", Well._meta.get_field("uwi")), kind=Kind.TEXT)
         fields.append(uwi if subject.model is Well else replace(uwi, column=""))
     time = subject.by_name.get(subject.time)
@@ -166,10 +170,16 @@ def _of_subject(subject: Subject) -> ImportKind:
         subject.model,
         tuple(fields),
         key=(*subject.key, *hidden_key),
-        required=(*(n for n in subject.key if not meta.get_field(subject.by_name[n].attr).blank), *subject.required),  # type: ignore[union-attr]
+        required=(*(name for name in subject.key if not _may_be_blank(subject, name)), *subject.required),
         period=() if time is None else (time.name,) if time.is_stored else tuple(time.needs[0].split("|")),
         other_figures=tuple(word for name in (*computed, *subject.ratio_by_name) for word in subject.words_for(name)),
     )
+
+
+def _may_be_blank(subject: Subject, name: str) -> bool:
+    if subject.is_own:
+        return len(subject.key) > 1 and name != subject.time
+    return bool(subject.model._meta.get_field(subject.by_name[name].attr).blank)  # type: ignore[union-attr]
 
 
 def _of_field(subject: Subject, field: Field) -> ImportField:
@@ -186,6 +196,8 @@ def _of_field(subject: Subject, field: Field) -> ImportField:
         currency=field.unit if field.is_money else "",
         adds=field.kind == Kind.NUMBER and (field.aggregate == Agg.SUM or field.name in subject.summary),
         names=names,
+        unit=field.unit if field.own and field.quantity else "",
+        own=field.own,
     )
 
 
@@ -195,7 +207,7 @@ def _of_column(name: str, column: Any) -> ImportField:
         name,
         Kind.NUMBER if bounds else Kind.DATE if isinstance(column, models.DateField) else Kind.CATEGORY,
         column.verbose_name,
-        column=column.column,
+        column=column.column or column.attname,
         max_length=column.max_length,
         bounds=bounds,
         default=column.get_default() or 0 if bounds and not column.null else None,

@@ -11,7 +11,7 @@ from domains.currencies import find_currency
 from domains.units import Quantity, Unit, find_unit
 from importing import advice
 from importing.grid import Column, Grid
-from importing.headers import header_key, is_unit, money_in, scale_in, unit_in, words_of
+from importing.headers import BRACKETS, header_key, is_unit, money_in, scale_in, unit_in, words_of
 from importing.kinds import WORDS, ImportField
 from importing.layout import Layout, Source
 from importing.report import ImportRefused
@@ -73,6 +73,8 @@ def measure_of(
         if unit := unit_in(given, quantity):
             return Measure(unit.factor, unit)
         raise ImportRefused(advice.unit_of(field, _("“%(unit)s” is not a clear unit of %(field)s."), unit=given))
+    if field.unit and not any(is_unit(text) for hint in hints for text in BRACKETS.findall(hint)):
+        hints = [*hints, f"({field.unit})"]
     if measure := _stated(field.name, quantity, layout, hints, labels):
         return measure
     if any(_HOURLY_OR_DAILY.search(text) for text in (*hints, *labels, *layout.grid.titles)):

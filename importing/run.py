@@ -10,17 +10,22 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from core import generations
+from core.access import can
 from core.models import SiteSettings, User
 from core.phrases import first_of
 from core.refusals import Forbidden
-from domains.models import Import, Well
+from domains.catalog import SUBJECTS, Subject
+from domains.models import Import, OwnTable, Well
+from domains.models.imports import can_import
+from domains.own import defining
 from importing import advice, witsml
 from importing.commit import commit
 from importing.destinations import Destination, TableDestination
 from importing.duplicates import Folder
 from importing.files import XML, File, unpacked
 from importing.grain import holds_ordinary_days
-from importing.kinds import find_kind, importable_by
+from importing.kinds import find_kind, kind_of
 from importing.layout import Layout
 from importing.options import Options
 from importing.overlap import Periods, stale_rows
@@ -44,18 +49,23 @@ def import_files(
     *,
     dry_run: bool = False,
     progress: Progress = lambda fraction: None,
+    drafted: Subject | None = None,
 ) -> Report:
     """Store all the rows of these files, or none and raise ImportRefused."""
     given = [file if isinstance(file, File) else File(Path(file).name, Path(file)) for file in files]
-    return Run(Import(kind=kind, files=[file.name for file in given]), options, user, progress).perform(given, dry_run)
+    source = Import(kind=kind, files=[file.name for file in given])
+    return Run(source, options, user, progress, drafted).perform(given, dry_run)
 
 
 class Run:
     """Reads files for `source`, which is saved with the rows. `rejects` is then the file of bad rows, if any."""
 
-    def __init__(self, source: Import, options: Options, user: User, progress: Progress) -> None:
+    def __init__(
+        self, source: Import, options: Options, user: User, progress: Progress, drafted: Subject | None = None
+    ) -> None:
+        """`drafted` is the subject with a new table or new columns, which are published with the rows."""
         self.source, self.options, self.user, self.progress = source, options, user, progress
-        self.kind = find_kind(source.kind)
+        self.drafted, self.kind = drafted, kind_of(drafted) if drafted else find_kind(source.kind)
         self.site = SiteSettings.current()
         self.report = Report()
         self.findings = Findings()
@@ -74,12 +84,16 @@ class Run:
                     self.source.options, self.source.created_by_id = self.options.stored(), self.user.pk
                     with transaction.atomic():
                         commit(self.source, destination, self.report, self.rejects, previewed)
+                        if self.drafted:
+                            defining.publish(self.drafted)
                         if self.well_ids and self.kind.model is not Well:  # whose ids are a column like any other
                             self.well_ids.store(self.source)
         except ImportRefused as refusal:
             self.report.created = self.report.updated = self.report.unchanged = self.report.removed = 0
             self.report.error = str(refusal)
             raise
+        if self.drafted:
+            generations.catch_up()
         if self.kind.store and not dry_run:
             self.kind.store.finish()
         self.progress(1)
@@ -87,7 +101,8 @@ class Run:
 
     def _check(self) -> None:
         kind, options = self.kind, self.options
-        if kind.name not in importable_by(self.user):
+        is_new_table = self.drafted and kind.name not in SUBJECTS
+        if not (can(self.user, "add", OwnTable) if is_new_table else can_import(self.user, kind.model)):
             raise Forbidden(_("You may not import %(kind)s.") % {"kind": kind.label})
         if self.site.is_demo:
             message = _(

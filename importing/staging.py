@@ -18,6 +18,7 @@ from django.db.models import QuerySet
 from domains.journal import sql as journal
 from domains.journal.columns import SOURCE, columns_of
 from domains.models import ChangeSet, Layer
+from domains.own.fields import sql_of, sql_with_values, stored_fields
 
 ROWS, GROUPS = "import_rows", "import_groups"
 _PAGE = 500
@@ -66,10 +67,6 @@ def _same(one: str, other: str) -> str:
     return f"{one} {'<=>' if _is_mysql() else 'IS'} {other}"
 
 
-def _stored_fields(model: Any) -> dict[str, Any]:
-    return {f.column: f for f in model._meta.concrete_fields if not (f.primary_key or f.generated)}
-
-
 @contextmanager
 def _as_one_write() -> Iterator[None]:
     """SQLite would commit each row. A savepoint groups them, where `atomic` would take the site's write lock."""
@@ -92,8 +89,9 @@ class Staging:
 
     def __init__(self, model: Any, key: Sequence[str], insert_only: Sequence[str] = ()) -> None:
         self.table = _q(model._meta.db_table)
-        self.fields = _stored_fields(model)
+        self.fields = stored_fields(model)
         del self.fields["last_import_id"]
+        self.in_json = [column for column, field in self.fields.items() if not field.concrete]
         self.model, self.key, self.insert_only = model, list(key), set(insert_only)
         self.shapes: list[Shape] = []
         self._temporary: list[str] = []
@@ -108,7 +106,18 @@ class Staging:
     def _declare(self, column: str) -> str:
         field = self.fields[column]
         is_text = isinstance(field, models.CharField | models.TextField)
-        return f"{_q(column)} {field.db_type(connection)}{' COLLATE utf8mb4_bin' * (is_text and _is_mysql())}"
+        is_wide = is_text and column in self.in_json and column not in self.key  # MySQL has no room for many varchars
+        kind = "longtext" if is_wide else field.db_type(connection)
+        return f"{_q(column)} {kind}{' COLLATE utf8mb4_bin' * (is_text and _is_mysql())}"
+
+    def _stored(self, column: str) -> str:
+        return sql_of(self.fields[column], "t")
+
+    def _as_written(self, values: Mapping[str, str], own: str) -> dict[str, str]:
+        """These values by real column, where `own` is the JSON that the site's own go into."""
+        in_json = {self.fields[column]: value for column, value in values.items() if column in self.in_json}
+        real = {column: value for column, value in values.items() if column not in self.in_json}
+        return real | ({"own": sql_with_values(own, in_json)} if in_json else {})
 
     def _create(self, name: str, columns: list[str]) -> None:
         serial = "bigint PRIMARY KEY AUTO_INCREMENT" if _is_mysql() else "integer PRIMARY KEY"
@@ -177,7 +186,7 @@ class Staging:
 
     @property
     def _match(self) -> str:
-        pairs = ((f"t.{_q(column)}", f"s.{_q(column)}", self.fields[column].null) for column in self.key)
+        pairs = ((self._stored(column), f"s.{_q(column)}", self.fields[column].null) for column in self.key)
         return " AND ".join(_same(one, other) if is_null else f"{one} = {other}" for one, other, is_null in pairs)
 
     @property
@@ -197,7 +206,7 @@ class Staging:
         return [column for column in self._written(shape) if not column.endswith("_unit")]
 
     def _differs(self, column: str) -> str:
-        old, new, field = f"t.{_q(column)}", f"s.{_q(column)}", self.fields[column]
+        old, new, field = self._stored(column), f"s.{_q(column)}", self.fields[column]
         if isinstance(field, models.FloatField):
             return f"COALESCE(ABS({old} - {new}) > {_TOLERANCE} * ABS({old}), NOT ({_same(old, new)}))"
         return f"NOT ({_same(old, new)})" if field.null else f"COALESCE({old} <> {new}, 0)"
@@ -236,7 +245,7 @@ class Staging:
     def digest(self, matched: int, stale: Sequence[int]) -> str:
         """Stands for the stored rows that would be changed or removed, and the number that would be matched."""
         digest = hashlib.sha256(b"%d" % matched)
-        stored = f"SELECT t.id, {', '.join(f't.{_q(column)}' for column in self.fields)} FROM"
+        stored = f"SELECT t.id, {', '.join(map(self._stored, self.fields))} FROM"
         last = _fetch(f"SELECT MAX(n) FROM {ROWS}")[0][0] or 0
         for start in range(0, last, _DIGESTED_AT_ONCE):
             where = f"s.n > {start} AND s.n <= {start + _DIGESTED_AT_ONCE} AND ({self._any_changed})"
@@ -285,10 +294,11 @@ class Staging:
         for number, shape in enumerate(self.shapes):
             changed = self._changed(number)
             values = {
-                c: self._new_value(c) if self.fields[c].null else f"COALESCE({self._new_value(c)}, t.{_q(c)})"
+                c: self._new_value(c) if self.fields[c].null else f"COALESCE({self._new_value(c)}, {self._stored(c)})"
                 for c in self._written(shape)
             } | {SOURCE: str(change.source_id)}
-            settings = ", ".join(f"{'t.' * _is_mysql()}{_q(column)} = {value}" for column, value in values.items())
+            written = self._as_written(values, "t.own")
+            settings = ", ".join(f"{'t.' * _is_mysql()}{_q(column)} = {value}" for column, value in written.items())
             if _is_mysql():
                 updated += _run(f"UPDATE {self._pairs} SET {settings} WHERE {changed}")
             else:
@@ -312,12 +322,14 @@ class Staging:
         return texts
 
     def insert_new(self, import_id: int, defaults: Mapping[str, Any], all_are_new: bool) -> int:
-        values = [
-            self._new_value(c) if f.null else f"COALESCE({self._new_value(c)}, %s)" for c, f in self.fields.items()
-        ]
+        needed = {c: defaults.get(c, f.get_default()) for c, f in self.fields.items() if f.concrete and not f.null}
+        given = set().union(*self.shapes)
+        columns = [column for column in self.fields if column in given or column not in self.in_json]
+        values = {c: f"COALESCE({self._new_value(c)}, %s)" if c in needed else self._new_value(c) for c in columns}
+        written = self._as_written(values, "NULL")
         return _run(
-            f"INSERT INTO {self.table} ({', '.join(map(_q, self.fields))}, last_import_id) "
-            f"SELECT {', '.join(values)}, {import_id} FROM {ROWS} s "
+            f"INSERT INTO {self.table} ({', '.join(map(_q, written))}, last_import_id) "
+            f"SELECT {', '.join(written.values())}, {import_id} FROM {ROWS} s "
             f"{'' if all_are_new else f'WHERE {self._is_new}'} ORDER BY s.n",
-            [defaults.get(column, field.get_default()) for column, field in self.fields.items() if not field.null],
+            list(needed.values()),
         )

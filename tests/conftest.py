@@ -4,8 +4,9 @@ import pytest
 from django.contrib.auth.models import Group
 from django.utils import translation
 
-from core import groups
+from core import generations, groups
 from core.models import User
+from domains.own import loading
 
 PASSWORD = "correct horse battery"
 
@@ -52,3 +53,12 @@ def administrator(db):
 @pytest.fixture
 def outsider(db):
     return make_user("outsider")
+
+
+@pytest.fixture(autouse=True)
+def _without_own_tables():
+    """A rollback takes definitions from the database, but not from this process."""
+    yield
+    loading.adopt([], [])
+    for followed in generations.FOLLOWED:
+        followed.forget()

@@ -41,11 +41,12 @@ class PermissionsField(forms.ModelMultipleChoiceField):
     """The rights to the admin's pages, in the reader's language. Rights to other tables have no effect."""
 
     def __init__(self, queryset: QuerySet, **kwargs: Any) -> None:
-        kinds = ContentType.objects.get_for_models(*admin.site._registry, for_concrete_models=False).values()
-        super().__init__(queryset.filter(content_type__in=kinds).select_related("content_type"), **kwargs)
+        kinds = ContentType.objects.get_for_models(*admin.site._registry, for_concrete_models=False)
+        self.models = {kind.pk: model for model, kind in kinds.items()}
+        super().__init__(queryset.filter(content_type__in=self.models).select_related("content_type"), **kwargs)
 
     def label_from_instance(self, permission: Any) -> str:
-        model = permission.content_type.model_class()
+        model = self.models[permission.content_type_id]
         right = RIGHTS.get(permission.codename.partition("_")[0], permission.name)
         rows = _("Edits by hand") if model is LogEntry else capfirst(model._meta.verbose_name_plural)
         return f"{rows}: {right}"

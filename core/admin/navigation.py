@@ -18,6 +18,7 @@ class Section(Enum):
     SAFETY = _("HSSE")
     SUPPLY = _("Purchasing and maintenance")
     SENSORS = _("Sensors")
+    OWN = _("Own tables")
     WORDS = _("Questions and words")
     SITE = _("Site")
 

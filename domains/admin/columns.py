@@ -58,8 +58,8 @@ def site_unit(field: Field, site: SiteSettings) -> Unit:
 
 def figure(field: Field, value: float | Decimal, symbol: str = "") -> str:
     """A stored number with its unit. `symbol` is the row's own unit or currency, where the field has one."""
-    if is_measured(field):
-        unit = unit_of(field, symbol)
+    if is_measured(field) or (field.own and field.quantity):
+        unit = unit_of(field, symbol or field.unit)
         value, symbol = formats.tidy(unit.from_stored(float(value))), str(unit)
     elif field.quantity == Quantity.DURATION:
         value, symbol = round(float(value), 2), _("h")
@@ -85,15 +85,17 @@ def text_of(field: Field, row: Any) -> str | None:
 def stored_values(row: Any) -> list[tuple[str, str]]:
     """The label and value of each column that has one, with every digit."""
     subject = subject_of(type(row))
-    measured = {field.attr: field for field in (subject.fields if subject else ()) if is_measured(field)}
-    units, values = {field.unit_attr for field in measured.values()}, []
+    fields = {field.attr: field for field in (subject.fields if subject else ()) if field.own or is_measured(field)}
+    units, values = {field.unit_attr for field in fields.values() if is_measured(field)}, []
     for stored in row._meta.fields:
         value, title = getattr(row, stored.name) if stored.editable else None, str(capfirst(stored.verbose_name))
         if value is None or value is False or value == "" or stored.primary_key or stored.name in units:
             continue
-        if subject and (field := measured.get(stored.name)):
-            unit = unit_of(field, getattr(row, field.unit_attr))
-            value, title = f"{unit.from_stored(value):.12g} {unit}", str(label(subject, field.name))
+        if subject and (field := fields.get(stored.name)):
+            title = str(label(subject, field.name))
+            if field.quantity:
+                unit = unit_of(field, getattr(row, field.unit_attr, field.unit))
+                value = f"{unit.from_stored(value):.12g} {unit}"
         values.append(
             (title, f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S}" if isinstance(value, datetime) else str(value))
         )

@@ -38,6 +38,9 @@ class RecordForm(forms.ModelForm):
         self._measured = [f for f in subject.fields if is_measured(f) and f.attr in self.fields]
         for field in self._measured:
             self._show_in_own_unit(subject, field, site)
+        self._own = [f for f in subject.fields if f.own and f.attr in self.fields]
+        for field in self._own:
+            self._show_own_column(field)
         if "currency" in self.fields and not self.instance.pk:
             self.initial.setdefault("currency", site.currency)
 
@@ -51,6 +54,13 @@ class RecordForm(forms.ModelForm):
         units = [(symbol, str(unit_of(field, symbol))) for symbol in unit_symbols(field.quantity)]
         self.fields[field.unit_attr] = forms.ChoiceField(label=_("Unit"), choices=units, widget=UnfoldAdminSelectWidget)
 
+    def _show_own_column(self, field: Field) -> None:
+        entry, value = self.fields[field.attr], getattr(self.instance, field.attr)
+        entry.label = label(self.subject, field.name) + (f" ({field.unit})" if field.unit else "")
+        entry.required = self.subject.key == (field.name,) or field.name == self.subject.time in self.subject.key
+        if field.quantity and value is not None:
+            self.initial[field.attr] = tidy(unit_of(field, field.unit).from_stored(value))
+
     def clean_currency(self) -> str:
         code = self.cleaned_data["currency"].upper()
         if not (len(code) == 3 and code.isascii() and code.isalpha()):
@@ -60,7 +70,12 @@ class RecordForm(forms.ModelForm):
     def _post_clean(self) -> None:
         """Convert on the instance alone, so that the history shows what was typed."""
         before = {f.attr: (getattr(self.instance, f.attr), getattr(self.instance, f.unit_attr)) for f in self._measured}
+        own = {f: getattr(self.instance, f.attr) for f in self._own if f.quantity}
         super()._post_clean()  # type: ignore[misc]
+        for field, value in own.items():
+            if field.attr in self.changed_data:
+                value = unit_of(field, field.unit).to_stored(self.cleaned_data.get(field.attr))  # type: ignore[arg-type]
+            setattr(self.instance, field.attr, value)
         for field in self._measured:
             value, symbol = self.cleaned_data.get(field.attr), self.cleaned_data.get(field.unit_attr, "")
             if not {field.attr, field.unit_attr} & set(self.changed_data):
@@ -72,8 +87,17 @@ class RecordForm(forms.ModelForm):
             setattr(self.instance, field.attr, value)
             setattr(self.instance, field.unit_attr, symbol)
         if not self.errors and self.has_changed():
-            for check in CHECKS:
+            for check in (_check_own_key, *CHECKS):
                 check(self)
+
+
+def _check_own_key(form: RecordForm) -> None:
+    """No constraint guards an own table's key."""
+    row = form.instance
+    key = {attr: getattr(row, attr) for attr in getattr(row, "key_attrs", ())}
+    if key and type(row).objects.filter(**key).exclude(pk=row.pk).exists():
+        names = ", ".join(str(label(form.subject, name)) for name in form.subject.key)
+        form.add_error(None, _("Another row has the same %(key)s.") % {"key": names})
 
 
 class BulkEditForm(forms.Form):
@@ -90,6 +114,9 @@ class BulkEditForm(forms.Form):
         super().__init__(data, initial={"field": "status"})
         self.fields["field"].choices = [(f.attr, label(subject, f.name)) for f in fields]  # type: ignore[attr-defined]
         self._named = {f.attr: subject.named_model(f.name) for f in fields if f.kind == Kind.NAME}
+
+    def title_of(self, attr: str) -> Any:
+        return dict(self.fields["field"].choices)[attr]  # type: ignore[attr-defined]
 
     def clean_value(self) -> Any:
         """For a column of names, the row that has this one."""

@@ -27,6 +27,8 @@ from domains.journal.recording import Recording, take_turn
 from domains.keys import name_key
 from domains.models import ChangeSet, Record
 from domains.models.imports import can_import
+from domains.own.fields import own_with
+from domains.own.tables import referrers
 
 MAX_BULK_ROWS = 10_000  # each gets an entry in the history
 EXPORTS: list[Any] = []  # actions that every list of records has
@@ -94,10 +96,10 @@ class SourcedAdmin(JournalledAdmin):
     def uses(self, rows: list[Any]) -> list[str]:
         """The kinds of record that refer to these rows, and so forbid deleting them."""
         return [
-            str(relation.related_model._meta.verbose_name_plural)
-            for relation in self.opts.related_objects
+            str(model._meta.verbose_name_plural)
+            for model, relation in referrers(self.model)
             if relation.on_delete is models.PROTECT
-            and relation.related_model._base_manager.filter(Q((f"{relation.field.name}__in", rows))).exists()
+            and model._base_manager.filter(Q((f"{relation.field.name}__in", rows))).exists()
         ]
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
@@ -109,6 +111,7 @@ class SourcedAdmin(JournalledAdmin):
 
 class RecordAdmin(SourcedAdmin):
     columns: tuple[str, ...] = ()  # names of the subject's fields
+    most_own_columns = 4  # in the list; a row's page has them all
     form = RecordForm
     formfield_overrides = {
         models.TextField: {"form_class": MultilineField, "widget": UnfoldAdminExpandableTextareaWidget},
@@ -126,7 +129,8 @@ class RecordAdmin(SourcedAdmin):
         for field in subject.fields:
             setattr(self, column_name(field), column(subject, field.name))
         stored = [f for f in subject.fields if f.is_stored]
-        self.list_display = [column_name(subject.by_name[name]) for name in self.columns]
+        own = [f.name for f in stored if f.own][: self.most_own_columns]
+        self.list_display = [column_name(subject.by_name[name]) for name in (*self.columns, *own)]
         self.list_filter = filters_for(subject)
         self.list_select_related = self.autocomplete_fields = [
             f.attr for f in stored if f.kind == Kind.NAME and f.attr != "name"
@@ -216,11 +220,16 @@ class RecordAdmin(SourcedAdmin):
         recording = Recording(request.user, ChangeSet.Action.EDIT, self.model, summary(rows))
         rows = [row for row in rows if getattr(row, attr) != value]
         with recording.watching(selected.all, giving=[stored.attname]):
-            selected.filter(pk__in=[row.pk for row in rows]).update(**{attr: value}, last_import=None)
+            _set(selected.filter(pk__in=[row.pk for row in rows]), stored, value)
         logged = [
-            (row, [history.changed([(stored.verbose_name, str(getattr(row, attr) or ""), str(value or ""))])])
+            (row, [history.changed([(answer.title_of(attr), str(getattr(row, attr) or ""), str(value or ""))])])
             for row in rows
         ]
         self.log_rows(request, recording.change, logged)
         self.offer_undo(request, _("Changed %(rows)s.") % self.counted(rows), recording.change)
         return None
+
+
+def _set(rows: QuerySet[Any], field: Any, value: Any) -> None:
+    new = {field.name: value} if field.concrete else {"own": own_with(field, value)}
+    rows.update(**new, last_import=None)

@@ -1,13 +1,14 @@
 """A model's columns, as the journal needs to know them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from django.db import models
 
-from domains.models import Named
+from domains.models import Named, OwnRow, Record
+from domains.own.fields import stored_fields
 
 SOURCE = "last_import_id"
 
@@ -18,14 +19,19 @@ def is_blank(value: Any) -> bool:
     return value is None or value == ""
 
 
+def _is_link(field: Any) -> bool:
+    return field.is_relation and issubclass(field.related_model, Record)
+
+
 class Columns:
     def __init__(self, model: Any) -> None:
         meta = model._meta
         self.model, self.label, self.is_named = model, meta.label_lower, issubclass(model, Named)
-        self.fields = {f.attname: f for f in meta.concrete_fields if not (f.primary_key or f.generated)}
-        self.links = {c: f.related_model for c, f in self.fields.items() if f.is_relation and c != SOURCE}
+        self.fields = stored_fields(model)
+        self.links = {c: f.related_model for c, f in self.fields.items() if _is_link(f)}
         self.defaults = {column: field.get_default() for column, field in self.fields.items()}
-        unique = [[column] for column, field in self.fields.items() if field.unique]
+        unique = [["table", *model.key_attrs]] if issubclass(model, OwnRow) else []
+        unique += [[column] for column, field in self.fields.items() if field.unique]
         unique += [constraint.fields for constraint in meta.total_unique_constraints]
         # A target's constraint names its well through a generated column.
         self.key = [meta.get_field(name.removesuffix("_or_zero")).attname for name in next(iter(unique), ["id"])]
@@ -66,4 +72,10 @@ def _parsed(field: Any, text: Any) -> Any:
     return value.replace(tzinfo=UTC) if isinstance(value, datetime) and value.tzinfo is None else value
 
 
-columns_of: Callable[[Any], Columns] = cache(Columns)
+def columns_of(model: Any) -> Columns:
+    return _columns_of(model, getattr(model, "own_fields", ()), getattr(model, "key_attrs", ()))
+
+
+@lru_cache(maxsize=500)
+def _columns_of(model: Any, *defined: Any) -> Columns:
+    return Columns(model)

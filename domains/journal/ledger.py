@@ -10,6 +10,7 @@ from django.db.models import Max, Min
 from domains.journal.columns import SOURCE, Values, columns_of, is_blank
 from domains.journal.rows import MERGING, Action, Row, Step
 from domains.models import ChangeSet, Layer
+from domains.own.fields import with_values
 
 PAGE = 500
 
@@ -22,6 +23,9 @@ def pages(ids: Iterable[int]) -> Iterator[list[int]]:
 class Ledger:
     def __init__(self, model: Any) -> None:
         self.model, self.columns = model, columns_of(model)
+        self._own_fields = [field for field in self.columns.fields.values() if not field.concrete]
+        self._written = [field for field in self.columns.fields.values() if field.concrete]
+        self._written += [model._meta.get_field("own")] if self._own_fields else []
         self.rows: dict[int, Row] = {}
         self.layers = Layer.objects.filter(model=self.columns.label)
         self._imports: dict[int | None, int | None] = {None: None}
@@ -108,7 +112,7 @@ class Ledger:
     def write_rows(self, wanted: dict[Row, Values | None]) -> None:
         """Make the table hold these values, and not the rows that have none."""
         quote = self._database.ops.quote_name
-        table, columns = quote(self.model._meta.db_table), [quote(f.column) for f in self.columns.fields.values()]
+        table, columns = quote(self.model._meta.db_table), [quote(field.column) for field in self._written]
         self._number([row for row, values in wanted.items() if values and row.id < 0])
         changed = {row: values for row, values in wanted.items() if values and values != row.stored}
         self._many(f"DELETE FROM {table} WHERE id = %s", [[r.id] for r, v in wanted.items() if r.stored and not v])
@@ -125,13 +129,14 @@ class Ledger:
 
     def _number(self, rows: list[Row]) -> None:
         if rows:
-            tables = (self.layers.aggregate(last=Max("row_id")), self.model._base_manager.aggregate(last=Max("pk")))
-            last = max(0, *self.rows, *(table["last"] or 0 for table in tables))
+            stored = self.model._meta.concrete_model._base_manager.aggregate(last=Max("pk"))["last"] or 0
+            last = max(0, *self.rows, stored, Layer.last_id(self.model))
             for number, row in enumerate(rows, last + 1):
                 row.id = number
 
     def _parameters(self, row: Row, values: Values) -> list[Any]:
-        return [*(f.get_db_prep_save(values[c], self._database) for c, f in self.columns.fields.items()), row.id]
+        values = values | {"own": with_values(None, {field: values[field.name] for field in self._own_fields})}
+        return [*(field.get_db_prep_save(values[field.attname], self._database) for field in self._written), row.id]
 
     def write_layers(self) -> None:
         for page in pages(self.rows):

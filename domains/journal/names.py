@@ -13,6 +13,7 @@ from domains.journal.settling import name_is_taken
 from domains.keys import name_key
 from domains.models import ChangeSet, Layer
 from domains.names import find_ids
+from domains.own.tables import referrers
 
 
 class NameKeeper:
@@ -70,8 +71,8 @@ class NameKeeper:
 
     def _named_in_journal(self) -> set[int]:
         named: set[int] = set()
-        for relation in (each for each in self.model._meta.related_objects if each.on_delete is PROTECT):
-            layers = Layer.objects.filter(model=relation.related_model._meta.label_lower)
+        for model, relation in (pair for pair in referrers(self.model) if pair[1].on_delete is PROTECT):
+            layers = Layer.objects.filter(model=model._meta.label_lower)
             ids = layers.values_list(KT(f"content__{relation.field.attname}"), flat=True).distinct()
             named |= {int(pk) for pk in ids if str(pk).isdecimal()}
         return named

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from django.db import connection, models
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
 from domains.journal.columns import columns_of
-from domains.models import ChangeSet, Layer
+from domains.models import ChangeSet, Layer, OwnRow
 from domains.models.journal import journalled_models
+from domains.own.fields import PAIRS_AT_ONCE, sql_of
 
 _INSERT = f"INSERT INTO {Layer._meta.db_table} (change_id, model, row_id, position, action, content)"
 
@@ -21,15 +23,19 @@ def _run(sql: str, parameters: Sequence[Any]) -> int:
 
 
 def as_text(model: Any, column: str) -> str:
-    value = f"t.{connection.ops.quote_name(column)}"
+    field = columns_of(model).fields[column]
+    value = sql_of(field, "t")
     if connection.vendor == "mysql":
         return f"CAST({value} AS CHAR)"
-    is_float = isinstance(columns_of(model).fields[column], models.FloatField)
+    is_float = isinstance(field, models.FloatField)
     return f"NULLIF(QUOTE({value}), 'NULL')" if is_float else f"{value} || ''"  # QUOTE gives every digit
 
 
 def as_json(texts: Mapping[str, str]) -> str:
-    return "JSON_OBJECT({})".format(", ".join(f"'{column}', {text}" for column, text in texts.items()))
+    pairs, content = iter(texts.items()), "JSON_OBJECT()"
+    while some := [f"'$.{column}', {text}" for column, text in islice(pairs, PAIRS_AT_ONCE)]:
+        content = f"JSON_INSERT({content}, {', '.join(some)})"
+    return content
 
 
 def keep_as_created(model: Any, rows: str, where: str, parameters: Sequence[Any] = ()) -> None:
@@ -63,12 +69,12 @@ def add_to_all(change: ChangeSet, rows: QuerySet[Any], action: str, content: dic
 
 def reserve_ids(**kwargs: Any) -> None:
     """A restored table counts on from its last row, and would give a new row the id and past of a deleted one."""
-    if Layer._meta.db_table not in connection.introspection.table_names():
+    tables = connection.introspection.table_names()
+    if Layer._meta.db_table not in tables:
         return
-    for model in journalled_models():
-        table = model._meta.db_table
-        last = Layer.objects.filter(model=model._meta.label_lower).aggregate(last=Max("row_id"))["last"] or 0
-        if last <= 0 or model._base_manager.filter(pk__gte=last).exists():
+    for model in {OwnRow, *(model._meta.concrete_model for model in journalled_models())}:
+        table, last = model._meta.db_table, Layer.last_id(model)
+        if last <= 0 or table not in tables or model._base_manager.filter(pk__gte=last).exists():
             continue
         if connection.vendor == "mysql":
             _run(f"ALTER TABLE {connection.ops.quote_name(table)} AUTO_INCREMENT = {last + 1}", ())

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from django.apps import apps
 from django.db import IntegrityError, connection, transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
@@ -25,6 +24,7 @@ from domains.journal.rows import GIVING, MERGING, Action, Row, Step
 from domains.journal.settling import Clash, part, settle
 from domains.models import RECORDS, ChangeSet, Layer, Named
 from domains.models.base import Alias, Keyed, depth_of
+from domains.own.tables import model_called
 
 _RIGHTS: dict[str, tuple[str, ...]] = {
     ChangeSet.Action.IMPORT: ("change", "delete"),
@@ -106,7 +106,7 @@ def undo(change: ChangeSet, user: Person) -> Outcome:
 
 
 def _layered_models(change: ChangeSet) -> list[Any]:
-    return [apps.get_model(label) for label in change.layers.order_by().values_list("model", flat=True).distinct()]
+    return [model_called(label) for label in change.layers.order_by().values_list("model", flat=True).distinct()]
 
 
 class _Undoing:

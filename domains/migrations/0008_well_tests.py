@@ -1,7 +1,7 @@
-import core.fields
 import django.db.models.deletion
 from django.db import migrations, models
 
+import core.fields
 from domains.keys import name_key
 
 WORDS = {

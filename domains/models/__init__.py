@@ -4,6 +4,7 @@ from domains.models.hsse import ExposureHours, Incident, Location, LocationAlias
 from domains.models.imports import Import, ImportProfile
 from domains.models.journal import ChangeSet, Layer
 from domains.models.maintenance import Asset, AssetAlias, WorkOrder
+from domains.models.own import OwnColumn, OwnRow, OwnTable
 from domains.models.production import Deferment, Production, Target
 from domains.models.purchasing import PurchaseOrder, Vendor, VendorAlias
 from domains.models.sensors import Reading, Signal, SignalAlias
@@ -29,6 +30,9 @@ __all__ = [
     "LocationAlias",
     "Meaning",
     "Named",
+    "OwnColumn",
+    "OwnRow",
+    "OwnTable",
     "Production",
     "PurchaseOrder",
     "Reading",

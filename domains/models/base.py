@@ -84,6 +84,16 @@ class Record(KnownToParser):
         super().save(*args, **kwargs)
 
 
+class Extensible(models.Model):
+    """A row that may have columns of the site's own. `domains.own.fields` reads and writes them."""
+
+    own = models.JSONField(null=True, editable=False)
+    own_fields: tuple[Any, ...] = ()
+
+    class Meta:
+        abstract = True
+
+
 class Keyed(models.Model):
     """A name with the normalised key under which it is unique."""
 

@@ -6,6 +6,7 @@ from core.fields import ExactCharField
 from domains.keys import NAME_LENGTH
 from domains.models.base import (
     Alias,
+    Extensible,
     Interval,
     Record,
     category_field,
@@ -37,7 +38,7 @@ class RigAlias(Alias):
         verbose_name_plural = _("rig aliases")
 
 
-class DrillingEvent(Interval):
+class DrillingEvent(Interval, Extensible):
     """One activity or stoppage on a well. It belongs, whole, to the period in which it starts."""
 
     well = models.ForeignKey(Well, models.PROTECT, related_name="drilling_events", verbose_name=_("well"))
@@ -73,7 +74,7 @@ class DrillingEvent(Interval):
         return f"{self.well} {self.event_type} {self.sub_cause}".strip()
 
 
-class DrillingJob(Record):
+class DrillingJob(Record, Extensible):
     """The drilling of a well, or a workover, with its plan. Its events are the well's that start within its dates."""
 
     job_id = ExactCharField(_("job"), max_length=NAME_LENGTH, unique=True)

@@ -3,7 +3,16 @@ from django.utils.translation import gettext_lazy as _
 
 from core.fields import ExactCharField
 from domains.keys import NAME_LENGTH
-from domains.models.base import Alias, Periodic, Record, category_field, money_field, number_field, unit_field
+from domains.models.base import (
+    Alias,
+    Extensible,
+    Periodic,
+    Record,
+    category_field,
+    money_field,
+    number_field,
+    unit_field,
+)
 from domains.models.places import PlacedInField, link_field
 
 
@@ -28,7 +37,7 @@ class LocationAlias(Alias):
         verbose_name_plural = _("location aliases")
 
 
-class Incident(Record):
+class Incident(Record, Extensible):
     """A health, safety, security or environmental event."""
 
     incident_id = ExactCharField(_("incident ID"), max_length=NAME_LENGTH, unique=True)
@@ -56,7 +65,7 @@ class Incident(Record):
         return self.incident_id
 
 
-class ExposureHours(Periodic):
+class ExposureHours(Periodic, Extensible):
     """Hours worked at a location: the base of TRIR and LTIF."""
 
     location = models.ForeignKey(Location, models.PROTECT, verbose_name=_("location"))

@@ -10,6 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from core.access import can
 from domains.models.base import KnownToParser
 from domains.models.imports import Import
+from domains.models.own import OwnRow
+from domains.own import tables
 
 
 class ChangeSet(models.Model):
@@ -61,7 +63,7 @@ class ChangeSet(models.Model):
 
     @property
     def row_model(self) -> Any:
-        return apps.get_model(self.model)
+        return tables.model_called(self.model)
 
 
 class Layer(models.Model):
@@ -97,6 +99,15 @@ class Layer(models.Model):
     def __str__(self) -> str:
         return f"{self.model} {self.row_id} {self.action}"
 
+    @classmethod
+    def last_id(cls, model: Any) -> int:
+        """The highest id that a row of this model's database table has had. Own tables share one."""
+        label = model._meta.label_lower
+        own = models.Q(model__startswith=f"domains.{tables.PREFIX}")
+        layers = cls.objects.filter(own if issubclass(model, OwnRow) else models.Q(model=label))
+        return layers.aggregate(last=models.Max("row_id"))["last"] or 0
+
 
 def journalled_models() -> list[Any]:
-    return [model for model in apps.get_models() if issubclass(model, KnownToParser)]
+    shipped = (model for model in apps.get_models() if issubclass(model, KnownToParser) and model is not OwnRow)
+    return [*shipped, *tables.own_models()]

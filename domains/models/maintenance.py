@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.fields import ExactCharField
 from domains.keys import NAME_LENGTH
-from domains.models.base import Alias, Record, category_field, money_field, number_field
+from domains.models.base import Alias, Extensible, Record, category_field, money_field, number_field
 from domains.models.places import PlacedInField, link_field
 
 
@@ -28,7 +28,7 @@ class AssetAlias(Alias):
         verbose_name_plural = _("asset aliases")
 
 
-class WorkOrder(Record):
+class WorkOrder(Record, Extensible):
     """A maintenance job on an asset."""
 
     wo_id = ExactCharField(_("work order"), max_length=NAME_LENGTH, unique=True)

@@ -4,11 +4,19 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
-from domains.models.base import Interval, Periodic, category_field, ends_after_start, number_field, unit_field
+from domains.models.base import (
+    Extensible,
+    Interval,
+    Periodic,
+    category_field,
+    ends_after_start,
+    number_field,
+    unit_field,
+)
 from domains.models.wells import Well
 
 
-class Production(Periodic):
+class Production(Periodic, Extensible):
     """What one well produced and injected in a day or a month. A missing volume is not zero."""
 
     well = models.ForeignKey(Well, models.PROTECT, related_name="production", verbose_name=_("well"))
@@ -44,7 +52,7 @@ class Production(Periodic):
         return f"{self.well} {self.date}"
 
 
-class Target(Periodic):
+class Target(Periodic, Extensible):
     """The volume that a plan expects of one well, or of a whole field."""
 
     well = models.ForeignKey(Well, models.PROTECT, null=True, blank=True, verbose_name=_("well"))
@@ -86,7 +94,7 @@ class Target(Periodic):
             raise ValidationError(_("This plan already has a target for that date."))
 
 
-class Deferment(Interval):
+class Deferment(Interval, Extensible):
     """Production that a well lost or postponed, and why. Also called LPO."""
 
     well = models.ForeignKey(Well, models.PROTECT, related_name="deferments", verbose_name=_("well"))

@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.fields import ExactCharField
 from domains.keys import NAME_LENGTH
-from domains.models.base import Alias, Named, Record, category_field, money_field
+from domains.models.base import Alias, Extensible, Named, Record, category_field, money_field
 
 
 class Vendor(Named):
@@ -25,7 +25,7 @@ class VendorAlias(Alias):
         verbose_name_plural = _("vendor aliases")
 
 
-class PurchaseOrder(Record):
+class PurchaseOrder(Record, Extensible):
     """One order, as a whole: its lines are not kept."""
 
     po_number = ExactCharField(_("PO number"), max_length=NAME_LENGTH, unique=True)

@@ -2,11 +2,11 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from domains.keys import NAME_LENGTH
-from domains.models.base import Alias, Record, category_field, number_field
+from domains.models.base import Alias, Extensible, Record, category_field, number_field
 from domains.models.places import Placed, link_field
 
 
-class Signal(Placed):
+class Signal(Placed, Extensible):
     """A sensor tag. Its readings stay in its own unit."""
 
     asset = link_field("domains.Asset", _("asset"))
@@ -30,7 +30,7 @@ class SignalAlias(Alias):
         verbose_name_plural = _("tag aliases")
 
 
-class Reading(Record):
+class Reading(Record, Extensible):
     """One value of one tag."""
 
     # The unique constraint is this key's index.

@@ -1,11 +1,11 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from domains.models.base import Record, category_field, number_field, unit_field
+from domains.models.base import Extensible, Record, category_field, number_field, unit_field
 from domains.models.wells import Well
 
 
-class WellTest(Record):
+class WellTest(Record, Extensible):
     """The rates a day at which one well flowed through a test separator. They are never production."""
 
     well = models.ForeignKey(Well, models.PROTECT, related_name="tests", verbose_name=_("well"))

@@ -2,10 +2,10 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from domains.keys import NAME_LENGTH
-from domains.models.base import Alias, Named, category_field, number_field, unit_field
+from domains.models.base import Alias, Extensible, Named, category_field, number_field, unit_field
 
 
-class Well(Named):
+class Well(Named, Extensible):
     """A wellbore. A sidetrack is a well of its own."""
 
     long_name = models.CharField(_("full name"), max_length=NAME_LENGTH, blank=True, default="")

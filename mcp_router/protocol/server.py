@@ -9,7 +9,7 @@ from django.db import close_old_connections, connection
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 
-from core import tracing
+from core import generations, tracing
 from core.api.errors import as_refusal
 from core.caller import Caller
 from core.models import User
@@ -36,6 +36,7 @@ def server_for(current_user: Callable[[], User]) -> Server[Any]:
         def run(params: Any) -> Any:
             if not connection.in_atomic_block:
                 close_old_connections()  # on stdio, no request cycle does it
+            generations.catch_up()
             with tracing.traced(tracing.id_in_meta(params and params.meta)):
                 try:
                     return work(Caller(current_user()), params)

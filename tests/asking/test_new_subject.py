@@ -48,7 +48,7 @@ def flaring(transactional_db):
         )
     )
     yield Flaring
-    del SUBJECTS["flaring"]
+    SUBJECTS.set_declared({name: subject for name, subject in SUBJECTS.declared.items() if name != "flaring"})
     with connection.schema_editor() as editor:
         editor.delete_model(Flaring)
 

@@ -74,7 +74,7 @@ def test_subjects_with_every_field_renamed_give_the_same_answers(administrator, 
     assert len(before) > SAMPLE / 2
 
     for subject in list(SUBJECTS.values()):
-        monkeypatch.setitem(SUBJECTS, subject.name, with_fields_renamed(subject))
+        monkeypatch.setitem(SUBJECTS._all, subject.name, with_fields_renamed(subject))
     renamed = Directory()
     monkeypatch.setattr(directory, "get", lambda: renamed)
     for turns, answer in before.items():

@@ -31,7 +31,7 @@ def declare(tmp_path):
         return register(Subject("stops", Deferment, **options | changes))
 
     yield run
-    SUBJECTS.pop("stops", None)
+    SUBJECTS.set_declared({name: subject for name, subject in SUBJECTS.declared.items() if name != "stops"})
 
 
 def test_what_the_model_shows_need_not_be_declared(declare):

@@ -1,0 +1,55 @@
+"""Keeping a process's catalog in step with the definitions. `core.generations.catch_up` calls `load` after a change."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from domains.catalog import SUBJECTS, Subject
+from domains.models import OwnColumn, OwnTable
+from domains.models.base import Extensible
+from domains.own import declaring, tables
+from domains.validation import faults_of
+
+logger = logging.getLogger(__name__)
+IN_USE = OwnTable.State.IN_USE
+
+LISTENERS: list[Callable[[], None]] = []  # each is called once the catalog has changed
+
+
+def load() -> None:
+    adopt(list(OwnTable.objects.all()), list(OwnColumn.objects.all()))
+
+
+def adopt(own_tables: Sequence[OwnTable], own_columns: Sequence[OwnColumn]) -> None:
+    columns: dict[str, list[OwnColumn]] = defaultdict(list)
+    for column in own_columns:
+        columns[column.subject].append(column)
+    for name, shipped in SUBJECTS.declared.items():
+        if issubclass(shipped.model, Extensible):
+            tables.attach(shipped.model, columns[name])
+    tables.set_defined([tables.define(table, columns[table.name]) for table in own_tables])
+
+    in_use = {name: [column for column in own if column.state == IN_USE] for name, own in columns.items()}
+    built = [
+        declaring.extended(shipped, own) for name, shipped in SUBJECTS.declared.items() if (own := in_use.get(name))
+    ]
+    built += [declaring.table_subject(table, in_use[table.name]) for table in own_tables if table.state == IN_USE]
+    if built or SUBJECTS.own:
+        SUBJECTS.set_own({subject.name: subject for subject in built if _is_sound(subject)})
+        for listener in LISTENERS:
+            listener()
+
+
+def _is_sound(subject: Subject) -> bool:
+    """Definitions are checked as they are saved, but one that a release disagrees with must not stop the site."""
+    if faults := faults_of(subject):
+        logger.error("The definitions of %s are left out: %s.", subject.name, "; ".join(faults))
+    return not faults
+
+
+def subject_with(name: str, drafts: Sequence[OwnColumn]) -> Subject:
+    """The subject as it would be with these columns, for their import, or to check them. Its table may be a draft."""
+    columns = [*OwnColumn.objects.filter(subject=name, state=IN_USE), *drafts]
+    if name in SUBJECTS.declared:
+        return declaring.extended(SUBJECTS.declared[name], columns)
+    return declaring.table_subject(OwnTable.objects.get(name=name), columns)

@@ -166,6 +166,7 @@ class Field:
     is_rate: bool = False  # a volume that is stored, and shown, for one day
     scale: str = ""  # the Meaning.Scale that gives its words their meanings
     compute: Callable[[Row], Any] | None = None  # an expression, or for a flag a Q
+    preferred: Callable[[Row], Any] | None = None  # an expression that outranks the stored value, where it has one
     needs: tuple[str, ...] = ()  # what `compute` uses: each must be recorded, where "a|b" is either
     entity: Entity | None = None  # derived where `attr` leads to one
     role: Role | None = None  # derived for a status with a scale, a currency, a cost, and an interval's ends
@@ -217,6 +218,7 @@ class Subject:
     time: str = ""  # the field to which a period applies
     ratios: tuple[Ratio, ...] = ()
     summary: tuple[str, ...] = ("count",)  # the measures that describe it when a question names none
+    also_listed: tuple[str, ...] = ()  # fields that it does not store, and that a list of its rows has
     never_mixed: tuple[str, ...] = ()  # values are never added or averaged across these fields
     trusted: str = ""  # a flag without which a row is left out of statistics
     exceptions: str = ""  # a flag; where some rows lack it the table is a full log, so no rows means no data, not 0
@@ -313,8 +315,7 @@ class Subject:
 
     def named_model(self, name: str) -> Any:
         """The model that a NAME field's values are rows of."""
-        attr = self.by_name[name].attr
-        return self.model if attr == "name" else self.model._meta.get_field(attr).related_model
+        return column_of(self.model, self.by_name[name].attr)[0]
 
 
 def column_of(model: Any, attr: str) -> tuple[Any, str]:

@@ -13,7 +13,8 @@ def grant_records() -> None:
     everything = [model for model in apps.get_app_config("domains").get_models() if model not in apart]
     groups.grant(groups.ENGINEERS, groups.READ, *everything)
     groups.grant(groups.DATA_STAFF, groups.EDIT, *everything, models.OwnTable, models.OwnColumn, Job, SiteSettings)
-    purchasing = (models.PurchaseOrder, models.WorkOrder, models.Vendor, models.VendorAlias)
-    groups.grant(groups.PROCUREMENT, groups.EDIT, *purchasing, models.Asset, models.AssetAlias)
+    purchasing = (models.PurchaseOrder, models.OrderLine, models.ExchangeRate, models.Vendor, models.VendorAlias)
+    groups.grant(groups.PROCUREMENT, groups.EDIT, *purchasing, models.WorkOrder, models.Asset, models.AssetAlias)
     safety = (models.Incident, models.ExposureHours, models.Location, models.LocationAlias)
     groups.grant(groups.HSSE, groups.EDIT, *safety)
+    groups.grant(groups.HSSE, groups.READ, models.ExchangeRate)

@@ -1,6 +1,7 @@
 """A subject's fields as the admin shows them: in the reader's language, and each figure with its unit."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -66,8 +67,15 @@ def figure(field: Field, value: float | Decimal, symbol: str = "") -> str:
     return formats.amount(float(value), symbol or field.unit, language())
 
 
+def worked_out(name: str) -> str:
+    """The annotation in which a page's rows may hold a field's value, where no column does."""
+    return f"worked_out_{name}"
+
+
 def text_of(field: Field, row: Any) -> str | None:
-    if field.compute:  # only an interval's hours are listed
+    if hasattr(row, worked_out(field.name)):
+        field = replace(field, attr=worked_out(field.name), compute=None)
+    if field.compute:  # an interval's hours
         return figure(field, (row.end_time - row.start_time).total_seconds() / 3600) if row.end_time else None
     value = _follow(row, field.attr)
     if value is None or value == "":
@@ -123,5 +131,5 @@ def column(subject: Subject, name: str) -> Callable[[Any], str | None]:
 
 def _follow(row: Any, path: str) -> Any:
     for attr in path.split("__"):
-        row = getattr(row, attr)
+        row = row and getattr(row, attr)
     return row

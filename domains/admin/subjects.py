@@ -79,14 +79,6 @@ class ExposureHoursAdmin(RecordAdmin):
     date_hierarchy = "date"
 
 
-@admin.register(models.PurchaseOrder)
-class PurchaseOrderAdmin(RecordAdmin):
-    menu = Menu(Section.SUPPLY, "shopping_cart", 10)
-    columns = ("po_number", "vendor", "status", "order_date", "eta", "delivered_date", "amount", "description")
-    date_hierarchy = "eta"
-    ordering = ["-eta", "-po_number"]
-
-
 @admin.register(models.WorkOrder)
 class WorkOrderAdmin(RecordAdmin):
     menu = Menu(Section.SUPPLY, "build", 20)
@@ -98,7 +90,7 @@ class WorkOrderAdmin(RecordAdmin):
 @admin.register(models.Signal)
 class SignalAdmin(PlacedAdmin, RecordAdmin):
     menu = Menu(Section.SENSORS, "sensors", 10)
-    columns = ("tag_id", "tag_name", "asset_id", "unit", "description")
+    columns = ("tag_id", "tag_name", "asset_id", "unit", "low_limit", "high_limit", "description")
     actions = WellAdmin.actions
 
 

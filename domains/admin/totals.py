@@ -1,13 +1,13 @@
 """The totals above a list. They cover every filtered row, and never add what must stay apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import BooleanField, ExpressionWrapper, F, Max, Min, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from core.models import SiteSettings
-from domains.admin.columns import figure, is_measured, label, site_unit
+from domains.admin.columns import figure, is_measured, label, site_unit, worked_out
 from domains.catalog import Agg, Field, Kind, Subject
 from domains.models import Target
 from domains.models.base import Grain
@@ -21,7 +21,9 @@ class Totals:
 
 
 def totals(subject: Subject, rows: QuerySet) -> list[Totals]:
-    fields = [f for f in subject.fields if _adds_up(f)]
+    annotated = (f for f in subject.fields if worked_out(f.name) in rows.query.annotations)
+    given = {f.name: replace(f, attr=worked_out(f.name), compute=None) for f in annotated}
+    fields = list(filter(_adds_up, (given.get(f.name, f) for f in subject.fields)))
     if not fields:
         return []
     sums: dict[str, Any] = {}
@@ -39,6 +41,8 @@ def totals(subject: Subject, rows: QuerySet) -> list[Totals]:
 
 
 def _adds_up(field: Field) -> bool:
+    if field.unit_attr and not (field.quantity or field.is_money):  # drums and metres
+        return False
     return field.kind == Kind.NUMBER and field.aggregate == Agg.SUM and (field.is_stored or field.name == "hours")
 
 

@@ -6,7 +6,7 @@ from domains.models.journal import ChangeSet, Layer
 from domains.models.maintenance import Asset, AssetAlias, WorkOrder
 from domains.models.own import OwnColumn, OwnRow, OwnTable
 from domains.models.production import Deferment, Production, Target
-from domains.models.purchasing import PurchaseOrder, Vendor, VendorAlias
+from domains.models.purchasing import ExchangeRate, OrderLine, PurchaseOrder, Vendor, VendorAlias
 from domains.models.sensors import Reading, Signal, SignalAlias
 from domains.models.well_tests import WellTest
 from domains.models.wells import Well, WellAlias
@@ -20,6 +20,7 @@ __all__ = [
     "Deferment",
     "DrillingEvent",
     "DrillingJob",
+    "ExchangeRate",
     "ExposureHours",
     "GlossaryTerm",
     "Import",
@@ -30,6 +31,7 @@ __all__ = [
     "LocationAlias",
     "Meaning",
     "Named",
+    "OrderLine",
     "OwnColumn",
     "OwnRow",
     "OwnTable",

@@ -26,7 +26,7 @@ class VendorAlias(Alias):
 
 
 class PurchaseOrder(Record, Extensible):
-    """One order, as a whole: its lines are not kept."""
+    """One order, as a whole. Where its lines are kept, they say what it is worth."""
 
     po_number = ExactCharField(_("PO number"), max_length=NAME_LENGTH, unique=True)
     vendor = models.ForeignKey(Vendor, models.PROTECT, null=True, blank=True, verbose_name=_("vendor"))
@@ -48,3 +48,60 @@ class PurchaseOrder(Record, Extensible):
 
     def __str__(self) -> str:
         return self.po_number
+
+
+class OrderLine(Record, Extensible):
+    """One item of an order."""
+
+    po_number = ExactCharField(_("PO number"), max_length=NAME_LENGTH)
+    # Joined by number, so that an order's import and its lines' can each be undone alone.
+    order = models.ForeignObject(
+        PurchaseOrder, models.DO_NOTHING, ["po_number"], ["po_number"], related_name="+", null=True, editable=False
+    )
+    line = models.PositiveIntegerField(_("line"))
+    description = models.TextField(_("description"), blank=True, default="")
+    material = category_field(_("material number"))
+    quantity = models.FloatField(_("quantity"))
+    unit = category_field(_("unit"))
+    unit_price = models.DecimalField(_("unit price"), max_digits=24, decimal_places=6, help_text=_("Of one unit."))
+    currency = ExactCharField(_("currency"), max_length=3)
+    eta = models.DateField(_("ETA"), null=True, blank=True)
+    delivered_date = models.DateField(_("delivered on"), null=True, blank=True)
+
+    class Meta:
+        db_table = "order_lines"
+        verbose_name = _("order line")
+        verbose_name_plural = _("order lines")
+        ordering = ["-po_number", "line"]
+        constraints = [
+            models.UniqueConstraint(fields=["po_number", "line"], name="one_order_line"),
+            models.CheckConstraint(condition=~models.Q(currency=""), name="order_line_has_currency"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.po_number}/{self.line}"
+
+
+class ExchangeRate(Record, Extensible):
+    """How much of a currency one US dollar buys, from this date until the next rate's."""
+
+    date = models.DateField(_("date"))
+    currency = ExactCharField(_("currency"), max_length=3)
+    per_usd = models.FloatField(_("per USD"), help_text=_("How much of this currency one US dollar buys."))
+
+    class Meta:
+        db_table = "exchange_rates"
+        verbose_name = _("exchange rate")
+        verbose_name_plural = _("exchange rates")
+        ordering = ["-date", "currency"]
+        constraints = [
+            models.UniqueConstraint(fields=["currency", "date"], name="one_exchange_rate"),
+            models.CheckConstraint(
+                condition=models.Q(per_usd__gt=0),
+                name="exchange_rate_is_positive",
+                violation_error_message=_("A rate must be above 0."),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.currency} {self.date}"

@@ -7,12 +7,14 @@ from domains.models.places import Placed, link_field
 
 
 class Signal(Placed, Extensible):
-    """A sensor tag. Its readings stay in its own unit."""
+    """A sensor tag. Its readings and alarm limits stay in its own unit."""
 
     asset = link_field("domains.Asset", _("asset"))
     long_name = models.CharField(_("full name"), max_length=NAME_LENGTH, blank=True, default="")
     unit = category_field(_("unit"))
     description = models.TextField(_("description"), blank=True, default="")
+    low_limit = number_field(_("low alarm limit"))
+    high_limit = number_field(_("high alarm limit"))
 
     class Meta:
         db_table = "ts_signal"

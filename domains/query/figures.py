@@ -34,6 +34,11 @@ def effective_agg(field: Field, measure: Measure) -> Agg:
     return measure.agg or (Agg.MEAN if unit and unit.is_rate else field.aggregate)
 
 
+def own_unit_key(field: Field) -> str:
+    """Where a group holds the currency or unit that its values of this field are in."""
+    return f"own_unit_{field.unit_attr}"
+
+
 def is_a_level(agg: Agg) -> bool:
     """A spread or a sum is the same from any zero."""
     return agg not in (Agg.STDDEV, Agg.SUM)
@@ -174,7 +179,8 @@ class FieldFigure(Figure):
     def shown(self, groups: list[Group]) -> Shown:
         if self.agg in (Agg.COUNT, Agg.DISTINCT) or self.field.kind != Kind.NUMBER:
             return Shown()
-        arrived = {g.get("own_unit") or "" for g in groups} if has_own_units(self.field) else self._arrived_in(groups)
+        own = {group.get(own_unit_key(self.field)) or "" for group in groups}
+        arrived = own if has_own_units(self.field) else self._arrived_in(groups)
         if has_own_units(self.field) and not any(group["matched"] for group in groups):
             return Shown(self.measure.unit or "")
         of_one_day = self.selection.query.bucket == "day" or (self.agg != Agg.SUM and not self.in_months)

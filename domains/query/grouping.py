@@ -12,7 +12,7 @@ from domains.catalog import Agg, Kind
 from domains.query import describe, grains
 from domains.query.buckets import Bucket
 from domains.query.conditions import any_of, passing, spellings
-from domains.query.figures import FieldFigure, Figure, Group, figure_for
+from domains.query.figures import FieldFigure, Figure, Group, figure_for, own_unit_key
 from domains.query.selection import Selection, as_time, iso
 from domains.query.showing import Shown, column_type, has_own_units, unit_field
 from domains.query.spec import Period, bucket_seconds, is_bucket
@@ -21,7 +21,6 @@ from domains.query.table import Column
 MAX_GROUPS = 200_000
 MAX_SECOND_PASSES = 10_000  # a median, deviation or latest value takes one more query for each group
 MAX_TIMED_GROUPS = 50
-OWN_UNIT = "own_unit"
 
 
 def _is_one_of(key: str, values: list[Any]) -> Q:
@@ -35,6 +34,8 @@ class Grouping:
     def __init__(self, selection: Selection) -> None:
         self.selection, self.query, self.scope = selection, selection.query, selection.scope
         self.figures = self._figures()
+        fields = (figure.field for figure in self.figures.values() if figure.field)
+        self._own_units = {own_unit_key(field): field.unit_attr for field in fields if has_own_units(field)}
         self.unmixed = self._unmixed()
         self.keys = self._keys()
         self.groups = self._fetch()
@@ -130,7 +131,8 @@ class Grouping:
         if not is_averaged_over and (query.group_by != [name] or self.splits):
             return []
         series: dict[tuple[Any, ...], set[int]] = defaultdict(set)
-        outer = [OWN_UNIT, *(f"{part}_{key}" for key in self.keys if key != name for part in ("key", "name"))]
+        outer = [f"{part}_{key}" for key in self.keys if key != name for part in ("key", "name")]
+        outer += self._own_units
         outer = [key for key in outer if key in self.groups[0]]
         for group in self.groups:
             series[tuple(group[key] for key in outer)].add(group[f"key_{name}"])
@@ -168,9 +170,10 @@ class Grouping:
     def _name(self, groups: list[Group]) -> None:
         """Groups are keyed by row ids, which spares the database a join for each record."""
         subject = self.selection.subject
-        own = next((f.field.unit_attr for f in self.figures.values() if f.field and has_own_units(f.field)), "")
         for name in self.keys:
             field = subject.by_name.get(name)
+            its = ((key, attr) for key, attr in self._own_units.items() if field and attr.split("__")[0] == field.attr)
+            unit_key, own = next(its, ("", ""))
             if field and field.kind == Kind.NAME and field.attr != "name":
                 relation, _, unit = own.partition("__")
                 named = subject.named_model(name).objects.annotate(
@@ -181,10 +184,10 @@ class Grouping:
                 known = {pk: rest for pk, *rest in named.values_list("pk", "name", "its_unit")}
                 for group in groups:
                     group[f"name_{name}"], its_unit = known.get(group[f"key_{name}"], (None, None))
-                    group |= {OWN_UNIT: its_unit} if relation == field.attr else {}
+                    group |= {unit_key: its_unit} if relation == field.attr else {}
             elif field and field.attr == own:
                 for group in groups:
-                    group[OWN_UNIT] = group[f"key_{name}"]
+                    group[unit_key] = group[f"key_{name}"]
 
     def _varies(self, name: str) -> bool:
         return len({group.get(f"key_{name}") for group in self.groups}) > 1
@@ -202,7 +205,7 @@ class Grouping:
         elif len(seen) >= len(asked) or not seen <= set(asked):
             return []
         first = self.groups[0]
-        like = {key: first[key] for key in first if key == OWN_UNIT or key.removeprefix("key_") in self.splits}
+        like = {key: first[key] for key in first if key in self._own_units or key.removeprefix("key_") in self.splits}
         return [like | {"matched": 0, f"name_{name}": value} for value in asked if value not in seen]
 
     def _key_values(self, group: Group) -> dict[str, Any]:
@@ -225,13 +228,16 @@ class Grouping:
         column = Column(name=name, label=label, type=column_type(field) if field and is_when else "number")
         self.columns.append(column)
 
+        unit_key = own_unit_key(field) if field and has_own_units(field) else ""
         by_unit: dict[Any, list[Group]] = {}
         for group in self.groups:
-            by_unit.setdefault(group.get(OWN_UNIT) if field and has_own_units(field) else "", []).append(group)
+            by_unit.setdefault(group.get(unit_key), []).append(group)
         shown: dict[Any, Shown] = {unit: figure.shown(groups) for unit, groups in by_unit.items()}
         labels = {each.label for each in shown.values()}
         column.unit, column.unit_from = (next(iter(labels), ""), "") if len(labels) < 2 else ("", "unit")
-        if column.unit_from and not any(other.name == "unit" for other in self.columns):
+        if column.unit_from and field and "unit" in self.keys:  # a field has that name: each unit is a key's value
+            column.unit_from = unit_field(subject, field)
+        elif column.unit_from and not any(other.name == "unit" for other in self.columns):
             self.columns.append(Column(name="unit", label=self.scope.say("unit")))
 
         timed = isinstance(figure, FieldFigure) and figure.has_a_time
@@ -241,10 +247,10 @@ class Grouping:
             self.columns.append(Column(name=f"{name}_at", label=self.scope.say("time_of"), type=kind))
         for group, row in zip(self.groups, self.rows, strict=True):
             check_deadline()
-            its = shown.get(group.get(OWN_UNIT)) or shown[""]
+            its = shown[group.get(unit_key)]
             value = figure.value(group, self.rows_of)
             row[name] = value if is_when else its(value)
-            if column.unit_from:
+            if column.unit_from and "unit" not in self.keys:
                 row["unit"] = its.label
             if timed and isinstance(figure, FieldFigure):
                 row[f"{name}_at"] = figure.time(group, self.rows_of)

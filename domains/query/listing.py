@@ -20,7 +20,7 @@ def list_records(selection: Selection) -> Table:
     asked |= {measure.name: measure.unit for measure in query.show}
     for name in asked:
         scope.require(name)
-    fields = [f for f in subject.fields if f.is_stored or f.name in asked or f.name in subject.summary]
+    fields = [f for f in subject.fields if f.is_stored or f.name in (*asked, *subject.summary, *subject.also_listed)]
     rows = _candidates(selection)
 
     extent: dict[str, Any] = {"matched": Count("pk")}

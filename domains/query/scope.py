@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import F, Model, Q, QuerySet
-from django.db.models.functions import NullIf
+from django.db.models.functions import Coalesce, NullIf
 
 from core.access import can, visible
 from core.caller import Caller
@@ -34,12 +34,14 @@ class Scope:
         if field.compute:
             return field.compute(self)
         stored = self.counted[name] if name in self.counted else F(field.attr)
+        if field.preferred:
+            return Coalesce(field.preferred(self), stored)
         return NullIf(stored, 0.0) if field.zero_is_missing else stored
 
     def path(self, name: str) -> str:
         """What to call a field in a lookup on rows from `select`."""
         field = self.subject.by_name[name]
-        if not field.compute and not field.zero_is_missing and name not in self.counted:
+        if not (field.compute or field.preferred or field.zero_is_missing or name in self.counted):
             return field.attr
         self._aliases[f"computed_{name}"] = self[name]
         return f"computed_{name}"

@@ -34,7 +34,10 @@ class Shown:
     def __call__(self, stored: float | Decimal | None) -> float | None:
         if stored is None:
             return None
-        value = float(round(stored, 2)) if isinstance(stored, Decimal) else rounded((stored - self.zero) / self.factor)
+        if isinstance(stored, Decimal):
+            value = float(round(stored, 2 if abs(stored) >= 1 else 6))  # a price may be a fraction of a cent
+        else:
+            value = rounded((stored - self.zero) / self.factor)
         return int(value) if float(value).is_integer() and abs(value) < 2**53 else value
 
 

@@ -1,10 +1,20 @@
-from django.db.models import DateField, F, Q, Value
-from django.db.models.functions import Coalesce
+from typing import Any
+
+from django.db.models import DateField, DecimalField, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
+from django.db.models.functions import Coalesce, Round
 
 from domains.catalog import Agg, Field, Kind, Ratio, Role, Row, Subject, flag, register
-from domains.models import Meaning, PurchaseOrder
+from domains.models import ExchangeRate, Meaning, OrderLine, PurchaseOrder
 from domains.sql import hours_between
 from domains.units import Quantity
+
+LINE_VALUE = Round(F("quantity") * F("unit_price"), 2, output_field=DecimalField(max_digits=20, decimal_places=2))
+
+
+def value_of_lines(lines: QuerySet[Any]) -> Subquery:
+    """What each order's lines add up to. Null where it has none."""
+    own = lines.filter(po_number=OuterRef("po_number"), currency=OuterRef("currency")).order_by().values("po_number")
+    return Subquery(own.annotate(total=Round(Sum(LINE_VALUE), 2)).values("total"))
 
 
 def _outstanding(row: Row) -> Q:
@@ -47,7 +57,13 @@ PURCHASE_ORDERS = register(
             Field("order_date", Kind.DATE, role=Role.START),
             Field("eta", Kind.DATE, role=Role.DUE_DATE),
             Field("delivered_date", Kind.DATE, role=Role.DONE_DATE),
-            Field("amount", Kind.NUMBER, unit_attr="currency", is_money=True),
+            Field(
+                "amount",
+                Kind.NUMBER,
+                unit_attr="currency",
+                is_money=True,
+                preferred=lambda row: value_of_lines(row.visible(OrderLine)),
+            ),
             Field("currency", Kind.CATEGORY),
             Field("description", Kind.TEXT, role=Role.DESCRIPTION),
             Field("wo_id", Kind.CATEGORY, role=Role.REFERENCE),
@@ -86,6 +102,82 @@ PURCHASE_ORDERS = register(
         ),
         ratios=(
             Ratio("on_time_delivery", "count", "count", where="on_time", within="has_arrived", higher_is_better=True),
+        ),
+    )
+)
+
+
+def _line_outstanding(row: Row) -> Q:
+    under_way = row.means("status", "created", "approved", "shipped", "in_transit", "open")
+    if row.is_recorded("delivered_date"):
+        under_way |= Q(order__status="")
+    return under_way & Q(delivered_date__isnull=True, order__delivered_date__isnull=True)
+
+
+ORDER_LINES = register(
+    Subject(
+        "order_lines",
+        OrderLine,
+        key=("po_number", "line"),
+        required=("quantity", "unit_price"),
+        time="order_date_or_eta",
+        mention="cancelled",
+        summary=("count", "value"),
+        also_listed=("vendor", "status", "order_date"),
+        fields=(
+            Field("po_number", Kind.ID),
+            Field("line", Kind.NUMBER, aggregate=Agg.MAX),
+            Field("description", Kind.TEXT, role=Role.DESCRIPTION),
+            Field("material", Kind.ID),
+            Field("quantity", Kind.NUMBER, unit_attr="unit"),
+            Field("unit", Kind.CATEGORY),
+            Field(
+                "value",
+                Kind.NUMBER,
+                unit_attr="currency",
+                is_money=True,
+                compute=lambda row: LINE_VALUE,
+                needs=("quantity", "unit_price"),
+            ),
+            Field("unit_price", Kind.NUMBER, unit_attr="currency", is_money=True, aggregate=Agg.MEAN),
+            Field("currency", Kind.CATEGORY),
+            Field("vendor", Kind.NAME, "order__vendor"),
+            Field("status", Kind.CATEGORY, "order__status", scale=Meaning.Scale.ORDER_STATUS),
+            Field("order_date", Kind.DATE, "order__order_date", role=Role.START),
+            Field("eta", Kind.DATE, role=Role.DUE_DATE),
+            Field("delivered_date", Kind.DATE, role=Role.DONE_DATE),
+            Field(
+                "order_date_or_eta",
+                Kind.DATE,
+                compute=lambda row: Coalesce(row["order_date"], "eta", "order__eta"),
+                needs=("order_date|eta",),
+            ),
+            flag("outstanding", _line_outstanding, "status|delivered_date", role=Role.UNFINISHED),
+            flag(
+                "late",
+                lambda row: _line_outstanding(row) & Q(eta__lt=row.today),
+                "status|delivered_date",
+                "eta",
+                role=Role.OVERDUE,
+            ),
+            flag("cancelled", lambda row: row.means("status", "cancelled"), "status"),
+        ),
+    )
+)
+
+EXCHANGE_RATES = register(
+    Subject(
+        "exchange_rates",
+        ExchangeRate,
+        key=("date", "currency"),
+        required=("per_usd",),
+        time="date",
+        summary=("per_usd",),
+        never_mixed=("currency",),
+        fields=(
+            Field("date", Kind.DATE),
+            Field("currency", Kind.CATEGORY, role=Role.CURRENCY),
+            Field("per_usd", Kind.NUMBER, unit_attr="currency", aggregate=Agg.LATEST),
         ),
     )
 )

@@ -14,6 +14,8 @@ SIGNALS = register(
             Field("tag_name", Kind.TEXT, "long_name", role=Role.FULL_NAME),
             Field("unit", Kind.CATEGORY, role=Role.UNIT),
             Field("description", Kind.TEXT, role=Role.DESCRIPTION),
+            Field("low_limit", Kind.NUMBER, unit_attr="unit", aggregate=Agg.MEAN),
+            Field("high_limit", Kind.NUMBER, unit_attr="unit", aggregate=Agg.MEAN),
         ),
     )
 )

@@ -28,5 +28,5 @@ class IgnoringCase(lookups.Lookup):
         return (f"{sql} COLLATE utf8mb4_general_ci" if connection.vendor == "mysql" else sql), params
 
 
-for _lookup in (lookups.IExact, lookups.IContains, lookups.IStartsWith):
+for _lookup in (lookups.IExact, lookups.IContains, lookups.IStartsWith, lookups.IEndsWith, lookups.IRegex):
     ExactCharField.register_lookup(type(_lookup.__name__, (IgnoringCase, _lookup), {}))

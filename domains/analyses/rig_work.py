@@ -1,50 +1,49 @@
-"""What the rigs did, from their activities: the depth gained, and the jobs."""
+"""How much hole the rigs made, and how fast."""
 
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-from statistics import mean
-from typing import Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from django.utils import timezone
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from core import formats
 from core.caller import Caller
+from core.refusals import NotRecorded
+from domains.analyses.activities import Activity, histories, tell
 from domains.analyses.indicators import IndicatorParams, begun, finished, heading, say, some_of
-from domains.catalog import Agg
-from domains.query import Measure, Period, Query, Table, records, run
+from domains.catalog import Agg, Entity
+from domains.query import Chart, Measure, Period, Query, Table, records, run
 from domains.query.describe import period_text
-from domains.query.selection import iso
+from domains.query.scope import Scope
+from domains.query.showing import display_unit
 from domains.query.spec import MAX_ROWS
+from domains.subjects.drilling import DRILLING_EVENTS
+from domains.units import Quantity, Unit, find_unit
 
-BETWEEN_JOBS = timedelta(days=14)  # a well left alone for longer starts a new job
+
+def _a_length(unit: str) -> str:
+    if not find_unit(unit, Quantity.LENGTH):
+        raise ValueError("the unit must be one of length, such as m or ft")
+    return unit
+
+
+LengthUnit = Annotated[str, AfterValidator(_a_length)]
 
 
 class ProgressParams(IndicatorParams):
     subject = "drilling_events"
 
-    unit: str | None = None
+    unit: LengthUnit | None = None
 
 
-class JobParams(IndicatorParams):
-    subject = "drilling_events"
+class PenetrationParams(ProgressParams):
+    members: ClassVar = Entity.WELL
 
-    latest: bool = Field(False, description="Only the latest job.")
-    rank: Literal["highest", "lowest"] | None = Field(None, description="Order the jobs by their days.")
+    rank: Literal["highest", "lowest"] | None = Field(None, description="Order the wells by their ROP.")
 
 
-@dataclass
-class Job:
-    well: str
-    start: datetime
-    end: datetime
-    rig: str
-    cost: float = 0
-    is_asked_for: bool = False
-
-    @property
-    def days(self) -> float:
-        return round((self.end - self.start) / timedelta(days=1), 2)
+def length_unit(asked: str | None, caller: Caller) -> Unit:
+    """The one asked for, or else that of the reports' depths."""
+    arrived_in = Scope(DRILLING_EVENTS, caller).all.values_list("depth_unit", flat=True).distinct()
+    return display_unit(DRILLING_EVENTS.by_name["depth"], asked, list(arrived_in))
 
 
 def depth_drilled(params: ProgressParams, caller: Caller) -> Table:
@@ -68,62 +67,56 @@ def depth_drilled(params: ProgressParams, caller: Caller) -> Table:
         return formats.amount(value, unit, lang)
 
     when = period_text(period, lang, with_preposition=True) if period else say(lang, "in_all")
-    wells = [say(lang, "from_to", well=r["well_id"], start=length(r["from"]), end=length(r["to"])) for r in rows]
+    wells = [tell(lang, "from_to", well=r["well_id"], start=length(r["from"]), end=length(r["to"])) for r in rows]
     total = length(sum(row["drilled"] for row in rows))
-    headline = say(lang, "drilled", total=total, where=params.where(caller), when=when, wells=some_of(wells, caller))
+    headline = tell(lang, "drilled", total=total, where=params.where(caller), when=when, wells=some_of(wells, caller))
     columns = [heading("well_id", caller), *(heading(n, caller, "number", unit) for n in ("drilled", "from", "to"))]
     return finished(table, columns, rows, headline)
 
 
-def rig_jobs(params: JobParams, caller: Caller) -> Table:
-    """The jobs that have an event which passes the filters. A job belongs to the period in which it starts."""
-    lang, period = caller.lang, params.period or Period()
-    table = begun(params, "rig_jobs", params.period, caller)
-    start, end = period.start, period.end or caller.now
-    jobs = [job for job in _jobs(params, caller) if (start or job.start) <= job.start < end]
-    jobs = sorted(jobs, key=lambda job: job.start, reverse=True)[: 1 if params.latest else None]
-    if not jobs and (params.latest or not table.covers):
+def rate_of_penetration(params: PenetrationParams, caller: Caller) -> Table:
+    lang, period, unit = caller.lang, params.period, length_unit(params.unit, caller)
+    scope = Scope(DRILLING_EVENTS, caller)
+    if not (scope.is_recorded("depth") and scope.is_recorded("hours")):
+        raise NotRecorded(tell(lang, "needs_depths"))
+    table = begun(params, "rate_of_penetration", period, caller)
+    asked = records(params.query(period=period), caller)
+    ids, rows = set(asked.values_list("pk", flat=True)), []
+    for well, activities in histories(asked, caller).items():
+        drilling = [activity for activity in activities if activity.is_drilling and activity.pk in ids]
+        if any(activity.made for activity in drilling):
+            rows.append({"well_id": well} | _penetration(drilling, unit))
+    if not rows:
         return table
+    rows.sort(key=lambda row: row["rop"], reverse=params.rank != "lowest")
+    speed = f"{unit}/h"
+
+    def figures(drilled: float, hours: float) -> dict[str, str]:
+        amounts = {"rop": (drilled / hours, speed), "drilled": (drilled, str(unit)), "hours": (hours, "")}
+        return {name: formats.amount(*amount, lang) for name, amount in amounts.items()}
+
+    when = period_text(period, lang, with_preposition=True) if period else ""
+    facts = {"where": params.where(caller), "when": when}
     if params.rank:
-        jobs.sort(key=lambda job: job.days, reverse=params.rank == "highest")
-    told = some_of([_told(job, caller) for job in jobs], caller)
-    when = period_text(period, lang, with_preposition=True) if params.period else ""
-    if params.latest:
-        sentences = [say(lang, "latest_job", where=params.where(caller), job=told)]
-    elif params.rank and jobs:
-        facts = {"where": params.where(caller), "when": when, "job": _told(jobs[0], caller)}
-        sentences = [say(lang, "longest_job" if params.rank == "highest" else "shortest_job", n=len(jobs), **facts)]
+        best = figures(rows[0]["drilled"], rows[0]["drilling_hours"])
+        headline = tell(lang, f"{params.rank}_rop", well=rows[0]["well_id"], **facts, **best)
     else:
-        sentences = [say(lang, "n_jobs", n=len(jobs), where=params.where(caller), when=when) + f": {told}" * bool(jobs)]
-        sentences += [say(lang, "mean_days", n=round(mean(job.days for job in jobs), 2))] if jobs[1:] else []
-    columns = [heading("well_id", caller), heading("start", caller, "time"), heading("end", caller, "time")]
-    columns += [heading("days", caller, "number"), heading("rig", caller), heading("cost", caller, "number", "USD")]
-    return finished(table, columns, list(map(_row, jobs)), *sentences)
+        headline = tell(
+            lang, "rop", **facts, **figures(*(sum(r[n] for r in rows) for n in ("drilled", "drilling_hours")))
+        )
+    wells = [f"{row['well_id']} {formats.amount(row['rop'], speed, lang)}" for row in rows]
+    table.chart = Chart(kind="bar", x="well_id", y=["rop"])
+    if params.rank or not rows[1:]:
+        table.summary["picked"] = {"well_id": [rows[0]["well_id"]]}
+    units = {"rop": speed, "drilled": str(unit), "drilling_hours": ""}
+    columns = [heading("well_id", caller), *(heading(name, caller, "number", unit) for name, unit in units.items())]
+    return finished(
+        table, columns, rows, headline, tell(lang, "by_well", wells=some_of(wells, caller)) * bool(rows[1:])
+    )
 
 
-def _jobs(params: JobParams, caller: Caller) -> list[Job]:
-    passing = dict(records(params.query(), caller).values_list("pk", "well"))
-    events = records(Query(subject=params.subject), caller).filter(well__in=set(passing.values()))
-    in_order = events.order_by("well", "start_time")
-    jobs: list[Job] = []
-    for pk, well, start, end, rig, cost in in_order.values_list(
-        "pk", "well__name", "start_time", "end_time", "rig__name", "cost_usd"
-    ):
-        if not jobs or jobs[-1].well != well or start - jobs[-1].end > BETWEEN_JOBS:
-            jobs.append(Job(well, start, start, rig or ""))
-        job = jobs[-1]
-        job.end, job.cost = max(job.end, end or start), job.cost + float(cost or 0)
-        job.is_asked_for |= pk in passing
-    return [job for job in jobs if job.is_asked_for]
-
-
-def _row(job: Job) -> dict[str, Any]:
-    times = {"start": iso(job.start), "end": iso(job.end)}
-    return {"well_id": job.well, **times, "days": job.days, "rig": job.rig or None, "cost": job.cost or None}
-
-
-def _told(job: Job, caller: Caller) -> str:
-    lang = caller.lang
-    dates = " – ".join(formats.day(timezone.localdate(moment), lang) for moment in (job.start, job.end))
-    cost = formats.amount(job.cost, "USD", lang) if job.cost else ""
-    return f"{job.well} ({', '.join(filter(None, [say(lang, 'n_days', n=job.days), dates, job.rig, cost]))})"
+def _penetration(drilling: list[Activity], unit: Unit) -> dict[str, Any]:
+    timed = [activity for activity in drilling if activity.made or activity.hole == activity.hole_before]
+    drilled, hours = unit.from_stored(sum(each.made for each in timed)), sum(each.hours for each in timed)
+    figures = {"rop": drilled / hours, "drilled": drilled, "drilling_hours": hours}
+    return {name: formats.tidy(value) for name, value in figures.items()}

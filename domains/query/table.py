@@ -26,7 +26,7 @@ class Mark(BaseModel):
 class Chart(BaseModel):
     """The picture that suits a table. Its x, y, series and target name columns."""
 
-    kind: Literal["line", "bar", "pareto", "waterfall"]
+    kind: Literal["line", "bar", "pareto", "waterfall", "depth"]
     x: str
     y: list[str]
     series: str = Field("", description="One line or set of bars for each value of this column.")

@@ -14,6 +14,12 @@ from domains.subjects.production import DURATION
 from domains.subjects.wells import OF_A_WELL
 from domains.units import Quantity
 
+# What a job's type, or an event's, says in the words of any company.
+JOB_KINDS = {
+    "drilling": r"(?i)drill|sidetrack|pemboran|pengeboran|^bor( |$)|^drl$|^new well|^sumur baru",
+    "workover": r"(?i)work.?over|kerja ulang|^(wo|wov|kupl)$",
+}
+
 DRILLING_EVENTS = register(
     Subject(
         "drilling_events",
@@ -63,8 +69,12 @@ def _of_events(row: Row, function: str, column: str) -> Any:
     return Subquery(its_own.values(figure=Func(column, function=function)))
 
 
-def _days(row: Row) -> Any:
-    return hours_between("start_date", Coalesce("end_date", _of_events(row, "MAX", "last_day"))) / 24.0
+def _hours(row: Row) -> Any:
+    return hours_between("start_date", Coalesce("end_date", _of_events(row, "MAX", "last_day")))
+
+
+def _kind_of_job(name: str) -> Field:
+    return flag(name, lambda row: Q(type__iregex=JOB_KINDS[name]), "type")
 
 
 def _figure(name: str, compute: Callable[[Row], Any], *needs: str, **options: Any) -> Field:
@@ -88,7 +98,7 @@ DRILLING_JOBS = register(
             Field("end_date", Kind.DATE, role=Role.DONE_DATE),
             _figure(
                 "days",
-                lambda row: _days(row) * 24.0,
+                _hours,
                 "start_date",
                 quantity=Quantity.DURATION,
                 unit="days",
@@ -107,7 +117,8 @@ DRILLING_JOBS = register(
             measured("planned_depth", Quantity.LENGTH, aggregate=Agg.MAX),
             Field("afe_usd", Kind.NUMBER, unit="USD", is_money=True),
             _figure("overspend", lambda row: AsFloat(row["cost_usd"] - F("afe_usd")), "afe_usd", unit="USD"),
-            _figure("extra_days", lambda row: _days(row) - F("planned_days"), "planned_days"),
+            _figure("extra_days", lambda row: _hours(row) / 24.0 - F("planned_days"), "planned_days"),
+            *(_kind_of_job(name) for name in JOB_KINDS),
             flag("finished", lambda row: Q(end_date__lte=row.today), "start_date", role=Role.FINISHED),
             flag(
                 "under_way",
@@ -116,8 +127,9 @@ DRILLING_JOBS = register(
                 role=Role.UNFINISHED,
             ),
             flag("over_afe", lambda row: Q(afe_usd__lt=row["cost_usd"]), "afe_usd"),
-            flag("over_plan", lambda row: Q(planned_days__lt=_days(row)), "planned_days"),
+            flag("under_afe", lambda row: Q(afe_usd__gte=row["cost_usd"], end_date__lte=row.today), "afe_usd"),
+            flag("over_plan", lambda row: Q(planned_days__lt=_hours(row) / 24.0), "planned_days"),
         ),
-        ratios=(Ratio("cost_per_metre", "cost_usd", "depth", unit="USD/m", higher_is_better=False),),
+        ratios=(Ratio("cost_per_metre", "cost_usd", "depth", within="drilling", unit="USD/m", higher_is_better=False),),
     )
 )

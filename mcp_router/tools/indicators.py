@@ -1,7 +1,7 @@
 """The operator's indicators, as tools."""
 
-from domains.analyses import efficiency, on_stream, outages, rig_work, safe_hours
-from domains.models import Deferment, DrillingEvent, ExposureHours, Incident, Production, WorkOrder
+from domains.analyses import efficiency, on_stream, outages, safe_hours
+from domains.models import Deferment, ExposureHours, Incident, Production, WorkOrder
 from domains.query import Table
 from mcp_router.registry import Tool, register
 
@@ -33,26 +33,6 @@ register(
         outages.count_outages,
         Table,
         reads=(Deferment,),
-    )
-)
-register(
-    Tool(
-        "depth_drilled",
-        "Metres or feet drilled in a period: each well's gain in depth.",
-        rig_work.ProgressParams,
-        rig_work.depth_drilled,
-        Table,
-        reads=(DrillingEvent,),
-    )
-)
-register(
-    Tool(
-        "rig_jobs",
-        "Workovers or wells drilled, as jobs with their dates, days and cost. Filter on event_type to say which.",
-        rig_work.JobParams,
-        rig_work.rig_jobs,
-        Table,
-        reads=(DrillingEvent,),
     )
 )
 register(

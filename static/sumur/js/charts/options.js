@@ -1,10 +1,11 @@
 // Turns a query's table into ECharts options.
 
 import { bar, pareto, waterfall } from "./bars.js";
+import { depth } from "./depth.js";
 import { Drawing } from "./drawing.js";
 import { line } from "./series.js";
 
-const KINDS = { line, bar, pareto, waterfall };
+const KINDS = { line, bar, pareto, waterfall, depth };
 
 /** The options, with the `height` that they need and, if some bars were left out, how many are `drawn`. */
 export function chartOptions(table, look) {

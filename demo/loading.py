@@ -105,7 +105,10 @@ class _Loader:
         work = list(supply.work_orders(until, assets))
         self.store("work_orders", (order for _raised, order in work))
         repairs = {raised: order.wo_id for raised, order in work if order.type == "Corrective"}
-        self.store("purchase_orders", supply.purchase_orders(until, vendors, repairs))
+        orders = list(supply.purchase_orders(until, vendors, repairs))
+        self.store("purchase_orders", orders)
+        self.store("order_lines", supply.order_lines(orders))
+        self.store("exchange_rates", supply.exchange_rates(until))
 
     def store(self, kind: str, new_rows: Iterable[Any]) -> dict[str, int]:
         """Insert rows under the import of this kind. Returns their ids by name, if they have names."""

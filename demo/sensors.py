@@ -18,9 +18,7 @@ _BAD_SHARE = 0.0005
 
 def signals(assets: dict[str, int]) -> Iterator[Signal]:
     for tag in fixture("wells")["tags"]:
-        yield Signal(
-            asset_id=assets[tag["well"]], **{key: tag[key] for key in ("name", "long_name", "unit", "description")}
-        )
+        yield Signal(asset_id=assets[tag["well"]], **{key: tag[key] for key in tag.keys() - {"well", "follows"}})
 
 
 def days_with_readings(until: date) -> list[date]:

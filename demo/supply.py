@@ -8,9 +8,11 @@ from decimal import Decimal
 from typing import Any
 
 from demo.basics import DAY, FIRST_DAY, days, dice, fixture
-from domains.models import PurchaseOrder, WorkOrder
+from domains.models import ExchangeRate, OrderLine, PurchaseOrder, WorkOrder
 
 _DAYS_ALLOWED = {1: 2, 2: 7, 3: 21, 4: 45}  # by priority
+_PRICE_CREEP = 0.06  # a year
+_GOODS_SHARE = Decimal("0.97")
 
 Life = list[tuple[date, str]]
 
@@ -104,3 +106,29 @@ def _life_of_order(placed: date, order: dict[str, Any]) -> Life:
         return [*life, (approved + 3 * DAY, "cancelled")]
     life += [(approved + (arrived - approved) * 0.6, "in-transit"), (arrived, "delivered")]
     return [*life, (arrived + 30 * DAY, "closed")] if order.get("fate") == "closed" else life
+
+
+def order_lines(orders: list[PurchaseOrder]) -> Iterator[OrderLine]:
+    """Goods are bought by the unit, and freight makes up their order's value. A service is one lot."""
+    goods = fixture("supply")["goods"]
+    for order in orders:
+        shared = {name: getattr(order, name) for name in ("po_number", "currency", "eta", "delivered_date")}
+        rest, lines = order.amount, []
+        if item := goods.get(order.description):
+            years = ((order.order_date or FIRST_DAY) - FIRST_DAY).days / 365
+            price = item["price"] * (1 + _PRICE_CREEP * years) * dice("price", order.po_number).uniform(0.97, 1.03)
+            price = Decimal(f"{round(price, -2 if order.currency == 'IDR' else 2):.2f}")
+            quantity = int(rest * _GOODS_SHARE / price)
+            lines.append(
+                {"quantity": quantity, "unit_price": price, "material": item["material"], "unit": item["unit"]}
+            )
+            rest -= quantity * price
+        lines.append({"quantity": 1, "unit_price": rest, "unit": "lot"})
+        for number, (line, what) in enumerate(zip(lines, (order.description, "Freight and handling"), strict=False), 1):
+            yield OrderLine(line=10 * number, description=what, **shared, **line)
+
+
+def exchange_rates(until: date) -> Iterator[ExchangeRate]:
+    for months, day in enumerate(day for day in days(FIRST_DAY, until) if day.day == 1):
+        rate = 16_300 + 25 * months + 5 * dice("rate", day).randint(-20, 20)
+        yield ExchangeRate(date=day, currency="IDR", per_usd=rate)

@@ -39,7 +39,9 @@ class Batch:
         if self.bad:
             for position, reason in self.bad.items():
                 self.findings.reject(self.table, self.lines[position], reason, self.record)
-            good = [position not in self.bad for position in range(len(self))]
-            self.lines = list(compress(self.lines, good))
-            self.values = {name: list(compress(values, good)) for name, values in self.values.items()}
+            self.keep([position not in self.bad for position in range(len(self))])
             self.bad = {}
+
+    def keep(self, kept: Sequence[bool]) -> None:
+        self.lines = list(compress(self.lines, kept))
+        self.values = {name: list(compress(values, kept)) for name, values in self.values.items()}

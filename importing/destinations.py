@@ -77,7 +77,7 @@ class TableDestination:
             self.listed.update(batch.values[self.own_name], *aliases)
         if self.ids:
             self.ids.respell(batch, self.kind.id_field)
-        if "delivered_date" in batch.values and not self.kind.by_name["delivered_date"].own:
+        if self.kind.id_field and "delivered_date" in batch.values and not self.kind.by_name["delivered_date"].own:
             infer_delivered(batch, self.kind)
         values = batch.values | {name: s.words(batch) for name, s in self.spellings.items() if name in batch.values}
         units = values.pop(TAG_UNIT, ())

@@ -40,7 +40,8 @@ def export(rows: QuerySet[Any], extension: str, user: User) -> FileResponse:
         message = _("One %(type)s file takes at most %(most)d rows. Filter the list first.")
         raise Refusal(message % {"type": extension.upper(), "most": MAX_ROWS[extension]})
     site = SiteSettings.current()
-    fields = [field for field in kind.fields if field.name != "grain"]  # a month is written as one
+    unwritten = ["grain", *kind.rules.get("alongside", [])]  # a month is written as one
+    fields = [field for field in kind.fields if field.name not in unwritten]
     fields = [field for field in fields if field.name != "uwi" or rows.filter(**{f"{_path(field, kind)}__gt": ""})[:1]]
     fields.sort(key=lambda field: field.name not in kind.required)
     headers, getters = zip(*(_column(field, kind, rows, site) for field in fields), strict=True)
@@ -56,7 +57,8 @@ def template(kind: ImportKind, extension: str) -> FileResponse:
     """A header row in the reader's language and the site's units."""
     site, matcher = SiteSettings.current(), Matcher(kind)
     headers = []
-    for field in sorted(kind.shown_fields, key=lambda field: field.name not in kind.key):
+    fields = (field for field in kind.shown_fields if field.name not in kind.rules.get("alongside", []))
+    for field in sorted(fields, key=lambda field: field.name not in kind.key):
         label = capfirst(field.title)
         name = label if matcher.exactly(label) == field.name else field.name
         unit = _site_symbol(field, site) if field.unit_column else field.currency or field.unit
@@ -76,6 +78,8 @@ def download(page: Page, name: str) -> FileResponse:
 
 
 def _path(field: ImportField, kind: ImportKind) -> str:
+    if field.path:
+        return field.path
     if field.name == "uwi" and not field.column:
         return f"{kind.by_name['well_id'].column.removesuffix('_id')}__uwi"
     return field.column.removesuffix("_id") + "__name" if field.names not in (None, kind.model) else field.column

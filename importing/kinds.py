@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.backends.base.operations import BaseDatabaseOperations
-from django.utils.translation import get_language
+from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
 from core.access import Person, can
 from core.phrases import first_of
-from domains.catalog import SUBJECTS, Agg, Field, Kind, Subject, split_words
+from domains.catalog import SUBJECTS, Agg, Field, Kind, Subject, split_words, subject_of
 from domains.models import Named, OwnColumn, Well
 from domains.models.imports import OTHER_KINDS, can_import
 from domains.units import Quantity
@@ -35,11 +35,13 @@ class ImportField:
     label: "StrOrPromise" = ""
     words: tuple[str, ...] = ()  # its headers beside those in words.toml, best first
     column: str = ""  # in the model's table
+    path: str = ""  # where it has no column: how an export finds it
     unit_column: str = ""  # holds the unit that the value arrived in
     max_length: int | None = None
     bounds: tuple[int, int] | None = None  # makes it a whole number
     quantity: Quantity | None = None
     is_money: bool = False
+    decimals: int = 2  # that are kept of money
     currency: str = ""  # where the field has only one
     adds: bool = False  # under --on-duplicate sum
     default: Any = None  # what a blank number or grain stands for
@@ -121,6 +123,15 @@ class ImportKind:
 
 
 _registered: dict[str, ImportKind] = {}
+# Columns that say how to read a row's others, and are not stored.
+_READ_ALONGSIDE = {
+    field.name: field
+    for field in (
+        ImportField("deleted", Kind.CATEGORY, gettext_lazy("deletion flag")),
+        ImportField("price_unit", Kind.CATEGORY, gettext_lazy("units that the price is for")),
+        ImportField("net_value", Kind.NUMBER, gettext_lazy("value, as a check"), is_money=True),
+    )
+}
 
 
 def register(kind: ImportKind) -> None:
@@ -157,6 +168,8 @@ def kind_of(subject: Subject) -> ImportKind:
     for name in [*hidden_key, *rules.get("hidden", [])]:
         if name not in {field.name for field in fields}:
             fields.append(_of_column(name, meta.get_field(name)))
+    fields += [_of_linked(subject, name) for name in rules.get("linked", [])]
+    fields += [_READ_ALONGSIDE[name] for name in rules.get("alongside", []) if name not in subject.by_name]
     if rules.get("aliases"):
         fields.append(ImportField("aliases", Kind.TEXT, subject.model.alias_model()._meta.verbose_name_plural))  # type: ignore[attr-defined]
     if any(field.names is Well for field in fields) and not subject.is_own:
@@ -201,6 +214,18 @@ def _of_field(subject: Subject, field: Field) -> ImportField:
     )
 
 
+def _of_linked(subject: Subject, name: str) -> ImportField:
+    """A field of another record that a row belongs to, as a line does to its order."""
+    field = subject.by_name[name]
+    relation, _, attr = field.attr.partition("__")
+    other = subject_of(subject.model._meta.get_field(relation).related_model)  # type: ignore[arg-type]
+    assert other is not None
+    kind = kind_of(other)
+    own = kind.by_name[attr]
+    path = field.attr + "__name" * bool(own.names)
+    return replace(own, column="", path=path, words=(*own.words[:2], *kind.headers_of(own)))
+
+
 def _of_column(name: str, column: Any) -> ImportField:
     bounds = BaseDatabaseOperations.integer_field_ranges.get(column.get_internal_type())
     return ImportField(
@@ -210,5 +235,6 @@ def _of_column(name: str, column: Any) -> ImportField:
         column=column.column or column.attname,
         max_length=column.max_length,
         bounds=bounds,
+        decimals=getattr(column, "decimal_places", 2),
         default=column.get_default() or 0 if bounds and not column.null else None,
     )

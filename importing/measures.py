@@ -22,6 +22,7 @@ _PRODUCTS = ("oil", "condensate", "gas", "water")
 _RATE_WORDS = frozenset(split_words(WORDS["rate_words"]))
 _HOURLY_OR_DAILY = re.compile(r"(?<![a-z])bph(?![a-z])", re.IGNORECASE)
 _INDONESIAN = frozenset(split_words(WORDS["indonesian"]))
+_PER_SO_MANY = re.compile(r"(?:\bper|/) ?([1-9]\d*(?:[.,]000)*)", re.IGNORECASE)
 _NOT_HOURS = re.compile(r"%|percent|persen|fraction|\(s\)|\bsec|detik", re.IGNORECASE)
 
 
@@ -118,7 +119,8 @@ def _is_scale(text: str) -> bool:
 
 
 def _money(field: ImportField, part: Column | str, hints: list[str], is_given: bool) -> Measure:
-    found = [money_in(hint) for hint in hints]
+    per = next(filter(None, map(_PER_SO_MANY.search, hints)), None) if field.name == "unit_price" else None
+    found = [money_in(hint.replace(per[0], " ") if per else hint) for hint in hints]
     currency = next((money.currency for money in found if money.currency), "")
     scale = next((money.scale for money in found if money.scale != 1), 1)
     if is_given and not currency and re.fullmatch("[A-Z]{3}", hints[0]):
@@ -127,13 +129,10 @@ def _money(field: ImportField, part: Column | str, hints: list[str], is_given: b
         message = _("The currency or scale of “%(column)s” is unclear.")
         raise ImportRefused(advice.CURRENCY.after(message, column=part, field=field.name))
     if field.currency and currency not in ("", field.currency):
-        message = _(
-            "“%(column)s” is in %(currency)s, but %(field)s holds only %(own)s and Sumur has no exchange rates. "
-            "Convert it."
-        )
+        message = _("“%(column)s” is in %(currency)s, but %(field)s holds only %(own)s. Convert it.")
         names = {"column": part, "currency": currency, "field": field.name, "own": field.currency}
         raise ImportRefused(advice.LEAVE_OUT.after(message, **names))
-    return Measure(scale, currency=currency)
+    return Measure(scale / int(re.sub(r"\D", "", per[1])) if per else scale, currency=currency)
 
 
 def currency_code(text: str) -> str:

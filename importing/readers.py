@@ -27,7 +27,6 @@ from importing.numbers import plain_floats, read_number
 from importing.report import Ambiguous, BadValue, ImportRefused
 from importing.sheets import Exact, Unreadable
 
-CENT = Decimal("0.01")
 MOST_MONEY = 10**17
 NO_VALUE = -999.99  # WITSML's, and that of many logging tools
 _MIDNIGHT = re.compile(r"[ T](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? ?AM)$", re.IGNORECASE)
@@ -211,7 +210,8 @@ class NumberReader:
         if abs(value := float(digits)) * self.measure.factor >= (MOST_MONEY if field.is_money else LARGEST):
             raise BadValue(_("is too large."))
         if field.is_money:
-            return (Decimal(digits) * int(self.measure.factor)).quantize(CENT, ROUND_HALF_UP) + 0
+            amount = Decimal(digits) * Decimal(str(self.measure.factor))
+            return amount.quantize(Decimal(10) ** -field.decimals, ROUND_HALF_UP) + 0
         if value == NO_VALUE:
             return field.default
         if field.bounds is None:

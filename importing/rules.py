@@ -23,6 +23,7 @@ MOST_SM3_A_DAY = {
     **dict.fromkeys(("condensate", "water", "water_injection"), 5_000_000 / BBL_PER_SM3),
     **dict.fromkeys(("gas", "gas_injection"), 1e9),
 }
+FEWEST_RUPIAH_A_DOLLAR = 300  # 16.250 may be read as sixteen and a quarter
 MADE_ID_PREFIX = "AUTO-"
 
 
@@ -54,7 +55,7 @@ def check_row(kind: ImportKind, row: Any) -> tuple[str, list[str]]:
     """Why an import would reject a row that is entered by hand, and what it would warn of."""
     findings = _Warnings()
     batch = Batch(findings, 0, [1], {f.name: [getattr(row, f.column)] for f in kind.fields if f.column})
-    for field in (field for field in kind.fields if field.is_time):
+    for field in (field for field in kind.fields if field.is_time and field.column):
         if (moment := batch.values[field.name][0]) and moment.year not in YEARS:
             batch.reject(0, _("The year %(year)d cannot be right.") % {"year": moment.year})
     _check_values(batch, kind)
@@ -70,6 +71,10 @@ def _check_values(batch: Batch, kind: ImportKind) -> None:
         _check_breakdowns(batch)
     if kind.name == "production":
         _check_production(batch)
+    if kind.name == "exchange_rates":
+        _check_rates(batch)
+    if kind.name == "signals":
+        _check_limits(batch)
     if "delivered_date" in values:
         _check_delivery(batch)
     for field in kind.measures:
@@ -116,6 +121,25 @@ def _check_production(batch: Batch) -> None:
             if volume and volume > MOST_SM3_A_DAY[name] * (days_in_month(day) if day and grain == Grain.MONTH else 1):
                 message = _("Its %(field)s is more than any well has. Check the unit and the decimal mark.")
                 batch.reject(position, message % {"field": name})
+
+
+def _check_rates(batch: Batch) -> None:
+    for position, currency, rate in batch.rows("currency", "per_usd"):
+        if rate is None:
+            continue
+        if rate <= 0:
+            batch.reject(position, _("A rate must be above 0."))
+        elif currency == "USD" and rate != 1:
+            batch.reject(position, _("Its currency must be the one that a US dollar is changed into, such as IDR."))
+        elif currency == "IDR" and rate < FEWEST_RUPIAH_A_DOLLAR:
+            message = _("A dollar buys far more than %(rate)s rupiah. Check the decimal mark.")
+            batch.reject(position, message % {"rate": f"{rate:g}"})
+
+
+def _check_limits(batch: Batch) -> None:
+    for position, low, high in batch.rows("low_limit", "high_limit"):
+        if low is not None and high is not None and low >= high:
+            batch.reject(position, _("Its low limit is not below its high limit."))
 
 
 def _check_delivery(batch: Batch) -> None:

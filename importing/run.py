@@ -16,7 +16,7 @@ from core.models import SiteSettings, User
 from core.phrases import first_of
 from core.refusals import Forbidden
 from domains.catalog import SUBJECTS, Subject
-from domains.models import Import, OwnTable, Well
+from domains.models import Import, OrderLine, OwnTable, PurchaseOrder, Well
 from domains.models.imports import can_import
 from domains.own import defining
 from importing import advice, witsml
@@ -28,6 +28,7 @@ from importing.grain import holds_ordinary_days
 from importing.kinds import find_kind, kind_of
 from importing.layout import Layout
 from importing.options import Options
+from importing.orders import FlaggedDestination, LineDestination
 from importing.overlap import Periods, stale_rows
 from importing.records import Record
 from importing.rejects import rejects_csv
@@ -124,6 +125,10 @@ class Run:
     def _destination(self) -> Destination:
         if self.kind.store:
             return StoreDestination(self.kind, self.kind.store, self.user)
+        if self.kind.model is OrderLine:
+            return LineDestination(self.kind, self.site.currency, self.user)
+        if self.kind.model is PurchaseOrder:
+            return FlaggedDestination(self.kind, self.site.currency)
         return TableDestination(self.kind, self.site.currency)
 
     def _layouts(self, files: list[File]) -> list[Layout]:

@@ -115,6 +115,8 @@ class _Undoing:
         model = change.row_model
         # A tag comes before its asset, which is unused only once the tag has gone.
         named = [*([model] if issubclass(model, Named) else ()), *columns_of(model).links.values()]
+        for other in _layered_models(change) if change.source_id else ():  # lines bring orders, and those vendors
+            named += columns_of(other).links.values()
         self.keepers = {model: NameKeeper(model, change) for model in named}
         self.outlined: dict[Any, list[int]] = {model: [] for model in named}
 

@@ -1,3 +1,4 @@
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -80,6 +81,13 @@ class OrderLine(Record, Extensible):
 
     def __str__(self) -> str:
         return f"{self.po_number}/{self.line}"
+
+    def clean(self) -> None:
+        order = PurchaseOrder.objects.filter(po_number=self.po_number).first()
+        if self.po_number and not order:
+            raise ValidationError({"po_number": _("No order has this number. Add the order first.")})
+        if order and self.currency and self.currency != order.currency:
+            raise ValidationError(_("Its order is in %(currency)s.") % {"currency": order.currency})
 
 
 class ExchangeRate(Record, Extensible):

@@ -51,7 +51,7 @@ def test_a_days_figures_do_not_depend_on_the_day_of_loading(few_readings):
     def snapshot():
         found = {}
         for subject in SUBJECTS.values():
-            fields = [f for f in subject.model._meta.fields if not f.name.startswith(changing)]
+            fields = [f for f in subject.model._meta.concrete_fields if not f.name.startswith(changing)]
             names = [f"{f.name}__name" if f.is_relation else f.name for f in fields]
             found[subject.name] = set(subject.model.objects.values_list(*names))
         return found

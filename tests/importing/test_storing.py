@@ -219,7 +219,7 @@ def test_an_orders_status_and_currency(load, refused):
 
 def test_a_cost_is_never_taken_for_dollars_unasked(load, refused):
     SiteSettings(pk=1, currency="IDR").save()
-    assert "no exchange rates" in refused("hsse_incidents", "incident id,date,cost (IDR)\n1,2025-09-01,5\n")
+    assert "holds only USD" in refused("hsse_incidents", "incident id,date,cost (IDR)\n1,2025-09-01,5\n")
     assert "--unit cost_usd=USD" in refused("hsse_incidents", "incident id,date,cost\n1,2025-09-01,5\n")
     load("hsse_incidents", "incident id,date,cost\n1,2025-09-01,5\n", unit={"cost_usd": "1000 USD"})
     assert Incident.objects.get().cost_usd == 5000

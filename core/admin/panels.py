@@ -7,7 +7,8 @@ from typing import Any
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-Source = Callable[..., dict[str, Any] | None]
+Context = dict[str, Any]
+Source = Callable[..., Context | list[Context | None] | None]
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Panels:
         self._panels: list[_Panel] = []
 
     def register(self, template: str, position: int = 50) -> Callable[[Source], Source]:
-        """Show this template with the context that the function returns, unless that is None."""
+        """Show this template with each context that the function returns, unless that is None."""
 
         def add(source: Source) -> Source:
             self._panels.append(_Panel(position, template, source))
@@ -34,8 +35,13 @@ class Panels:
         return [
             render_to_string(panel.template, context, request)
             for panel in sorted(self._panels, key=lambda panel: panel.position)
-            if (context := panel.source(request, *about)) is not None
+            for context in _each(panel.source(request, *about))
+            if context is not None
         ]
+
+
+def _each(given: Any) -> list[Context | None]:
+    return given if isinstance(given, list) else [given]
 
 
 HOME_PANELS = Panels()  # its functions take the request

@@ -119,6 +119,7 @@ def no_such_route(request: HttpRequest) -> JsonResponse:
 
 class OpenApi(SpectacularAPIView):
     renderer_classes = [OpenApiJsonRenderer2, OpenApiYamlRenderer2]
+    serve_public = False  # each reader gets the routes that they may use
 
 
 class OpenApiPage(SpectacularSwaggerView):

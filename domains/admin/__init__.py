@@ -1,5 +1,16 @@
 """The admin pages of the records. Importing this package registers them."""
 
-from domains.admin import home, journal, names, own_rows, places, purchasing, subjects, well_page, wording
+from domains.admin import home, journal, names, own_panels, own_rows, places, purchasing, subjects, well_page, wording
 
-__all__ = ["home", "journal", "names", "own_rows", "places", "purchasing", "subjects", "well_page", "wording"]
+__all__ = [
+    "home",
+    "journal",
+    "names",
+    "own_panels",
+    "own_rows",
+    "places",
+    "purchasing",
+    "subjects",
+    "well_page",
+    "wording",
+]

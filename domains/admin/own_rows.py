@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
+from django.contrib.contenttypes.models import ContentType
 from django.http import HttpRequest
 from django.urls import clear_url_caches
 
@@ -43,6 +44,7 @@ def renew_pages() -> None:
             pages[subject.model] = OwnRowAdmin(subject.model, site)
         elif isinstance(page, RecordAdmin) and page.subject is not subject:
             pages[subject.model] = type(page)(subject.model, site)
+    ContentType.objects.clear_cache()  # a restore may have given the tables other ones
     site._registry = pages  # a new one, since other threads may be going through the last
     if urls := sys.modules.get(settings.ROOT_URLCONF):
         importlib.reload(urls)

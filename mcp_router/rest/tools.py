@@ -1,6 +1,7 @@
 from typing import Any
 
 from pydantic import BaseModel
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -24,6 +25,12 @@ class ToolView(ApiView):
     @classmethod
     def of(cls, tool: Tool, tag: str = "tools") -> Any:
         return cls.as_view(name=tool.name, params=tool.params, output=tool.output, about=tool.description, tag=tag)
+
+    def check_permissions(self, request: Request) -> None:
+        """A call is refused by its tool. The schema leaves a closed tool out, since it names the site's own columns."""
+        super().check_permissions(request)
+        if getattr(self, "swagger_fake_view", False) and not find_tool(self.name).is_open_to(request.user):
+            raise PermissionDenied
 
     def get(self, request: Request, name: str = "") -> Response:
         tool = find_tool(name or self.name)

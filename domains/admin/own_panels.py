@@ -1,0 +1,34 @@
+"""The rows of own tables, on the page of the well, asset, location, rig or vendor that they name."""
+
+from typing import Any
+
+from django.http import HttpRequest
+
+from core.admin.panels import WELL_PANELS
+from domains.admin import places
+from domains.admin.latest import LATEST, latest
+from domains.admin.names import NamedAdmin
+from domains.analyses.common import only
+from domains.catalog import SUBJECTS, Kind, Subject
+from domains.models import Named
+
+SHOWN_COLUMNS = 5
+
+
+def own_rows(request: HttpRequest, row: Named) -> list[dict[str, Any] | None]:
+    return [
+        latest(request, subject.name, only(field.name, [row.name]), *_columns(subject, field.name))
+        for subject in SUBJECTS.values()
+        for field in (subject.fields if subject.is_own else ())
+        if field.kind == Kind.NAME and subject.named_model(field.name) is type(row)
+    ]
+
+
+def _columns(subject: Subject, link: str) -> list[str]:
+    stored = [field.name for field in subject.fields if field.is_stored]
+    names = dict.fromkeys([*subject.key, subject.time, *stored])
+    return [name for name in names if name not in ("", link)][:SHOWN_COLUMNS]
+
+
+for panels in (WELL_PANELS, places.PANELS, NamedAdmin.panels):
+    panels.register(LATEST, position=40)(own_rows)

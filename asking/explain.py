@@ -28,6 +28,7 @@ def explain(parsed: "Parsed") -> list[str]:
         lines.append("  " + _("The grammar has no plan: %(why)s") % {"why": _failure(parsed.failure, parsed.tagged)})
     taken = next((n for n, trial in enumerate(parsed.trials, 1) if _is_taken(trial, parsed)), None)
     decision = _("plan %(number)d") % {"number": taken} if taken else parsed.outcome or _("ask the documents")
+    decision = _("a verified question") if parsed.is_verified else decision
     return [*lines, _("Decision: %(what)s, with confidence %(n)s") % {"what": decision, "n": f"{parsed.confidence:g}"}]
 
 

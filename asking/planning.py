@@ -22,6 +22,8 @@ def plan_question(asked: Asked, caller: Caller, usage: llm.Usage) -> Planned:
     if asked.obstacle:
         return Planned(Understanding(asked.lang or caller.lang, outcome="declined", message=asked.obstacle))
     parsed = _parsed(asked, caller)
+    if parsed.is_verified:
+        return Planned(parsed, "verified")
     planned = _by_model(asked, parsed, caller, usage) if _is_for_the_model(asked, parsed) else Planned(parsed)
     understanding = planned.understanding
     if len(understanding.plan.routes) > settings.PLAN_MAX_ROUTES:

@@ -9,9 +9,10 @@ from asking.memory import Memory
 from asking.replies import Parsed, Replies
 from asking.tagging import Tagged, tag
 from asking.tokens import say
+from asking.verified.matching import verified
 from core.caller import Caller
 from core.formats import Lang
-from mcp_router.plans import DOCUMENTS
+from mcp_router.plans import DOCUMENTS, Plan, Route
 
 MAX_WORDS = 200  # beside names and record numbers; a longer message is pasted text, and goes to the documents
 MOST_OFFERED = 3
@@ -25,9 +26,19 @@ def understand(
     tagged = tag(question, caller, lang, before.lang, day)
     if before.pending and (completed := choices.completed(before.pending, tagged)):
         question, tagged = completed, tag(completed, caller, lang or before.lang, day=day)
-    parsed = _understood(tagged, caller, before)
-    parsed.question = question
+    read = _understood(tagged, caller, before)
+    passed = [trial.proposal for trial in read.trials if not trial.faults]
+    # A verified "by cause" must not take the place of that follow-up.
+    parsed = verified(tagged, caller, needs_a_slot=any(proposal.follows_up for proposal in passed)) or read
+    parsed.question, parsed.trials = question, read.trials
+    parsed.other_plans = _other_plans(parsed, [proposal.routes for proposal in passed])
     return parsed
+
+
+def _other_plans(parsed: Parsed, passed: list[list[Route]]) -> list[Plan]:
+    taken, *others = ([route for route in routes if route.kind != "rag"] for routes in (parsed.plan.routes, *passed))
+    distinct = [routes for n, routes in enumerate(others) if routes and routes not in (taken, *others[:n])]
+    return [Plan(routes=routes) for routes in distinct[:MOST_OFFERED]] if taken else []
 
 
 def _understood(tagged: Tagged, caller: Caller, before: Memory) -> Parsed:

@@ -146,7 +146,8 @@ class _Answer:
         """Stream the model's prose where there is a plain result to phrase, else the template's. Return the text."""
         is_whole = composed.outcome == "answered" and sources and not any(source.error for source in sources)
         is_small_talk = not planned.understanding.understood
-        if llm.is_configured() and is_whole and not is_small_talk and not self.warnings:
+        fits_the_question = planned.by != "user"  # an edited plan may answer something else than the words asked
+        if llm.is_configured() and is_whole and fits_the_question and not is_small_talk and not self.warnings:
             text, results = "", [source.data for source in sources]
             try:
                 for sentence in writer.write(self.asked.question, composed.text, results, self.caller.lang, self.usage):
@@ -184,6 +185,7 @@ class _Answer:
             answer=text,
             understood=understanding.understood,
             plan=understanding.plan.model_dump(mode="json", exclude_none=True),
+            other_plans=[plan.model_dump(mode="json", exclude_none=True) for plan in understanding.other_plans],
             sources=list(map(_as_sent, sources)),
             citations=cited,
             suggestions=composed.suggestions,

@@ -1,12 +1,12 @@
 """What goes into the pipeline and what comes out, as every client sees them."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from core.formats import Lang
 from core.validation import Params, Question, Time
-from mcp_router.plans import Outcome
+from mcp_router.plans import Outcome, PlannedBy
 
 
 class Ask(Params):
@@ -31,6 +31,7 @@ class Reply(BaseModel):
     answer: str
     understood: str = Field(description="The measure, names and period that the question was taken to mean.")
     plan: dict[str, Any]
+    other_plans: list[dict[str, Any]] = Field(description="Other readings of the question that passed the check.")
     sources: list[dict[str, Any]] = Field(description="Each route with its `data` or its `error`.")
     citations: list[str]
     suggestions: list[str] = Field(description="Each can be sent as the next question.")
@@ -38,7 +39,7 @@ class Reply(BaseModel):
     confidence: float = Field(
         description="1 where the parser accounted for every word, and at most 0.5 where it could not."
     )
-    planner: Literal["parser", "model"]
+    planner: PlannedBy = Field(description="With `verified`, staff approved the plan; with `user`, it was edited.")
     warnings: list[str] = Field(description="Why a language model's work was set aside.")
     usage: dict[str, int] = Field(description="The language model's tokens.")
     session_id: str

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal
+from typing import Any
 
 from core import llm
 from core.caller import Caller
 from core.formats import Lang
-from mcp_router.plans import Understanding
+from mcp_router.plans import PlannedBy, Understanding
 
 
 @dataclass
@@ -22,12 +22,13 @@ class Asked:
     earlier: list[dict[str, Any]] = field(default_factory=list)  # the latest questions and their plans, for a model
     day: date | None = None  # from which "this month" is counted, if not today
     obstacle: str = ""  # why it cannot be answered, where that is known beforehand
+    chosen: Understanding | None = None  # its plan, where the user chose that by hand
 
 
 @dataclass
 class Planned:
     understanding: Understanding
-    by: Literal["parser", "model"] = "parser"
+    by: PlannedBy = "parser"
     warning: str = ""
 
 
@@ -40,4 +41,4 @@ def register(planner: Planner) -> None:
 
 
 def plan_question(asked: Asked, caller: Caller, usage: llm.Usage) -> Planned:
-    return _planners[-1](asked, caller, usage)
+    return Planned(asked.chosen, "user") if asked.chosen else _planners[-1](asked, caller, usage)

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from core.formats import Lang
 
 Outcome = Literal["answered", "no_data", "clarify", "declined"]
+PlannedBy = Literal["parser", "model", "verified", "user"]
 DOCUMENTS = "documents"  # stands among the subjects of a question for the documents
 
 
@@ -56,6 +57,8 @@ class Understanding:
     names: list[str] = field(default_factory=list)  # found in the database; no other plan may lose them
     periods: list[dict[str, Any]] = field(default_factory=list)  # likewise, as dumped Period values
     memory: dict[str, Any] = field(default_factory=dict)  # JSON that the next turn's parser gets back
+    other_plans: list[Plan] = field(default_factory=list)  # readings that passed the check too
+    is_verified: bool = False  # staff approved this plan for the question's wording
 
     def explain(self) -> list[str]:
         """How it was reached, in lines for a person."""

@@ -8,6 +8,7 @@ from asking.cues import Cue
 from domains.catalog import SUBJECTS, Agg, Entity, Kind, Role, Subject
 from domains.query import Filter, Measure, Period
 from domains.units import find_unit
+from mcp_router.plans import Route
 
 
 class Unclear(Exception):
@@ -47,6 +48,7 @@ class Frame(BaseModel):
     base: float | None = None  # of an injury rate
     analysis: str = ""  # the tool that answers it, where an example names one
     cues: set[Cue] = set()
+    chosen: Route | None = None  # the route that it stands for, where that was chosen by hand
 
     @property
     def about(self) -> Subject:
@@ -60,7 +62,7 @@ class Frame(BaseModel):
     @property
     def filled(self) -> set[str]:
         """The slots that hold something."""
-        return {slot for slot, value in self if value} - {"subject", "cues"}
+        return {slot for slot, value in self if value} - {"subject", "cues", "chosen"}
 
     def has(self, *cues: Cue) -> bool:
         return not self.cues.isdisjoint(cues)

@@ -15,6 +15,7 @@ from asking.grammar.borrowing import borrow
 from asking.grammar.clauses import ENOUGH_EVIDENCE, Clause, ClauseReader
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.joining import joined
+from asking.grammar.lowering.chosen import followed_up
 from asking.grammar.lowering.routes import is_about_wells, routes_for
 from asking.grammar.lowering.rows import verdict
 from asking.grammar.merits import merit
@@ -45,7 +46,8 @@ class Unread(Exception):
 
 
 def proposal_of(by: Proposer, frames: list[Frame], caller: Caller) -> Proposal:
-    routes = [route for frame in frames for route in routes_for(frame, caller)]
+    lowered = (followed_up(f, caller, routes_for) if f.chosen else routes_for(f, caller) for f in frames)
+    routes = [route for each in lowered for route in each]
     query = query_in(routes[0]) if len(frames) == 1 else None
     return Proposal(by, routes, frames, verdict=verdict(frames[0], query, caller) if query else None)
 

@@ -1,0 +1,79 @@
+"""A first route to go on from by hand: for a question that had none, or for another subject or indicator."""
+
+from contextlib import suppress
+from typing import Literal, get_args, get_origin
+
+from pydantic import ValidationError
+
+from asking.chosen.parameters import is_a_query, subjects_read
+from asking.grammar.binding import assemble
+from asking.grammar.borrowing import borrow
+from asking.grammar.frames import Frame, Unclear
+from asking.grammar.lowering.chosen import dumped, frame_of, with_names
+from asking.grammar.lowering.queries import queries_for
+from asking.grammar.proposing import Grammar
+from asking.memory import Memory
+from asking.tagging import tag
+from asking.tagging.directory import directory
+from core.caller import Caller
+from core.refusals import Refusal
+from domains.catalog import Subject
+from mcp_router.plans import Route
+from mcp_router.registry import tools
+from mcp_router.tools.queries import route_for
+
+_FAILURES = (Unclear, ValidationError, Refusal)
+
+
+def likeliest_subject(question: str, caller: Caller) -> Subject:
+    return Grammar(tag(question, caller), caller, Memory()).alone.subject
+
+
+def from_question(question: str, tool: str, caller: Caller) -> Route:
+    """With what can be read of the question. Its other words are passed over."""
+    tagged = tag(question, caller)
+    for subject in subjects_read(tool)[:1]:
+        with suppress(*_FAILURES):
+            return _route(tool, assemble(tagged, list(range(len(tagged.tokens))), subject, caller).frame, caller)
+    return bare(tool)
+
+
+def from_route(route: Route, tool: str, caller: Caller) -> Route:
+    """With those of the route's names, and its period, that mean something to this tool."""
+    source = frame_of(route)
+    for subject in subjects_read(tool)[:1] if source else ():
+        assert source
+        with suppress(*_FAILURES):
+            if subject is source.about:
+                return _route(tool, Frame(subject=subject.name, filters=source.filters, periods=source.periods), caller)
+            return _route(tool, borrow(Frame(subject=subject.name), source, directory.get(), caller), caller)
+    return bare(tool)
+
+
+def bare(tool: str) -> Route:
+    """A subject's rows, or an analysis with the first of each option that it must be given."""
+    required = {
+        name: field.annotation for name, field in tools()[tool].params.model_fields.items() if field.is_required()
+    }
+    return Route(
+        tool=tool, params={n: get_args(kind)[0] for n, kind in required.items() if get_origin(kind) is Literal}
+    )
+
+
+def _route(tool: str, frame: Frame, caller: Caller) -> Route:
+    narrowed = Frame(subject=frame.subject, filters=frame.filters, periods=frame.periods)
+    if is_a_query(tool):
+        with suppress(*_FAILURES):
+            if (route := route_for(queries_for(frame, caller)[-1])).tool == tool:
+                return route
+        return route_for(queries_for(narrowed, caller)[-1])
+    route, declared = bare(tool), tools()[tool].params.model_fields
+    if "period" in declared and frame.periods:
+        route.params["period"] = dumped(frame.periods)[-1]
+    if "filters" in declared:
+        route.params |= {"filters": dumped(frame.filters)} if frame.filters else {}
+        return route
+    for condition in frame.filters:
+        with suppress(Unclear):
+            route.params |= with_names(route, narrowed.but(filters=[condition]))
+    return route

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 NAME_LENGTH = 190  # keeps a composite key within MySQL's index limit
+MADE_ID_PREFIX = "AUTO-"  # of an ID that an import makes up for a row that has none
 UNIVERSAL_UWI = 9  # characters. A shorter id is one system's own, and the next file's may be another system's.
 
 _RUNS = re.compile(r"\d+|[^\W\d_]+")

@@ -19,6 +19,7 @@ class Meaning(KnownToParser):
         WORK_STATUS = "work_status", _("work order status")
         INCIDENT_STATUS = "incident_status", _("incident status")
         TEST_STATUS = "test_status", _("well test status")
+        OWN_STATUS = "own_status", _("status in an own table")
         INJURY = "injury", _("incident severity or category")
         ACTIVITY = "activity", _("drilling event type")
 
@@ -34,6 +35,7 @@ class Meaning(KnownToParser):
             "cancelled",
         ),
         Scale.WORK_STATUS: ("open", "in_progress", "on_hold", "completed", "closed", "cancelled"),
+        Scale.OWN_STATUS: ("open", "in_progress", "on_hold", "completed", "expired", "closed", "cancelled"),
         Scale.INCIDENT_STATUS: ("open", "closed"),
         Scale.TEST_STATUS: ("accepted", "rejected"),
         Scale.INJURY: (
@@ -48,7 +50,8 @@ class Meaning(KnownToParser):
         Scale.ACTIVITY: ("npt", "productive"),
     }
 
-    STATUSES = (Scale.ORDER_STATUS, Scale.WORK_STATUS, Scale.INCIDENT_STATUS)  # their options are stages, in order
+    # Their options are stages, in order.
+    STATUSES = (Scale.ORDER_STATUS, Scale.WORK_STATUS, Scale.INCIDENT_STATUS, Scale.OWN_STATUS)
     NO_STAGE = "no_stage"  # of a code that only stands beside others, as NMAT does in "REL NMAT"
 
     LABELS = {
@@ -59,6 +62,7 @@ class Meaning(KnownToParser):
         "completed": _("completed"),
         "created": _("created"),
         "delivered": _("delivered"),
+        "expired": _("expired"),
         "fatality": _("fatality"),
         "first_aid": _("first aid"),
         "in_progress": _("in progress"),

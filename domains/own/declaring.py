@@ -62,7 +62,7 @@ def _field_of(column: OwnColumn, others: Sequence[OwnColumn]) -> Field:
         unit_attr=currency if column.type == Type.MONEY and not column.unit else "",
         is_money=column.type == Type.MONEY,
         aggregate=Agg.MEAN if column.is_level else Agg.SUM,
-        scale=Meaning.Scale.WORK_STATUS if role == Role.STATUS else "",
+        scale=Meaning.Scale.OWN_STATUS if role == Role.STATUS else "",
         entity=_ENTITIES.get(column.type),
         role=role,
         refers_to=column.refers_to,

@@ -16,6 +16,7 @@ from domains.models.base import Extensible
 from domains.models.imports import OTHER_KINDS
 from domains.models.own import MAX_COLUMNS, MAX_KEY_COLUMNS, MAX_TABLES, definitions_changed
 from domains.own import loading, tables
+from domains.query.spec import is_reserved
 from domains.validation import faults_of
 
 State = OwnTable.State
@@ -86,11 +87,13 @@ def _check_table(table: OwnTable) -> None:
 
 
 def _place(name: str, columns: Sequence[OwnColumn]) -> None:
-    """Give the key, the time and the links their indexed columns."""
+    """Give the key, the time and the links their indexed columns, and a column called "month" a name of its own."""
     stored = OwnColumn.objects.filter(subject=name)
     taken, first = set(stored.values_list("attr", flat=True)), stored.count()
     for position, column in enumerate(columns, first):
         column.subject, column.state, column.position = name, State.DRAFT, position
+        if is_reserved(column.name) and not column.is_time:
+            column.name = f"{name}_{column.name}"
         if name not in SUBJECTS.declared and column.indexed_attr not in {"", *taken}:
             column.attr = column.indexed_attr
             taken.add(column.attr)

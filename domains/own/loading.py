@@ -4,10 +4,10 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from domains.catalog import SUBJECTS, Subject
+from domains.catalog import SUBJECTS, Entity, Subject
 from domains.models import OwnColumn, OwnTable
 from domains.models.base import Extensible
-from domains.own import declaring, tables
+from domains.own import declaring, rules, tables
 from domains.validation import faults_of
 
 logger = logging.getLogger(__name__)
@@ -35,9 +35,16 @@ def adopt(own_tables: Sequence[OwnTable], own_columns: Sequence[OwnColumn]) -> N
     ]
     built += [declaring.table_subject(table, in_use[table.name]) for table in own_tables if table.state == IN_USE]
     if built or SUBJECTS.own:
-        SUBJECTS.set_own({subject.name: subject for subject in built if _is_sound(subject)})
+        SUBJECTS.set_own({subject.name: subject for subject in _with_rules(built) if _is_sound(subject)})
         for listener in LISTENERS:
             listener()
+
+
+def _with_rules(built: Sequence[Subject]) -> list[Subject]:
+    subjects = SUBJECTS.declared | {subject.name: rules.with_rules(subject) for subject in built}
+    wells = next(subject for subject in subjects.values() if subject.lists == Entity.WELL)
+    linked = (rules.with_columns_of(wells, subject) for subject in subjects.values())
+    return [subject for subject in linked if subject is not SUBJECTS.declared.get(subject.name)]
 
 
 def _is_sound(subject: Subject) -> bool:

@@ -64,6 +64,12 @@ def _is_a_stem(word: str) -> bool:
     return word.isalpha() and len(word) >= _SHORTEST_STEM
 
 
+def pattern_of(like: str) -> tuple[str, str]:
+    """How a text is to be found, as the ORM calls it, and the text without its stars."""
+    lookups = (("exact", "startswith"), ("endswith", "contains"))
+    return lookups[like.startswith("*")][like.endswith("*")], like.removeprefix("*").removesuffix("*")
+
+
 def passing(scope: Scope, condition: Filter) -> Q:
     return any_of([_own(scope, condition), *(passing(scope, other) for other in condition.alternatives)])
 
@@ -90,9 +96,10 @@ def _own(scope: Scope, condition: Filter) -> Q:
         matches = scope.present(field.name)
     elif condition.op in ("contains", "not_contains") and field.kind == Kind.TEXT:
         matches = any_of(containing(scope.path(field.name), str(text)) for text in condition.values)
-    elif condition.op in ("contains", "not_contains"):  # a part of a name or a code
+    elif condition.op in ("contains", "not_contains", "like", "not_like"):  # a part of a name or a code
         path = scope.path(field.name) + ("__name" if field.kind == Kind.NAME and field.attr != "name" else "")
-        matches = any_of(Q(**{f"{path}__icontains": text}) for text in condition.values)
+        parts = (pattern_of(str(text) if "like" in condition.op else f"*{text}*") for text in condition.values)
+        matches = any_of(Q(**{f"{path}__i{lookup}": text}) for lookup, text in parts)
     elif condition.op == "time_of_day":
         matches = _at_time_of_day(scope, field, *(time.fromisoformat(str(value)) for value in condition.values))
     elif condition.than:
@@ -107,7 +114,7 @@ def _own(scope: Scope, condition: Filter) -> Q:
         matches = Q(**{f"{scope.path(field.name)}__in": condition.values})
     else:
         matches = _named(scope, field, [str(value) for value in condition.values])
-    return ~matches if condition.op in ("not_in", "not_contains", "missing") else matches
+    return ~matches if condition.op in ("not_in", "not_contains", "not_like", "missing") else matches
 
 
 def _flagged(scope: Scope, field: Field, wanted: bool) -> Q:

@@ -8,9 +8,10 @@ from django.utils import timezone
 from core import formats
 from core.formats import Lang
 from core.phrases import listed
-from domains.catalog import Agg, Kind, Purpose, Role, Subject
+from domains.catalog import Agg, Field, Kind, Purpose, Role, Subject
 from domains.models.base import days_in_month
 from domains.phrases import say
+from domains.query.conditions import pattern_of
 from domains.query.figures import VOLUMES, effective_agg
 from domains.query.spec import COUNT, Filter, Measure, Period, Query, Term, is_bucket
 from domains.units import Quantity, find_unit
@@ -159,14 +160,24 @@ def values_text(condition: Filter, lang: Lang, joiner: str = "standard") -> str:
     return f"{listed(words, lang, joiner)} {say(lang, unit.symbol) if unit else condition.unit or ''}".strip()
 
 
+def says_what_it_is(field: Field, condition: Filter) -> bool:
+    """A name or a record's number needs no label, unless it is a bare 30 in one of the site's own columns."""
+    is_bare = field.own and all(str(value).isdigit() for value in condition.values)
+    return field.kind in (Kind.NAME, Kind.ID) and condition.op in ("in", "not_in") and not is_bare
+
+
 def filter_text(subject: Subject, condition: Filter, lang: Lang, label: str = "") -> str:
     field = subject.by_name.get(condition.field)
     label = label or subject.label(lang, condition.field)
     if field and field.kind == Kind.FLAG:
         text = label if (condition.values == [True]) == (condition.op == "in") else say(lang, "negated", label=label)
-    elif field and field.kind in (Kind.NAME, Kind.ID) and condition.op in ("in", "not_in") and not condition.among:
+    elif field and says_what_it_is(field, condition) and not condition.among:
         text = values_text(condition, lang)
         text = text if condition.op == "in" else say(lang, "except", values=text)
+    elif "like" in condition.op:
+        patterns = (pattern_of(str(value)) for value in condition.values)
+        text = listed((say(lang, f"like_{how}", label=label, text=part) for how, part in patterns), lang, "or")
+        text = text if condition.op == "like" else say(lang, "negated", label=f"({text})")
     else:
         says_itself = condition.op == "in" and all(str(v).casefold().startswith(f"{label} ") for v in condition.values)
         text = say(

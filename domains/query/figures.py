@@ -14,7 +14,7 @@ from domains.query import grains
 from domains.query.conditions import passing, within
 from domains.query.selection import Selection, iso
 from domains.query.showing import Shown, display_unit, has_own_units, shown_in, unit_range
-from domains.query.spec import COUNT, Measure, Period
+from domains.query.spec import COUNT, Measure, Period, is_a_level_in_time
 from domains.sql import AsFloat
 from domains.units import Quantity, find_unit
 
@@ -200,10 +200,23 @@ class FieldFigure(Figure):
         caller, time = self.scope.caller, self.selection.subject.by_name[self.selection.time]
         so_far = {f"{self.scope.path(time.name)}__lte": caller.today if time.kind == Kind.DATE else caller.now}
         value, moment = self._in_order(rows.filter(**so_far), "-moment", "-pk").first() or (None, None)
+        if moment and is_a_level_in_time(self.selection.subject, self.field.name):
+            values = self._latest_of_each(rows.filter(self.valued, **so_far))
+            value = sum(values) / (1 if self.field.aggregate == Agg.LATEST else len(values))
         if moment and self.selection.subject.is_periodic:
             values = [v for v, _ in self._in_order(rows.filter(within(self.scope, Period.of_days(moment, moment))))]
             value = sum(values) / (1 if self.field.aggregate == Agg.SUM else len(values))
         return value, moment
+
+    def _latest_of_each(self, rows: QuerySet[Any]) -> list[float]:
+        """The newest value of each tank, or whatever else the key tells apart."""
+        subject = self.selection.subject
+        time, *owners = (subject.by_name[name].attr for name in dict.fromkeys((subject.time, *subject.key)))
+        if not owners:
+            return list(rows.order_by(f"-{time}").values_list(self.scope[self.field.name], flat=True)[:1])
+        newest = set(rows.values(*owners).annotate(newest=Max(time)).values_list(*owners, "newest"))
+        recent = rows.filter(**{f"{time}__in": {each[-1] for each in newest}})
+        return [row[-1] for row in recent.values_list(*owners, time, self.scope[self.field.name]) if row[:-1] in newest]
 
     def _deviation(self, rows: QuerySet[Any], mean: float, count: int) -> float | None:
         # A second pass about the mean: sums of raw squares lose the digits of a steady pressure in pascals.

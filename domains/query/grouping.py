@@ -215,7 +215,7 @@ class Grouping:
         if is_bucket(name):
             return iso(Bucket(name).start(group[f"key_{name}"]))
         value = group.get(f"name_{name}", group.get(f"key_{name}"))
-        return None if value == "" else value
+        return None if value == "" else int(value) if isinstance(value, float) and value.is_integer() else value
 
     def _key_column(self, name: str) -> Column:
         label = describe.group_label(self.selection.subject, name, self.scope.lang)

@@ -7,7 +7,8 @@ from typing import Any
 from django.db.models import Count, F, Max, Min, OrderBy, QuerySet
 
 from core.models import SiteSettings
-from domains.catalog import Field, Kind
+from domains.catalog import Field, Kind, Role, Subject
+from domains.keys import MADE_ID_PREFIX
 from domains.query.selection import Selection, iso
 from domains.query.showing import column_type, has_own_units, shown_in, unit_field
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Order
@@ -21,6 +22,9 @@ def list_records(selection: Selection) -> Table:
     for name in asked:
         scope.require(name)
     fields = [f for f in subject.fields if f.is_stored or f.name in (*asked, *subject.summary, *subject.also_listed)]
+    if query.only_shown:
+        mentioned = {*asked, *subject.key, *(f.field for f in query.filters), *(f.name for f in naming(subject))}
+        fields = [field for field in fields if field.name in mentioned or field.role == Role.CURRENCY]
     rows = _candidates(selection)
 
     extent: dict[str, Any] = {"matched": Count("pk")}
@@ -33,6 +37,8 @@ def list_records(selection: Selection) -> Table:
     shown: list[dict[str, Any]] = [{} for _ in records]
     for field in fields:
         values = [record[f"value_{field.name}"] for record in records]
+        if field.own and field.kind == Kind.ID:
+            values = [value for value in values if not str(value).startswith(MADE_ID_PREFIX)]
         if field.name in asked or not records or any(value not in (None, "") for value in values):
             columns += _fill(selection, field, asked.get(field.name), records, shown)
     if any(record.get("grain") == "month" for record in records):
@@ -48,6 +54,11 @@ def list_records(selection: Selection) -> Table:
         understood="",
         span=(iso(extent["first"]), iso(extent["last"])) if extent.get("first") else None,
     )
+
+
+def naming(subject: Subject) -> list[Field]:
+    """The columns by which people call an own table's rows: a name or a title, or a first and a last name."""
+    return subject.fields_with(Role.FULL_NAME) if subject.is_own else []
 
 
 def ranked_ids(selection: Selection) -> list[int]:

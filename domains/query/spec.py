@@ -23,7 +23,12 @@ CALENDAR_BUCKETS = ("day", "week", "month", "quarter", "year")
 _CLOCK_BUCKET = re.compile(r"([1-9]\d{0,3})?(second|minute|hour)")
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 
-Op = Literal["in", "not_in", "gt", "gte", "lt", "lte", "contains", "not_contains", "missing", "present", "time_of_day"]
+_IN_RESULTS = (COUNT, RATIO, "share", "whole", "unit", "period", "groups", "out_of", "grain")
+
+Op = Literal[
+    "in", "not_in", "gt", "gte", "lt", "lte", "contains", "not_contains", "like", "not_like", "missing", "present",
+    "time_of_day",
+]  # fmt: skip
 Value = bool | int | float | str
 
 
@@ -35,6 +40,11 @@ def bucket_seconds(name: str) -> int | None:
 
 def is_bucket(name: str) -> bool:
     return name in CALENDAR_BUCKETS or bucket_seconds(name) is not None
+
+
+def is_reserved(name: str) -> bool:
+    """Whether queries or their results have a use of their own for this name."""
+    return is_bucket(name) or name in _IN_RESULTS
 
 
 def midnight(day: date) -> datetime:
@@ -86,7 +96,10 @@ class Period(Strict):
 
 
 class Filter(Strict):
-    """A condition on a field. A flag takes `[true]` or `[false]`, and time_of_day two times: `["22:00", "06:00"]`."""
+    """A condition on a field. A flag takes `[true]` or `[false]`, and time_of_day two times: `["22:00", "06:00"]`.
+
+    `like` takes a text with `*` at either end, or both: `"PT*"` is all that starts with PT.
+    """
 
     field: str
     op: Op = "in"
@@ -178,6 +191,7 @@ class Query(Strict):
     share: list[Filter] = Field([], max_length=10, description="Gives these rows' part of the first measure.")
     share_of_total: bool = Field(False, description="Gives each group's part of the first measure.")
     show: list[Measure] = Field([], max_length=12, description="Fields that a list of rows must have, and their units.")
+    only_shown: bool = Field(False, description="Leave out of a list the fields that the query does not mention.")
     order: Order | None = None
     limit: int | None = Field(None, ge=1, le=MAX_ROWS, description=f"{DEFAULT_ROWS} rows by default.")
     limit_per: str | None = Field(None, description="A group_by entry, each of whose values has its own ranking.")
@@ -271,6 +285,21 @@ class Query(Strict):
             raise ValueError("behind takes queries of the same subject")
         return self
 
+    @model_validator(mode="after")
+    def _adds_no_level_over_time(self) -> Self:
+        subject = self.about
+        is_one_day = self.bucket == "day" and subject.by_name[subject.time].kind == Kind.DATE
+        for measure in (m for m in self.measures if is_a_level_in_time(subject, m.name)):
+            if (measure.agg == Agg.SUM and not is_one_day) or (self.rollup == Agg.SUM and self.bucket):
+                raise ValueError(f"{measure.name} is a level, which is never summed over time: take latest or mean")
+        return self
+
+
+def is_a_level_in_time(subject: Subject, name: str) -> bool:
+    """Whether a field is a level, such as a stock, of which the subject has a row for each day or time."""
+    field = subject.by_name.get(name)
+    return bool(field and field.own and field.own.is_level) and subject.time in subject.key
+
 
 def _and_alternatives(condition: Filter) -> list[Filter]:
     return [condition, *(each for other in condition.alternatives for each in _and_alternatives(other))]
@@ -354,7 +383,7 @@ def _check_filter(subject: Subject, condition: Filter) -> None:
     elif field.kind == Kind.NUMBER or field.is_time:
         ops += ["gt", "gte", "lt", "lte", "missing", "present", *["time_of_day"] * (field.kind == Kind.TIME)]
     else:
-        ops += ["contains", "not_contains", "missing", "present"]
+        ops += ["contains", "not_contains", "like", "not_like", "missing", "present"]
     _one_of(f"op on {field.name}", condition.op, ops)
     if field.kind == Kind.NUMBER:
         _check_numbers(condition)

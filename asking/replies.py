@@ -149,6 +149,7 @@ class Replies:
         queries = [understood(query, self.lang) for query in map(query_in, routes) if query]
         analyses = [route for route in routes if not query_in(route)]
         told = [self._analysis(frame, analyses) for frame in frames[:1] if analyses]
+        told = told or [say(self.lang, f"tool_{route.tool}") for route in analyses[:1]]
         return "; ".join([*told, *queries]) or say(self.lang, "documents")
 
     def _analysis(self, frame: Frame, routes: list[Route]) -> str:

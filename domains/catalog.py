@@ -3,18 +3,21 @@
 import tomllib
 from collections.abc import Callable, ItemsView, Iterator, Mapping, ValuesView
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime, time
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
 from django.core.exceptions import FieldDoesNotExist, ImproperlyConfigured
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Case, Model, Q, QuerySet, Value, When
+from django.db.models.functions import Ceil
+from django.utils import timezone
 
 from core.formats import Lang
 from domains.models.base import Interval, Periodic
 from domains.models.own import OwnColumn
+from domains.sql import hours_between
 from domains.units import Quantity
 
 WORDS_DIR = Path(__file__).parent / "words"
@@ -94,6 +97,7 @@ class Role(StrEnum):
     TIME_ON = "time_on"
     TIME_OFF = "time_off"
     TIME_OVERDUE = "time_overdue"
+    TIME_OPEN = "time_open"  # derived
     VALUE = "value"  # what was sampled
     QUALITY = "quality"
     # Flags
@@ -234,6 +238,7 @@ class Subject:
         fields = (replace(f, entity=f.entity or _entity_of(self, f)) for f in self.fields)
         object.__setattr__(self, "fields", tuple(replace(f, role=f.role or _role_of(self, f)) for f in fields))
         object.__setattr__(self, "shape", self.shape or _shape_of(self))
+        object.__setattr__(self, "fields", (*self.fields, *_days_open(self)))
 
     def field_for(self, entity: Entity) -> Field | None:
         """The field that names this entity, such as the row's well."""
@@ -282,7 +287,12 @@ class Subject:
     @cached_property
     def words(self) -> Mapping[str, Any]:
         path = self.words_file or WORDS_DIR / f"{self.name}.toml"
-        return self.given_words or tomllib.loads(path.read_text(encoding="utf-8"))
+        words = self.given_words or tomllib.loads(path.read_text(encoding="utf-8"))
+        if name := self.name_of(Role.TIME_OPEN):
+            entry = tomllib.loads((WORDS_DIR / "days_open.toml").read_text(encoding="utf-8"))
+            entry["implies"] = self.name_of(Role.UNFINISHED)
+            return {**words, "fields": {**words.get("fields", {})} | {name: entry}}
+        return words
 
     @property
     def is_own(self) -> bool:
@@ -358,6 +368,23 @@ def _shape_of(subject: Subject) -> Shape:
         return Shape.SAMPLED
     is_dated = subject.time and not subject.lists and not subject.field_with(Role.DUE_DATE)
     return Shape.LOG if is_dated else Shape.REGISTER
+
+
+def _days_open(subject: Subject) -> list[Field]:
+    """The age of an unfinished row, in the site's calendar days."""
+    unfinished, name = subject.name_of(Role.UNFINISHED), "days_open"
+    raised = subject.name_of(Role.START) or (subject.time if subject.shape == Shape.LOG else "")
+    declared = {field.name: field for field in subject.fields}
+    if not (unfinished and raised in declared and subject.name_of(Role.STATUS)) or name in declared:
+        return []
+
+    def hours(row: Row) -> Case:
+        midnight = timezone.make_aware(datetime.combine(row.today, time.min))
+        today = Value(row.today if declared[raised].kind == Kind.DATE else midnight)
+        return Case(When(row[unfinished], then=Ceil(hours_between(row[raised], today) / 24.0) * 24.0))
+
+    age = Field(name, Kind.NUMBER, quantity=Quantity.DURATION, unit="days", aggregate=Agg.MEAN, role=Role.TIME_OPEN)
+    return [replace(age, compute=hours, needs=(raised, *declared[unfinished].needs), higher_is_better=False)]
 
 
 class Catalog(Mapping[str, Subject]):

@@ -28,7 +28,7 @@ _OF_RECORDS = (
     *("latest", "earliest", "upcoming", "since_last", "often"),
 )
 _THINGS = (Entity.LOCATION, Entity.AREA, Entity.ASSET, Entity.RIG, Entity.VENDOR)
-_SPANS_OF_TIME = (Role.DURATION, Role.TIME_OVERDUE, Role.TIME_ON, Role.TIME_OFF)
+_SPANS_OF_TIME = (Role.DURATION, Role.TIME_OVERDUE, Role.TIME_OPEN, Role.TIME_ON, Role.TIME_OFF)
 
 
 def guessed_parts(case: Case) -> list[Fault]:

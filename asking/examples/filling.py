@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from asking import documents, site
 from asking.asides import without_asides
 from asking.cues import Cue
+from asking.examples import tool_calls
 from asking.examples.library import DefaultPeriod, Example, Part, known_terms
 from asking.examples.matching import Match, matches
 from asking.examples.terms import PERIOD, Piece, of_question, phrases_for, terms_that_are
@@ -106,7 +107,10 @@ class Filling:
         self.limit, self.rest = self._top_n()
 
     def proposal(self) -> Proposal | None:
-        proposal = self._of_records() if self.example.plan else self._of_documents()
+        if self.example.tool:
+            proposal = tool_calls.proposal_for(self.match, self.tagged, self.caller, self.before)
+        else:
+            proposal = self._of_records() if self.example.plan else self._of_documents()
         if proposal is None:
             return None
         read = {i for piece in self.rest if self.example.plan for i in piece.places} - self.filtered
@@ -266,7 +270,7 @@ class Filling:
 
     def _has_clauses(self) -> bool:
         """A bag of terms cannot tell which name or period goes with which of two questions."""
-        terms = [piece.term for piece in self.pieces if piece.term]
+        terms = [piece.term for piece in self.pieces if piece.term and piece.term not in terms_that_are("in_two_parts")]
         words = [token.text for token in self.tagged.tokens[:-1]]
         return len(set(terms)) < len(terms) or "?" in words or ", and" in " ".join(words) or ", dan" in " ".join(words)
 

@@ -14,7 +14,7 @@ from asking.grammar.frames import Frame
 from core.formats import Lang
 
 DATA = Path(__file__).parent / "data"
-_NOT_NAMES = (PERIOD, "cause")  # slots that only show where such words may go
+_NOT_NAMES = (PERIOD, "cause", "days")  # slots that only show where such words may go
 DefaultPeriod = Literal["latest", "month_to_date", "year_to_date", "last_7_days", "next_7_days", "next_30_days"]
 
 
@@ -35,6 +35,7 @@ class Example(BaseModel):
     name: str
     plan: list[Part] = []
     otherwise: list[Part] = []  # the plan on a site that does not record what `plan` needs
+    tool: str = ""  # in place of a plan: it is called with the subject, names and days that the question gives
     documents: bool = False  # the documents answer it; beside `not_kept`, they may
     not_kept: dict[Lang, str] = {}  # what it asks for, which no table holds; beside a plan, on a site that lacks it
     needs: list[str] = []  # "period", "day", or fields of which the question must name a value
@@ -51,6 +52,10 @@ class Example(BaseModel):
     @classmethod
     def _one_a_line(cls, asked: dict[str, str]) -> dict[str, list[str]]:
         return {lang: lines.strip().splitlines() for lang, lines in asked.items()}
+
+    @property
+    def is_of_records(self) -> bool:
+        return bool(self.plan or self.tool)
 
     @property
     def conditions(self) -> int:

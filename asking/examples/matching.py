@@ -40,22 +40,22 @@ def matches(pieces: list[Piece]) -> list[Match]:
 
 def _match(wording: Wording, pieces: list[Piece]) -> Match | None:
     names = [piece for piece in pieces if piece.slots and PERIOD not in piece.slots]
-    kinds = (piece.slots if wording.example.plan else piece.slots[:1] for piece in names)
+    kinds = (piece.slots if wording.example.is_of_records else piece.slots[:1] for piece in names)
     if not wording.slots <= Counter(chain(*kinds)):
         return None
     belongs = wording.terms | wording.example.vocabulary
     own = [piece for piece in pieces if piece.term in belongs]
     rest = [piece for piece in pieces if piece.slots or (piece.term and piece.term not in belongs)]
-    if wording.example.plan and terms_in(rest) & terms_that_are("asking"):
+    if wording.example.is_of_records and terms_in(rest) & terms_that_are("asking"):
         return None
     shared = 2 * (len(wording.terms & terms_in(own)) + wording.slots.total())
     differing = wording.terms ^ terms_in(own)
     cost = sum(LIGHT_TERM if term in terms_that_are("light") else KNOWN_TERM for term in differing)
-    is_an_analysis = any(part.analysis for part in wording.example.plan)
+    is_an_analysis = wording.example.tool or any(part.analysis for part in wording.example.plan)
     cost += (NARROWING_AN_ANALYSIS if is_an_analysis else NARROWING_TERM) * len(terms_in(rest))
     cost += EXTRA_NAME * sum(piece.slots[0] not in wording.slots for piece in names)
     likeness = shared / (shared + cost) if shared else 0
-    return Match(wording, likeness if wording.example.plan else OPEN_LIKENESS + likeness / 100, own, rest)
+    return Match(wording, likeness if wording.example.is_of_records else OPEN_LIKENESS + likeness / 100, own, rest)
 
 
 def _is_a_near_miss(match: Match, pieces: list[Piece]) -> bool:

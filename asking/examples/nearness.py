@@ -48,7 +48,7 @@ def _by_nearness(tagged: Tagged) -> Iterator[str]:
     names = [piece for piece in pieces if piece.slots and PERIOD not in piece.slots]
     best: dict[str, tuple[float, Wording]] = {}
     for wording in wordings():
-        if wording.lang == tagged.lang and wording.example.plan and _filled(wording, tagged, pieces):
+        if wording.lang == tagged.lang and wording.example.is_of_records and _filled(wording, tagged, pieces):
             overlap = (2 * _dice(terms, wording.telling) + _dice(grams, _grams_of(wording.text))) / 3
             score = overlap * UNUSED_NAME ** (len(names) - wording.slots.total())
             if score > best.get(wording.example.name, (0,))[0]:

@@ -59,6 +59,7 @@ def read_number(text: str, lang: Lang) -> float | None:
 
 def quantity_tags(text: str, tokens: list[Token], lang: Lang) -> list[Tag]:
     spelt, scales, currencies = (_longest(table, tokens) for table in ("numbers", "scales", "currencies"))
+    compared = {end for _start, end, _meaning in _book("longer_than").find(tokens)}
     found = [Tag(start, end, Sense("unit", code)) for start, (end, code) in currencies.items()]
     before = {end: (start, code) for start, (end, code) in currencies.items()}
     for i, token in enumerate(tokens):
@@ -74,6 +75,8 @@ def quantity_tags(text: str, tokens: list[Token], lang: Lang) -> list[Tag]:
             end, value = i + 1, read_number(token.text, lang)
         else:
             end, value = (spelt[i][0], float(spelt[i][1])) if i in spelt else (i, None)
+        if i in compared and (long_time := _long_time(tokens, i, end, value)):
+            found.append(long_time)
         if token.text in ("a", "an") and i and tokens[i - 1].text in ("than", "over", "under"):
             end, value = i + 1, 1.0 if _unit_at(tokens, i + 1)[1] in ("hours", "days") else None  # "over an hour"
         if value is None:
@@ -104,6 +107,14 @@ def quantity_tags(text: str, tokens: list[Token], lang: Lang) -> list[Tag]:
         inside = [i for i, token in enumerate(tokens) if quoted.start() <= token.start < quoted.end()]
         found.append(Tag(inside[0], inside[-1] + 1, Sense("quote", (quoted[1] or quoted[2]).strip())))
     return found
+
+
+def _long_time(tokens: list[Token], start: int, end: int, count: float | None) -> Tag | None:
+    """The days in "for more than 2 weeks". Anywhere but in such a comparison, weeks and months are periods."""
+    if count is None:  # "a month", "sebulan"
+        count, end = 1, start + (tokens[start].text in ("a", "an"))
+    end, days = _longest("days_in", tokens).get(end, (end, ""))
+    return Tag(start, end, Sense("number", Amount(count * int(days), "days"))) if days else None
 
 
 def _continues_a_code(tokens: list[Token], i: int) -> bool:

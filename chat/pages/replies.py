@@ -49,6 +49,9 @@ class Result:
 
     def _group_urls(self) -> list[str]:
         """For each row that stands for a group of records, the link to them."""
+        if any("admin_url" in row for row in self.table.rows):  # its rows rest on different subjects
+            own = (self.table.model_copy(update={"admin_url": row.get("admin_url", "")}) for row in self.table.rows)
+            return [records.url if (records := Rows.behind(table, self.caller)) else "" for table in own]
         params = self.route.params
         is_grouped = self.route.tool in GROUPING_ANALYSES or (self.all_rows.subject and params.get("group_by"))
         if not is_grouped or not self.records or params.get("rollup") or params.get("compare_with"):

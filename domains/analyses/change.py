@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from core import formats
 from core.caller import Caller
-from core.formats import tidy
+from core.formats import Lang, tidy
 from core.phrases import listed, sentence
 from core.refusals import Forbidden
 from domains.analyses.common import Limit, column, only, period_before
@@ -24,6 +24,8 @@ from domains.query.showing import rounded
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Strict
 from domains.units import find_unit
 
+NAMED_IN_HEADLINE = 5
+
 
 class ChangeParams(Strict):
     product: Literal["oil", "condensate", "gas", "water", "water_injection", "gas_injection", "boe"]
@@ -33,6 +35,7 @@ class ChangeParams(Strict):
     fields: list[str] = []
     unit: str | None = None
     towards: Literal["fall", "rise"] | None = Field(None, description="Put the wells that moved this way first.")
+    lead_with_wells: bool = Field(False, description="Name the wells that moved that way before the total.")
     limit: Limit = DEFAULT_ROWS
 
     @model_validator(mode="after")
@@ -122,6 +125,8 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
             say(lang, "in_volume", side=say(lang, "less" if after.total < before.total else "more_than"), **shown)
         )
     top = rows[0]
+    if params.lead_with_wells and params.towards and len(rows) > 1:
+        texts = [_movers(rows, params.towards, label, unit, lang), texts[0]]
     if len(rows) > 1:
         against_the_total = params.towards and (params.towards == "rise") != (now > was)
         texts.append(
@@ -149,6 +154,15 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
         table.summary["subjects"] = events.summary["subjects"]
     table.headline = " ".join(texts)
     return table
+
+
+def _movers(rows: list[dict[str, Any]], towards: str, label: str, unit: str, lang: Lang) -> str:
+    moved = [row for row in rows if (row["change"] < 0 if towards == "fall" else row["change"] > 0)]
+    wells = [
+        f"{row['well_id']} ({formats.amount(abs(row['change']), unit, lang)})" for row in moved[:NAMED_IN_HEADLINE]
+    ]
+    text = say(lang, f"wells_that_{towards}", n=len(moved), label=label)
+    return text + say(lang, "most_at", wells=listed(wells, lang)) if wells else text
 
 
 def _measure(params: ChangeParams, period: Period, unit: str | None, caller: Caller) -> _Side:

@@ -1,11 +1,12 @@
-"""Which producers are down, and which are online."""
+"""Which producers are down, which are online, and which wells have not reported."""
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Max, Min, Q
+from pydantic import Field
 
 from core import formats
 from core.access import can
@@ -20,6 +21,7 @@ from domains.models.base import Grain
 from domains.query import Period, Query, Table, records
 from domains.query.describe import period_text
 
+EXPECTED_FOR = timedelta(days=30)  # after its last row, a well is still expected to report
 SHUT_IN = {"shutin", "si", "suspended", "inactive", "abandoned", "ditutup", "tutup"}  # statuses in the register
 PRODUCED = Q(oil_sm3__gt=0) | Q(gas_sm3__gt=0) | Q(condensate_sm3__gt=0)
 INJECTED = Q(water_injection_sm3__gt=0) | Q(gas_injection_sm3__gt=0)
@@ -28,6 +30,10 @@ ON_STREAM = Q(hours_on__gt=0) | (Q(hours_on__isnull=True) & (PRODUCED | INJECTED
 
 class StreamParams(IndicatorParams):
     subject = "production"
+
+
+class DownParams(StreamParams):
+    days: float = Field(0, ge=0, le=100_000, description="Only the wells down for more than this many days.")
 
 
 @dataclass
@@ -50,12 +56,13 @@ class Standing:
         return self.days_on < self.days and not self.is_shut_in
 
 
-def wells_down(params: StreamParams, caller: Caller) -> Table:
+def wells_down(params: DownParams, caller: Caller) -> Table:
     period, lang = _days(params, caller), caller.lang
     table, wells = begun(params, "wells_down", period, caller), _standings(params, period, caller)
     if not any(well.days for well in wells) and not any(well.is_shut_in for well in wells if len(wells) == 1):
         return table
     down = [well for well in wells if well.is_down or (well.is_shut_in and len(wells) == 1)]
+    down.sort(key=lambda well: (well.days_on, well.last_on or date.min))  # the longest first
     causes = _causes([well.well for well in (wells if len(wells) == 1 else down)], period, caller)
     rows = [_row(well, period, causes.get(well.well)) for well in down]
     facts = {"where": params.where(caller), "when": period_text(period, lang, with_preposition=True)}
@@ -65,8 +72,10 @@ def wells_down(params: StreamParams, caller: Caller) -> Table:
         if causes and not down:
             headline += say(lang, "but_deferred", cause=causes[wells[0].well])
     else:
+        rows = [row for row in rows if row["days_down"] > params.days]
+        facts["when"] += say(lang, "for_over", days=say(lang, "n_days", n=params.days)) * bool(params.days)
         told = some_of([f"{row['well_id']} ({_told(row, period, caller)})" for row in rows], caller)
-        headline = say(lang, "n_down", n=len(down), **facts) + (f": {told}" if told else "")
+        headline = say(lang, "n_down", n=len(rows), **facts) + (f": {told}" if told else "")
     columns = [heading("well_id", caller), heading("days_down", caller, "number")]
     columns += [heading("last_on", caller, "date"), heading("cause", caller)]
     return finished(table, columns, rows, headline, *_set_apart(wells, caller))
@@ -88,6 +97,47 @@ def wells_online(params: StreamParams, caller: Caller) -> Table:
         say(lang, "down_were", wells=some_of(off, caller)) if off else "",
         *_set_apart(wells, caller),
     )
+
+
+def wells_not_reported(params: StreamParams, caller: Caller) -> Table:
+    """On some day of the period, from each well's first row on."""
+    period, lang = _days(params, caller), caller.lang
+    assert period.first_day and period.last_day
+    table = begun(params, "wells_not_reported", period, caller)
+    reports = records(params.query(), caller).filter(grain=Grain.DAY, date__lte=period.last_day)
+    inside = Count("pk", filter=Q(date__gte=period.first_day))
+    figures = reports.values_list("well__name", "well__status").annotate(a=Min("date"), z=Max("date"), n=inside)
+    wells = [(well, *rest) for well, status, *rest in figures.order_by("well__name") if name_key(status) not in SHUT_IN]
+    if not wells or period.first_day > caller.today:
+        return table
+    since = min(period.first_day, max(last for _well, _first, last, _count in wells)) - EXPECTED_FOR
+    rows = [
+        {"well_id": well, "days_missing": missing, "last_reported": str(last)}
+        for well, first, last, count in wells
+        if last >= since and (missing := (period.last_day - max(first, period.first_day)).days + 1 - count)
+    ]
+    gone = [well for well, _first, last, _count in wells if last < since]
+    facts = {"where": params.where(caller), "when": period_text(period, lang, with_preposition=True)}
+    told = some_of([_missing(row, period, caller) for row in rows], caller)
+    key = "n_not_reported" if rows else "all_reported"
+    table.summary["has_data"] = True
+    return finished(
+        table,
+        [
+            heading("well_id", caller),
+            heading("days_missing", caller, "number"),
+            heading("last_reported", caller, "date"),
+        ],
+        rows,
+        say(lang, key, n=len(rows), of=len(wells) - len(gone), wells=told, **facts),
+        say(lang, "long_silent", n=EXPECTED_FOR.days, wells=some_of(gone, caller)) if gone else "",
+    )
+
+
+def _missing(row: dict[str, Any], period: Period, caller: Caller) -> str:
+    last = say(caller.lang, "last_reported", day=formats.day(date.fromisoformat(row["last_reported"]), caller.lang))
+    days = say(caller.lang, "n_days", n=row["days_missing"])
+    return f"{row['well_id']} ({last if period.first_day == period.last_day else days})"
 
 
 def _days(params: StreamParams, caller: Caller) -> Period:

@@ -1,5 +1,5 @@
 """Importing this package registers the tools of the query engine and the analyses."""
 
-from mcp_router.tools import analyses, indicators, queries, rigs_and_equipment
+from mcp_router.tools import analyses, indicators, queries, rigs_and_equipment, status
 
-__all__ = ["analyses", "indicators", "queries", "rigs_and_equipment"]
+__all__ = ["analyses", "indicators", "queries", "rigs_and_equipment", "status"]

@@ -9,7 +9,7 @@ register(
     Tool(
         "wells_down",
         "The producers with 0 hours on stream, for how long and why; by default on the latest day with data.",
-        on_stream.StreamParams,
+        on_stream.DownParams,
         on_stream.wells_down,
         Table,
         reads=(Production,),

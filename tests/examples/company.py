@@ -40,6 +40,7 @@ NAMES = {
     "po": ["PO-9001"],
     "wo": ["WO-3001"],
     "incident": ["INC-4001"],
+    "days": ["30 days"],
     "cause": ["flooding"],
 }
 BEING_DRILLED = "ULN-09"

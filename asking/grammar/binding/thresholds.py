@@ -5,6 +5,7 @@ from typing import Any
 
 from babel.numbers import is_currency
 
+from asking import site
 from asking.grammar.binding.negation import take_negation
 from asking.grammar.reading import Reading, Span
 from asking.tagging.quantities import Amount
@@ -213,11 +214,21 @@ def _usual_measure(reading: Reading, unit: str) -> str:
     implied = [field for field in numbers if unit and subject.words["fields"][field.name].get("implies") in flags]
     if implied:
         return implied[0].name
+    if find_unit(unit, Quantity.DURATION) and subject.name_of(Role.TIME_OPEN) and _names_the_status_open(reading):
+        return subject.name_of(Role.TIME_OPEN)
     numbers = [field for field in numbers if not subject.words["fields"][field.name].get("is_code")]
     if not unit and len(numbers) > 1:
         numbers = [field for field in numbers if field.is_money or field.name in subject.summary]
         numbers = [field for field in numbers if field.is_money and (len(numbers) == 1 or _is_large(reading))]
     return next((field.name for field in numbers if unit or field.is_stored or field.name in subject.summary), "")
+
+
+def _names_the_status_open(reading: Reading) -> bool:
+    """How long a row has had any later status is not kept."""
+    statuses = [sense for span in reading.spans for sense in span.senses if sense.kind == "value"]
+    field = reading.subject.field_with(Role.STATUS)
+    named = {value for sense in statuses if field and sense.field == field.name for value in sense.value.values}
+    return bool(field and field.scale and named) and {site.meanings(field.scale).of(word) for word in named} == {"open"}
 
 
 def _is_large(reading: Reading) -> bool:

@@ -166,6 +166,7 @@ def _change(frame: Frame, caller: Caller) -> list[Route]:
         fields=frame.named(Entity.FIELD),
         unit=frame.units and frame.units[0],
         towards=next(filter(frame.has, _DIRECTIONS), None),
+        lead_with_wells=frame.asks_for(Entity.WELL) and not frame.has("why"),
     )
     return [change, _call("well_events", wells=wells, period=period)]
 

@@ -52,7 +52,9 @@ def verdict(frame: Frame, query: Query, caller: Caller) -> bool | None:
 def matching(draft: Draft) -> Query:
     query = listed(draft)
     rules = {f.field for f in draft.filters if f.values == [True]}
-    if how_late := next((name for name in draft.subject.by_name if draft.entry(name).get("implies") in rules), None):
+    age = draft.subject.name_of(Role.TIME_OPEN)  # many sites lack its date, so it is shown only where it is asked about
+    implied = [name for name in draft.subject.by_name if name != age and draft.entry(name).get("implies") in rules]
+    if how_late := next(iter([f.field for f in draft.filters if f.field == age] or implied), None):
         query = query.but(show=[*query.show, Measure(name=how_late)], order=Order(by=how_late, descending=True))
     if draft.frame.has("exists") and not site.exists(query, draft.caller):
         return draft.query(measures=[Measure(name=COUNT)])  # to "were there any?" the answer is 0, not an empty list

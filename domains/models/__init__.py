@@ -4,7 +4,7 @@ from domains.models.hsse import ExposureHours, Incident, Location, LocationAlias
 from domains.models.imports import Import, ImportProfile
 from domains.models.journal import ChangeSet, Layer
 from domains.models.maintenance import Asset, AssetAlias, WorkOrder
-from domains.models.own import OwnColumn, OwnRow, OwnTable
+from domains.models.own import DefinitionChange, OwnColumn, OwnFormula, OwnRow, OwnTable
 from domains.models.production import Deferment, Production, Target
 from domains.models.purchasing import ExchangeRate, OrderLine, PurchaseOrder, Vendor, VendorAlias
 from domains.models.sensors import Reading, Signal, SignalAlias
@@ -18,6 +18,7 @@ __all__ = [
     "AssetAlias",
     "ChangeSet",
     "Deferment",
+    "DefinitionChange",
     "DrillingEvent",
     "DrillingJob",
     "ExchangeRate",
@@ -33,6 +34,7 @@ __all__ = [
     "Named",
     "OrderLine",
     "OwnColumn",
+    "OwnFormula",
     "OwnRow",
     "OwnTable",
     "Production",

@@ -3,6 +3,7 @@
 import secrets
 from typing import Any
 
+from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -16,6 +17,7 @@ MAX_TABLES = 200
 MAX_COLUMNS = 120  # of one table. An import stages them as real columns, and MySQL's rows have room for no more
 MAX_KEY_COLUMNS = 4  # what MySQL can index while staging
 MAX_ROWS = 1_000_000  # of one table
+MAX_FORMULAS = 50  # of one table
 
 
 def definitions_changed() -> None:
@@ -30,6 +32,7 @@ class Definition(models.Model):
         DRAFT = "draft", _("draft")  # known only to the import that brings it
         IN_USE = "in_use", _("in use")
         RETIRED = "retired", _("retired")  # its values are kept
+        FORMER = "former", _("former")  # a column as it was before a change of type, with the values that it had
 
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.IN_USE)
     label_en = models.CharField(_("name in English"), max_length=100)
@@ -134,6 +137,44 @@ class OwnColumn(Definition):
         if self.is_time:
             return "date" if self.type == self.Type.DATE else "row_time"
         return "row_key" if self.is_key and self.type in (self.Type.ID, self.Type.CATEGORY) else ""
+
+
+class OwnFormula(Definition):
+    """A calculated column, a measure or a named condition, of an own table or of a shipped kind."""
+
+    subject = models.CharField(_("table"), max_length=50, db_index=True)  # its name
+    name = ExactCharField(_("name in commands and tools"), max_length=60)
+    text = models.TextField(_("formula"))  # with each column as [name]
+    unit = models.CharField(_("unit or currency"), max_length=20, blank=True)  # blank: it follows from the formula
+    is_level = models.BooleanField(_("a level"), null=True, blank=True)  # null: likewise
+    role = models.CharField(_("role"), max_length=20, blank=True)  # a `catalog.Role`
+
+    class Meta:
+        db_table = "own_formulas"
+        verbose_name = _("formula")
+        verbose_name_plural = _("formulas")
+        ordering = ["subject", "id"]
+        default_permissions = ()  # those to own columns decide
+
+
+class DefinitionChange(models.Model):
+    """What someone did to one table's definitions. `importing.redefining` makes these, and undoes them."""
+
+    subject = models.CharField(_("table"), max_length=50, db_index=True)  # its name
+    edits = models.JSONField()  # for each definition: its model and id, and its values before and after
+    undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
+    made_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", verbose_name=_("user")
+    )
+    made_at = models.DateTimeField(_("time"), auto_now_add=True)
+
+    class Meta:
+        db_table = "definition_changes"
+        ordering = ["-id"]
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.subject} #{self.pk}"
 
 
 def _link(to: str) -> Any:

@@ -11,7 +11,7 @@ from core import generations
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Subject
 from domains.journal.recording import take_turn
-from domains.models import OwnColumn, OwnTable
+from domains.models import OwnColumn, OwnFormula, OwnTable
 from domains.models.base import Extensible
 from domains.models.imports import OTHER_KINDS
 from domains.models.own import MAX_COLUMNS, MAX_KEY_COLUMNS, MAX_TABLES, definitions_changed
@@ -112,7 +112,8 @@ def _check_columns(name: str, new: Sequence[OwnColumn]) -> None:
         raise Refusal(message % {"most": MAX_COLUMNS, "count": len(columns)})
     if sum(column.is_key for column in columns) > MAX_KEY_COLUMNS:
         raise Refusal(_("A key has at most %(most)d columns.") % {"most": MAX_KEY_COLUMNS})
-    names = Counter([*(column.name for column in columns), *(shipped.by_name if shipped else ()), "count"])
+    formulas = OwnFormula.objects.filter(subject=name, state=State.IN_USE).values_list("name", flat=True)
+    names = Counter([*(column.name for column in columns), *formulas, *(shipped.by_name if shipped else ()), "count"])
     if unfit := next((c.name for c in new if names[c.name] > 1 or not NAME.fullmatch(c.name)), None):
         message = _("“%(name)s” cannot name a column: it is taken, or is not small letters, digits and underscores.")
         raise Refusal(message % {"name": unfit})

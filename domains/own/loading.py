@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from domains.catalog import SUBJECTS, Entity, Subject
-from domains.models import OwnColumn, OwnTable
+from domains.models import OwnColumn, OwnFormula, OwnTable
 from domains.models.base import Extensible
 from domains.own import declaring, rules, tables
+from domains.own.formulas import with_formulas
 from domains.validation import faults_of
 
 logger = logging.getLogger(__name__)
@@ -17,10 +18,12 @@ LISTENERS: list[Callable[[], None]] = []  # each is called once the catalog has 
 
 
 def load() -> None:
-    adopt(list(OwnTable.objects.all()), list(OwnColumn.objects.all()))
+    adopt(list(OwnTable.objects.all()), list(OwnColumn.objects.all()), list(OwnFormula.objects.filter(state=IN_USE)))
 
 
-def adopt(own_tables: Sequence[OwnTable], own_columns: Sequence[OwnColumn]) -> None:
+def adopt(
+    own_tables: Sequence[OwnTable], own_columns: Sequence[OwnColumn], own_formulas: Sequence[OwnFormula] = ()
+) -> None:
     columns: dict[str, list[OwnColumn]] = defaultdict(list)
     for column in own_columns:
         columns[column.subject].append(column)
@@ -29,22 +32,27 @@ def adopt(own_tables: Sequence[OwnTable], own_columns: Sequence[OwnColumn]) -> N
             tables.attach(shipped.model, columns[name])
     tables.set_defined([tables.define(table, columns[table.name]) for table in own_tables])
 
-    in_use = {name: [column for column in own if column.state == IN_USE] for name, own in columns.items()}
-    built = [
-        declaring.extended(shipped, own) for name, shipped in SUBJECTS.declared.items() if (own := in_use.get(name))
-    ]
-    built += [declaring.table_subject(table, in_use[table.name]) for table in own_tables if table.state == IN_USE]
-    if built or SUBJECTS.own:
-        SUBJECTS.set_own({subject.name: subject for subject in _with_rules(built) if _is_sound(subject)})
+    built = declared_by(own_tables, own_columns)
+    if own_tables or own_columns or own_formulas or SUBJECTS.own:
+        calculated = (
+            with_formulas(each, [f for f in own_formulas if f.subject == name]) for name, each in built.items()
+        )
+        changed = (subject for subject in calculated if subject is not SUBJECTS.declared.get(subject.name))
+        SUBJECTS.set_own({subject.name: subject for subject in changed if _is_sound(subject)})
         for listener in LISTENERS:
             listener()
 
 
-def _with_rules(built: Sequence[Subject]) -> list[Subject]:
+def declared_by(own_tables: Sequence[OwnTable], own_columns: Sequence[OwnColumn]) -> dict[str, Subject]:
+    """Every subject, before its formulas. Its model must have these columns already."""
+    in_use: dict[str, list[OwnColumn]] = defaultdict(list)
+    for column in (column for column in own_columns if column.state == IN_USE):
+        in_use[column.subject].append(column)
+    built = [declaring.extended(shipped, own) for name, shipped in SUBJECTS.declared.items() if (own := in_use[name])]
+    built += [declaring.table_subject(table, in_use[table.name]) for table in own_tables if table.state == IN_USE]
     subjects = SUBJECTS.declared | {subject.name: rules.with_rules(subject) for subject in built}
     wells = next(subject for subject in subjects.values() if subject.lists == Entity.WELL)
-    linked = (rules.with_columns_of(wells, subject) for subject in subjects.values())
-    return [subject for subject in linked if subject is not SUBJECTS.declared.get(subject.name)]
+    return {name: rules.with_columns_of(wells, subject) for name, subject in subjects.items()}
 
 
 def _is_sound(subject: Subject) -> bool:

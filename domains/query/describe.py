@@ -9,6 +9,8 @@ from core import formats
 from core.formats import Lang
 from core.phrases import listed
 from domains.catalog import Agg, Field, Kind, Purpose, Role, Subject
+from domains.formulas.calculated import formula_of
+from domains.formulas.syntax import as_shown
 from domains.models.base import days_in_month
 from domains.phrases import say
 from domains.query.conditions import pattern_of
@@ -252,6 +254,10 @@ def method(query: Query, matched: int, lang: Lang) -> str:
     for measure in query.measures:
         field, ratio = subject.by_name.get(measure.name), subject.ratio_by_name.get(measure.name)
         label = subject.label(lang, measure.name) if field or ratio else ""
+        if formula := formula_of(field or ratio):
+            steps.append(f"{label} = {as_shown(formula.text, subject, lang)}")
+            if ratio:
+                continue
         if ratio:
             over, under = (
                 subject.noun(lang) if n == COUNT else subject.label(lang, n) for n in (ratio.over, ratio.under)

@@ -9,6 +9,7 @@ from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 
 from core.refusals import NotRecorded
 from domains.catalog import Agg, Field, Kind, Ratio
+from domains.formulas.calculated import CalculatedRatio
 from domains.models.base import Grain
 from domains.query import grains
 from domains.query.conditions import passing, within
@@ -265,6 +266,27 @@ class RatioFigure(Figure):
         return Shown(unit.symbol, unit.factor)
 
 
+class FormulaFigure(Figure):
+    """A measure that a formula makes of totals."""
+
+    is_additive = False
+
+    def __init__(self, selection: Selection, measure: Measure, prefix: str, ratio: CalculatedRatio) -> None:
+        super().__init__(selection, measure, prefix)
+        self.ratio = ratio
+        self.field, self.agg = selection.subject.by_name.get(self.ratio.apart), Agg.SUM  # keeps currencies apart
+
+    def parts(self) -> dict[str, Any]:
+        return {"value": self.ratio.compute(self.scope)}
+
+    def value(self, group: Group, rows_of: RowsOf) -> Any:
+        return self.part(group, "value")
+
+    def shown(self, groups: list[Group]) -> Shown:
+        own = groups[0].get(own_unit_key(self.field)) if self.field and self.ratio.in_own_unit and groups else ""
+        return Shown(own or self.ratio.unit)
+
+
 class QuotientFigure(Figure):
     """One count or sum over another, as the query itself names them."""
 
@@ -304,5 +326,8 @@ def figure_for(selection: Selection, measure: Measure, prefix: str, only: Q | No
         return QuotientFigure(selection, measure, prefix, only)
     if measure.name == COUNT:
         return Figure(selection, measure, prefix, only)
-    kind = RatioFigure if measure.name in selection.subject.ratio_by_name else FieldFigure
+    ratio = selection.subject.ratio_by_name.get(measure.name)
+    if isinstance(ratio, CalculatedRatio):
+        return FormulaFigure(selection, measure, prefix, ratio)
+    kind = RatioFigure if ratio else FieldFigure
     return kind(selection, measure, prefix, only)

@@ -11,10 +11,12 @@ from django.utils import timezone
 from demo.basics import DAY, FIRST_DAY, HOUR, at, days, dice, fixture, months, quantity
 from demo.operations import Operations
 from demo.reservoir import AREAS, DemoWell, unit_of
-from domains.models import Deferment, DrillingEvent, Production, Target, Well
+from domains.models import Deferment, DrillingEvent, Production, Target, Well, WellTest
 from domains.models.base import Grain, days_in_month
 
 PLAN = "WP&B"
+_DAYS_BETWEEN_TESTS = 28
+_OFF_THE_ROTA = {"WELL_C03": date(2025, 8, 6)}  # its only test, so that there is a well to find
 _PSI_PER_METRE = {"oil": 0.95, "gas": 0.16, "water injector": 1.42, "gas injector": 0.25}
 
 
@@ -54,6 +56,35 @@ def production(operations: Operations, ids: dict[str, int]) -> Iterator[Producti
                     "downhole_pressure", pressure and pressure + well.depth * _PSI_PER_METRE[well.type], "psi", "bar"
                 ),
             )
+
+
+def well_tests(operations: Operations, ids: dict[str, int]) -> Iterator[WellTest]:
+    """Each producer is tested about every four weeks, unless it is down. A test far from the usual is rejected."""
+    for well in (well for well in operations.wells.values() if well.is_producer and well.name not in _OFF_THE_ROTA):
+        turn = dice("test day", well.name).randrange(_DAYS_BETWEEN_TESTS)
+        for day in list(days(FIRST_DAY, operations.until))[turn::_DAYS_BETWEEN_TESTS]:
+            if well.flows_on(day) and not operations.outages_on(well.name, day):
+                yield _well_test(well, day, ids[well.name])
+    for name, day in _OFF_THE_ROTA.items():
+        if day <= operations.until:
+            yield _well_test(operations.wells[name], day, ids[name])
+
+
+def _well_test(well: DemoWell, day: date, well_id: int) -> WellTest:
+    roll, rates = dice("test", well.name, day), well.potential(day)
+    is_rejected = roll.random() < 0.08
+    error = roll.uniform(0.6, 0.75) if is_rejected else roll.gauss(1.03, 0.04)
+    rates["oil"] = rates.pop("condensate", None) or rates["oil"]  # a test separator does not tell them apart
+    return WellTest(
+        well_id=well_id,
+        test_date=day,
+        hours=roll.choice([8, 12, 24]),
+        choke=well.choke,
+        status="Rejected" if is_rejected else "Accepted",
+        remarks="Separator level was unstable" if is_rejected else "",
+        **_volumes({stream: rate * error for stream, rate in rates.items()}),
+        **quantity("wellhead_pressure", well.wellhead_pressure(day), "psi", "bar"),
+    )
 
 
 def targets(operations: Operations, ids: dict[str, int]) -> Iterator[Target]:

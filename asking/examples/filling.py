@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from asking import documents, site
 from asking.asides import without_asides
 from asking.cues import Cue
-from asking.examples import tool_calls
+from asking.examples import spans, tool_calls
 from asking.examples.library import DefaultPeriod, Example, Part, known_terms
 from asking.examples.matching import Match, matches
 from asking.examples.terms import PERIOD, Piece, of_question, phrases_for, terms_that_are
@@ -105,6 +105,7 @@ class Filling:
         self.notes: list[str] = []
         self.filtered: set[int] = set()  # the tokens that became filters which the check could not trace to them
         self.limit, self.rest = self._top_n()
+        self.days, self.rest = spans.days_in(tagged, match, self.rest)
 
     def proposal(self) -> Proposal | None:
         if self.example.tool:
@@ -157,7 +158,7 @@ class Filling:
 
     def _of_records(self) -> Proposal | None:
         parts = self.example.plan
-        if self._guesses_the_latest():
+        if self._guesses_the_latest() or self.example.says not in ("", *(token.text for token in self.tagged.tokens)):
             return None
         if len(parts) > 1:
             parts = [part for part in parts if site.has_rows(self.caller.user, part.about)]
@@ -185,8 +186,10 @@ class Filling:
         reading.frame.filters += causes.values()
         if frame is None or reading.leftovers or not _only_narrows(reading.frame, part):
             return None
-        said = self._with_what_it_points_at(reading.frame)
-        if said is None or not all(_has(said, need) for need in self.example.needs):
+        if part.ahead:
+            reading.frame.periods = spans.periods_ahead(self.tagged, self.pieces)
+        said, frame.days = self._with_what_it_points_at(reading.frame), self.days
+        if said is None or not all(_has(said, need, self.caller) for need in self.example.needs):
             return None
         if reading.doubts:
             raise reading.doubts[0]
@@ -365,7 +368,11 @@ def _only_narrows(said: Frame, part: Part) -> bool:
     )
 
 
-def _has(said: Frame, need: str) -> bool:
+def _has(said: Frame, need: str, caller: Caller) -> bool:
+    if need == "no_period":
+        return not said.periods
+    if need == "future":
+        return any(period.last_day and period.last_day > caller.today for period in said.periods)
     if need == "day":
         return [period.first_day == period.last_day for period in said.periods] == [True]
     return bool(said.periods if need == PERIOD else said.named(need))

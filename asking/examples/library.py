@@ -25,6 +25,7 @@ class Part(Frame):
 
     usually: list[DefaultPeriod] = []  # where the question names no period
     dated: str | None = None  # the date field that a period applies to, if not the usual one
+    ahead: bool = False  # its period is still to come, and "the end of the month" is all of it
     kinds: dict[str, str] = {}  # by field: a word for the category wanted, which each company spells its own way
     provided: dict[str, str] = {}  # likewise, but it only decides whether the example applies to what is named
 
@@ -38,7 +39,8 @@ class Example(BaseModel):
     tool: str = ""  # in place of a plan: it is called with the subject, names and days that the question gives
     documents: bool = False  # the documents answer it; beside `not_kept`, they may
     not_kept: dict[Lang, str] = {}  # what it asks for, which no table holds; beside a plan, on a site that lacks it
-    needs: list[str] = []  # "period", "day", or fields of which the question must name a value
+    needs: list[str] = []  # "period", "day", "future", "no_period", or fields of which the question must name a value
+    says: str = ""  # a word that the question must have as it is, and not only one like it
     needs_rows: bool = False  # it is what the question means only where such records exist
     asked: dict[Lang, list[str]]
     near_misses: list[str] = Field([], alias="not")

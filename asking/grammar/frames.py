@@ -46,6 +46,7 @@ class Frame(BaseModel):
     share: list[Filter] = []
     ratio: Measure | None = None  # stands in for the measure that is its numerator
     base: float | None = None  # of an injury rate
+    days: int | None = None  # how many an analysis takes, as IP90 does 90
     analysis: str = ""  # the tool that answers it, where an example names one
     cues: set[Cue] = set()
     chosen: Route | None = None  # the route that it stands for, where that was chosen by hand

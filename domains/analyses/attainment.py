@@ -49,7 +49,7 @@ class AttainmentParams(Strict):
     unit: str | None = None
 
 
-class _Volume(NamedTuple):
+class Volume(NamedTuple):
     owner: Any
     day: date
     grain: str
@@ -197,9 +197,9 @@ def _whole_months(period: Period | None) -> dict[str, date]:
     return bounds
 
 
-def _counted_once(volumes: Iterable[_Volume], needs_days: Callable[[date], bool]) -> Iterator[_Volume]:
+def counted_once(volumes: Iterable[Volume], needs_days: Callable[[date], bool]) -> Iterator[Volume]:
     """An owner's daily rows stand for their month if they cover it, it has no row, or only days will do."""
-    months: dict[tuple[Any, date], list[_Volume]] = defaultdict(list)
+    months: dict[tuple[Any, date], list[Volume]] = defaultdict(list)
     for volume in volumes:
         months[volume.owner, volume.day.replace(day=1)].append(volume)
     for (_, month), rows in months.items():
@@ -209,15 +209,15 @@ def _counted_once(volumes: Iterable[_Volume], needs_days: Callable[[date], bool]
         yield from daily if days_win else monthly
 
 
-def _daily_targets(params: AttainmentParams, product: Product, caller: Caller) -> dict[Owner, dict[date, float]]:
+def daily_targets(params: AttainmentParams, product: Product, caller: Caller) -> dict[Owner, dict[date, float]]:
     plans = only("plan", [params.plan] if params.plan else [])
     targets = _valued(Query(subject="targets", filters=plans), product, params.period, caller)
     if params.wells or params.except_wells or params.group_by == "well_id":
         targets = targets.filter(well__isnull=False)
     stored = targets.values_list("plan", "well_id", "field", "date", "grain", f"{product}_sm3")
-    volumes = (_Volume((plan, well or its_field), *rest) for plan, well, its_field, *rest in stored)
+    volumes = (Volume((plan, well or its_field), *rest) for plan, well, its_field, *rest in stored)
     per_day: dict[Owner, dict[date, float]] = defaultdict(dict)
-    for owner, start, grain, value in _counted_once(volumes, needs_days=lambda day: False):
+    for owner, start, grain, value in counted_once(volumes, needs_days=lambda day: False):
         days = days_of(start, grain)
         per_day[owner] |= dict.fromkeys(days, value / len(days))
     return per_day
@@ -231,7 +231,7 @@ def _pair_up(
     params: AttainmentParams, product: Product, caller: Caller
 ) -> tuple[dict[tuple[str, Any], _Pair], set[str]]:
     """Each plan's and group's actual and target, and the units in which the actuals arrived."""
-    period, targets = params.period, _daily_targets(params, product, caller)
+    period, targets = params.period, daily_targets(params, product, caller)
 
     def needs_days(day: date) -> bool:
         asked = days_of(day.replace(day=1), Grain.MONTH, period)
@@ -239,8 +239,8 @@ def _pair_up(
 
     actuals = _valued(_actuals(params), product, period, caller)
     stored = actuals.values_list("well_id", "well__name", "well__field", "date", "grain", f"{product}_sm3")
-    volumes = (_Volume(row[:3], *row[3:]) for row in stored)
-    counted = _counted_once(volumes, lambda day: bool(days_of(day, Grain.DAY, period)) and needs_days(day))
+    volumes = (Volume(row[:3], *row[3:]) for row in stored)
+    counted = counted_once(volumes, lambda day: bool(days_of(day, Grain.DAY, period)) and needs_days(day))
     pairs: dict[tuple[str, Any], _Pair] = defaultdict(_Pair)
     plans, charged = {plan for plan, _ in targets}, set[tuple[Owner, date]]()
     for (well, name, its_field), day, grain, value in counted:

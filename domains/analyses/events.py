@@ -17,6 +17,7 @@ from domains.names import find_ids
 from domains.phrases import say
 from domains.query import Filter, Period, Query, Table, records
 from domains.query.describe import when_text
+from domains.query.production_days import by_the_clock, day_start
 from domains.query.selection import iso
 from domains.query.spec import DEFAULT_ROWS, Strict, midnight
 
@@ -86,9 +87,10 @@ def coincided(rows: list[dict[str, Any]], wells: list[str], caller: Caller, sees
 def _intervals(query: Query, what: str, record: str, params: EventParams, caller: Caller) -> list[dict[str, Any]]:
     """Those that overlap the period: an outage that began the night before still bears on it."""
     rows = records(query.but(filters=[*query.filters, *only("well_id", params.wells)]), caller)
-    if end := params.period.end:
+    period = by_the_clock(params.period, day_start())
+    if end := period.end:
         rows = rows.filter(start_time__lt=end)
-    if start := params.period.start:
+    if start := period.start:
         rows = rows.filter(start_time__gte=start) | rows.filter(end_time__gt=start)
     return [
         {

@@ -20,6 +20,7 @@ from domains.models import Deferment
 from domains.models.base import Grain
 from domains.query import Period, Query, Table, records
 from domains.query.describe import period_text
+from domains.query.production_days import by_the_clock, day_start
 
 EXPECTED_FOR = timedelta(days=30)  # after its last row, a well is still expected to report
 SHUT_IN = {"shutin", "si", "suspended", "inactive", "abandoned", "ditutup", "tutup"}  # statuses in the register
@@ -172,6 +173,7 @@ def _causes(wells: list[str], period: Period, caller: Caller) -> dict[str, str]:
     if not wells or not can(caller.user, "view", Deferment):
         return {}
     rows = records(Query(subject="deferments", filters=only("well_id", wells)), caller)
+    period = by_the_clock(period, day_start())
     running = rows.filter(Q(end_time__isnull=True) | Q(end_time__gt=period.start), start_time__lt=period.end)
     causes = defaultdict(list)
     for well, cause in dict.fromkeys(running.order_by("-start_time").values_list("well__name", "cause")):

@@ -43,7 +43,7 @@ class Bucket:
             local: Any = EpochSeconds(day)
         else:
             offset = _odd_seconds() if self._fits_an_hour else _offset(scope.path(field), first, last)
-            local = EpochSeconds(scope[field]) + offset
+            local = EpochSeconds(scope[field]) + offset - (0 if bucket_seconds(self.name) else scope.day_start.seconds)
             day = DateOfEpoch(local)
         if self.seconds:
             return Quotient(local - int(_ORIGIN.timestamp()), self.seconds)

@@ -13,6 +13,7 @@ from domains.query import describe
 from domains.query.buckets import Bucket
 from domains.query.figures import VOLUMES, QuotientFigure
 from domains.query.grouping import Grouping
+from domains.query.production_days import by_the_clock
 from domains.query.selection import Selection, as_time, iso
 from domains.query.spec import CALENDAR_BUCKETS, RATIO
 from domains.units import SCF_PER_BOE, Quantity
@@ -113,12 +114,19 @@ def _days_known(selection: Selection) -> tuple[date, date]:
     return max(first, (period and period.first_day) or first), min(last, (period and period.last_day) or last)
 
 
+def note_production_days(selection: Selection) -> None:
+    query, start = selection.query, selection.scope.day_start
+    if start and ((query.period and query.period.is_whole_days) or query.bucket in CALENDAR_BUCKETS):
+        selection.scope.note("production_days", hour=f"{start.seconds // 3600:02}:00")
+
+
 def note_running_on(selection: Selection) -> None:
     """An event belongs to the period in which it starts, so name those that began earlier and ran into this one."""
     subject, scope, period = selection.subject, selection.scope, selection.query.period
     start, end = subject.name_of(Role.START), subject.name_of(Role.END)
     if not (end and period and period.start and selection.time == start):
         return
+    period = by_the_clock(period, scope.day_start)
     bounds = {f"{scope.path(start)}__lt": period.start, f"{scope.path(end)}__gt": period.start}
     earlier = selection.in_any_period.filter(**bounds).order_by(scope.path(start), "pk")
     if not (count := earlier.count()):

@@ -18,6 +18,7 @@ from domains.meanings import Meanings
 from domains.models import Meaning
 from domains.names import find_ids
 from domains.query.buckets import DAY, seconds_into_the_day
+from domains.query.production_days import by_the_clock
 from domains.query.scope import Scope
 from domains.query.showing import Shown, display_unit, has_own_units, own_unit, unit_range
 from domains.query.spec import Filter, Period, midnight
@@ -79,6 +80,7 @@ def within(scope: Scope, period: Period) -> Q:
     scope.require(name)
     path = scope.path(name)
     if scope.subject.by_name[name].kind == Kind.TIME:
+        period = by_the_clock(period, scope.day_start)
         bounds: dict[str, Any] = {"gte": period.start, "lt": period.end}
     elif period.is_whole_days:
         bounds = {"gte": period.first_day, "lte": period.last_day}
@@ -107,7 +109,7 @@ def _own(scope: Scope, condition: Filter) -> Q:
     elif field.kind == Kind.NUMBER:
         matches = _compared(scope, field, condition)
     elif field.is_time and condition.op in ("in", "not_in"):
-        matches = _at_any(scope.path(field.name), field, [str(value) for value in condition.values])
+        matches = _at_any(scope, field, [str(value) for value in condition.values])
     elif field.is_time:
         matches = Q(**{f"{scope.path(field.name)}__{condition.op}": _when(field, condition.values[0])})
     elif condition.as_written and field.kind != Kind.NAME:
@@ -142,11 +144,15 @@ def _at_time_of_day(scope: Scope, field: Field, start: time, end: time) -> Q:
     return Q(LessThan(seconds_into_the_day(scope, field.name, first), (last - first) % DAY))
 
 
-def _at_any(path: str, field: Field, values: list[str]) -> Q:
+def _at_any(scope: Scope, field: Field, values: list[str]) -> Q:
     """Beside a time field, a date stands for its whole day."""
+    path, start = scope.path(field.name), scope.day_start
     days = {datetime.fromisoformat(value).date() for value in values if field.kind == Kind.TIME and len(value) <= 10}
     exact = [_when(field, value) for value in values if field.kind == Kind.DATE or len(value) > 10]
-    runs = (Q(**{f"{path}__gte": midnight(first), f"{path}__lt": midnight(end)}) for first, end in _runs(days))
+    runs = (
+        Q(**{f"{path}__gte": midnight(first) + start, f"{path}__lt": midnight(end) + start})
+        for first, end in _runs(days)
+    )
     return any_of([Q(**{f"{path}__in": exact}), *runs])
 
 

@@ -17,6 +17,7 @@ from domains.query.conditions import any_of
 from domains.query.grouping import Grouping
 from domains.query.listing import ranked_ids
 from domains.query.measuring import measure, picked
+from domains.query.production_days import is_about_production
 from domains.query.selection import Selection
 from domains.query.spec import MAX_ROWS, Filter, Limit, Query, is_bucket, midnight
 
@@ -24,14 +25,18 @@ from domains.query.spec import MAX_ROWS, Filter, Limit, Query, is_bucket, midnig
 def resolved(query: Query, caller: Caller) -> Query:
     """Replace each `among` with the members that its own query gives, and give each `than` its figures."""
 
+    days = {"production_days": is_about_production(query)}
+
     def resolve(condition: Filter) -> Filter:
         changes: dict[str, Any] = {"alternatives": [resolve(other) for other in condition.alternatives]}
         if condition.among:
-            changes |= {"among": None, "values": _as_names_of(query, condition, _members(condition.among, caller))}
+            members = _members(condition.among.but(**days), caller)
+            changes |= {"among": None, "values": _as_names_of(query, condition, members)}
         condition = condition.model_copy(update=changes)
         return condition.with_limits(_limits(condition, condition.than, caller)) if condition.than else condition
 
-    return query.but(**{part: [resolve(f) for f in getattr(query, part)] for part in ("filters", "share", "having")})
+    parts = {part: [resolve(f) for f in getattr(query, part)] for part in ("filters", "share", "having")}
+    return query.but(**parts, **days)
 
 
 def _limits(condition: Filter, inner: Query, caller: Caller) -> list[Limit]:

@@ -1,5 +1,6 @@
 """One subject as one caller sees it: the gate, and the expressions for its fields."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import F, Model, Q, QuerySet
@@ -23,6 +24,7 @@ class Scope:
         self.all: QuerySet[Any] = visible(caller.user, subject.model).order_by()
         self.notes: list[str] = []
         self.period: Period | None = None  # of its rows' usual time, where one is known
+        self.day_start = timedelta()  # how long after midnight the days of its times start
         self.counted: dict[str, Any] = {}  # stands in for a stored number where rows of two grains overlap
         self.consulted: dict[str, None] = {}  # the fields whose meanings a rule has asked for
         self._aliases: dict[str, Any] = {}

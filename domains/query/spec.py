@@ -198,6 +198,9 @@ class Query(Strict):
     offset: int = Field(0, ge=0, le=10**9)
     with_ties: bool = Field(False, description="Keep the rows beyond the limit that tie with the last one.")
     all_quality: bool = Field(False, description="Keep bad-quality readings in statistics.")
+    production_days: bool = Field(
+        False, description="Days run from the production day's hour, as deferments' always do."
+    )
     behind: SkipJsonSchema[list["Query"]] = []  # only the records on which these queries' results rest
 
     @property

@@ -33,6 +33,7 @@ class Chart(BaseModel):
     target: str = ""
     marks: list[Mark] = []
     step_seconds: int | None = Field(None, description="The usual distance between points: a wider one is a gap.")
+    is_a_fit: bool = Field(False, description="Draw y as dots and the target as their fit, on a logarithmic axis.")
     points: list[dict[str, Any]] | None = Field(None, description="To draw in place of the rows: a thinned series.")
 
 

@@ -47,16 +47,6 @@ register(
 )
 register(
     Tool(
-        "production_efficiency",
-        "Production over production plus deferments, for oil and for gas.",
-        efficiency.EfficiencyParams,
-        efficiency.production_efficiency,
-        Table,
-        reads=(Production, Deferment),
-    )
-)
-register(
-    Tool(
         "work_compliance",
         "Work orders completed by their due date, over those due up to yesterday. Filter on type for PM compliance.",
         efficiency.ComplianceParams,

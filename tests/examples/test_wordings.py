@@ -22,6 +22,8 @@ PERIODS = {"en": "last month", "id": "bulan lalu"}
 def filled(wording, with_a_period=True):
     names = {slot: iter(values) for slot, values in NAMES.items()}
     names["period"] = iter([PERIODS[wording.lang] * with_a_period])
+    if "future" in wording.example.needs:
+        names["period"] = iter([{"en": "this month", "id": "bulan ini"}[wording.lang]])
     if "day" in wording.example.needs:
         names["period"] = iter(["18/11/2025"])
     if any(part.provided for part in wording.example.plan):

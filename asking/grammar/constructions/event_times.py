@@ -119,7 +119,8 @@ def _events(sentence: Sentence, frame: Frame) -> tuple[Query, list[Event]]:
     when, events = query.bucket or subject.time, list[Event]()
     rows = [row for row in site.result(listing, sentence.caller).rows if row.get(when)]
     for row in sorted(rows, key=lambda row: _moment(row[when])):
-        start, end = _moment(row[when]), _moment(row.get(subject.name_of(Role.END)) or row[when])
+        start, last = _moment(row[when]), row.get(subject.name_of(Role.END) or subject.name_of(Role.DONE_DATE))
+        end = _moment(last) + DAY * (len(last) == len("YYYY-MM-DD")) if last else start  # a last day is part of it
         event = Event(start, end, row.get(subject.name_of(Entity.WELL), ""))
         if events and _continues(events[-1], event):
             events[-1].end = max(events[-1].end, end)

@@ -10,7 +10,7 @@ from domains.catalog import Agg, Entity
 from mcp_router.plans import Route
 from mcp_router.registry import tools
 
-_PASSED_ON = {"subject", "analysis", "cues", "filters", "periods", "wells", "pooled", "units", "pick", "ranks"}
+_PASSED_ON = {"subject", "analysis", "cues", "filters", "periods", "wells", "pooled", "units", "pick", "ranks", "days"}
 
 
 def indicator_routes(frame: Frame) -> list[Route]:
@@ -20,6 +20,8 @@ def indicator_routes(frame: Frame) -> list[Route]:
     """
     params: Any = tools()[frame.analysis].params
     given = _parameters(frame)
+    if "group_by" in params.model_fields and len(groups := {*frame.group_by, *frame.which}) == 1:
+        given["group_by"], frame = groups.pop(), frame.but(group_by=[], which=[])
     calls = [given | {"period": period} for period in frame.periods] or [given]
     if _asks_no_more(frame, params) and _takes(params, calls[0]):
         return [Route(tool=frame.analysis, params=to_jsonable_python(call, exclude_none=True)) for call in calls]
@@ -34,6 +36,7 @@ def _parameters(frame: Frame) -> dict[str, Any]:
         "unit": next(iter(frame.units), None),
         "latest": bool(frame.pick),
         "measures": frame.measures,
+        "days": frame.days,
     }
     for rank in frame.ranks[:1]:
         given |= {"rank": "highest" if rank.descending else "lowest", "top": rank.limit != 1 and rank.limit}

@@ -57,6 +57,25 @@ function places(drawing) {
   return all;
 }
 
+// Rates are dots, and their fit is one line across any gap.
+function asAFit(trace, look) {
+  const data = [...trace.values].map(([x, y]) => [wallClock(x), y]);
+  return trace.isTarget ? { data, color: look.ink, lineStyle: { width: 2 }, z: 3 } : { data, symbolSize: 5 };
+}
+
+// An exponential is straight on it. Its ends are round figures, and need not be a whole decade apart.
+function logarithmic(drawing, traces) {
+  const values = traces.flatMap((trace) => [...trace.values.values()]);
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const step = (value) => 10 ** Math.floor(Math.log10(value));
+  const [min, max] = [Math.floor(low / step(low)) * step(low), Math.ceil(high / step(high)) * step(high)];
+  const ticks = [];
+  for (let tick = min; tick <= max * 1.001; tick += step(tick * 1.001)) ticks.push(Number(tick.toPrecision(3)));
+  const customValues = max / min > 20 ? ticks.filter((tick) => /^[0.]*[125]0*$/.test(tick)) : ticks;
+  const axisLabel = { color: drawing.look.muted, formatter: drawing.format.number, hideOverlap: true, customValues };
+  return { type: "log", min, max, axisLabel, axisTick: { show: true, customValues }, splitLine: { show: false } };
+}
+
 export function line(drawing) {
   const traces = drawing.traces();
   const asBars = ["quarter", "year"].includes(drawing.x.name);
@@ -68,8 +87,9 @@ export function line(drawing) {
   const shared = hasRoom && !asBars && distinct(traces.map((trace) => trace.member)).length === 1;
   const panels = shared ? [units[0]] : units;
   const panelOf = (unit) => (shared ? 0 : units.indexOf(unit));
+  const isFit = drawing.chart.is_a_fit;
   const series = traces.map((trace) => ({
-    type: asBars && !trace.isTarget ? "bar" : "line",
+    type: trace.isTarget ? "line" : asBars ? "bar" : isFit ? "scatter" : "line",
     name: trace.name,
     color: trace.colour,
     xAxisIndex: panelOf(trace.axis),
@@ -80,6 +100,7 @@ export function line(drawing) {
     showAllSymbol: true,
     barMaxWidth: 44,
     lineStyle: { width: xs.length > 400 ? 1.25 : 2, type: trace.isTarget ? "dashed" : "solid" },
+    ...(isFit && asAFit(trace, drawing.look)),
   }));
   const marks = onTimeAxis
     ? drawing.chart.marks.map(({ start, end, label }) => ({ from: wallClock(start), to: wallClock(end), label }))
@@ -117,6 +138,7 @@ export function line(drawing) {
       drawing.valueAxis(unit || traces.find((trace) => trace.axis === unit).column.label, {
         gridIndex: panelOf(unit),
         scale: drawing.x.type === "time" && !asBars, // volumes start at zero; a sensor's movement would be lost there
+        ...(isFit && logarithmic(drawing, traces)),
         ...(shared && index ? { position: "right", alignTicks: true } : {}),
       }),
     ),

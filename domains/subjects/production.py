@@ -82,6 +82,15 @@ PRODUCTION = register(
                 "calendar_hours", Kind.NUMBER, quantity=Quantity.DURATION, compute=_calendar_hours, needs=("hours_on",)
             ),
             Field(
+                "days_on",
+                Kind.NUMBER,
+                quantity=Quantity.DURATION,
+                unit="days",
+                compute=lambda row: row["hours_on"],
+                needs=("hours_on",),
+                higher_is_better=True,
+            ),
+            Field(
                 "hours_off",
                 Kind.NUMBER,
                 quantity=Quantity.DURATION,

@@ -5,12 +5,21 @@ frame, or None if the sentence is not built that way. To add one, copy `rather_t
 """
 
 from asking.grammar.clauses import ClauseReader
-from asking.grammar.constructions import both, event_times, other_rows, rather_than, ratios, same_row, wells_with
+from asking.grammar.constructions import (
+    both,
+    days_with,
+    event_times,
+    other_rows,
+    rather_than,
+    ratios,
+    same_row,
+    wells_with,
+)
 from asking.grammar.constructions.sentence import Sentence
 from asking.grammar.reading import Reading
 
 # The first that fits is taken.
-CONSTRUCTIONS = (rather_than, ratios, event_times, other_rows, same_row, wells_with, both)
+CONSTRUCTIONS = (rather_than, ratios, days_with, event_times, other_rows, same_row, wells_with, both)
 
 
 def read(reader: ClauseReader, places: list[int]) -> Reading | None:

@@ -26,10 +26,13 @@ def lock_conversation(user: User, session_id: str, title: str) -> Conversation:
 
 
 @transaction.atomic
-def begin_turn(user: User, question: str, session_id: str = "", thread: Sequence[Any] = ()) -> Turn:
+def begin_turn(
+    user: User, question: str, session_id: str = "", thread: Sequence[Any] = (), replaces: int | None = None
+) -> Turn:
     conversation = lock_conversation(user, session_id or new_session_id(), question)
     conversation.save(update_fields=["updated_at"])
-    return conversation.turns.create(number=conversation.turns.count() + 1, question=question, thread=list(thread))
+    number = conversation.turns.count() + 1
+    return conversation.turns.create(number=number, question=question, thread=list(thread), replaces=replaces)
 
 
 def memory_before(turn: Turn, reader: User) -> dict[str, Any]:

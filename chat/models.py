@@ -8,8 +8,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from core.access import can
 from core.fields import ExactCharField
 from core.models import User
+from domains.catalog import SUBJECTS
 
 LEASE = timedelta(seconds=15)
 
@@ -70,6 +72,9 @@ class Turn(models.Model):
     reply = models.JSONField(_("reply"), null=True)
     memory = models.JSONField(default=dict)  # what the parser needs to read a follow-up
     thread = models.JSONField(default=list)  # where it asks a question again, that question's: see chat.threads
+    replaces = models.PositiveIntegerField(
+        null=True
+    )  # the number of the turn that it corrects, and is shown in place of
     asked_at = models.DateTimeField(_("asked"), auto_now_add=True)
     rating = models.CharField(_("rating"), max_length=4, choices=Rating, blank=True)
     comment = models.TextField(_("comment"), blank=True)
@@ -88,6 +93,11 @@ class Turn(models.Model):
     @property
     def is_under_way(self) -> bool:
         return self.state == self.State.RUNNING and self.alive_until > timezone.now()
+
+    @property
+    def is_corrected(self) -> bool:
+        """Whether its plan was chosen by hand."""
+        return bool(self.thread) and "chosen" in self.thread[-1]
 
     @classmethod
     def rows_for(cls, user: User) -> models.QuerySet["Turn"]:
@@ -116,6 +126,57 @@ class Review(Turn):
         verbose_name_plural = _("questions to review")
         ordering = ["-id"]
         default_permissions = ("view", "change")
+
+
+class VerifiedQuestion(models.Model):
+    """A wording and what a user says that it means. Once it is approved, it is answered so for everyone."""
+
+    class State(models.TextChoices):
+        PROPOSED = "proposed", _("proposed")
+        APPROVED = "approved", _("approved")
+        REJECTED = "rejected", _("not in use")
+
+    class Verdict(models.TextChoices):
+        SAME = "same", _("the same answer")
+        OTHER_FIGURES = "figures", _("the same reading, another answer")
+        OTHER_READING = "reading", _("read differently")
+        UNANSWERED = "unanswered", _("no longer answered")
+
+    question = models.TextField(_("question"))
+    lang = models.CharField(max_length=2, choices=settings.LANGUAGES)
+    wording = models.JSONField()  # with its slots and its plan: see asking.verified
+    key = models.CharField(max_length=64, db_index=True)  # the same for wordings that match the same questions
+    subjects = models.JSONField(default=list)  # those that its plan reads
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.PROPOSED)
+    turn = models.ForeignKey(Turn, models.SET_NULL, null=True, related_name="+")
+    asked_at = models.DateTimeField(_("asked"))
+    proposed_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", verbose_name=_("proposed by")
+    )
+    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    approved_answer = models.JSONField(null=True)  # see chat.verified.Answer
+    rerun_answer = models.JSONField(null=True)
+    rerun_at = models.DateTimeField(_("rerun"), null=True)
+    verdict = models.CharField(_("last rerun"), max_length=10, choices=Verdict, blank=True)
+
+    class Meta:
+        verbose_name = _("verified question")
+        verbose_name_plural = _("verified questions")
+        ordering = ["-id"]
+        default_permissions = ("view", "change", "delete")
+
+    def __str__(self) -> str:
+        return self.question
+
+    @classmethod
+    def rows_for(cls, user: User) -> models.QuerySet["VerifiedQuestion"]:
+        """Its plan and its answers hold names and figures, so it shows only to those who may read its subjects."""
+        if not can(user, "view", cls):
+            return cls.objects.none()
+        closed = {name for name, subject in SUBJECTS.items() if not can(user, "view", subject.model)}
+        rows = cls.objects.values_list("pk", "subjects") if closed else ()
+        return cls.objects.exclude(pk__in=[pk for pk, subjects in rows if closed.intersection(subjects)])
 
 
 class Pin(models.Model):

@@ -1,7 +1,8 @@
 """Asking a question again with the meaning that it had.
 
 A follow-up means something only after the questions that it builds on, and their periods may be relative. So a pin and
-"Ask again" keep that thread of questions, and read it afresh from its start.
+"Ask again" keep that thread of questions, and read it afresh from its start. A corrected answer starts a thread:
+its plan is kept, with the words for its periods.
 """
 
 from datetime import date
@@ -10,7 +11,10 @@ from typing import Any, NotRequired
 from django.utils.translation import gettext as _
 from typing_extensions import TypedDict
 
+from asking.chosen.answering import understanding_of
+from asking.chosen.plans import Chosen
 from asking.memory import Memory, remember
+from asking.replies import Parsed
 from asking.understanding import understand
 from chat.conversations import earlier_for_a_model
 from chat.models import Turn
@@ -28,6 +32,9 @@ class Step(TypedDict):
     question: str
     memory: dict[str, Any]  # what came before it, when it was first asked
     earlier: NotRequired[list[str]]  # where a model planned it, the questions that the model saw
+    chosen: NotRequired[dict[str, Any]]  # where its plan was chosen by hand, that plan
+    others: NotRequired[list[dict[str, Any]]]  # and the plans that it was chosen over
+    is_own_wording: NotRequired[bool]  # and whether the question was typed, and stood alone
 
 
 def thread_of(turn: Turn, caller: Caller) -> list[Step]:
@@ -49,6 +56,8 @@ def needed(steps: list[Step], caller: Caller) -> list[Step]:
         before = Memory.read(step["memory"])
         if kept and before.frames == Memory.read(kept[0]["memory"]).frames:
             continue  # thanks, or a question asked back: it left the one before it standing
+        if "chosen" in step:
+            return [step, *kept]
         parsed = understand(step["question"], caller, step["memory"])
         afresh = Memory(lang=parsed.lang).stored()
         alone = understand(parsed.question, caller, afresh)
@@ -61,7 +70,17 @@ def needed(steps: list[Step], caller: Caller) -> list[Step]:
 
 
 def heading_of(thread: list[Step]) -> str:
-    return " › ".join(step["question"] for step in thread)
+    corrected = _("%(question)s (corrected)")
+    return " › ".join(corrected % step if step.get("others") is not None else step["question"] for step in thread)
+
+
+def _as_chosen(step: Step, caller: Caller, day: date | None) -> Parsed:
+    chosen = Chosen.model_validate(step["chosen"])
+    routes = chosen.on(caller, day).routes
+    parsed = understanding_of(routes, Memory.read(step["memory"]).lang, caller)
+    if routes == chosen.routes:  # or they would be of other dates
+        parsed.other_plans = [Plan.model_validate(plan) for plan in step.get("others", ())]
+    return parsed
 
 
 def asked_again(thread: list[Step], caller: Caller, day: date | None = None) -> Asked:
@@ -69,8 +88,12 @@ def asked_again(thread: list[Step], caller: Caller, day: date | None = None) -> 
     *earlier, last = thread
     asked = Asked(last["question"], memory=thread[0]["memory"], day=day)
     asked.earlier = [{"question": question} for question in last.get("earlier", ())]
+    asked.chosen = _as_chosen(last, caller, day) if "chosen" in last else None
     for step in earlier:
-        parsed = understand(step["question"], caller, asked.memory, day=day)
+        is_chosen = "chosen" in step
+        parsed = (
+            _as_chosen(step, caller, day) if is_chosen else understand(step["question"], caller, asked.memory, day=day)
+        )
         if (
             parsed.outcome or not Memory.read(parsed.memory).frames
         ):  # without it, the follow-up would answer some other question

@@ -40,13 +40,18 @@ def from_question(question: str, tool: str, caller: Caller) -> Route:
 
 def from_route(route: Route, tool: str, caller: Caller) -> Route:
     """With those of the route's names, and its period, that mean something to this tool."""
-    source = frame_of(route)
-    for subject in subjects_read(tool)[:1] if source else ():
-        assert source
-        with suppress(*_FAILURES):
-            if subject is source.about:
-                return _route(tool, Frame(subject=subject.name, filters=source.filters, periods=source.periods), caller)
-            return _route(tool, borrow(Frame(subject=subject.name), source, directory.get(), caller), caller)
+    source, subjects = frame_of(route), subjects_read(tool)
+    if not (source and subjects):
+        return bare(tool)
+    frame = Frame(subject=subjects[0].name)
+    with suppress(*_FAILURES):
+        if frame.about is source.about:
+            return _route(tool, frame.but(filters=source.filters, periods=source.periods), caller)
+        frame = borrow(frame, source, directory.get(), caller)
+        takes_a_period = not is_a_query(tool) or (frame.about.time and not frame.about.lists)
+        if takes_a_period and not frame.periods:  # a well's overview has a period, though the list of wells has none
+            frame.periods = [period.model_copy(update={"field": None}) for period in source.periods]
+        return _route(tool, frame, caller)
     return bare(tool)
 
 

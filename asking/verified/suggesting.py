@@ -1,5 +1,6 @@
 """The verified questions that someone may be typing."""
 
+import re
 from functools import cache
 from itertools import islice
 
@@ -9,7 +10,7 @@ from asking.tagging.directory import PART
 from asking.tagging.mentions import mentions_in
 from asking.tokens import tokenize, vocabulary
 from asking.verified.matching import Question, approved, is_open_to
-from asking.verified.wordings import Slot, Wording, tells
+from asking.verified.wordings import Slot, Wording, tells, words_that_are
 from core.caller import Caller
 from domains.catalog import split_words
 
@@ -55,7 +56,12 @@ def _completed(wording: Wording, question: Question) -> str | None:
         used.update(span or ())
         return question.tagged.typed(span.start, span.stop) if span else slot.typed
 
-    text = "".join(piece if isinstance(piece, str) else filled(piece) for piece in wording.pieces)
+    text = ""
+    for piece in wording.pieces:
+        words = piece if isinstance(piece, str) else filled(piece)
+        if isinstance(piece, Slot) and piece.period and words != piece.typed:  # "in May", but not "in yesterday"
+            text = re.sub(rf"(?i)\b(?:{'|'.join(words_that_are('before_a_period'))}) $", "", text)
+        text += words
     rest = [token.text for i, token in enumerate(question.tokens) if i not in used and tells(token)]
     return text if all(word in _fillers() or _begins_a_word(word, wording) for word in rest) else None
 

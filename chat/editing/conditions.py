@@ -26,6 +26,8 @@ def why_fixed(condition: Filter, kind: Kind) -> str:
         return _("It compares with a figure from another query.")
     if condition.alternatives:
         return _("It is one of several conditions, any of which may hold.")
+    if any(isinstance(value, str) and not set(value).isdisjoint("\r\n\0") for value in condition.values):
+        return _("One of its values has a line break.")
     limit = MAX_TICKED if _is_ticked(kind, condition.op) else MAX_TYPED
     return _("It has more than %(count)d values.") % {"count": limit} if len(condition.values) > limit else ""
 
@@ -38,6 +40,7 @@ def _operators(kind: Kind, is_of_groups: bool) -> Choices:
     equal = [("in", _("is")), ("not_in", _("is not"))]
     recorded = [] if is_of_groups else [("missing", _("is empty")), ("present", _("is not empty"))]
     contains = [("contains", _("contains")), ("not_contains", _("does not contain"))]
+    contains += [("like", _("fits a pattern such as PT*")), ("not_like", _("does not fit a pattern"))]
     if kind == Kind.NUMBER:
         more = [("gt", _("is above")), ("gte", _("is at least")), ("lt", _("is below")), ("lte", _("is at most"))]
         return [*more, *equal, *recorded]
@@ -86,7 +89,7 @@ class ConditionForm(PartForm):
         if self.kind == Kind.NUMBER:
             return forms.FloatField(initial=value, **options)
         if self.kind not in (Kind.DATE, Kind.TIME):
-            return forms.CharField(initial=None if value is None else str(value), max_length=500, **options)
+            return forms.CharField(initial=None if value is None else str(value), **options)
         moment = datetime.fromisoformat(str(value)) if value else None
         if self.kind == Kind.DATE or (value and len(str(value)) <= len("2025-01-01")):
             return date_field(moment and moment.date(), **options)

@@ -18,9 +18,9 @@ from django.db import DatabaseError, connections, transaction
 from django.utils.translation import gettext as _
 
 from chat import conversations, pipeline
-from chat.models import LEASE, Turn
+from chat.models import LEASE, Conversation, Turn
 from chat.pages import streams
-from chat.threads import thread_of
+from chat.threads import Step, thread_of
 from core.access import visible
 from core.caller import Caller
 from core.refusals import Refusal
@@ -55,10 +55,7 @@ def ask(question: str, caller: Caller, session_id: str, after: int, again: Turn 
                 return last
             thread = thread or last.thread
             last.delete()
-        if conversation.turns.under_way().exists():
-            raise Busy(_("This conversation is still being answered. Ask again in a moment."))
-        if (visible(caller.user, Turn) & Turn.objects.under_way()).count() >= MAX_AT_ONCE:
-            raise Busy(_("You have %(count)d answers under way. Wait for one to finish.") % {"count": MAX_AT_ONCE})
+        _refuse_if_busy(conversation, caller)
         turn = conversations.begin_turn(caller.user, question, session_id, thread)
 
     updates: SimpleQueue[Update] = SimpleQueue()
@@ -66,6 +63,31 @@ def ask(question: str, caller: Caller, session_id: str, after: int, again: Turn 
     _in_background(lambda: _answer(turn, caller, updates, unwanted))
     _in_background(lambda: _relay(turn, updates, unwanted))
     return turn
+
+
+def answer_chosen(step: Step, caller: Caller, session_id: str, corrects: Turn | None = None) -> Turn:
+    """Answer a plan that was chosen by hand, at once. It replaces the turn it corrects, if that is the last."""
+    pipeline.admit(step["question"], caller.user)
+    with transaction.atomic():
+        conversation = conversations.lock_conversation(caller.user, session_id, step["question"])
+        last = conversation.turns.last()
+        if last and last != corrects and last.thread == [step] and (last.reply or last.is_under_way):
+            return last  # it was sent twice
+        _refuse_if_busy(conversation, caller)
+        replaces = last.number if last and last == corrects else None
+        turn = conversations.begin_turn(caller.user, step["question"], session_id, [step], replaces)
+    for _event in pipeline.events(turn, caller):
+        pass
+    conversations.abandon_turn(turn, Turn.State.FAILED)  # only if it saved no reply
+    turn.refresh_from_db()
+    return turn
+
+
+def _refuse_if_busy(conversation: Conversation, caller: Caller) -> None:
+    if conversation.turns.under_way().exists():
+        raise Busy(_("This conversation is still being answered. Ask again in a moment."))
+    if (visible(caller.user, Turn) & Turn.objects.under_way()).count() >= MAX_AT_ONCE:
+        raise Busy(_("You have %(count)d answers under way. Wait for one to finish.") % {"count": MAX_AT_ONCE})
 
 
 def stop(turn: Turn) -> None:

@@ -1,8 +1,6 @@
 """The chat page, and what its script asks of the server."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
 
 from django import forms
 from django.http import HttpResponse, HttpResponseBase, JsonResponse
@@ -12,20 +10,21 @@ from django_eventstream.views import events
 
 from asking.completion import complete_name
 from asking.composing import example_questions
+from asking.verified.suggesting import suggested
 from chat.access import reply_for
 from chat.conversations import new_session_id
-from chat.models import Conversation, Pin, Turn
+from chat.models import Conversation, Turn
 from chat.pages import answering, streams
-from chat.pages.replies import present
 from chat.pages.requests import Request, caller_of, is_from_script, page, valid
+from chat.pages.turns import MAX_COMMENT_LENGTH, shown
 from core.access import visible
 from core.models import User
 from core.refusals import Refusal
 from domains.keys import name_key
 
 TURNS_A_PAGE = 30
-MAX_COMMENT_LENGTH = 2000
 MAX_NAME_WORDS = 3
+MAX_COMPLETED = 200  # characters
 
 
 class PlaceForm(forms.Form):
@@ -58,18 +57,7 @@ def show(request: Request, pk: int) -> HttpResponse:
     count = conversation.turns.count()
     skipped = 0 if "all" in request.GET else max(0, count - TURNS_A_PAGE)
     context = {"conversation": conversation, "session": conversation.session_id, "count": count, "skipped": skipped}
-    return render(request, "chat/chat.html", context | _shown(request, conversation.turns.filter(number__gt=skipped)))
-
-
-def _shown(request: Request, turns: Iterable[Turn]) -> dict[str, Any]:
-    return {
-        "turns": [
-            (turn, reply and present(reply, caller_of(request, turn.asked_at), f"turn-{turn.pk}"))
-            for turn, reply in ((turn, reply_for(request.user, turn)) for turn in turns)
-        ],
-        "pinned": set(visible(request.user, Pin).values_list("turn_id", flat=True)),
-        "max_comment_length": MAX_COMMENT_LENGTH,
-    }
+    return render(request, "chat/chat.html", context | shown(request, conversation.turns.filter(number__gt=skipped)))
 
 
 @page("GET", "POST")
@@ -80,13 +68,13 @@ def turns(request: Request) -> HttpResponse:
     own = visible(request.user, Turn).filter(conversation__session_id=place["session"])
     newer = own.filter(number__gt=place["after"])
     if not is_asking:
-        return render(request, "chat/turns.html", _shown(request, newer))
+        return render(request, "chat/turns.html", shown(request, newer))
     again = get_object_or_404(own, number=place["again"], state=Turn.State.DONE) if place["again"] else None
     question = again.question if again else place["question"]
     turn = answering.ask(question, caller_of(request), place["session"], place["after"], again)
     if not is_from_script(request):
         return redirect(f"{turn.conversation.get_absolute_url()}#turn-{turn.pk}")
-    return render(request, "chat/turns.html", _shown(request, [*newer.filter(number__lt=turn.number), turn]))
+    return render(request, "chat/turns.html", shown(request, [*newer.filter(number__lt=turn.number), turn]))
 
 
 @page()
@@ -120,14 +108,15 @@ def rate(request: Request, pk: int) -> HttpResponse:
 
 @page()
 def names(request: Request) -> JsonResponse:
-    """Names that complete the last words of `text`, and the words that they would replace."""
-    text = request.GET.get("text", "")[-100:].replace("\0", "")
+    """Names that complete the last words of `text`, the words that they would replace, and verified questions."""
+    text = request.GET.get("text", "")[-MAX_COMPLETED:].replace("\0", "")
+    questions = suggested(text, caller_of(request))
     for word in list(re.finditer(r"[^\s,;?(]+", text))[-MAX_NAME_WORDS:]:
         typed = text[word.start() :]
         found = _names_beginning(typed, request.user)
         if found and found != [typed]:
-            return JsonResponse({"typed": typed, "names": found})
-    return JsonResponse({"typed": "", "names": []})
+            return JsonResponse({"typed": typed, "names": found, "questions": questions})
+    return JsonResponse({"typed": "", "names": [], "questions": questions})
 
 
 def _names_beginning(typed: str, user: User) -> list[str]:

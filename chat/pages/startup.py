@@ -1,11 +1,15 @@
 from importlib import import_module
 
-from chat.models import Review
+from asking.verified import matching
+from chat import verified
+from chat.models import Review, VerifiedQuestion
 from core import groups
 
 
 def register() -> None:
     """Call from `ready()`."""
     groups.grant(groups.DATA_STAFF, ("view", "change"), Review)
+    groups.grant(groups.DATA_STAFF, ("view", "change", "delete"), VerifiedQuestion)
+    matching.register(verified.approved.get)
     for module_with_jobs in ("chat.pages.streams", "chat.report.mail"):
         import_module(module_with_jobs)

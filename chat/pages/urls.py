@@ -2,7 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.i18n import set_language
 
-from chat.pages import accounts, conversation, downloads, history, report
+from chat.pages import accounts, conversation, corrections, downloads, explore, history, report
 
 urlpatterns = [
     path("", conversation.home, name="home"),
@@ -20,6 +20,10 @@ urlpatterns = [
     path("turns/<int:pk>/stop", conversation.stop, name="stop"),
     path("turns/<int:pk>/rate", conversation.rate, name="rate"),
     path("turns/<int:pk>/pin", report.pin, name="pin"),
+    path("turns/<int:pk>/edit", corrections.edit, name="edit"),
+    path("turns/<int:pk>/propose", corrections.propose, name="propose"),
+    path("explore", explore.show, name="explore"),
+    path("explore/chat", explore.to_the_chat, name="explore_to_chat"),
     path("rows", downloads.rows, name="rows"),
     path("report", report.show, name="report"),
     path("report/mailing", report.mailing, name="mailing"),

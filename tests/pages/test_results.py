@@ -186,7 +186,8 @@ def test_a_list_too_long_for_one_query_is_still_downloaded_whole(buyer, monkeypa
 
 
 def test_markup_in_a_row_stays_text(safety_officer):
-    page = shown(safety_officer, ("query_hsse_incidents", {}), answer=MARKUP, understood=MARKUP, suggestions=[MARKUP])
+    about_it = {"filters": [{"field": "description", "op": "contains", "values": [MARKUP]}]}
+    page = shown(safety_officer, ("query_hsse_incidents", about_it), answer=MARKUP, suggestions=[MARKUP])
     for part in ("figures", "answer-text", "understood", "suggestions"):
         assert MARKUP in texts(page, part)[0]
     assert not page.xpath("//main//img")

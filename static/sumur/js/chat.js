@@ -1,6 +1,8 @@
 // The conversation: asking, following the answer, and what can be done with it. The server renders every turn.
 
 import { completeNames } from "./completion.js";
+import "./copying.js";
+import { editReadings } from "./editing.js";
 import { refreshHistory } from "./frame.js";
 import { enhance } from "./results.js";
 import { Failure, request } from "./server.js";
@@ -57,10 +59,12 @@ function place(markup) {
   for (const turn of [...arrived.children]) {
     const old = turns.querySelector(`[data-number="${turn.dataset.number}"]`);
     if (old?.id === turn.id && (turn.dataset.stream || old.querySelector("[data-outcome]"))) continue;
-    const replaced = old ?? turns.querySelector(".turn:not([data-number])");
+    const corrected = turns.querySelector(`[data-number="${turn.dataset.replaces}"]`);
+    const replaced = old ?? corrected ?? turns.querySelector(".turn:not([data-number])");
     if (replaced) turn.style.minHeight = replaced.style.minHeight;
     else turns.lastElementChild?.style.removeProperty("min-height");
     replaced ? replaced.replaceWith(turn) : turns.append(turn);
+    if (old) corrected?.remove();
     turn.classList.add("arrived");
     enhance(turn);
     announcer.textContent = turn.querySelector(".answer-text").textContent;
@@ -69,6 +73,13 @@ function place(markup) {
     history.replaceState(null, "", turn.dataset.conversation);
   }
   followTurns();
+}
+
+function placeCorrection(markup) {
+  place(markup);
+  bringIntoView(turns.lastElementChild);
+  turns.lastElementChild.querySelector("[data-part]")?.focus({ preventScroll: true });
+  refreshHistory();
 }
 
 /** Fetch what this page lacks: the end of an answer, or what another tab has asked. */
@@ -116,22 +127,6 @@ async function ask(question, failedTurn, again = "") {
   }
 }
 
-// The clipboard API is missing on plain HTTP, which is how many sites are reached inside their own network.
-async function copy(button) {
-  if (navigator.clipboard) await navigator.clipboard.writeText(button.dataset.copy);
-  else {
-    const write = (event) => {
-      event.clipboardData.setData("text/plain", button.dataset.copy);
-      event.preventDefault();
-    };
-    document.addEventListener("copy", write, { once: true });
-    document.execCommand("copy");
-  }
-  announcer.textContent = announcer.dataset.copied;
-  button.classList.add("copied");
-  setTimeout(() => button.classList.remove("copied"), 1500);
-}
-
 async function rate(turn, rating) {
   const form = turn.querySelector(".feedback");
   await request(form.action, { rating });
@@ -168,7 +163,6 @@ async function act(button) {
   if (button.matches("[data-ask]"))
     await ask(button.dataset.ask, button.matches("[data-in-place]") ? turn : undefined, button.dataset.again);
   if (button.matches("[data-edit-comment]")) editComment(turn);
-  if (button.matches("[data-copy]")) await copy(button);
   if (button.matches("[data-rate]")) await rate(turn, button.ariaPressed === "true" ? "" : button.dataset.rate);
   if (button.matches("[data-pin]")) await pin(button);
   if (button === stopButton)
@@ -183,9 +177,11 @@ document.addEventListener("visibilitychange", () => document.hidden || catchUp()
 // So that coming back from a result's records lands on the same answer.
 turns.addEventListener(
   "click",
-  ({ target }) => target.closest(".result a") && history.replaceState(null, "", `#${target.closest(".turn").id}`),
+  ({ target }) => target.closest(".result a, .reading a:not([data-part])") && history.replaceState(null, "", `#${target.closest(".turn").id}`),
 );
+editReadings(turns, { corrected: placeCorrection, lastNumber, failed: showTrouble });
 turns.addEventListener("submit", (event) => {
+  if (!event.target.matches(".feedback")) return;
   event.preventDefault();
   sendComment(event.target.closest(".turn")).catch(showTrouble);
 });

@@ -1,4 +1,4 @@
-// Completes the names of wells, vendors, locations and tags as they are typed.
+// Completes the names of wells, vendors, locations and tags as they are typed, and suggests verified questions.
 
 import { afterPause, request } from "./server.js";
 
@@ -16,24 +16,27 @@ export function completeNames(box, list, url) {
   async function offer() {
     const text = beforeCaret();
     if (!/\S$/.test(text) || /^\S/.test(box.value.slice(text.length))) return close();
-    const found = await request(`${url}?${new URLSearchParams({ text: text.slice(-100) })}`).then(
+    const found = await request(`${url}?${new URLSearchParams({ text: text.slice(-200) })}`).then(
       (response) => response.json(),
       () => null,
     );
     if (text !== beforeCaret() || document.activeElement !== box) return;
     close();
-    if (!found?.names.length) return;
+    if (!found?.names.length && !found?.questions.length) return;
     typed = found.typed;
     const option = (name, index) =>
       Object.assign(document.createElement("li"), { id: `name-${index}`, role: "option", textContent: name });
-    list.append(...found.names.map(option));
+    const questions = text === box.value ? found.questions : []; // one takes the place of all that is typed
+    list.append(...[...found.names, ...questions].map(option));
+    for (const item of [...list.children].slice(found.names.length)) item.dataset.verified = list.dataset.verified;
     list.dataset.text = text;
-    list.hidden = false;
+    list.hidden = !list.children.length;
   }
 
   // The list may be a keystroke or two behind the text.
   function accept(option) {
-    box.setRangeText(`${option.textContent} `, list.dataset.text.length - typed.length, box.selectionStart, "end");
+    if (option.dataset.verified) box.value = `${option.textContent} `;
+    else box.setRangeText(`${option.textContent} `, list.dataset.text.length - typed.length, box.selectionStart, "end");
     box.dispatchEvent(new Event("input"));
   }
 
@@ -51,6 +54,7 @@ export function completeNames(box, list, url) {
   box.addEventListener("keydown", (event) => {
     if (list.hidden || event.shiftKey) return;
     if (event.key === "ArrowDown" || event.key === "ArrowUp") move(event.key === "ArrowDown" ? 1 : -1);
+    else if (event.key === "Tab" && !active() && list.firstChild.dataset.verified) return close();
     else if (event.key === "Tab" || (event.key === "Enter" && active())) accept(active() ?? list.firstChild);
     else if (event.key === "Escape") close();
     else return /^(Enter|Arrow|Home|End)/.test(event.key) && close();

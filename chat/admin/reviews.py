@@ -88,7 +88,7 @@ class OutcomeFilter(admin.SimpleListFilter):
 
 @admin.register(Review)
 class ReviewAdmin(GatedAdmin):
-    menu = Menu(Section.WORDS, "rate_review", 10, badge="chat.admin.open_reviews")
+    menu = Menu(Section.WORDS, "rate_review", 10, badge="chat.admin.reviews.open_reviews")
     list_display = ["short_question", "reason", "short_comment", "asked_by", "asked_at"]
     list_filter = [ProgressFilter, OutcomeFilter, "rating"]
     search_fields = ["question", "comment"]

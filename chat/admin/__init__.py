@@ -1,0 +1,3 @@
+from chat.admin import reviews, verified
+
+__all__ = ["reviews", "verified"]

@@ -1,0 +1,146 @@
+"""An answer is corrected through "Understood as", and is then a turn like any other."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.contrib.auth.models import Permission
+from django.utils import timezone
+
+from chat import pipeline
+from chat.models import Turn
+from chat.threads import asked_again, thread_of
+from core.caller import Caller
+from domains import models
+from tests.pages.conftest import client_of
+from tests.pages.editing import SCRIPT, Chat, chips, href
+from tests.pages.markup import document, link, text_of, texts
+
+pytestmark = pytest.mark.usefixtures("field")
+
+OIL = "Oil of MERAK-1 in March 2025"
+
+
+@pytest.fixture
+def chat(engineer):
+    return Chat(engineer)
+
+
+def test_a_changed_part_redoes_the_answer_in_place_and_follow_ups_go_on_from_it(chat):
+    chat.ask(OIL)
+    assert chips(chat.turns[0]) == ["production", "oil production", "MERAK-1", "March 2025"]
+    chat.edit("MERAK-1", values=["MERAK-2"])
+    chat.edit("oil production", what="oil:max")
+    assert len(chat.turns) == 1
+    assert "250.5 Sm³" in chat.answer
+    assert "19,400 Sm³" in Turn.objects.first().reply["answer"]
+    assert "1,000 Sm³" in chat.ask("and MERAK-1?")["answer"]
+    assert "400 Sm³" in chat.ask("and on 20 March 2025?")["answer"]
+
+
+def test_parts_are_added_and_removed_with_what_rests_on_them(chat):
+    chat.ask(OIL)
+    chat.edit("MERAK-1", remove="1")
+    chat.edit("Add", "Grouping", by="well_id")
+    chat.edit("Add", "Order and limit", descending="False", limit="1")
+    assert chips(chat.turns[0]) == ["production", "oil production", "by well", "lowest", "March 2025"]
+    assert "MERAK-2" in chat.answer
+    assert "MERAK-2,4759.5" in chat.client.get(link(chat.turns[0], "CSV")).getvalue().decode()
+    assert "713,925" in chat.ask("its gas?")["answer"]
+    chat.edit("by well", remove="1", turn=0)
+    assert len(chat.turns) == 3  # an earlier answer stays, since the next one follows from it
+    assert chips(chat.turns[-1]) == ["production", "oil production", "March 2025"]
+    assert "24,159.5 Sm³" in chat.answer
+
+
+def test_a_follow_up_keeps_a_part_that_no_words_could_have_asked_for(chat):
+    chat.ask("Oil by well in March 2025")
+    chat.edit("Add", "Order and limit", by="well_id", descending="True")
+    params = chat.ask("and gas?")["plan"]["routes"][0]["params"]
+    assert (params["measures"], params["order"]) == ([{"name": "gas"}], {"by": "well_id", "descending": True})
+
+
+def test_an_indicator_is_edited_and_followed_up(chat):
+    chat.ask(OIL)
+    chat.edit("production", tool="well_events")
+    assert chips(chat.turns[0])[1:] == ["MERAK-1", "March 2025"]
+    assert "Pump trip" in chat.answer
+    answer = chat.ask("and MERAK-2?")["answer"]
+    assert "Flowline leak" in answer
+    assert "Pump trip" not in answer
+
+
+def test_an_indicator_that_lacks_a_name_asks_for_it(chat):
+    chat.ask("Oil in March 2025")
+    chat.edit("production", tool="well_overview")
+    assert chat.answer == "Choose the well to go on."
+    assert "Tick only one." in chat.edit("Add", "Well", values=["MERAK-1", "MERAK-2"])
+    chat.edit("Add", "Well", values=["MERAK-1"])
+    assert chat.answer.startswith("MERAK-1 (Merak), March 2025. Production: average daily oil production 970 Sm³/d.")
+
+
+@pytest.mark.parametrize(("asked", "picked"), [("Oil of MERAK-1 yesterday", None), (OIL, "yesterday")])
+def test_a_corrected_pin_and_ask_again_count_its_period_afresh(chat, asked, picked):
+    chat.ask(asked)
+    if picked:
+        chat.edit("March 2025", words=picked)
+    chat.edit("MERAK-1", values=["MERAK-2"])
+    turn, then = chat.last, Caller(chat.user, datetime(2025, 3, 21, tzinfo=UTC))
+    assert "250.5 Sm³" in pipeline.reply_to(asked_again(thread_of(turn, then), then), then)["answer"]
+    chat.ask("and gas?")
+    chat.client.post(f"/turns/{chat.last.pk}/pin", {"pinned": "true"})
+    [pinned] = document(chat.client.get("/report", {"date": "2025-03-19"})).find_class("pinned")
+    assert text_of(pinned.find(".//h3")) == f"{asked} (corrected) › and gas?"
+    assert "37,575 Sm³" in texts(pinned, "answer-text")[0]
+    assert "19 March 2025" in texts(pinned, "answer-text")[0]
+
+
+def test_typed_dates_stay_even_where_they_are_yesterday_s(chat):
+    chat.ask("Oil of MERAK-1 yesterday")
+    assert "ends before it starts" in chat.edit(chips(chat.turns[0])[-1], last_day="2025-03-02")
+    chat.edit(chips(chat.turns[0])[-1], first_day="2025-03-19", last_day="2025-03-20")
+    later = Caller(chat.user, timezone.now() + timedelta(days=40))
+    assert "1,400 Sm³" in pipeline.reply_to(asked_again(chat.last.thread, later), later)["answer"]
+
+
+def test_another_reading_is_offered_and_the_first_stays_on_offer(chat):
+    chat.ask("overdue orders")
+    for offered, subject in (("work orders · overdue", "work orders"), ("purchase orders · late", "purchase orders")):
+        [button] = chat.turns[0].xpath(".//form[contains(@class, 'readings')]/button")
+        assert text_of(button) == offered
+        chat.client.post(button.get("formaction"), headers=SCRIPT)
+        assert chips(chat.turns[0])[0] == subject
+
+
+def test_a_form_sent_twice_or_unchanged_adds_no_turn(chat):
+    chat.ask(OIL)
+    chat.edit("MERAK-1")
+    url = href(chat.turns[0], "MERAK-1")
+    for _press in range(2):
+        chat.client.post(url, {"op": "in", "values": "MERAK-2"}, headers=SCRIPT)
+    assert Turn.objects.count() == 2
+
+
+def test_the_lists_offer_only_what_the_user_may_see(buyer, engineer):
+    chat = Chat(buyer)
+    chat.ask("frobnicate the widgets")
+    options = chat.open("Finish it by hand").xpath(".//option/@value")
+    assert "query_purchase_orders" in options
+    assert not {"query_production", "query_wells", "wells_down"} & set(options)
+    assert "valid choice" in chat.edit("Finish it by hand", tool="query_production")
+    chat.edit("Finish it by hand", tool="query_purchase_orders")
+    models.Vendor.objects.create(name="Sentosa Unused")
+    assert chat.open("Add", "Vendor").xpath(".//input[@name='values']/@value") == ["Sentosa Pumps", "Sentosa Valves"]
+    url = href(chat.turns[0], "Add")
+    assert client_of(engineer).get(url, headers=SCRIPT).status_code == 404
+    buyer.groups.get().permissions.remove(Permission.objects.get(codename="view_purchaseorder"))
+    assert "hidden" in chat.client.get(url, headers=SCRIPT).json()["detail"]
+
+
+def test_a_long_list_is_searched_and_keeps_what_is_ticked(chat):
+    chat.ask("list purchase orders")
+    form = chat.open("Add", "PO number").find(".//form")
+    assert len(form.xpath(".//input[@name='values']")) == 30
+    sent = {"op": "in", "values": "PO-001", "find": "po-23", "search": "1"}
+    found = document(chat.client.post(form.action, sent, headers=SCRIPT))
+    assert found.xpath(".//input[@name='values']/@value") == ["PO-001", "PO-230"]
+    assert found.xpath(".//input[@checked]/@value") == ["PO-001"]

@@ -81,6 +81,10 @@ TOTALS = Advice(
     _("Mend the file or, if only its totals are wrong, say --ignore-totals."),
     _("Mend the file or, if only its totals are wrong, tick “Do not check the file's totals”."),
 )
+TYPE = Advice(
+    _("If those are slips, say --type '%(column)s=%(type)s' to have them listed."),
+    _("If those are slips, choose its type to have them listed."),
+)
 SKIP_BAD = Advice(_("Mend them, or store the rest with --skip-bad."), _("Mend them, or leave out the bad rows."))
 
 

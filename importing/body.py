@@ -57,7 +57,7 @@ class Body:
         self.words = [index for index in self.used if not fields[index].is_number]
         self.figures = [i for i in self.used if fields[i].is_number and (fields[i].adds or not fields[i].bounds)]
         self.prose = [index for index in self.used if fields[index].kind == Kind.TEXT]
-        self.telling = [index for index in self.words if fields[index].name != "currency"]
+        self.telling = [index for index in self.words if not fields[index].holds_currencies]
         self.required = [index for index in self.words if fields[index].name in kind.required]
         self.dates = [index for index in self.words if fields[index].is_time]
         self.keys = [index for index in self.words if fields[index].name in kind.key and index not in self.prose]
@@ -158,7 +158,7 @@ class Body:
                 is_bare = text.strip(" :*").casefold() in TOTAL_WORDS
                 others = [other for other in self.words if other != index]
                 is_label = is_bare or (self.is_periodic and not re.fullmatch(r"\S+ \d+\w?", text))
-                if index in self.dates or (index in self.keys and is_label):
+                if index in self.dates or (index in self.keys and is_label) or (is_bare and not others):
                     return text
                 if (others and filled.keys().isdisjoint(others)) or (is_bare and set(self.required) - filled.keys()):
                     return text

@@ -150,10 +150,12 @@ class TableDestination:
         rows = []
         for values in self.staging.first_new(SHOWN_NEW_ROWS):
             shown = {}
-            for field in (field for field in self.kind.shown_fields if field.column and field.name != "currency"):
+            for field in (field for field in self.kind.shown_fields if field.column and not field.holds_currencies):
                 text = self._show(field, values.get(field.column), values.get(field.unit_column, ""))
                 if text and field.is_money:
-                    text += f" {field.currency or values.get('currency') or self.currency}"
+                    text += (
+                        f" {field.currency or values.get(self.columns.get(field.currency_field, '')) or self.currency}"
+                    )
                 shown[field.name] = text[:7] if field.name == "date" and values.get("grain") == "month" else text
             rows.append(shown)
         return [{name: text for name, text in row.items() if any(other[name] for other in rows)} for row in rows]

@@ -62,7 +62,7 @@ class Folder:
                 self.findings.reject(
                     row.table, row.line, advice.DUPLICATES.after(message, key=key or _("key"), place=place)
                 )
-            elif kept.values.get("currency") != row.values.get("currency"):
+            elif kept.values.get(self.kind.currency_field) != row.values.get(self.kind.currency_field):
                 message = _("It cannot be added to %(place)s, which is in another currency.")
                 self.findings.reject(
                     row.table, row.line, message % {"place": self.findings.place(kept.table, kept.line)}

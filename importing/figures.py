@@ -33,7 +33,7 @@ class FigureReader:
             symbol = next((part.measure.unit.symbol for part in parts if part.measure.unit), "")
             found[field.unit_column] = ["" if value is None else symbol for value in values]
         if field.is_money and not field.currency and self.names_currency:
-            found["currency"] = _currencies([part.currencies(block) for part in parts], batch)
+            found[field.currency_field] = _currencies([part.currencies(block) for part in parts], batch, field)
         return found
 
     def _for_period(self, values: list[Any], measure: Measure, batch: Batch) -> list[Any]:
@@ -54,12 +54,12 @@ def add(values: Sequence[Any]) -> Any:
     return sum(present) if present else None
 
 
-def _currencies(named: list[list[str]], batch: Batch) -> list[str]:
-    found = []
-    for (position, stated), *others in zip(batch.rows("currency"), *named, strict=True):
+def _currencies(named: list[list[str]], batch: Batch, field: ImportField) -> list[str]:
+    found, name = [], field.currency_field
+    for (position, stated), *others in zip(batch.rows(name), *named, strict=True):
         codes = {stated, *others} - {None, ""}
         if len(codes) > 1:
             message = _("It names several currencies: %(codes)s. Mend it.")
-            batch.reject(position, advice.LEAVE_OUT.after(message, codes=", ".join(sorted(codes)), field="currency"))
+            batch.reject(position, advice.LEAVE_OUT.after(message, codes=", ".join(sorted(codes)), field=name))
         found.append(min(codes, default=""))
     return found

@@ -163,6 +163,9 @@ def _is_unit_row(row: Row, names: Row, matcher: Matcher) -> bool:
     filled = [cell for cell, name in pairs if cell not in (name, *MISSING)]
     if pairs[0][0] not in filled and 2 * sum(map(_is_bare_unit, filled)) > len(filled):
         return True  # under wells, whose headers name no field
+    over_figures = [cell for cell, name in pairs if matcher.is_measure(matcher.field_of(name)) and cell in filled]
+    if over_figures and all(cell in over_figures or _DATE_FORMAT.fullmatch(cell) for cell in filled):
+        return True  # units that are not known, such as kg
     keys = [(cell, name) for cell, name in pairs if matcher.is_key(matcher.field_of(name))]
     return bool(keys) and all(cell in (name, *MISSING) or _DATE_FORMAT.fullmatch(cell) for cell, name in keys)
 

@@ -160,12 +160,15 @@ class Matcher:
         self._kind = kind
         self._exact: dict[str, tuple[str, int]] = {}
         self._loose: dict[tuple[str, ...], tuple[str, int]] = {}
-        ranked = [(rank, text, f.name) for f in kind.fields for rank, text in enumerate(kind.headers_of(f))]
+        # A shipped kind's own columns have only the headers that its fields leave, and are matched apart.
+        fields = [field for field in kind.fields if not field.own] or kind.fields
+        ranked = [(rank, text, f.name) for f in fields for rank, text in enumerate(kind.headers_of(f))]
         for rank, text, name in sorted(ranked):
             self._exact.setdefault(header_key(text), (name, rank))
             self._loose.setdefault(_essence(words_of(text)), (name, rank + _NOT_FIRST))
         self._loose.pop((), None)
-        self._implied = {unit: name for unit, name in WORDS["implied"].items() if name in kind.by_name}
+        shipped = {field.shipped_name for field in fields}
+        self._implied = {unit: name for unit, name in WORDS["implied"].items() if name in shipped}
         self.match = lru_cache(maxsize=10_000)(self._match)
 
     def field_of(self, header: str) -> str:

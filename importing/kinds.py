@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from core.access import Person, can
 from core.phrases import first_of
-from domains.catalog import SUBJECTS, Agg, Field, Kind, Subject, split_words, subject_of
+from domains.catalog import SUBJECTS, Agg, Field, Kind, Role, Subject, split_words, subject_of
 from domains.models import Named, OwnColumn, Well
 from domains.models.imports import OTHER_KINDS, can_import
 from domains.units import Quantity
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from importing.stores import Store
 
 WORDS = tomllib.loads((Path(__file__).parent / "words.toml").read_text(encoding="utf-8"))
+# The importer gives each of these a meaning in any kind, so no own column may be called so.
+RESERVED_NAMES = frozenset(["aliases", "count", "grain", "key", "sequence", "table_id", "tag_unit", "uwi"])
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class ImportField:
     currency: str = ""  # where the field has only one
     adds: bool = False  # under --on-duplicate sum
     default: Any = None  # what a blank number or grain stands for
+    currency_field: str = "currency"  # where it has none of its own: the field that holds each row's
     names: Any = None  # the model whose rows its values name
     unit: str = ""  # in which an own column is written where a file names none, and is shown
     own: OwnColumn | None = None
@@ -53,6 +56,15 @@ class ImportField:
     def title(self) -> str:
         """Its name for people. The catalog's words start with the English label and the Indonesian."""
         return self.words[get_language() == "id"] if len(self.words) > 1 else str(self.label or self.name)
+
+    @property
+    def shipped_name(self) -> str:
+        """The name by which the importer's rules know it. They do not know an own column, whatever it is called."""
+        return "" if self.own else self.name
+
+    @property
+    def holds_currencies(self) -> bool:
+        return self.own.role == Role.CURRENCY if self.own else self.name == "currency"
 
     @property
     def is_text(self) -> bool:
@@ -94,6 +106,10 @@ class ImportKind:
         return first.name if len(self.key) == 1 and first.kind == Kind.ID else ""
 
     @property
+    def currency_field(self) -> str:
+        return next((field.name for field in self.fields if field.holds_currencies), "")
+
+    @property
     def is_periodic(self) -> bool:
         return "grain" in self.by_name
 
@@ -111,7 +127,9 @@ class ImportKind:
 
     @property
     def measures(self) -> list[ImportField]:
-        return [field for field in self.fields if field.is_number and field.default is None]
+        """On a shipped kind, without the site's own: no wide table holds those, and no rule judges them."""
+        fields = [field for field in self.fields if not field.own] or self.fields
+        return [field for field in fields if field.is_number and field.default is None]
 
     def headers_of(self, field: ImportField) -> list[str]:
         if field.own:
@@ -207,6 +225,7 @@ def _of_field(subject: Subject, field: Field) -> ImportField:
         quantity=field.quantity,
         is_money=field.is_money,
         currency=field.unit if field.is_money else "",
+        currency_field=subject.name_of(Role.CURRENCY) or "currency",
         adds=field.kind == Kind.NUMBER and (field.aggregate == Agg.SUM or field.name in subject.summary),
         names=names,
         unit=field.unit if field.own and field.quantity else "",

@@ -23,6 +23,7 @@ from importing.headers import Matcher, header_key
 from importing.kinds import ImportField, ImportKind
 from importing.layout import DATE_PARTS, Layout, Source, is_day_number
 from importing.options import Options
+from importing.own_columns import match_own
 
 Ranked = list[tuple[tuple[bool, int], Column]]  # lower is better
 
@@ -34,14 +35,16 @@ def match_columns(grid: Grid, kind: ImportKind, matcher: Matcher, options: Optio
             layout.sources[name] = Source(tuple(columns))
     layout.left_out = {c for name in options.map if name not in kind.by_name for c in grid.named(name)}
     free = [column for column in layout.unused if column not in layout.left_out]
-    candidates = _candidates(layout, free, kind, matcher)
-    for target in kind.fields:
+    shipped = [field for field in kind.fields if not field.own]
+    candidates = _candidates(layout, free if shipped else [], kind, matcher)
+    for target in shipped:
         if target.name not in options.map and target.name not in options.set:
             ranked = sorted(candidates[target.name], key=lambda candidate: candidate[0])
             if parts := _choose(layout, target, ranked, free, kind):
                 layout.sources[target.name] = Source(tuple(parts), is_guess=True)
     if "uwi" in kind.by_name:
         _pair_well_with_id(layout, [column for _rank, column in candidates["well_id"]])
+    match_own(layout, kind)
     return layout
 
 

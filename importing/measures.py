@@ -1,8 +1,8 @@
 """The unit or currency of a column of figures. It is never guessed."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
@@ -11,9 +11,10 @@ from domains.currencies import find_currency
 from domains.units import Quantity, Unit, find_unit
 from importing import advice
 from importing.grid import Column, Grid
-from importing.headers import BRACKETS, header_key, is_unit, money_in, scale_in, unit_in, words_of
+from importing.headers import Money, header_key, is_unit, money_in, scale_in, unit_in, words_of
 from importing.kinds import WORDS, ImportField
 from importing.layout import Layout, Source
+from importing.own_columns import check_convertible, unit_written
 from importing.report import ImportRefused
 
 _IN_TITLE = re.compile(r"\(([^()]+)\)|\b(?:in|dalam|units?|satuan)\b:?\s+((?:\S+ ?){1,3})", re.IGNORECASE)
@@ -54,7 +55,10 @@ def _hints(layout: Layout, source: Source, part: Column | str) -> list[str]:
 
 
 def _title_hints(layout: Layout) -> list[str]:
-    texts = [*layout.grid.titles, layout.grid.sheet.name]
+    return _hints_in([*layout.grid.titles, layout.grid.sheet.name])
+
+
+def _hints_in(texts: Sequence[str]) -> list[str]:
     found = [bracketed or phrase for text in texts for bracketed, phrase in _IN_TITLE.findall(text)]
     found = [text for text in found if not re.search(r"\w-\d", text)]  # the well L-1 is not litres
     return found + [word for text in texts for word in text.split() if word.casefold() in WORDS["implied"]]
@@ -65,8 +69,10 @@ def measure_of(
 ) -> Measure | None:
     """Look in the option, the header, the cells and then the title. None: the column is best left out."""
     hints, given = _hints(layout, source, part), layout.options.unit.get(field.name, "")
+    if field.own:
+        return _own_measure(field, layout, part, given)
     if field.is_money:
-        plain = [hint for hint in _title_hints(layout) if money_in(hint).currency or _is_scale(hint)]
+        plain = _money_hints([*layout.grid.titles, layout.grid.sheet.name])
         return _money(field, part, [given] if given else hints + plain, bool(given))
     if (quantity := field.quantity) is None:
         return Measure()
@@ -74,8 +80,6 @@ def measure_of(
         if unit := unit_in(given, quantity):
             return Measure(unit.factor, unit)
         raise ImportRefused(advice.unit_of(field, _("“%(unit)s” is not a clear unit of %(field)s."), unit=given))
-    if field.unit and not any(is_unit(text) for hint in hints for text in BRACKETS.findall(hint)):
-        hints = [*hints, f"({field.unit})"]
     if measure := _stated(field.name, quantity, layout, hints, labels):
         return measure
     if any(_HOURLY_OR_DAILY.search(text) for text in (*hints, *labels, *layout.grid.titles)):
@@ -87,6 +91,28 @@ def measure_of(
     if source.is_guess and (is_aside or quantity not in _VOLUMES):
         return None
     raise ImportRefused(advice.unit_of(field, _("The unit of “%(column)s” is not known."), column=part))
+
+
+def _money_hints(titles: Sequence[str]) -> list[str]:
+    return [hint for hint in _hints_in(titles) if money_in(hint).currency or _is_scale(hint)]
+
+
+def title_money(titles: Sequence[str]) -> Money:
+    return money_in(" ".join(_money_hints(titles)))
+
+
+def _own_measure(field: ImportField, layout: Layout, part: Column | str, given: str) -> Measure:
+    """An own column is in its field's unit, unless an option or a changed header says otherwise."""
+    written, is_as_kept = unit_written(field, part)
+    if field.is_money:
+        hints = [given] if given else [written, *_money_hints([*layout.grid.titles, layout.grid.sheet.name])]
+        if is_as_kept and field.currency and not given:  # whose currency a person may have corrected
+            return Measure(_money(replace(field, currency=""), part, hints, False).factor, currency=field.currency)
+        return _money(field, part, hints, bool(given))
+    if stated := given or ("" if is_as_kept else written):
+        check_convertible(field, part, stated)
+    unit = unit_in(stated, field.quantity) or find_unit(field.unit) if field.quantity else None
+    return Measure(unit.factor, unit) if unit else Measure()
 
 
 def _stated(name: str, quantity: Quantity, layout: Layout, hints: list[str], labels: Iterable[str]) -> Measure | None:

@@ -5,9 +5,38 @@ from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from importing.report import ImportRefused
+
+
+class NewTable(BaseModel):
+    """Sumur guesses whatever is left out."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    label_en: str = Field("", max_length=100)
+    label_id: str = Field("", max_length=100)
+    words: str = ""
+    about: str = Field("", max_length=300)
+    key: list[str] | None = None  # with no column in it, the importer makes IDs
+    time: str | None = None
+    readers: list[str] = []  # groups
+    editors: list[str] = []
+
+
+class Correction(BaseModel):
+    """What a person says of a new column, in place of Sumur's guess."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    label_en: str | None = Field(None, min_length=1, max_length=100)
+    label_id: str | None = Field(None, max_length=100)
+    words: str | None = None
+    unit: str | None = None
+    is_level: bool | None = None
+    role: str | None = None
+    refers_to: str | None = None
 
 
 class Options(BaseModel):
@@ -29,6 +58,16 @@ class Options(BaseModel):
     on_duplicate: Literal["error", "last", "sum"] = "error"
     skip_bad: bool = False
     ignore_totals: bool = False
+    keep: list[str] = []  # unmatched columns that become the site's own
+    keep_rest: bool = False
+    # These define something once, so no profile holds them. Each new column is named by its header.
+    table: NewTable | None = None
+    type: dict[str, str] = {}
+    columns: dict[str, Correction] = {}
+
+    @property
+    def defines(self) -> bool:
+        return bool(self.table or self.keep or self.keep_rest)
 
     def figures_of(self, sheet: str) -> str:
         given = {name.strip().casefold(): field for name, field in self.figures.items()}
@@ -36,6 +75,9 @@ class Options(BaseModel):
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)
+
+    def for_profile(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True, exclude={"table", "type", "columns"})
 
     def over(self, profile: dict[str, Any]) -> Self:
         """Lay the options that were given over a profile's."""

@@ -43,7 +43,9 @@ class Periods:
         self.spans[file] = (dates - known) | ({min(known), max(known)} if known else set())
 
     def scopes(self) -> list[Q]:
-        made = Q(**{f"{self.kind.id_field}__startswith": MADE_ID_PREFIX})
+        if not self.spans:
+            return []
+        made = Q(**{f"{self.kind.by_name[self.kind.id_field].column}__startswith": MADE_ID_PREFIX})
         return [made & self._within(span) for span in self.spans.values() if span]
 
     def _within(self, span: set[Any]) -> Q:

@@ -24,6 +24,7 @@ from importing.kinds import WORDS, ImportField
 from importing.layout import Source
 from importing.measures import Measure, currency_code
 from importing.numbers import plain_floats, read_number
+from importing.own_columns import is_same_unit
 from importing.report import Ambiguous, BadValue, ImportRefused
 from importing.sheets import Exact, Unreadable
 
@@ -115,7 +116,7 @@ class TextReader:
             return ""
         text = unicodedata.normalize("NFC", str(unguarded(cell)))
         text = re.sub(r"\r\n?", "\n", text) if self.field.kind == Kind.TEXT else " ".join(text.split())
-        if self.field.name == "currency" and not (text := currency_code(text)):
+        if self.field.holds_currencies and not (text := currency_code(text)):
             raise BadValue(_("is not a currency. Use a code such as USD or IDR."))
         if self.field.name == "grain" and (text := text.casefold()) not in Grain.values:
             raise BadValue(_("is neither “day” nor “month”."))
@@ -209,6 +210,12 @@ class NumberReader:
             raise BadValue(_("is not a number in the unit of its column."))
         if abs(value := float(digits)) * self.measure.factor >= (MOST_MONEY if field.is_money else LARGEST):
             raise BadValue(_("is too large."))
+        if field.own:  # which keeps every digit, and has no figure that means "missing"
+            return (
+                float(Decimal(digits) * int(self.measure.factor))
+                if field.is_money
+                else self.measure.to_stored([value])[0]
+            )
         if field.is_money:
             amount = Decimal(digits) * Decimal(str(self.measure.factor))
             return amount.quantize(Decimal(10) ** -field.decimals, ROUND_HALF_UP) + 0
@@ -234,13 +241,18 @@ class NumberReader:
         """Numbers that are not written as numbers: 23:30 hours, priority P1, quality Good."""
         if self.field.quantity == Quantity.DURATION and re.fullmatch(r"\d{1,9}(?::[0-5]\d){1,2}", cell):
             return sum(int(part) / 60**place for place, part in enumerate(cell.split(":")))
-        if self.field.name == "priority" and (rank := re.fullmatch(r"[Pp]?(\d)(?:\s*[-–:(]\s*[A-Za-z ]+\)?)?", cell)):
+        if self.field.shipped_name == "priority" and (
+            rank := re.fullmatch(r"[Pp]?(\d)(?:\s*[-–:(]\s*[A-Za-z ]+\)?)?", cell)
+        ):
             return int(rank[1])
-        words = WORDS["values"].get(self.field.name, {})
+        words = WORDS["values"].get(self.field.shipped_name, {})
         return next((int(value) for value, texts in words.items() if cell.casefold() in split_words(texts)), None)
 
     def _allows(self, label: str) -> bool:
         if self.field.is_money:
             code = find_currency(label)
             return bool(code) and (self.field.currency or self.measure.currency) in ("", code)
+        if self.field.own and not self.field.quantity:
+            unit = self.field.own.unit
+            return is_same_unit(label, unit.partition("/")[0]) or is_same_unit(label, unit)
         return self.measure.fits(label) or (label == "%" and not (self.field.quantity or self.field.bounds))

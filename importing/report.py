@@ -34,6 +34,7 @@ class Report(BaseModel):
     tables: list[str] = []
     columns: dict[str, str] = {}  # field: where it was taken from
     ignored_columns: list[str] = []
+    new_columns: dict[str, str] = {}  # of the site's own, each with what it is taken for
     new_names: dict[str, list[str]] = {}
     changes: list[Change] = []
     new_rows: list[dict[str, str]] = []  # the first, by field, as they would be stored

@@ -55,7 +55,7 @@ class FileReader:
         """The readers of the columns of which a total can only be the sum."""
         addable = []
         layout = self.layouts[number]
-        currencies = {c for s in [layout.sources.get("currency")] if s for c in s.columns}
+        currencies = {c for s in [layout.sources.get(self.kind.currency_field)] if s for c in s.columns}
         is_mixed = any(len(set(layout.grid.sample_of(column))) > 1 for column in currencies)
         for reader in (reader for record in self.records[number] for reader in record.readers):
             field = reader.field

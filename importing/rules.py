@@ -14,7 +14,7 @@ from domains.models.base import Grain, days_in_month
 from domains.units import BBL_PER_SM3
 from importing.batch import Batch
 from importing.dates import YEARS
-from importing.kinds import ImportKind
+from importing.kinds import ImportField, ImportKind
 from importing.report import Findings
 
 MOST_OIL_BBL_A_DAY = 500_000
@@ -39,8 +39,8 @@ def apply_rules(batch: Batch, kind: ImportKind, currency: str) -> None:
     for name in kind.key:
         if name not in values and name != kind.id_field:
             values[name] = ["" if kind.by_name[name].is_text else kind.by_name[name].default] * len(batch)
-    if "currency" in values:
-        values["currency"] = [code or currency for code in values["currency"]]
+    if (name := kind.currency_field) in values:
+        values[name] = [code or currency for code in values[name]]
     _check_values(batch, kind)
 
 
@@ -63,9 +63,9 @@ def check_row(kind: ImportKind, row: Any) -> tuple[str, list[str]]:
 
 
 def _check_values(batch: Batch, kind: ImportKind) -> None:
-    values = batch.values
+    values = {field.shipped_name for field in kind.fields} & batch.values.keys()
     for start, end in (("start_time", "end_time"), ("start_date", "end_date")):
-        if end in values:
+        if {start, end} <= values:
             _check_interval(batch, start, end)
     if kind.name == "work_orders":
         _check_breakdowns(batch)
@@ -173,15 +173,24 @@ class IdMaker:
         self.seen: Counter[bytes] = Counter()
 
     def __call__(self, batch: Batch) -> None:
-        fields = sorted((field for field in self.kind.fields if field.name in batch.values), key=lambda f: f.name)
+        # Keeping a column on a shipped kind must not give its rows other ids.
+        known = [field for field in self.kind.fields if not field.own] or self.kind.fields
+        fields = sorted((field for field in known if field.name in batch.values), key=_lasting_name)
         ids = []
         for _position, *row in batch.rows(*(field.name for field in fields)):
-            pairs = (f"{f.name}={_canonical(v)}" for f, v in zip(fields, row, strict=True) if v not in (None, ""))
+            pairs = (
+                f"{_lasting_name(f)}={_canonical(v)}" for f, v in zip(fields, row, strict=True) if v not in (None, "")
+            )
             content = hashlib.sha256("\x1f".join(pairs).encode()).digest()[:16]
             self.seen[content] += 1
             digest = hashlib.sha256(content + b"%d" % self.seen[content]).digest()
             ids.append(MADE_ID_PREFIX + b32encode(digest).decode()[:12])
         batch.values[self.kind.id_field] = ids
+
+
+def _lasting_name(field: ImportField) -> str:
+    """An own column may be renamed."""
+    return field.own.headers[0] if field.own and field.own.headers else field.name
 
 
 def _canonical(value: Any) -> str:

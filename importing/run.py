@@ -1,7 +1,7 @@
 """One import, from files to the commit."""
 
-from collections.abc import Callable, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,9 @@ from importing.destinations import Destination, TableDestination
 from importing.duplicates import Folder
 from importing.files import XML, File, unpacked
 from importing.grain import holds_ordinary_days
-from importing.kinds import find_kind, kind_of
+from importing.guessing import drafting
+from importing.guessing.labels import describe
+from importing.kinds import ImportKind, find_kind, kind_of
 from importing.layout import Layout
 from importing.options import Options
 from importing.orders import FlaggedDestination, LineDestination
@@ -66,53 +68,80 @@ class Run:
     ) -> None:
         """`drafted` is the subject with a new table or new columns, which are published with the rows."""
         self.source, self.options, self.user, self.progress = source, options, user, progress
-        self.drafted, self.kind = drafted, kind_of(drafted) if drafted else find_kind(source.kind)
+        self.drafted = drafted
         self.site = SiteSettings.current()
         self.report = Report()
         self.findings = Findings()
-        self.folder = Folder(self.kind, self.findings)
-        self.well_ids = WellIds(self.findings) if "uwi" in self.kind.by_name else None
         self.records: list[list[Record]] = []  # of each table
-        self.periods = Periods(self.kind)
         self.rejects = b""
 
     def perform(self, given: list[File], dry_run: bool, previewed: Report | None = None) -> Report:
         try:
-            self._check()
-            with unpacked(given, self.findings) as files, closing(self._destination()) as destination:
-                self._validate(self._layouts(files), destination)
-                if not dry_run:
-                    self.source.options, self.source.created_by_id = self.options.stored(), self.user.pk
-                    with transaction.atomic():
-                        commit(self.source, destination, self.report, self.rejects, previewed)
-                        if self.drafted:
-                            defining.publish(self.drafted)
-                        if self.well_ids and self.kind.model is not Well:  # whose ids are a column like any other
-                            self.well_ids.store(self.source)
+            self._check_rights()
+            self.options.check()
+            with unpacked(given, self.findings) as files, self._defining(files):
+                self._begin(kind_of(self.drafted) if self.drafted else find_kind(self.source.kind))
+                with closing(self._destination()) as destination:
+                    self._validate(self._layouts(files), destination)
+                    if not dry_run:
+                        self._commit(destination, previewed)
         except ImportRefused as refusal:
             self.report.created = self.report.updated = self.report.unchanged = self.report.removed = 0
             self.report.error = str(refusal)
             raise
-        if self.drafted:
-            generations.catch_up()
         if self.kind.store and not dry_run:
             self.kind.store.finish()
         self.progress(1)
         return self.report
 
-    def _check(self) -> None:
-        kind, options = self.kind, self.options
-        is_new_table = self.drafted and kind.name not in SUBJECTS
-        if not (can(self.user, "add", OwnTable) if is_new_table else can_import(self.user, kind.model)):
+    def _check_rights(self) -> None:
+        name = self.source.kind
+        if self.options.table or (self.drafted and name not in SUBJECTS):
+            if not can(self.user, "add", OwnTable):
+                raise Forbidden(_("You may not make tables."))
+        elif not can_import(self.user, (kind := find_kind(name)).model):
             raise Forbidden(_("You may not import %(kind)s.") % {"kind": kind.label})
         if self.site.is_demo:
             message = _(
                 "This is the demo site, whose made-up records must not mix with real ones. Start without --demo."
             )
             raise ImportRefused(message)
-        options.check()
-        # In a wide table a column's name may stand for a field: to leave it out, or to give its unit.
-        names = [*options.set, *(name for name, text in options.map.items() if text or not kind.name_field)]
+
+    @contextmanager
+    def _defining(self, files: list[File]) -> Iterator[None]:
+        """Draft the table or columns that the options ask for. They last only if the rows are stored."""
+        draft = drafting.draft(self.source.kind, files, self.options, self.user) if self.options.defines else None
+        if draft:
+            self.drafted, self.options = draft.subject, draft.options
+            self.report.new_columns = {column.name: describe(column) for column in draft.proposal.columns}
+            for note in draft.proposal.notes:
+                self.findings.note(note)
+        try:
+            yield
+        finally:
+            if draft:
+                defining.discard(draft.subject)
+            if self.drafted:
+                generations.catch_up()
+
+    def _commit(self, destination: Destination, previewed: Report | None) -> None:
+        self.source.options, self.source.created_by_id = self.options.stored(), self.user.pk
+        with transaction.atomic():
+            commit(self.source, destination, self.report, self.rejects, previewed)
+            if self.drafted:
+                defining.publish(self.drafted)
+            if self.options.table:
+                drafting.open_to_audience(self.kind.name, self.options.table, self.user)
+            if self.well_ids and self.kind.model is not Well:  # whose ids are a column like any other
+                self.well_ids.store(self.source)
+
+    def _begin(self, kind: ImportKind) -> None:
+        self.kind, self.folder, self.periods = kind, Folder(kind, self.findings), Periods(kind)
+        self.well_ids = WellIds(self.findings) if "uwi" in kind.by_name else None
+        options = self.options
+        # In a wide or a new table a column's name may stand for a field: to leave it out, or to give its unit.
+        takes_columns = kind.name_field or options.defines
+        names = [*options.set, *(name for name, text in options.map.items() if text or not takes_columns)]
         for name in names + ([] if kind.rules.get("wide") else list(options.unit)):
             if name not in kind.by_name:
                 message = _("“%(name)s” is not a field of %(kind)s. Its fields are: %(fields)s.")

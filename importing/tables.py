@@ -22,20 +22,25 @@ from importing.title_dates import complete_day_numbers, date_from_title, is_of_m
 
 def choose_tables(file: File, kind: ImportKind, options: Options) -> tuple[list[Layout], list[Sheet]]:
     """Return the tables to read, and the sheets left out. A table that cannot be read yet has obstacles."""
-    sheets = open_sheets(file, options.encoding)
+    sheets, candidates = sheets_to_try(file, options)
     matcher = Matcher(kind)
     if len(sheets) == 1 and (parts := rejects.parts_of(sheets[0], options)):
         return [replace(_lay_out(sheet, kind, matcher, own), is_of_rejects=True) for sheet, own in parts], []
+    are_named = options.sheet and sheets[0].name
+    layouts = [_lay_out(sheet, kind, matcher, options, len(sheets) > 1) for sheet in candidates]
+    chosen = layouts if are_named else _one_table(layouts, kind, matcher)
+    others = [sheet for sheet in sheets if all(sheet is not layout.grid.sheet for layout in chosen)]
+    return chosen, [sheet for sheet in others if are_named or any(map(any, sheet.head))]
+
+
+def sheets_to_try(file: File, options: Options) -> tuple[list[Sheet], list[Sheet]]:
+    """All the sheets of a file, and those that are named, or else may hold a table."""
+    sheets = open_sheets(file, options.encoding)
     named = _named(sheets, options.sheet, file) if options.sheet and sheets and sheets[0].name else []
     filled = [sheet for sheet in named or sheets if any(map(any, sheet.head))]
     if not filled:
         raise ImportRefused(_("%(file)s is empty.") % {"file": first_of(named) or file.name})
-    candidates = named or [sheet for sheet in filled if not sheet.is_hidden] or filled
-    layouts = [_lay_out(sheet, kind, matcher, options, len(sheets) > 1) for sheet in candidates]
-    chosen = layouts if named else _one_table(layouts, kind, matcher)
-    return chosen, [
-        sheet for sheet in (sheets if named else filled) if all(sheet is not layout.grid.sheet for layout in chosen)
-    ]
+    return sheets, named or [sheet for sheet in filled if not sheet.is_hidden] or filled
 
 
 def _named(sheets: list[Sheet], names: list[str], file: File) -> list[Sheet]:

@@ -19,6 +19,7 @@ from core import jobs
 from core.models import Job, User
 from core.refusals import Refusal
 from domains.models import Import
+from domains.own import defining
 from importing import advice
 from importing.files import File
 from importing.options import Options
@@ -122,3 +123,4 @@ def run_import(job: Job) -> None:
 def discard_old_drafts(job: Job) -> None:
     for draft in Import.objects.filter(state=Import.State.DRAFT, created_at__lt=timezone.now() - DRAFTS_KEPT):
         discard(draft)
+    defining.discard_older(timezone.now() - DRAFTS_KEPT)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -31,7 +32,9 @@ def draft(name: str, columns: Sequence[OwnColumn], table: OwnTable | None = None
     with transaction.atomic():
         take_turn()
         if table:
-            _check_table(table)
+            check_name(name)
+            OwnColumn.objects.filter(subject=name).delete()  # of another draft, which this one replaces
+            OwnTable.objects.filter(name=name).delete()
             table.state = State.DRAFT
             table.save()
         _place(name, columns)
@@ -63,25 +66,31 @@ def publish(subject: Subject) -> None:
 
 @transaction.atomic
 def discard(subject: Subject) -> None:
-    OwnColumn.objects.filter(pk__in=[column.pk for column in _drafts_of(subject)], state=State.DRAFT).delete()
-    OwnTable.objects.filter(name=subject.name, state=State.DRAFT).delete()
+    if OwnColumn.objects.filter(pk__in=[column.pk for column in _drafts_of(subject)], state=State.DRAFT).delete()[0]:
+        OwnTable.objects.filter(name=subject.name, state=State.DRAFT).delete()  # unless another draft has replaced it
     definitions_changed()
+
+
+@transaction.atomic
+def discard_older(moment: datetime) -> None:
+    """What imports that died have left behind."""
+    for model in (OwnColumn, OwnTable):
+        if model.objects.filter(state=State.DRAFT, created_at__lt=moment).delete()[0]:
+            definitions_changed()
 
 
 def _drafts_of(subject: Subject) -> list[OwnColumn]:
     return [field.own for field in subject.fields if field.own and field.own.state == State.DRAFT]
 
 
-def _check_table(table: OwnTable) -> None:
+def check_name(name: str) -> None:
+    """Whether a new table may be made, under this name."""
     longest = OwnTable._meta.get_field("name").max_length or 0
-    if not NAME.fullmatch(table.name) or len(table.name) > longest:
+    if not NAME.fullmatch(name) or len(name) > longest:
         message = _("A table's name has up to %(most)d small letters, digits and underscores, as in work_permits.")
         raise Refusal(message % {"most": longest})
-    if abandoned := OwnTable.objects.filter(name=table.name, state=State.DRAFT).first():
-        OwnColumn.objects.filter(subject=table.name).delete()
-        abandoned.delete()
-    if table.name in {*SUBJECTS.declared, *OTHER_KINDS} or OwnTable.objects.filter(name=table.name).exists():
-        raise Refusal(_("There is a table called %(name)s already.") % {"name": table.name})
+    if name in {*SUBJECTS.declared, *OTHER_KINDS} or OwnTable.objects.filter(name=name).exclude(state=State.DRAFT):
+        raise Refusal(_("There is a table called %(name)s already.") % {"name": name})
     if OwnTable.objects.filter(state=State.IN_USE).count() >= MAX_TABLES:
         raise Refusal(_("A site has at most %(most)d tables of its own. Retire one first.") % {"most": MAX_TABLES})
 

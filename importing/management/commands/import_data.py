@@ -9,7 +9,7 @@ from core.access import operator
 from core.commands import BaseCommand
 from core.phrases import first_of
 from core.terminal import plain
-from domains.models import Import, ImportProfile
+from domains.models import Import, ImportProfile, OwnColumn
 from importing.files import File
 from importing.kinds import all_kinds
 from importing.options import Options
@@ -37,11 +37,18 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("kind", metavar="KIND", help=", ".join(all_kinds()))
+        add("--keep", metavar="COLUMN", action="append", help="keep an unmatched column as the site's own; repeatable")
+        add("--keep-rest", action="store_const", const=True, help="keep every unmatched column that holds values")
+        self.add_reading_arguments(parser)
+
+    def add_reading_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
         add("paths", metavar="PATH", nargs="+", type=Path)
         pairs: dict[str, Any] = {"action": "append", "type": pair}
         add("--map", metavar="FIELD=COLUMN", help="take a field from a column; A+B joins or adds two", **pairs)
         add("--set", metavar="FIELD=VALUE", help="the same value for every row", **pairs)
         add("--unit", metavar="FIELD=UNIT", help="a column's unit or currency, whatever its header says", **pairs)
+        add("--type", metavar="COLUMN=TYPE", help=f"of a new column: {', '.join(OwnColumn.Type.values)}", **pairs)
         add("--sheet", metavar="NAME", action="append", help="read this sheet; repeatable")
         add("--include", metavar="COLUMN", action="append", help="in a wide table, this column is a well; repeatable")
         add("--figures", metavar="[SHEET=]FIELD", action="append", type=sheet_pair, help="what a wide table holds")
@@ -83,7 +90,9 @@ class Command(BaseCommand):
                 if run.rejects and given["rejects"]:
                     given["rejects"].write_bytes(run.rejects)
         if name := given["save_profile"]:
-            ImportProfile.objects.update_or_create(kind=kind, name=name, defaults={"options": options.stored()})
+            ImportProfile.objects.update_or_create(
+                kind=kind, name=name, defaults={"options": run.options.for_profile()}
+            )
         if run.rejects and (where := given["rejects"] or _place_of(source)):
             report.rejects_file = str(where)
         if given["json"]:
@@ -92,8 +101,8 @@ class Command(BaseCommand):
             self.stdout.write(plain(_in_words(report, kind, given["dry_run"])))
 
     def _options(self, kind: str, given: dict[str, Any]) -> Options:
-        values = {name: given[name] for name in Options.model_fields if given[name] is not None}
-        pairs = {name: dict(values[name]) for name in ("map", "set", "unit", "figures") if name in values}
+        values = {name: given[name] for name in Options.model_fields if given.get(name) is not None}
+        pairs = {name: dict(values[name]) for name in ("map", "set", "unit", "figures", "type") if name in values}
         options = Options(**values | pairs)
         longest = ImportProfile._meta.get_field("name").max_length or 0
         if len(given["save_profile"] or "") > longest:
@@ -119,6 +128,7 @@ def _in_words(report: Report, kind: str, dry_run: bool) -> str:
     )
     columns = "; ".join(name if name == source else f"{name} = {source}" for name, source in report.columns.items())
     lines = [f"{kind}: {', '.join(counts)}.", f"From: {first_of(report.tables, 5)}", f"Columns: {columns}"]
+    lines += [f"New column: {name} ({traits})" for name, traits in report.new_columns.items()]
     lines += [f"Not used: {first_of(report.ignored_columns)}"] * bool(report.ignored_columns)
     lines += [f"New {label}: {first_of(names, 30)}" for label, names in report.new_names.items()]
     lines += [f"New row: {'; '.join(f'{name} {text}' for name, text in row.items())}" for row in report.new_rows[:3]]

@@ -14,7 +14,7 @@ CommonCue = Literal[
     "on_the_day", "before", "after", "since", "ratio", "rather_than",
     "follow", "only", "afresh", "all_time", "document", "unrecorded", "edit", "edit_to", "greeting",
     "thanks", "help", "work_shift", "by_whom", "unkept", "wish", "others", "exclaims", "seems", "second", "third",
-    "occasion", "remark", "confirms",
+    "occasion", "remark", "confirms", "converted",
 ]
 
 # The keys under [cues] in the subjects' words files.
@@ -22,6 +22,7 @@ SubjectCue = Literal[
     "job",
     "base", "trir", "ltif", "while_on", "rows", "done", "measures_liquid", "measures_gas", "measures_pressure",
     "measures_temperature", "measures_flow", "actual", "met", "missed",
+    "rolling", "drift", "stopped", "alarm", "high_alarm", "low_alarm",
 ]
 
 # What tagging finds beside those: names, dates, numbers and the catalog's words.

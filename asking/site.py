@@ -13,6 +13,7 @@ from core.refusals import NotRecorded, Refusal
 from domains.catalog import SUBJECTS, Entity, Field, Subject
 from domains.linking import Links, links
 from domains.meanings import Meanings
+from domains.models import ExchangeRate
 from domains.models.base import Grain
 from domains.query import Period, Query, Table, records, run
 from domains.query.conditions import containing
@@ -118,6 +119,14 @@ def for_the_directory(model: type[Model]) -> QuerySet[Any]:
 
 def meanings(scale: str) -> Meanings:
     return Meanings(scale)
+
+
+def has_exchange_rates(user: User) -> bool:
+    return visible(user, ExchangeRate).exists()
+
+
+def currency() -> str:
+    return SiteSettings.current().currency
 
 
 def writes_day_first() -> bool:

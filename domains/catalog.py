@@ -80,6 +80,7 @@ class Role(StrEnum):
     REFERENCE = "reference"  # the ID of another subject's row
     WELL_KIND = "well_kind"  # of the row's well
     WELL_STATUS = "well_status"
+    ITEM_CODE = "item_code"
     FULL_NAME = "full_name"
     DESCRIPTION = "description"
     # Dates and times
@@ -91,6 +92,8 @@ class Role(StrEnum):
     PRODUCT = "product"  # a volume that a well produces
     INJECTION = "injection"  # a volume put into a well, which is never production
     COST = "cost"
+    QUANTITY = "quantity"  # of an item, in the row's own unit
+    PRICE = "price"  # of one unit of the item that the row describes
     DURATION = "duration"
     DEPTH = "depth"
     PRIORITY = "priority"

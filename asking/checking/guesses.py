@@ -104,7 +104,13 @@ def _measures(case: Case) -> Iterator[Fault]:
 def _is_a_default(case: Case, subject: Subject, name: str) -> bool:
     """A subject's summary, its money, a span of time, or what a unit in the question measures."""
     field = subject.by_name.get(name)
-    if name in subject.summary or not field or field.kind != Kind.NUMBER or field.is_money:
+    if (
+        name in subject.summary
+        or not field
+        or field.kind != Kind.NUMBER
+        or field.is_money
+        or field.role == Role.QUANTITY
+    ):
         return True
     if field.quantity == Quantity.EQUIVALENT:  # all products at once
         return True

@@ -70,7 +70,8 @@ def _field(case: Case, tag: Tag) -> bool:
         return True
     usual = (*SUBJECTS[tag.sense.subject].summary, SUBJECTS[tag.sense.subject].time)
     is_filtered = any(each.filter.field == name for each in case.plan.conditions)
-    return is_filtered or any(name in (*each.values, *usual) for each in case.plan.analyses)
+    is_told = any(field and field.role in each.declared("roles") for each in case.plan.analyses)
+    return is_filtered or is_told or any(name in (*each.values, *usual) for each in case.plan.analyses)
 
 
 def _flag(case: Case, tag: Tag) -> bool:
@@ -219,6 +220,11 @@ def _exclaims(case: Case, tag: Tag) -> bool:
     return not any(each.sense.kind in ("field", "hint") for each in case.question.at(tag.end))
 
 
+def _topic(case: Case, tag: Tag) -> bool:
+    spellings = [tag.sense.value] if isinstance(tag.sense.value, str) else tag.sense.value
+    return not case.plan.texts.isdisjoint(spellings)
+
+
 def _quote(case: Case, tag: Tag) -> bool:
     return tag.sense.value.casefold() in {text.casefold() for text in case.plan.texts}
 
@@ -231,6 +237,7 @@ TESTS: dict[str, Callable[[Case, Tag], bool]] = {
     "number": _number,
     "unit": _unit,
     "quote": _quote,
+    "topic": _topic,
     "exclaims": _exclaims,
     "period": _period,
     "current": _current,

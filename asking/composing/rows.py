@@ -28,7 +28,7 @@ def tell_rows(telling: Telling) -> list[str]:
         text += telling.say("totalling", figures=listed(figures, telling.lang)) if figures else ""
     if table.row_count == 1:
         text += f": {_described(telling, table.rows[0])}"
-    elif table.row_count <= DESCRIBED or (
+    elif table.row_count <= (NAMED if telling.subject.field_with(Role.PRICE) else DESCRIBED) or (
         own and table.row_count <= NAMED and telling.subject.time not in telling.subject.required
     ):
         text += ": " + "; ".join(_brief(telling, row) for row in table.rows)
@@ -95,6 +95,8 @@ def _name(telling: Telling, row: Row) -> tuple[str, list[str]]:
     if len(subject.key) == 1 and subject.time not in subject.required:
         name = str(row[subject.key[0]])
         return ("" if name.startswith("AUTO-") else name), list(subject.key)
+    if subject.field_with(Role.PRICE):  # a line of a numbered record
+        return "/".join(str(row[name]) for name in subject.key), list(subject.key)
     names = [subject.time, *(f.name for f in subject.fields if f.kind == Kind.NAME and row.get(f.name))]
     hidden = [f.name for f in subject.fields if f.kind == Kind.ID and str(row.get(f.name)).startswith("AUTO-")]
     return ", ".join(telling.value(row, name) for name in names), [*names, *hidden]
@@ -136,6 +138,8 @@ def _brief(telling: Telling, row: Row) -> str:
     subject = telling.subject
     kinds = [name for name in (usual_kind(subject), subject.name_of(Role.CAUSE)) if row.get(name)][:1]
     told = [*_wanted(telling), *kinds, subject.name_of(Role.VALUE), "" if name else subject.name_of(Role.DESCRIPTION)]
+    if subject.field_with(Role.PRICE):
+        told += [field.name for field in subject.fields_with(Role.DESCRIPTION, Role.QUANTITY, Role.PRICE)]
     names = [each for each in dict.fromkeys(told) if each and each not in used]
     facts = ", ".join(_facts(telling, row, names))
     return f"{name} ({facts})" if name and facts else name or facts

@@ -20,6 +20,8 @@ def _leaning(reading: Reading) -> float:
         return 0 if reading.any("hint", "missed", "met") else UNLIKELY
     if subject.purpose == Purpose.OUTPUT:
         return _of_output(reading)
+    if subject.field_with(Role.PRICE):
+        return _of_items(reading)
     if subject.lists == Entity.TAG:
         return _of_tags(reading)
     return _of_a_list_of_names(reading) if subject.lists else 0
@@ -33,6 +35,15 @@ def _of_output(reading: Reading) -> float:
         return UNLIKELY  # the register knows how many injectors there are
     # A field is meant, rather than a location that has the field's name in its own.
     return LIKELIER if reading.implies_output and frame.named(Entity.FIELD) else 0
+
+
+def _of_items(reading: Reading) -> float:
+    """The lines of orders are read for an item, a price or a quantity. For all else the orders themselves are."""
+    if reading.any("topic"):
+        return FAR_LIKELIER if reading.any("hint", "weak_field") else 0
+    asks_its_own = {Role.PRICE, Role.QUANTITY} & set(map(reading.subject.role_of, reading.frame.measures))
+    is_named = reading.frame.has("noun") or reading.frame.named(Role.ITEM_CODE)
+    return 0 if is_named or (asks_its_own and reading.any("field")) else 2 * UNLIKELY
 
 
 def _of_a_list_of_names(reading: Reading) -> float:

@@ -3,19 +3,22 @@
 import re
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
 
 from asking import site
 from asking.language import detect
 from asking.tagging.directory import Directory, directory
+from asking.tagging.items import item_tags
 from asking.tagging.names import around_names, name_tags
 from asking.tagging.periods import period_tags
 from asking.tagging.quantities import quantity_tags
 from asking.tagging.spelling import mend
 from asking.tagging.tags import Tag
 from asking.tagging.words import lexicon
-from asking.tokens import Token, clean, spell_out, tokenize
+from asking.tokens import Token, clean, spell_out, tokenize, vocabulary
 from core.caller import Caller
 from core.formats import Lang
+from domains.catalog import split_words
 
 
 @dataclass
@@ -37,6 +40,7 @@ def tag(
 ) -> Tagged:
     known = directory.get()
     text = _with_glossary(clean(question), known.glossary)
+    text = _in_a_currency().sub(r"\1 kalau ", text)
     tokens = tokenize(text)
     tagged = Tagged(
         text, tokens, [], lang or detect(tokenize(clean(question)), default_lang), known, day or caller.today
@@ -53,12 +57,21 @@ def tag(
 
     def find_all() -> list[Tag]:
         names = name_tags(text, tokens, known, caller.user)
-        return [*names, *around_names(names, text, tokens, find_others)]
+        found = [*names, *around_names(names, text, tokens, find_others)]
+        return [*found, *item_tags(tokens, found, caller.user)]
 
     tagged.tags = find_all()
     if _mend_spelling(tagged):
         tagged.tags = find_all()
     return tagged
+
+
+@cache
+def _in_a_currency() -> re.Pattern[str]:
+    """ "Berapa dalam" asks how deep, except in "berapa dalam USD"."""
+    codes = vocabulary("numbers")["currencies"]
+    names = "|".join(re.escape(name) for code, words in codes.items() for name in (code, *split_words(words)))
+    return re.compile(rf"\b(berapa|brp) (?=(?:dalam|dlm) (?:mata uang )?(?:{names})(?!\w))", re.I)
 
 
 def _with_glossary(text: str, glossary: dict[str, str]) -> str:

@@ -68,14 +68,18 @@ def _misfits(tags: list[Tag], tokens: list[Token], known: Directory) -> Iterator
     units = {unit for _words, _with_unit, its in _measures() for unit in its}
     if not sensors or any(sensor.unit.casefold() not in units for sensor in sensors):
         return
-    # People call any flow meter's figure an oil rate, and the answer gives the tag's own unit.
-    flows = split_words(vocabulary("sensors")["measures"]["flow"]["units"].casefold())
-    loose = ("measures_liquid", "measures_gas") if all(sensor.unit.casefold() in flows for sensor in sensors) else ()
+    loose = set.intersection(*(_also_called(sensor.unit) for sensor in sensors))
     for part in _descriptions(tokens, named, {sensor.name: _traits_of(sensor) for sensor in sensors}):
         kinds = {tag.sense.kind for tag in lexicon().tags(tokens[part.start : part.end])}
         is_a_measure = any(kind.startswith("measures_") and kind not in loose for kind in kinds)
         for tag in named if is_a_measure and not part.fitting else ():
             yield Tag(part.start, part.end, replace(tag.sense, value=Match((), SHORT, through=Entity.TAG), weight=0))
+
+
+def _also_called(unit: str) -> set[str]:
+    measures = vocabulary("sensors")["measures"].values()
+    own = (measure for measure in measures if unit.casefold() in split_words(measure.get("units", "").casefold()))
+    return {cue for measure in own for cue in split_words(measure.get("also_called", ""))}
 
 
 def _entity_of(tag: Tag) -> Entity | None:

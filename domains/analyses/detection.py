@@ -1,4 +1,4 @@
-"""Finding spikes, level shifts, gaps and frozen values in one series. Times are seconds, in order."""
+"""Finding spikes, level shifts, gaps, frozen values and the end of one series. Times are seconds, in order."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,9 +9,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 Series = NDArray[np.float64]
-AnomalyKind = Literal["spike", "shift", "gap", "frozen"]
+AnomalyKind = Literal["spike", "shift", "gap", "frozen", "drift", "stopped"]
 
 GAP_STEPS = 5  # a gap is this many usual steps with no reading
+STOPPED_SECONDS = 3600  # tags are often loaded some minutes apart
 FROZEN_READINGS = 30
 FROZEN_SECONDS = 1800  # fast historians repeat a value for minutes
 FROZEN_TIMES_USUAL = 10  # against how long the tag usually holds a value
@@ -21,7 +22,7 @@ SPIKE_FRACTION = 0.05
 SHIFT_BLOCKS = (8, 32, 128, 512)
 SHIFT_TIMES_USUAL = 12  # against the series' own usual movement over the same distance
 SHIFT_FRACTION = 0.05
-_MAD_TO_SIGMA = 1.4826
+MAD_TO_SIGMA = 1.4826
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Anomaly:
     value: float | None = None
     usual: float | None = None
 
+    def shares_with(self, other: "Anomaly") -> float:
+        """The seconds that both cover."""
+        return max(0.0, min(self.end, other.end) - max(self.start, other.start))
+
 
 def usual_step(times: Series) -> float:
     steps = np.diff(times)
@@ -41,6 +46,16 @@ def usual_step(times: Series) -> float:
 def gaps(times: Series) -> list[Anomaly]:
     step = usual_step(times)
     return [Anomaly("gap", times[i] + step, times[i + 1]) for i in np.flatnonzero(np.diff(times) > GAP_STEPS * step)]
+
+
+def stopped(last_times: Series, others_until: float) -> list[Anomaly]:
+    """A tag that has sent nothing since its last readings, though other tags have. Where all end, the data does."""
+    if len(last_times) < 2:
+        return []
+    step, silence = usual_step(last_times), others_until - last_times[-1]
+    # A historian that stores only changes is often silent for long.
+    is_long = silence > max(GAP_STEPS * step, STOPPED_SECONDS, 2 * np.quantile(np.diff(last_times), 0.95))
+    return [Anomaly("stopped", last_times[-1] + step, others_until)] if is_long else []
 
 
 def frozen(times: Series, values: Series) -> list[Anomaly]:
@@ -63,7 +78,7 @@ def spikes(times: Series, values: Series) -> list[Anomaly]:
         return []
     local = np.median(sliding_window_view(np.pad(values, SPIKE_WINDOW // 2, "reflect"), SPIKE_WINDOW), axis=1)
     # Readings a window apart, since neighbours that a historian has interpolated hide the noise.
-    noise = _MAD_TO_SIGMA * np.median(np.abs(values[SPIKE_WINDOW:] - values[:-SPIKE_WINDOW])) / np.sqrt(2)
+    noise = MAD_TO_SIGMA * np.median(np.abs(values[SPIKE_WINDOW:] - values[:-SPIKE_WINDOW])) / np.sqrt(2)
     level = np.maximum(np.abs(local), np.median(np.abs(values)))
     away = np.abs(values - local)
     outliers = np.flatnonzero(away > np.maximum(SPIKE_SIGMAS * noise, SPIKE_FRACTION * level))

@@ -1,6 +1,8 @@
 """Injury rates: cases for each million hours worked. Each person harmed is a case."""
 
 from collections import Counter
+from datetime import date, timedelta
+from itertools import islice
 from typing import Any, Literal
 
 from pydantic import Field
@@ -9,8 +11,10 @@ from core import formats
 from core.caller import Caller
 from core.formats import tidy
 from core.phrases import listed, sentence
+from core.refusals import NotRecorded
 from domains.analyses.common import column, local_day, only, scope_text
 from domains.catalog import SUBJECTS, Entity
+from domains.models.base import days_in_month
 from domains.phrases import say
 from domains.query import Chart, Column, Filter, Measure, Period, Query, Table, run
 from domains.query.describe import days_text, group_label, when_text
@@ -20,6 +24,7 @@ from domains.query.spec import MAX_ROWS, Strict
 CASES = {"trir": "recordable", "ltif": "lost_time"}
 PEOPLE = "recordable_people"
 NAMED_IN_HEADLINE = 8
+WINDOW = 12  # months
 
 GROUPS = {Entity.LOCATION: "location"}  # what `group_by` calls each
 
@@ -30,11 +35,71 @@ class SafetyParams(Strict):
     except_locations: list[str] = []
     period: Period | None = None
     group_by: Literal["location", "month", "year"] | None = None
+    rolling: bool = Field(False, description="Each month's rate over the 12 months that end with it.")
     lowest_first: bool = False
     per_hours: int = Field(1_000_000, ge=1, le=10**9, description="The base of the rates.")
 
 
 def safety_rates(params: SafetyParams, caller: Caller) -> Table:
+    return _rolling(params, caller) if params.rolling else _rates(params, caller)
+
+
+def _month(day: date, later: int = 0) -> date:
+    """The first day of its month, or of one so many months later."""
+    year, month = divmod(day.year * 12 + day.month - 1 + later, 12)
+    return date(year, month + 1, 1)
+
+
+def year_to(last: date) -> Period:
+    """The 12 months that end on this day."""
+    following = last + timedelta(days=1)
+    month = _month(following, -WINDOW)
+    return Period.of_days(month.replace(day=min(following.day, days_in_month(month))), last)
+
+
+def _rolling(params: SafetyParams, caller: Caller) -> Table:
+    """The rate over the 12 months that end the period, or end today, and at the end of each month before."""
+    lang, asked = caller.lang, params.period or Period()
+    last = min(asked.last_day or caller.today, caller.today)
+    month_end = _month(last + timedelta(days=1)) - timedelta(days=1)
+    by_place = params.group_by if params.group_by == "location" else None
+
+    def over(period: Period, group_by: str | None) -> Table:
+        return _rates(params.model_copy(update={"period": period, "group_by": group_by}), caller)
+
+    try:
+        table = over(year_to(last), by_place)
+    except NotRecorded:  # hours that are kept by the month cannot be cut
+        table = over(year_to(last := month_end), by_place)
+    table.understood = f"{say(lang, 'rolling')} · {table.understood}"
+    table.method = f"{say(lang, 'method_rolling')} {table.method}"
+    if not table.rows or by_place:
+        return table
+    first = min(_month(asked.first_day or last), _month(month_end, 1 - WINDOW))
+    monthly = over(Period.of_days(_month(first, 1 - WINDOW), month_end), "month")
+    by_month = {date.fromisoformat(row["month"]): row for row in monthly.rows if row["hours"]}
+    windows = {end: [by_month.get(_month(end, -n)) for n in range(WINDOW)] for end in by_month if end >= first}
+    if not (rows := [_added(end, own, params) for end, own in sorted(windows.items()) if all(own)]):
+        table.notes.append(say(lang, "short_window"))
+        return table
+    table.columns, table.rows, table.row_count = monthly.columns, rows, len(rows)
+    table.chart = monthly.chart if rows[1:] else None
+    for rate in params.rates:
+        ends = (f"{when_text(row['month'], 'month', lang)} {formats.amount(row[rate], '', lang)}" for row in rows[::-1])
+        told = "; ".join(islice(ends, NAMED_IN_HEADLINE))
+        table.headline += " " + sentence(say(lang, "rolling_by_month", rate=rate.upper(), months=told))
+    return table
+
+
+def _added(end: date, months: list[Any], params: SafetyParams) -> dict[str, Any]:
+    row = {"month": end.isoformat(), "hours": tidy(sum(month["hours"] for month in months))}
+    for rate in params.rates:
+        count = sum(month[f"{rate}_cases"] for month in months)
+        row |= {f"{rate}_cases": count, rate: tidy(count * params.per_hours / row["hours"])}
+    return row
+
+
+def _rates(params: SafetyParams, caller: Caller) -> Table:
     lang, key = caller.lang, params.group_by
     where = only("location", params.locations, params.except_locations)
     groups = ["month", *(["location"] if key == "location" else [])]

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any, get_args
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Avg, QuerySet
 from pydantic import Field
 
 from core import formats
@@ -18,19 +18,22 @@ from core.refusals import Refusal
 from domains.analyses import detection
 from domains.analyses.common import Limit, column, duration_text, local_day, only, scope_text
 from domains.analyses.detection import Anomaly, AnomalyKind
+from domains.analyses.drift import HOUR, drifts
 from domains.catalog import Agg
 from domains.models import Signal
 from domains.phrases import say
 from domains.query import Chart, Mark, Measure, Period, Query, Table, records, run
 from domains.query.describe import period_text, when_text
-from domains.query.selection import iso
+from domains.query.selection import Selection, as_time, iso
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Strict
-from domains.sql import EpochSeconds
+from domains.sql import EpochSeconds, Quotient
 
 MAX_POINTS = 1500  # drawn for each tag
 MAX_READINGS = 3_000_000  # searched or correlated in one call
 CONTEXT = timedelta(hours=12)  # what is usual is judged from around the period too
+SLOW_CONTEXT = timedelta(days=45)  # a drift may have begun long before the period
 NEIGHBOURS = 10
+LAST_READINGS = 200  # they show how often a tag reported before it fell silent
 NAMED_IN_HEADLINE = 4
 
 
@@ -59,13 +62,13 @@ class Trend(Table):
     points: list[dict[str, Any]] = Field([], description="The first tag's drawn points, as ts_utc and value.")
 
 
-def _readings(tags: list[str], period: Period | None, **more: Any) -> Query:
+def readings_of(tags: list[str], period: Period | None, **more: Any) -> Query:
     return Query(subject="readings", filters=only("tag_id", tags), period=period, **more)
 
 
 def sensor_trend(params: TrendParams, caller: Caller) -> Trend:
     """Statistics over every reading, the first readings as rows, and a chart that is thinned without losing spikes."""
-    lang, query = caller.lang, _readings(params.tags, params.period)
+    lang, query = caller.lang, readings_of(params.tags, params.period)
     measures = [Measure(name="value", agg=agg, unit=params.unit) for agg in (Agg.MEAN, Agg.MIN, Agg.MAX)]
     stats = run(query.but(measures=[*measures, Measure(name="count")], group_by=["tag_id"]), caller)
     listing = run(query.but(show=[Measure(name="value", unit=params.unit)], limit=MAX_POINTS), caller)
@@ -80,7 +83,7 @@ def sensor_trend(params: TrendParams, caller: Caller) -> Trend:
     drawn = table.chart.points or table.rows
     table.points = [{"ts_utc": p["ts_utc"], "value": p["value"]} for p in drawn if p["tag_id"] == drawn[0]["tag_id"]]
 
-    when = _when(params.period, listing, lang)
+    when = when_of(params.period, listing, lang)
     texts = []
     for row in stats.rows:
         unit = row.get("unit") or stats.column("mean_value").unit
@@ -91,7 +94,7 @@ def sensor_trend(params: TrendParams, caller: Caller) -> Trend:
     return table
 
 
-def _when(period: Period | None, table: Table, lang: Lang) -> str:
+def when_of(period: Period | None, table: Table, lang: Lang) -> str:
     """The period asked about or, with none, the days that the readings span."""
     if period is None and table.span:
         period = Period.of_days(*map(local_day, table.span))
@@ -113,15 +116,15 @@ def _thin(chart: Chart, extremes: Query, span: tuple[str, str], caller: Caller) 
         chart.points.append(whose | {"ts_utc": iso(middle), "value": row["max_value"]})
 
 
-def _signals(tags: list[str], caller: Caller) -> QuerySet[Any]:
+def signals_named(tags: list[str], caller: Caller) -> QuerySet[Any]:
     return records(Query(subject="signals", filters=only("tag_id", tags)), caller).order_by("name")
 
 
-def _series(tags: list[str], period: Period | None, caller: Caller) -> dict[tuple[str, str], Any]:
+def series_of(tags: list[str], period: Period | None, caller: Caller) -> dict[tuple[str, str], Any]:
     """Each tag's times, values and qualities, keyed by its name and unit."""
     found, room = {}, MAX_READINGS
-    for name, unit in _signals(tags, caller).values_list("name", "unit"):
-        rows = records(_readings([name], period), caller).filter(value__isnull=False).order_by("ts_utc")
+    for name, unit in signals_named(tags, caller).values_list("name", "unit"):
+        rows = records(readings_of([name], period), caller).filter(value__isnull=False).order_by("ts_utc")
         points = list(rows.values_list(EpochSeconds("ts_utc"), "value", "quality")[: room + 1])
         if (room := room - len(points)) < 0:
             raise Refusal(say(caller.lang, "too_many_readings", n=MAX_READINGS))
@@ -130,7 +133,7 @@ def _series(tags: list[str], period: Period | None, caller: Caller) -> dict[tupl
 
 
 def _frame(what: str, tags: list[str], period: Period | None, caller: Caller) -> Table:
-    counted = run(_readings(tags, period, measures=[Measure(name="count")]), caller)
+    counted = run(readings_of(tags, period, measures=[Measure(name="count")]), caller)
     understood = scope_text(caller, say(caller.lang, what), *tags, period=period)
     method = say(caller.lang, f"method_{what}")
     return counted.model_copy(
@@ -144,10 +147,14 @@ def find_anomalies(params: AnomalyParams, caller: Caller) -> Table:
     around = Period(start=period.start and period.start - CONTEXT, end=period.end and period.end + CONTEXT)
     earliest = period.start.timestamp() if period.start else -math.inf
     latest = period.end.timestamp() if period.end else math.inf
-    for (tag, unit), (times, values, quality) in _series(params.tags, around, caller).items():
+    covers = Selection(readings_of([], None), caller).covers
+    newest = min(as_time(covers[1]), caller.now).timestamp() if covers else 0
+    for (tag, unit), (times, values, quality) in series_of(params.tags, around, caller).items():
         before, after = _neighbours(tag, around.start, "lt", caller), _neighbours(tag, around.end, "gte", caller)
         good = quality != 0
-        for found in _detect(np.r_[before, times, after], times[good], values[good]):
+        sudden = _detect(np.r_[before, times, after], times[good], values[good])
+        slow = _drifts(tag, period, sudden, caller) if "drift" in params.kinds else []
+        for found in (*sudden, *slow, *detection.stopped(np.array(_last_times(tag, caller)), newest)):
             if found.kind in params.kinds and found.end > earliest and found.start < latest:
                 table.rows.append(_row(tag, unit, found, lang))
     table.rows.sort(key=lambda row: (row["start"], row["tag_id"]))
@@ -162,20 +169,43 @@ def find_anomalies(params: AnomalyParams, caller: Caller) -> Table:
     table.headline = _anomalies_headline(table, params, lang)
     table.row_count, table.rows = len(table.rows), table.rows[: params.limit]
     if len(params.tags) == 1 and table.span:
-        trend = sensor_trend(TrendParams(tags=params.tags, period=params.period), caller)
-        table.chart = trend.chart
-        if table.chart:
-            shown_in = {"unit": trend.column("value").unit}
-            table.chart.points = [point | shown_in for point in table.chart.points or trend.rows]
-            table.chart.marks = [Mark(start=r["start"], end=r["end"], label=r["anomaly"]) for r in table.rows]
+        marks = [Mark(start=row["start"], end=row["end"], label=row["anomaly"]) for row in table.rows]
+        table.chart = drawn_with_marks(params.tags[0], params.period, marks, caller)
     return table
+
+
+def drawn_with_marks(tag: str, period: Period | None, marks: list[Mark], caller: Caller) -> Chart | None:
+    trend = sensor_trend(TrendParams(tags=[tag], period=period), caller)
+    if chart := trend.chart:
+        shown_in = {"unit": trend.column("value").unit}
+        chart.points, chart.marks = [point | shown_in for point in chart.points or trend.rows], marks
+    return chart
+
+
+def _last_times(tag: str, caller: Caller) -> list[float]:
+    newest = records(readings_of([tag], None), caller).order_by("-ts_utc").values_list("ts_utc", flat=True)
+    return sorted(moment.timestamp() for moment in newest[:LAST_READINGS])
+
+
+def _drifts(tag: str, period: Period, sudden: list[Anomaly], caller: Caller) -> list[Anomaly]:
+    """Those that were not found as a level shift already."""
+    around = Period(start=period.start and period.start - SLOW_CONTEXT, end=period.end and period.end + SLOW_CONTEXT)
+    good = records(readings_of([tag], around), caller).filter(value__isnull=False).exclude(quality=0)
+    hourly = good.values(hour=Quotient(EpochSeconds("ts_utc"), HOUR)).annotate(mean=Avg("value")).order_by("hour")
+    hours, means = np.array(list(hourly.values_list("hour", "mean")), dtype=float).reshape(-1, 2).T
+    shifts = [each for each in sudden if each.kind == "shift"]
+    return [
+        drift
+        for drift in drifts(hours * HOUR, means)
+        if not any(drift.start < s.start and s.shares_with(drift) > (drift.end - drift.start) / 2 for s in shifts)
+    ]
 
 
 def _neighbours(tag: str, edge: datetime | None, side: str, caller: Caller) -> list[float]:
     """The nearest readings beyond an edge: a gap may reach across it, and they show the usual step."""
     if edge is None:
         return []
-    beyond = records(_readings([tag], None), caller).filter(**{f"ts_utc__{side}": edge})
+    beyond = records(readings_of([tag], None), caller).filter(**{f"ts_utc__{side}": edge})
     nearest = beyond.order_by("-ts_utc" if side == "lt" else "ts_utc").values_list("ts_utc", flat=True)
     return sorted(moment.timestamp() for moment in nearest[:NEIGHBOURS])
 
@@ -206,7 +236,7 @@ def _row(tag: str, unit: str, anomaly: Anomaly, lang: Lang) -> dict[str, Any]:
 
 
 def _anomalies_headline(table: Table, params: AnomalyParams, lang: Lang) -> str:
-    when = _when(params.period, table, lang)
+    when = when_of(params.period, table, lang)
     who = listed(params.tags, lang) or say(lang, "the_sensors")
     if not table.rows:
         kinds = listed((say(lang, f"kind_{kind}") for kind in params.kinds), lang, "or")
@@ -235,9 +265,9 @@ def correlate_tags(params: CorrelationParams, caller: Caller) -> Table:
     table = _frame("correlation", params.tags, params.period, caller)
     if len(params.tags) < 2 and visible(caller.user, Signal).count() > 50:
         raise Refusal(say(lang, "name_the_tags"))
-    every = {tag: s for (tag, _), s in _series([] if lone else params.tags, params.period, caller).items()}
+    every = {tag: s for (tag, _), s in series_of([] if lone else params.tags, params.period, caller).items()}
     series = {tag: (times[quality != 0], values[quality != 0]) for tag, (times, values, quality) in every.items()}
-    wanted = set(_signals(params.tags, caller).values_list("name", flat=True))
+    wanted = set(signals_named(params.tags, caller).values_list("name", flat=True))
     if bad := sum(len(every[tag][0]) - len(series[tag][0]) for tag in every):
         table.notes.append(say(lang, "bad_quality", n=bad))
     for one, other in (pair for pair in combinations(series, 2) if wanted & set(pair)):
@@ -253,7 +283,7 @@ def correlate_tags(params: CorrelationParams, caller: Caller) -> Table:
         column("r", lang, "number"),
         column("pairs", lang, "number"),
     ]
-    when = _when(params.period, table, lang)
+    when = when_of(params.period, table, lang)
     texts = [
         say(
             lang,

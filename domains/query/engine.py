@@ -57,6 +57,7 @@ def run(query: Query, caller: Caller) -> Table:
 
 def _run_one(query: Query, caller: Caller) -> Table:
     selection = selection_for(query, caller)
+    selection.exchange.account_for(selection.scope, selection.rows)
     table = measure(selection) if query.measures else list_records(selection)
     selection.note_undecided()
     selection.note_left_out()

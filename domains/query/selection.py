@@ -13,6 +13,7 @@ from core.caller import Caller
 from domains.catalog import Agg, Kind, Role
 from domains.query import grains
 from domains.query.conditions import NOTHING, passing, undecided, within
+from domains.query.exchange import Exchange
 from domains.query.scope import Scope
 from domains.query.spec import COUNT, Filter, Period, Query, midnight
 
@@ -32,7 +33,8 @@ def as_time(value: Moment) -> datetime:
 class Selection:
     def __init__(self, query: Query, caller: Caller, only: Q | None = None) -> None:
         self._only = only or Q()
-        self.query, self.subject, self.scope = query, query.about, Scope(query.about, caller)
+        self.exchange = Exchange(query, caller)
+        self.query, self.subject, self.scope = query, self.exchange.subject, Scope(self.exchange.subject, caller)
         self.time = (query.period and query.period.field) or self.subject.time
         of_day = {condition.field for condition in query.filters if condition.op == "time_of_day"}
         self.scope.period = query.period if of_day == {self.time} else None

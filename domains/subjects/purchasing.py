@@ -128,8 +128,8 @@ ORDER_LINES = register(
             Field("po_number", Kind.ID),
             Field("line", Kind.NUMBER, aggregate=Agg.MAX),
             Field("description", Kind.TEXT, role=Role.DESCRIPTION),
-            Field("material", Kind.ID),
-            Field("quantity", Kind.NUMBER, unit_attr="unit"),
+            Field("material", Kind.ID, role=Role.ITEM_CODE),
+            Field("quantity", Kind.NUMBER, unit_attr="unit", role=Role.QUANTITY),
             Field("unit", Kind.CATEGORY),
             Field(
                 "value",
@@ -139,7 +139,7 @@ ORDER_LINES = register(
                 compute=lambda row: LINE_VALUE,
                 needs=("quantity", "unit_price"),
             ),
-            Field("unit_price", Kind.NUMBER, unit_attr="currency", is_money=True, aggregate=Agg.MEAN),
+            Field("unit_price", Kind.NUMBER, unit_attr="currency", is_money=True, aggregate=Agg.MEAN, role=Role.PRICE),
             Field("currency", Kind.CATEGORY),
             Field("vendor", Kind.NAME, "order__vendor"),
             Field("status", Kind.CATEGORY, "order__status", scale=Meaning.Scale.ORDER_STATUS),
@@ -177,7 +177,7 @@ EXCHANGE_RATES = register(
         fields=(
             Field("date", Kind.DATE),
             Field("currency", Kind.CATEGORY, role=Role.CURRENCY),
-            Field("per_usd", Kind.NUMBER, unit_attr="currency", aggregate=Agg.LATEST),
+            Field("per_usd", Kind.NUMBER, unit_attr="currency", aggregate=Agg.MEAN),
         ),
     )
 )

@@ -1,7 +1,13 @@
 from django.db.models import Q
 
-from domains.catalog import Agg, Field, Kind, Role, Subject, flag, register
+from domains.catalog import Agg, Field, Kind, Role, Row, Subject, flag, register
 from domains.models import Reading, Signal
+
+
+def _has_limit(row: Row) -> Q:
+    is_set = Q(signal__low_limit__isnull=False) | Q(signal__high_limit__isnull=False)
+    return is_set | Q(signal__description__icontains="alarm")
+
 
 SIGNALS = register(
     Subject(
@@ -35,6 +41,7 @@ READINGS = register(
             Field("value", Kind.NUMBER, unit_attr="signal__unit", aggregate=Agg.MEAN, role=Role.VALUE),
             Field("quality", Kind.NUMBER, aggregate=Agg.MEAN, role=Role.QUALITY),
             flag("good", lambda row: ~Q(quality=0)),
+            flag("has_limit", _has_limit),
         ),
     )
 )

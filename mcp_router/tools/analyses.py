@@ -1,7 +1,7 @@
 """The analyses, as tools."""
 
-from domains.analyses import attainment, change, events, overview, safety, sensors
-from domains.models import ExposureHours, Incident, Production, Reading, Signal, Target, Well
+from domains.analyses import alarms, attainment, change, events, overview, prices, safety, sensors
+from domains.models import ExchangeRate, ExposureHours, Incident, OrderLine, Production, Reading, Signal, Target, Well
 from domains.query import Table
 from mcp_router.registry import Tool, register
 
@@ -18,7 +18,7 @@ register(
 register(
     Tool(
         "safety_rates",
-        "TRIR and LTIF: recordable and lost-time cases for each million exposure hours.",
+        "TRIR and LTIF: recordable and lost-time cases for each million exposure hours, also over rolling 12 months.",
         safety.SafetyParams,
         safety.safety_rates,
         Table,
@@ -77,7 +77,7 @@ register(
 register(
     Tool(
         "find_anomalies",
-        "Spikes, level shifts, gaps and frozen values in stored sensor readings, each with its start and length.",
+        "Spikes, level shifts, drifts, gaps, frozen values and tags that have stopped, each with its start and length.",
         sensors.AnomalyParams,
         sensors.find_anomalies,
         Table,
@@ -92,5 +92,45 @@ register(
         sensors.correlate_tags,
         Table,
         reads=(Signal, Reading),
+    )
+)
+register(
+    Tool(
+        "beyond_limits",
+        "The intervals in which sensor readings were beyond their tag's high or low alarm limit.",
+        alarms.AlarmParams,
+        alarms.beyond_limits,
+        Table,
+        reads=(Signal, Reading),
+    )
+)
+register(
+    Tool(
+        "alarm_limits",
+        "The high and low alarm limits of sensor tags. Filter on tag_id.",
+        alarms.LimitParams,
+        alarms.alarm_limits,
+        Table,
+        reads=(Signal, Reading),
+    )
+)
+register(
+    Tool(
+        "item_prices",
+        "An item's last unit price, its price history, or each vendor's last price. Filter on description or material.",
+        prices.PriceParams,
+        prices.item_prices,
+        Table,
+        reads=(OrderLine,),
+    )
+)
+register(
+    Tool(
+        "exchange_rate",
+        "What one US dollar buys today or at the end of a period, with the period's rates.",
+        prices.RateParams,
+        prices.exchange_rate,
+        Table,
+        reads=(ExchangeRate,),
     )
 )

@@ -1,3 +1,3 @@
-from tests.query.conftest import caller
+from tests.query.conftest import ask, caller
 
-__all__ = ["caller"]
+__all__ = ["ask", "caller"]

@@ -1,6 +1,7 @@
 import pytest
 
 from core.refusals import NotRecorded
+from domains.analyses.safe_hours import SafeHoursParams, safe_hours
 from domains.analyses.safety import SafetyParams, safety_rates
 from domains.query import Filter, Query, run
 from tests.query.records import cells, days, incident, worked
@@ -87,3 +88,23 @@ def test_a_register_with_nobody_harmed_has_rates_of_zero(rates):
     worked("Pad 1", "2025-01", 1_000_000)
     incident("2025-01-06", severity="Near Miss")
     assert cells(rates(), "trir", "ltif") == [(0, 0)]
+
+
+@pytest.fixture
+def monthly_hours(caller):
+    for month in [*(f"2024-{n:02}" for n in range(8, 13)), *(f"2025-{n:02}" for n in range(1, 10))]:
+        worked("Yard", month, 10_000)
+    for day in ("2024-08-20", "2024-09-20", "2025-06-10"):
+        incident(day, "Yard", severity="LTI")
+
+
+def test_a_rolling_rate_is_over_the_12_months_to_each_month(caller, monthly_hours):
+    table = safety_rates(SafetyParams(rates=["ltif"], rolling=True, per_hours=120_000), caller)
+    assert cells(table, "month", "ltif") == [("2025-07-01", 3), ("2025-08-01", 2), ("2025-09-01", 1)]
+    assert "October 2024 – September 2025 was 1 per" in table.headline
+
+
+def test_safe_hours_kept_by_the_month_count_from_the_next_month(caller, monthly_hours):
+    table = safe_hours(SafeHoursParams(), caller)
+    assert cells(table, "safe_hours", "last_lti") == [(30_000, "2025-06-10")]
+    assert "none of June 2025 is counted" in table.notes[-1]

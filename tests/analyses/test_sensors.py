@@ -1,6 +1,11 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
+from core.refusals import NotRecorded
+from domains.analyses.alarms import AlarmParams, beyond_limits
+from domains.analyses.drift import drifts
 from domains.analyses.sensors import (
     AnomalyParams,
     CorrelationParams,
@@ -9,6 +14,7 @@ from domains.analyses.sensors import (
     find_anomalies,
     sensor_trend,
 )
+from domains.models import Signal
 from tests.query.records import cells, days, read
 
 MINUTES = np.arange(1440)
@@ -114,3 +120,58 @@ def test_correlation_is_pearsons_over_the_good_shared_readings(caller):
     table = correlate_tags(CorrelationParams(tags=["a"]), caller)
     assert cells(table, "tag_id", "other_tag", "r", "pairs") == [("A", "B", 0.8, 5)]
     assert table.notes == ["1 bad-quality reading is left out."]
+
+
+@pytest.mark.parametrize("move", [15, -15])
+def test_a_slow_drift_is_found_across_a_trip(caller, move):
+    hours = np.arange(30 * 24)
+    values = steady(count=len(hours)) + 2 * np.sin(hours * np.pi / 12) + move * np.clip((hours - 240) / 360, 0, 1)
+    values[400:410] = 0
+    read("PT-1", list(values), step=3600)
+    (drift,) = find_anomalies(AnomalyParams(tags=["PT-1"], kinds=["drift"], period=days("2025-09-20")), caller).rows
+    assert "2025-09-09" <= drift["start"] <= "2025-09-13" and "2025-09-24" <= drift["end"] < "2025-09-30"
+    assert drift["value"] - drift["usual"] == pytest.approx(move, abs=1.5)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_noise_a_daily_cycle_a_step_and_a_natural_decline_are_no_drift(seed):
+    random, hours = np.random.default_rng(seed), np.arange(60 * 24)
+    values = 100 * np.exp(-0.3 * hours / 8760) + random.uniform(0, 10) * np.sin(hours * np.pi / 12)
+    values[random.integers(len(hours)) :] *= random.uniform(0.5, 1.5)
+    assert drifts(hours * 3600.0, values + random.normal(0, random.uniform(0.01, 3), len(hours))) == []
+
+
+def test_a_tag_has_stopped_only_if_others_went_on(caller, anomalies):
+    assert anomalies(steady(count=600)) == []
+    read("PT-2", list(steady()))
+    assert cells(find_anomalies(AnomalyParams(), caller), "tag_id", "kind", "start", "duration") == [
+        ("PT-1", "stopped", "2025-09-01T10:00:00+00:00", 839)
+    ]
+
+
+def test_readings_beyond_a_limit_are_intervals(caller):
+    read("PT-1", [5, 11, 99, 12, 10, 1, 5, 13, *[None] * 9, 14], bad={2})
+    with pytest.raises(NotRecorded, match="No alarm limit is set for PT-1"):
+        beyond_limits(AlarmParams(tags=["PT-1"]), caller)
+    Signal.objects.update(low_limit=2, high_limit=10)
+    table = beyond_limits(AlarmParams(), caller)
+    assert cells(table, "side", "duration", "peak") == [
+        ("high", 3, 12),
+        ("low", 1, 1),
+        ("high", 1, 13),
+        ("high", 1, 14),
+    ]
+    assert (len(table.chart.marks), table.chart.points[0]["limit"]) == (4, 10)
+
+
+@pytest.mark.parametrize(
+    ("description", "sides"),
+    [("Casing; alarm 8, trip 9", ["high"]), ("Low alarm 2 bar.", ["low"]), ("alarm 8 psi", []), ("alarm 1,200", [])],
+)
+def test_a_limit_in_the_description_serves_where_none_is_set(caller, description, sides):
+    read("PT-1", [5, 1, 5, 9])
+    Signal.objects.update(description=description)
+    found = []
+    with suppress(NotRecorded):
+        found = beyond_limits(AlarmParams(), caller).rows
+    assert [row["side"] for row in found] == sides

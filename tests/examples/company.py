@@ -6,9 +6,11 @@ from domains.models import (
     Asset,
     Deferment,
     DrillingEvent,
+    ExchangeRate,
     ExposureHours,
     Incident,
     Location,
+    OrderLine,
     Production,
     PurchaseOrder,
     Reading,
@@ -56,7 +58,7 @@ def store():
     _rig_work(wells)
     _safety()
     _orders()
-    signal = Signal.objects.create(name="C710_VIB", unit="mm/s")
+    signal = Signal.objects.create(name="C710_VIB", unit="mm/s", high_limit=3)
     Reading.objects.bulk_create(Reading(signal=signal, ts_utc=at(11, 19, hour), value=hour) for hour in range(5))
 
 
@@ -150,6 +152,10 @@ def _orders():
         PurchaseOrder.objects.create(
             po_number=f"PO-900{n}", vendor=vendor, status=status, amount=n, currency="USD", **dates
         )
+    OrderLine.objects.create(
+        po_number="PO-9003", line=1, description="Graphite packing", quantity=2, unit_price=1.5, currency="USD"
+    )
+    ExchangeRate.objects.create(date=date(2025, 9, 1), currency="IDR", per_usd=16_000)
     for n, (kind, status, due, done) in enumerate(
         [
             ("Preventive", "closed", date(2025, 9, 1), date(2025, 9, 3)),

@@ -20,12 +20,24 @@ _CARRIED: tuple[Cue, ...] = (
         "missed",
         "trir",
         "ltif",
+        "converted",
         "borrowed",
         "job",
         "of",
     ),
 )
-_OF_SENSORS: tuple[Cue, ...] = ("anomaly", "spike", "gap", "frozen", "shift", "correlation")
+_OF_SENSORS: tuple[Cue, ...] = (
+    "anomaly",
+    "spike",
+    "gap",
+    "frozen",
+    "shift",
+    "drift",
+    "stopped",
+    "alarm",
+    "correlation",
+)
+_SIDES: tuple[Cue, ...] = ("high_alarm", "low_alarm")
 _SMALLEST_BASE = 1000
 
 
@@ -39,6 +51,8 @@ def carry_cues(reading: Reading) -> None:
         following = reading.beside(span, 1)
         if following is None or following.text in "?.":  # "what was it put down to?"
             frame.cues.add("why")
+    if frame.has("alarm"):
+        _bind_side(reading)
     _bind_bare_comparison(reading)
     if _names_a_baseline(reading):
         frame.cues.add("baseline")
@@ -53,6 +67,9 @@ def _carry(reading: Reading, span: Span) -> None:
     carried = kinds & {*_CARRIED, *(_OF_SENSORS if reading.subject.trusted else ())}
     if carried and not span.used:
         frame.cues |= carried
+        span.used = True
+    if "rolling" in kinds:  # its "rolling 12 months" is a period too
+        frame.cues.add("rolling")
         span.used = True
     if frame.named(Entity.TAG) and any(kind.startswith("measures_") for kind in kinds):
         span.used = True  # the "oil rate" of a tag that is named
@@ -95,6 +112,15 @@ def _bind_bare_comparison(reading: Reading) -> None:
     for span, _ in reading.unused("gt", "lt") if names_two and not any(reading.unused("number")) else ():
         span.used = True
         frame.cues.add("compare")
+
+
+def _bind_side(reading: Reading) -> None:
+    """The "above" of "above its alarm limit" has no number: the tag has that."""
+    for span, sense in reading.unused("gt", "gte", "lt", "lte"):
+        span.used = True
+        if sense.kind in ("lt", "lte"):  # what "exceeds" its limits may be below the low one
+            reading.frame.cues.add("low_alarm")
+    reading.frame.cues |= {side for side in _SIDES if reading.any(side)}
 
 
 def _bind_base(reading: Reading) -> None:

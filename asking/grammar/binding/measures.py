@@ -11,11 +11,14 @@ from domains.query import Filter
 from domains.units import Quantity, find_unit
 
 _AGGS: dict[Cue, Agg] = {"mean": Agg.MEAN, "median": Agg.MEDIAN, "stddev": Agg.STDDEV, "sum": Agg.SUM}
+_ONE = ("a", "an", "one", "each", "satu", "sebuah")
+_ONLY = ("only", "denominated", "hanya", "khusus")
 Mentions = list[tuple[Span, str]]
 
 
 def bind_measures(reading: Reading) -> None:
-    named = _with_verbs(reading, _named_measures(reading))
+    named = _with_verbs(reading, _named_measures(reading)) or _quantity_of_an_item(reading)
+    named = _of_one_item(reading, named)
     reading.frame.measures = list(dict.fromkeys(name for _, name in sorted(named, key=lambda each: each[0].start)))
     measuring = [*(span for span, _ in named), *_bind_units(reading)]
     _bind_aggregates(reading, named)
@@ -32,6 +35,27 @@ def _named_measures(reading: Reading) -> Mentions:
             span.used = True
             found.append((span, sense.field))
     return found
+
+
+def _quantity_of_an_item(reading: Reading) -> Mentions:
+    """ "How many drums" and "how many pumps did we buy" count no rows. "How much barite" may also mean its value."""
+    subject = reading.subject
+    quantity = subject.field_with(Role.QUANTITY)
+    for span, sense in reading.unused("count", "amount") if quantity and reading.any("topic") else ():
+        following = reading.beside(span, 1)
+        is_of_rows = following and (following.get("field") or ((hint := following.get("hint")) and hint.weight > WEAK))
+        if quantity and not is_of_rows:
+            span.used = True
+            reading.frame.cues.add("amount")
+            return [(span, quantity.name), *[(span, subject.name_of(Role.COST))] * (sense.kind == "amount")]
+    return []
+
+
+def _of_one_item(reading: Reading, named: Mentions) -> Mentions:
+    """What "a pump" costs is its price, and not the value of all that were bought."""
+    price, cost = map(reading.subject.name_of, (Role.PRICE, Role.COST))
+    is_one = price and any(span.get("topic") and reading.word_before(span) in _ONE for span in reading.spans)
+    return [(span, price if name == cost and is_one else name) for span, name in named]
 
 
 def _with_verbs(reading: Reading, named: Mentions) -> Mentions:
@@ -70,6 +94,8 @@ def _bind_units(reading: Reading) -> list[Span]:
         elif before and before.get("not") and currency and is_currency(sense.value):
             before.used = True
             frame.filters.append(Filter(field=currency, op="not_in", values=[sense.value]))
+        elif currency and is_currency(sense.value) and _says_which_rows(reading, span):
+            frame.filters.append(Filter(field=currency, values=[sense.value]))
         else:
             frame.units.append(sense.value)
             bound.append(span)
@@ -78,6 +104,15 @@ def _bind_units(reading: Reading) -> list[Span]:
         frame.units = [unit for unit in frame.units if unit not in currencies]
         frame.filters.append(Filter(field=currency, values=list(currencies)))
     return bound
+
+
+def _says_which_rows(reading: Reading, currency: Span) -> bool:
+    """ "Rupiah orders" and "in USD only" select rows, where "the total in USD" may ask for a conversion."""
+    neighbours = [s for s in reading.spans if s.start == currency.end or s.end == currency.start]
+    is_joined = any(span.get("and", "or", "compare") for span in neighbours)
+    noun = next((s for s in neighbours if (s.start == currency.end) == (reading.tagged.lang == "en")), None)
+    is_restricted = any(span.text in _ONLY for span in reading.spans)
+    return not (is_joined or reading.any("converted")) and (reading.is_noun(noun) or is_restricted)
 
 
 def _bind_aggregates(reading: Reading, named: Mentions) -> None:

@@ -70,12 +70,20 @@ class Draft:
         unit = next((unit for unit in units if takes_unit(self.subject, name, unit)), None)
         if (field := self.subject.by_name.get(name)) is None:
             return Measure(name=name, unit=unit if find_unit(unit or "", Quantity.GAS_OIL_RATIO) else None)
-        if unit and is_currency(unit) and field.unit_attr and unit in self.currencies:
+        if unit and is_currency(unit) and field.unit_attr and unit in self.currencies and not self._converts(unit):
             in_that_currency = Filter(field=self.subject.name_of(Role.CURRENCY), values=[unit])
             self.filters += [in_that_currency] if in_that_currency not in self.filters else []
         if agg == Agg.SUM and (field.quantity, field.aggregate) != (Quantity.LENGTH, Agg.MEAN):
             agg = None  # it is the default of whatever can be added up, but for wells' depths
         return Measure(name=name, agg=agg, unit=unit)
+
+    def _converts(self, currency: str) -> bool:
+        """An amount "in USD" is converted where the site has rates. A count or a list "in USD" is of those rows."""
+        frame = self.frame
+        asks_an_amount = frame.filled & {"measures", "aggs", "ranks"} or frame.has("amount", "together")
+        if currency not in frame.units or self.counts:
+            return False
+        return frame.has("converted") or bool(asks_an_amount and site.has_exchange_rates(self.caller.user))
 
     def usual_measures(self) -> list[str]:
         """The subject's summary, as far as the units asked for suit it and the rows asked about have it."""

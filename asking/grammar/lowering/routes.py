@@ -10,12 +10,14 @@ from asking.cues import Cue
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.lowering.draft import Draft
 from asking.grammar.lowering.indicators import indicator_routes
+from asking.grammar.lowering.prices import price_routes
 from asking.grammar.lowering.queries import queries_for
 from asking.grammar.lowering.rules import asks_why_it_was_down, with_the_present
 from core.caller import Caller
 from domains.analyses.attainment import GROUPS as ATTAINMENT_GROUPS
 from domains.analyses.common import period_before
 from domains.analyses.safety import GROUPS as SAFETY_GROUPS
+from domains.analyses.safety import year_to
 from domains.catalog import Agg, Entity, Kind, Purpose, Role, Subject
 from domains.query import Period, Query
 from domains.units import Quantity
@@ -24,16 +26,19 @@ from mcp_router.tools.queries import route_for
 
 _DIRECTIONS: tuple[Cue, ...] = ("fall", "rise")
 _RATES: tuple[Cue, ...] = ("trir", "ltif")
+_SIDES: dict[Cue, str] = {"high_alarm": "high", "low_alarm": "low"}
 _ANOMALIES: dict[Cue, list[str]] = {
-    "anomaly": ["spike", "shift", "gap", "frozen"],
+    "anomaly": ["spike", "shift", "drift", "gap", "frozen", "stopped"],
     "spike": ["spike"],
-    "gap": ["gap"],
+    "gap": ["gap", "stopped"],
+    "stopped": ["stopped"],
+    "drift": ["drift"],
     "frozen": ["frozen", "shift"],
     "shift": ["shift"],
-    "fall": ["shift", "spike"],
-    "rise": ["shift", "spike"],
-    "change": ["shift"],
-    "why": ["shift", "spike", "gap"],
+    "fall": ["shift", "spike", "drift"],
+    "rise": ["shift", "spike", "drift"],
+    "change": ["shift", "drift"],
+    "why": ["shift", "spike", "drift", "gap"],
 }
 
 
@@ -41,7 +46,17 @@ def routes_for(frame: Frame, caller: Caller) -> list[Route]:
     if frame.analysis and (routes := indicator_routes(frame)):
         return routes
     frame = with_the_present(frame, caller)
-    for analysis in (_attainment, _injury_rates, _change, _overview, _correlation, _anomalies, _sensor_trend):
+    for analysis in (
+        _attainment,
+        _injury_rates,
+        _change,
+        _overview,
+        price_routes,
+        _correlation,
+        _alarms,
+        _anomalies,
+        _sensor_trend,
+    ):
         if routes := analysis(frame, caller):
             return routes
     return [route_for(query) for query in queries_for(frame, caller)]
@@ -130,9 +145,16 @@ def _injury_rates(frame: Frame, caller: Caller) -> list[Route]:
             group_by=group,
             lowest_first=frame.ranks and not frame.ranks[0].descending,
             per_hours=frame.base and int(frame.base),
+            rolling=frame.has("rolling"),
         )
-        for period in _each_period(frame)
+        for period in (_ends_of_windows(frame, caller) if frame.has("rolling") else _each_period(frame))
     ]
+
+
+def _ends_of_windows(frame: Frame, caller: Caller) -> list[Period | None]:
+    """Beside another period, the "12 months" of a rolling rate is its length, and no period of its own."""
+    others: list[Period | None] = [period for period in frame.periods if period != year_to(caller.today)]
+    return others or _each_period(frame)
 
 
 def _asks_what_changed(frame: Frame) -> bool:
@@ -212,6 +234,18 @@ def _correlation(frame: Frame, caller: Caller) -> list[Route]:
     return [_call("correlate_tags", tags=frame.named(Entity.TAG), period=period) for period in _each_period(frame)]
 
 
+def _alarms(frame: Frame, caller: Caller) -> list[Route]:
+    """Where the question gives the limit itself, a query answers."""
+    if not frame.has("alarm") or frame.about.name_of(Role.VALUE) in (f.field for f in frame.filters):
+        return []
+    _only(frame, Entity.TAG)
+    if frame.aggs and not frame.has("together") and set(frame.aggs) != {Agg.SUM}:
+        raise Unclear("cannot_combine")
+    _one_group(frame, {Entity.TAG: "tag"})
+    sides = [side for cue, side in _SIDES.items() if frame.has(cue)]
+    return [_call("beyond_limits", tags=frame.named(Entity.TAG), period=p, sides=sides) for p in _each_period(frame)]
+
+
 def _takes_every_reading(frame: Frame) -> bool:
     """With no statistic, and no condition on their values."""
     is_statistic = frame.filled & {"aggs", "ranks", "group_by"} or len(frame.periods) > 1 or frame.has("share")
@@ -220,7 +254,7 @@ def _takes_every_reading(frame: Frame) -> bool:
 
 def _anomalies(frame: Frame, caller: Caller) -> list[Route]:
     kinds = list(dict.fromkeys(kind for cue in filter(frame.has, _ANOMALIES) for kind in _ANOMALIES[cue]))
-    names_a_kind = frame.has("anomaly", "spike", "gap", "frozen", "shift", "why") and not frame.aggs
+    names_a_kind = frame.has("anomaly", "spike", "gap", "frozen", "shift", "drift", "stopped", "why") and not frame.aggs
     if not (frame.about.trusted and kinds and (names_a_kind or _takes_every_reading(frame))):
         return []
     _only(frame.but(filters=[f for f in frame.filters if f.values != [0]]), Entity.TAG)

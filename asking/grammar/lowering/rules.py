@@ -2,12 +2,15 @@
 
 from asking import site
 from asking.grammar.frames import Frame, Rank, Unclear
+from asking.grammar.lowering.prices import each_item_apart
 from asking.tagging.dates import calendar_unit
 from core.caller import Caller
 from domains.catalog import SUBJECTS, Entity, Purpose, Role, Shape, Subject
 from domains.query import Filter, Period, Query
-from domains.query.spec import CALENDAR_BUCKETS
+from domains.query.spec import CALENDAR_BUCKETS, COMPARISONS
 from domains.units import Quantity
+
+_OUT_OF_REACH = 20  # times the largest amount
 
 
 def as_meant(frame: Frame, caller: Caller) -> Frame:
@@ -20,6 +23,8 @@ def as_meant(frame: Frame, caller: Caller) -> Frame:
         _any_product,
         _worst_producer,
         _really_happened,
+        _currency_of_a_limit,
+        each_item_apart,
     ):
         frame = rule(frame, caller) or frame
     return frame
@@ -166,3 +171,29 @@ def _happened(subject: Subject) -> Filter | None:
     if finished := subject.name_of(Role.FINISHED):
         return Filter(field=finished, values=[True])
     return Filter(field=subject.mention, values=[False]) if subject.mention else None
+
+
+def _currency_of_a_limit(frame: Frame, caller: Caller) -> Frame | None:
+    """ "Above a billion" is not in the site's currency where none of its amounts comes near, and another's do."""
+    subject, currency = frame.about, frame.about.name_of(Role.CURRENCY)
+    amount = subject.name_of(Role.COST)
+
+    def bare(conditions: list[Filter]) -> list[Filter]:
+        return [f for f in conditions if f.field == amount and f.op in COMPARISONS and f.values and not f.unit]
+
+    if not (currency and bare([*frame.filters, *frame.thresholds])) or frame.units:
+        return None
+    frame = frame.but()
+    limits = bare([*frame.filters, *frame.thresholds])
+    near = max(float(limit.values[0]) for limit in limits) / _OUT_OF_REACH
+
+    def comes_near(code: str) -> bool:
+        condition = Filter(field=amount, op="gt", values=[near], unit=code)
+        return site.exists(Query(subject=subject.name, filters=[condition]), caller)
+
+    meant = frame.named(currency) or list(filter(comes_near, site.values(subject, currency, caller)))
+    if len(meant) != 1 or meant == [site.currency()]:
+        return None
+    for limit in limits:
+        limit.unit = meant[0]
+    return frame

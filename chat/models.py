@@ -200,14 +200,16 @@ class Pin(models.Model):
 
 
 class Mailing(models.Model):
-    """A user's wish to have the morning report mailed."""
+    """A user's wish to have the daily, the weekly or the monthly report mailed."""
 
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="mailing")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="mailings")
+    kind = models.CharField(max_length=10, default="daily")
     lang = models.CharField(max_length=2, choices=settings.LANGUAGES)
     last_queued_on = models.DateField(null=True)
 
     class Meta:
         default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["user", "kind"], name="one_mailing")]
 
     def __str__(self) -> str:
         return str(self.user)

@@ -77,12 +77,15 @@ def _cells(column: Column, rows: Sequence[Row], lang: Lang) -> list[Cell]:
     values = [row.get(column.name) for row in rows]
     present = [value for value in values if not is_missing(value)]
     ranks = {key: rank for rank, key in enumerate(sorted(set(map(sort_key, present))))}
-    write = _writer(column, present, lang)
+    units = [row.get(column.unit_from) or column.unit for row in rows]
+    alike = {
+        unit: [v for v, own in zip(values, units, strict=True) if own == unit and not is_missing(v)]
+        for unit in set(units)
+    }
+    writers = {unit: _writer(column, own, lang) for unit, own in alike.items()}  # barrels need no decimals beside MMSCF
     return [
-        Cell(MISSING, "", None)
-        if is_missing(value)
-        else Cell(write(value), row.get(column.unit_from) or column.unit, ranks[sort_key(value)])
-        for row, value in zip(rows, values, strict=True)
+        Cell(MISSING, "", None) if is_missing(value) else Cell(writers[unit](value), unit, ranks[sort_key(value)])
+        for unit, value in zip(units, values, strict=True)
     ]
 
 

@@ -1,1 +1,1 @@
-"""The morning report: a page, a file, a workbook and a daily mail, all from the chat's own tools."""
+"""The daily, weekly and monthly reports: a page, a file, a workbook and a mail, all from the chat's own tools."""

@@ -1,22 +1,24 @@
-"""One day's report for one reader."""
+"""One report for one reader."""
 
-from dataclasses import dataclass
-from datetime import date, timedelta
+from dataclasses import dataclass, field
+from datetime import date
 
 from django.utils.translation import gettext as _
 
 from chat import pipeline
 from chat.models import Pin
 from chat.pages.replies import Reply, present
-from chat.report import sections
-from chat.report.draft import Draft, Figure, Section
+from chat.report import key_figures, periodic, routes, sections
+from chat.report.draft import Draft, Figure, Section, say
+from chat.report.spans import Kind, Span
 from chat.threads import asked_again, heading_of, needed
+from core import formats
 from core.access import visible
 from core.caller import Caller
 from core.formats import Lang
-from core.refusals import Refusal
-
-EARLIEST_DAY = date(1900, 1, 1)
+from core.models import SiteSettings
+from domains.analyses.status.view import like_for_like
+from domains.query.describe import days_text, period_text
 
 
 @dataclass(frozen=True)
@@ -25,28 +27,64 @@ class Pinned:
     question: str  # after those that it builds on
 
 
-@dataclass(frozen=True)
+@dataclass
 class Report:
-    day: date
-    written_day: str
+    span: Span
+    today: date
     lang: Lang
-    warnings: list[str]
-    figure_rows: list[list[Figure]]
-    sections: list[Section]
-    pinned: list[tuple[Pinned, Reply]]
-    production_ends: date | None  # if it does before the day
+    company: str
+    warnings: list[str] = field(default_factory=list)
+    brief: list[str] = field(default_factory=list)  # what matters most, a sentence each
+    figure_rows: list[list[Figure]] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
+    pinned: list[tuple[Pinned, Reply]] = field(default_factory=list)
+    basis: str = ""  # how its figures are to be read
+    production_ends: date | None = None  # if it does before the report's days
 
     @property
     def figures(self) -> list[Figure]:
         return [figure for row in self.figure_rows for figure in row]
 
+    @property
+    def name(self) -> str:
+        return name_of(self.span.kind, self.lang)
 
-def build_report(reader: Caller, day: date | None = None) -> Report:
-    """Call it with the reader's language active. `day` is the day that it tells of: yesterday, unless given."""
-    day = day or reader.today - timedelta(days=1)
-    if not EARLIEST_DAY <= day <= reader.today:
-        raise Refusal(_("A report is for a day from 1900 up to today."))
-    draft = Draft(reader, day)
+    @property
+    def when(self) -> str:
+        span = self.span
+        when, until = days_text(span.first, span.last, self.lang), formats.day(span.until, self.lang)
+        return when if span.until == span.last else say(self.lang, "so_far", when=when, day=until)
+
+    @property
+    def title(self) -> str:
+        if self.span.kind == "daily":
+            return _("Morning report for %(day)s") % {"day": self.when}
+        return say(self.lang, "title", name=self.name, when=self.when)
+
+    @property
+    def prepared(self) -> str:
+        return say(self.lang, "prepared", day=formats.day(self.today, self.lang))
+
+    @property
+    def brief_title(self) -> str:
+        return say(self.lang, "in_brief")
+
+
+def name_of(kind: Kind, lang: Lang) -> str:
+    return _("Morning report") if kind == "daily" else say(lang, kind)
+
+
+def build_report(reader: Caller, day: date | None = None, kind: Kind = "daily") -> Report:
+    """Call it with the reader's language active. It tells of the day, week or month that holds `day`."""
+    draft = Draft(reader, Span.holding(kind, day, reader.today))
+    report = Report(draft.span, reader.today, reader.lang, SiteSettings.current().company_name)
+    found = _of_a_day(report, draft) if kind == "daily" else _of_a_period(report, draft)
+    report.sections = [section for section in found if section.parts or section.remarks]
+    report.warnings, report.production_ends = draft.warnings, draft.production_ends
+    return report
+
+
+def _of_a_day(report: Report, draft: Draft) -> list[Section]:
     production, volumes = sections.production(draft)
     rest = [
         sections.movers(draft),
@@ -57,16 +95,29 @@ def build_report(reader: Caller, day: date | None = None) -> Report:
         sections.anomalies(draft),
         sections.arrivals(draft),
     ]
-    return Report(
-        day=day,
-        written_day=draft.written(day),
-        lang=reader.lang,
-        warnings=draft.warnings,
-        figure_rows=[*volumes, [figure for section in rest for figure in section.figures]],
-        sections=[section for section in (production, *rest) if section.parts or section.remarks],
-        pinned=[_answer(pin, draft.caller, day) for pin in visible(reader.user, Pin)],
-        production_ends=draft.production_ends,
-    )
+    report.figure_rows = [*volumes, [figure for section in rest for figure in section.figures]]
+    report.pinned = [_answer(pin, draft.caller, draft.day) for pin in visible(draft.reader.user, Pin)]
+    return [production, *rest]
+
+
+def _of_a_period(report: Report, draft: Draft) -> list[Section]:
+    period = draft.span.period
+    status = draft.call(routes.analysis("operations_status", period), draft.reader, report.brief_title)
+    baseline, compliance = like_for_like(period), periodic.pm_compliance(draft)
+    key_figures.warn_of_gaps(draft, status)
+    report.brief = status.table.summary["sentences"] if status else []
+    report.figure_rows = key_figures.tiles(draft, status, compliance)
+    report.basis = draft.say("basis", baseline=period_text(baseline, draft.lang))
+    return [
+        periodic.production(draft, status),
+        periodic.outlook(draft),
+        periodic.wells(draft, baseline),
+        periodic.drilling(draft),
+        periodic.safety(draft),
+        periodic.maintenance(draft, compliance),
+        periodic.purchasing(draft),
+        periodic.open_items(draft),
+    ]
 
 
 def _answer(pin: Pin, caller: Caller, day: date) -> tuple[Pinned, Reply]:

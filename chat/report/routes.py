@@ -1,4 +1,4 @@
-"""What the morning report asks of the tools."""
+"""What the reports ask of the tools."""
 
 from datetime import date, timedelta
 from typing import Any
@@ -25,12 +25,23 @@ def analysis(tool: str, period: Period, **params: Any) -> Route:
     return Route(tool=tool, params={"period": period.model_dump(mode="json", exclude_none=True), **params})
 
 
-def measured(subject: str, names: list[str], period: Period, **more: Any) -> Route:
+def measured(subject: str, names: list[str], period: Period | None, **more: Any) -> Route:
     return route_for(Query(subject=subject, measures=[Measure(name=name) for name in names], period=period, **more))
 
 
 def listed(subject: str, **more: Any) -> Route:
     return route_for(Query(subject=subject, **more))
+
+
+def ranked(subject: str, name: str, period: Period, by: str, **more: Any) -> Route:
+    return measured(subject, [name], period, group_by=[by], order=Order(by=name, descending=True), **more)
+
+
+def jobs_during(period: Period) -> Route:
+    """Those that began earlier too."""
+    unended = Filter(field="end_date", op="missing")
+    lasting = Filter(field="end_date", op="gte", values=[str(period.first_day)], alternatives=[unended])
+    return analysis("rig_jobs", Period(end=period.end), filters=[lasting.model_dump(exclude_defaults=True)])
 
 
 def deferments_during(day: date) -> Route:

@@ -27,7 +27,7 @@ def production(draft: Draft) -> tuple[Section, list[list[Figure]]]:
             if recorded:
                 _warn_of_silence(draft, "production", "well_id", after_days=7)
             else:
-                draft.production_ends = _last_production(draft)
+                draft.production_ends = last_production(draft)
                 _warn_of_absence(draft, "production", draft.production_ends)
         if not total or not recorded:
             continue
@@ -38,7 +38,7 @@ def production(draft: Draft) -> tuple[Section, list[list[Figure]]]:
     return section, volumes
 
 
-def _last_production(draft: Draft) -> date | None:
+def last_production(draft: Draft) -> date | None:
     found = filter(None, (draft.look_up("production", routes.last_day_of(name, draft.day)) for name in MAIN_PRODUCTS))
     return max(
         (date.fromisoformat(last) for result in found if (last := result.table.rows[0]["max_date"])), default=None

@@ -23,7 +23,7 @@ class SiteSettingsAdmin(GatedAdmin):
     menu = Menu(Section.SITE, "settings", 70)
     readonly_fields = ["time_zone"]
     fieldsets = [
-        (None, {"fields": ["currency", "day_first", "time_zone", "production_day_start"]}),
+        (None, {"fields": ["company_name", "currency", "day_first", "time_zone", "production_day_start"]}),
         (
             _("Units"),
             {
@@ -31,6 +31,7 @@ class SiteSettingsAdmin(GatedAdmin):
                 "description": _("Figures keep the unit that they were imported in. These apply where rows differ."),
             },
         ),
+        (_("Reports"), {"fields": ["weekly_report_day", "monthly_report_day"]}),
         (_("Audit log"), {"fields": ["audit_days"]}),
     ]
 

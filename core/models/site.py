@@ -1,5 +1,6 @@
-from django.core.validators import MaxValueValidator, RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
 
@@ -10,6 +11,7 @@ def _choices(*units: str) -> list[tuple[str, str]]:
 class SiteSettings(models.Model):
     """The one row of settings that staff change in the admin."""
 
+    company_name = models.CharField(_("company name"), max_length=100, blank=True, help_text=_("It heads the reports."))
     currency = models.CharField(
         _("currency"),
         max_length=3,
@@ -28,6 +30,18 @@ class SiteSettings(models.Model):
     gas_unit = models.CharField(_("gas unit"), max_length=10, default="MMSCF", choices=_choices("MMSCF", "MSCF", "Sm3"))
     pressure_unit = models.CharField(_("pressure unit"), max_length=10, default="psi", choices=_choices("psi", "bar"))
     length_unit = models.CharField(_("depth unit"), max_length=10, default="m", choices=_choices("m", "ft"))
+    weekly_report_day = models.PositiveSmallIntegerField(
+        _("day of the weekly report"),
+        default=0,
+        choices=WEEKDAYS,
+        help_text=_("The day on which last week's report is mailed. A week runs from Monday to Sunday."),
+    )
+    monthly_report_day = models.PositiveSmallIntegerField(
+        _("day of the monthly report"),
+        default=2,
+        validators=[MinValueValidator(1), MaxValueValidator(28)],
+        help_text=_("The day of the month, 1 to 28, on which last month's report is mailed."),
+    )
     audit_days = models.PositiveIntegerField(
         _("days to keep the audit log"),
         default=365,

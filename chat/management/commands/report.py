@@ -9,6 +9,7 @@ from django.utils import translation
 
 from chat.report import files
 from chat.report.contents import build_report
+from chat.report.spans import KINDS
 from core.acting import USER_HELP, acting_user
 from core.caller import Caller
 from core.commands import BaseCommand
@@ -22,11 +23,13 @@ def _day(text: str) -> date:
 
 
 class Command(BaseCommand):
-    help = "Write the morning report."
+    help = "Write the daily, the weekly or the monthly report."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("kind", choices=["daily"])
-        parser.add_argument("--date", type=_day, help="the day that it tells of; yesterday by default")
+        parser.add_argument("kind", choices=KINDS)
+        parser.add_argument(
+            "--date", type=_day, help="a day that it tells of; by default the last day, week or month that has ended"
+        )
         parser.add_argument("--format", choices=["html", "xlsx"], help="by default that of --output, else html")
         parser.add_argument("--output", type=Path, help="a file; standard output by default")
         parser.add_argument("--user", metavar="NAME", help=USER_HELP)
@@ -37,7 +40,7 @@ class Command(BaseCommand):
         if is_workbook and not output and sys.stdout.isatty():
             raise CommandError("A workbook cannot be shown in a terminal: name a file with --output.")
         with translation.override(lang):
-            report = build_report(Caller(acting_user(options["user"]), lang=lang), options["date"])
+            report = build_report(Caller(acting_user(options["user"]), lang=lang), options["date"], options["kind"])
             content = files.as_workbook(report) if is_workbook else files.as_html(report).encode()
         if output:
             output.write_bytes(content)

@@ -9,7 +9,7 @@ from typing import Any
 from core.formats import Lang
 from domains.analyses.attainment import AttainmentParams, target_attainment
 from domains.analyses.status.view import UNAVAILABLE, View, days, with_their_own_status
-from domains.analyses.status.wording import brief, heading, say
+from domains.analyses.status.wording import heading, say
 from domains.catalog import SUBJECTS, Agg, Role
 from domains.query import Column, Measure, Period, Table
 from domains.query.describe import days_text
@@ -118,10 +118,11 @@ def tabulated(lines: list[tuple[Period | None, Line]], lang: Lang) -> tuple[list
     """Each row has a link to its own records. Columns that no row fills are left out."""
     rows = [
         {
+            "key": line.key,
             "figure": line.label[:1].upper() + line.label[1:],
             "period": period and days_text(*days(period), lang),
-            "value": brief(line.value),
-            "before": line.before and brief(line.before),
+            "value": line.value,
+            "before": line.before,
             "change": line.change,
             "attainment": line.attained[0].percent if len(line.attained) == 1 and line.attained[0].is_of_all else None,
             "unit": line.unit,

@@ -129,6 +129,7 @@ def _table(view: View, params: StatusParams, name: str, period: Period | None, l
     columns, rows = scorecard.tabulated(lines, lang)
     first, *rest = list(filter(None, told)) or [""]
     opening = f"{', '.join(params.narrowing(caller))}: {first}" if params.filters and first else first
+    sentences = [sentence(text) for text in (opening, *rest) if text]
     last = view.latest and days(view.latest)[1]
     is_stale = last and caller.today - last > STALE_AFTER and (not period or days(period)[1] > last)
     return Table(
@@ -138,8 +139,12 @@ def _table(view: View, params: StatusParams, name: str, period: Period | None, l
         row_count=len(rows),
         matched=len(rows),
         understood=scope_text(caller, say(lang, name), *params.narrowing(caller), period=period),
-        headline=" ".join(map(sentence, filter(None, [opening, *rest]))),
+        headline=" ".join(sentences),
         method=say(lang, f"method_{name}"),
         notes=[say(lang, "production_ends", day=formats.day(last, lang))] if last and is_stale else [],
-        summary={"has_data": bool(rows), "subjects": [*view.subjects, *["production"] * bool(last)]},
+        summary={
+            "has_data": bool(rows),
+            "subjects": [*view.subjects, *["production"] * bool(last)],
+            "sentences": sentences,
+        },
     )

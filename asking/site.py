@@ -1,7 +1,7 @@
 """All that asking learns from the database. Records are read through the gate, as whoever asks may see them."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Model, QuerySet
@@ -19,6 +19,7 @@ from domains.query import Period, Query, Table, records, run
 from domains.query.conditions import containing
 from domains.query.grains import days_of
 from domains.query.nesting import resolved
+from domains.query.production_days import day_start
 from domains.query.scope import Scope
 from domains.query.selection import Selection, as_time
 from rag import answers
@@ -127,6 +128,10 @@ def has_exchange_rates(user: User) -> bool:
 
 def currency() -> str:
     return SiteSettings.current().currency
+
+
+def production_day_start() -> timedelta:
+    return day_start()
 
 
 def writes_day_first() -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from asking import choices, examples, smalltalk
 from asking.deciding import decide
 from asking.memory import Memory
+from asking.production_days import align_days, on_the_production_day
 from asking.replies import Parsed, Replies
 from asking.tagging import Tagged, tag
 from asking.tokens import say
@@ -22,6 +23,14 @@ def understand(
     question: str, caller: Caller, memory: dict[str, Any], lang: Lang | None = None, day: date | None = None
 ) -> Parsed:
     """`day` is the day from which periods such as "this month" are counted, if not the caller's own."""
+    parsed = _read(question, caller, memory, lang, day)
+    if day is None and (earlier := on_the_production_day(parsed.plan.routes, caller)):
+        parsed = _read(question, earlier, memory, lang, day)
+    align_days(parsed.plan.routes)
+    return parsed
+
+
+def _read(question: str, caller: Caller, memory: dict[str, Any], lang: Lang | None, day: date | None) -> Parsed:
     before = Memory.read(memory).open_to(caller.user)
     tagged = tag(question, caller, lang, before.lang, day)
     if before.pending and (completed := choices.completed(before.pending, tagged)):

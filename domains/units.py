@@ -70,7 +70,9 @@ _define(
 _define(Unit("1000 Sm3", _VOLUME, 1e3, "1000 Sm3/d"), "1000m3 1e3sm3 1e3m3 e3m3 103m3 ksm3")
 _define(Unit("1e6 Sm3", _VOLUME, 1e6, "1e6 Sm3/d"), "1e6m3 106m3 106sm3 millsm3 millionsm3")
 _define(Unit("1e9 Sm3", _VOLUME, 1e9, "1e9 Sm3/d"), "1e9m3 109m3 109sm3 billsm3 billionsm3 gsm3 bcm")
-_define(Unit("bbl", _LIQUID, _BBL, "bbl/d"), "bbls barrel barrels barel stb bo bw", "bopd bpd bwpd blpd bcpd bph b/d")
+_define(
+    Unit("bbl", _LIQUID, _BBL, "bbl/d"), "bbls barrel barrels barel stb bo bw", "bopd bpd bwpd blpd bfpd bcpd bph b/d"
+)
 _define(Unit("Mbbl", _LIQUID, 1e3 * _BBL, "Mbbl/d"), "mbbls mstb mbo kbbl", "mbopd mbpd mbwpd kbopd kbpd kbd")
 _define(Unit("MMbbl", _LIQUID, 1e6 * _BBL, "MMbbl/d"), "mmbbls mmstb mmbo", "mmbopd")
 _define(Unit("L", _LIQUID, 1e-3, "L/d"), "litre litres liter liters ltr")

@@ -91,7 +91,8 @@ def _site_symbol(field: ImportField, site: SiteSettings) -> str:
         Quantity.PRESSURE: site.pressure_unit,
         Quantity.LENGTH: site.length_unit,
     }
-    return symbols.get(field.quantity, site.liquid_unit)
+    unit: Any = find_unit(symbols.get(field.quantity, site.liquid_unit))
+    return str(unit.per_day(field.is_rate))
 
 
 def _column(field: ImportField, kind: ImportKind, rows: QuerySet[Any], site: SiteSettings) -> tuple[str, Getter]:
@@ -105,6 +106,7 @@ def _column(field: ImportField, kind: ImportKind, rows: QuerySet[Any], site: Sit
         used = rows.exclude(**{field.unit_column: ""}).order_by().values_list(field.unit_column).annotate(n=Count("*"))
         commonest = max(used, key=lambda pair: pair[1], default=[""])[0]
         unit: Any = find_unit(commonest, field.quantity) or find_unit(_site_symbol(field, site))
+        unit = unit.per_day(field.is_rate)
         return f"{name} ({unit})", lambda row: row[path] and formats.tidy(unit.from_stored(row[path]))
     if shown := find_unit(field.unit):
         return f"{name} ({shown})", lambda row: row[path] and formats.tidy(shown.from_stored(row[path]))

@@ -40,6 +40,11 @@ class FigureReader:
         if measure.may_be_rate and Grain.MONTH in batch.values.get("grain", ()):
             message = _("The header of “%(column)s” suggests a daily rate, and its unit the month's volume.")
             raise ImportRefused(advice.RATE_OR_VOLUME.after(message, column=self.source, field=self.field.name))
+        if self.field.is_rate and measure.is_a_volume:
+            return [
+                value and value * 24 / (hours or 24)
+                for value, (_at, hours) in zip(values, batch.rows("hours"), strict=True)
+            ]
         if not (measure.unit and measure.unit.is_rate):
             return values
         return [

@@ -67,7 +67,7 @@ def _clues_in_columns(layout: Layout, days: set[date]) -> Iterator[str]:
     if longest := max((_largest(grid.sample_of(column)) for column in hours), default=0):
         yield Grain.MONTH if longest > _LONGEST_DAY else Grain.DAY
     ends = {day.replace(day=days_in_month(day)) for day in days if day.day == 1}
-    for column in layout.unused:
+    for column in (*layout.unused, *(layout.sources["days_on"].columns if "days_on" in layout.sources else ())):
         cells = grid.sample_of(column)
         counts_days = not set(split_words(WORDS["day_counts"])).isdisjoint(words_of(column.name))
         if counts_days and _SHORTEST_MONTH <= _largest(cells) <= 31:

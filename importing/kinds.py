@@ -42,6 +42,7 @@ class ImportField:
     max_length: int | None = None
     bounds: tuple[int, int] | None = None  # makes it a whole number
     quantity: Quantity | None = None
+    is_rate: bool = False  # a volume for one day
     is_money: bool = False
     decimals: int = 2  # that are kept of money
     currency: str = ""  # where the field has only one
@@ -129,7 +130,8 @@ class ImportKind:
     def measures(self) -> list[ImportField]:
         """On a shipped kind, without the site's own: no wide table holds those, and no rule judges them."""
         fields = [field for field in self.fields if not field.own] or self.fields
-        return [field for field in fields if field.is_number and field.default is None]
+        alongside = self.rules.get("alongside", [])
+        return [field for field in fields if field.is_number and field.default is None and field.name not in alongside]
 
     def headers_of(self, field: ImportField) -> list[str]:
         if field.own:
@@ -148,6 +150,11 @@ _READ_ALONGSIDE = {
         ImportField("deleted", Kind.CATEGORY, gettext_lazy("deletion flag")),
         ImportField("price_unit", Kind.CATEGORY, gettext_lazy("units that the price is for")),
         ImportField("net_value", Kind.NUMBER, gettext_lazy("value, as a check"), is_money=True),
+        ImportField(
+            "liquid", Kind.NUMBER, gettext_lazy("gross liquid"), unit_column="liquid_unit", quantity=Quantity.LIQUID
+        ),
+        ImportField("water_cut", Kind.NUMBER, gettext_lazy("water cut")),
+        ImportField("days_on", Kind.NUMBER, gettext_lazy("days on stream")),
     )
 }
 
@@ -187,7 +194,8 @@ def kind_of(subject: Subject) -> ImportKind:
         if name not in {field.name for field in fields}:
             fields.append(_of_column(name, meta.get_field(name)))
     fields += [_of_linked(subject, name) for name in rules.get("linked", [])]
-    fields += [_READ_ALONGSIDE[name] for name in rules.get("alongside", []) if name not in subject.by_name]
+    alongside = [_READ_ALONGSIDE[name] for name in rules.get("alongside", []) if name not in {f.name for f in fields}]
+    fields += [replace(field, is_rate=any(f.is_rate for f in fields) and bool(field.quantity)) for field in alongside]
     if rules.get("aliases"):
         fields.append(ImportField("aliases", Kind.TEXT, subject.model.alias_model()._meta.verbose_name_plural))  # type: ignore[attr-defined]
     if any(field.names is Well for field in fields) and not subject.is_own:
@@ -223,6 +231,7 @@ def _of_field(subject: Subject, field: Field) -> ImportField:
         unit_column=field.unit_attr if field.quantity else "",
         max_length=names._meta.get_field("name").max_length if names else stored.max_length,
         quantity=field.quantity,
+        is_rate=field.is_rate,
         is_money=field.is_money,
         currency=field.unit if field.is_money else "",
         currency_field=subject.name_of(Role.CURRENCY) or "currency",

@@ -19,6 +19,7 @@ from importing.fit import (
     without_code_word,
 )
 from importing.grid import Column, Grid
+from importing.gross import drop_needless
 from importing.headers import Matcher, header_key
 from importing.kinds import ImportField, ImportKind
 from importing.layout import DATE_PARTS, Layout, Source, is_day_number
@@ -42,6 +43,8 @@ def match_columns(grid: Grid, kind: ImportKind, matcher: Matcher, options: Optio
             ranked = sorted(candidates[target.name], key=lambda candidate: candidate[0])
             if parts := _choose(layout, target, ranked, free, kind):
                 layout.sources[target.name] = Source(tuple(parts), is_guess=True)
+    if kind.rules.get("gross"):
+        drop_needless(layout)
     if "uwi" in kind.by_name:
         _pair_well_with_id(layout, [column for _rank, column in candidates["well_id"]])
     match_own(layout, kind)

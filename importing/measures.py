@@ -10,12 +10,14 @@ from domains.catalog import split_words
 from domains.currencies import find_currency
 from domains.units import Quantity, Unit, find_unit
 from importing import advice
+from importing.forms import Form
 from importing.grid import Column, Grid
 from importing.headers import Money, header_key, is_unit, money_in, scale_in, unit_in, words_of
 from importing.kinds import WORDS, ImportField
 from importing.layout import Layout, Source
 from importing.own_columns import check_convertible, unit_written
 from importing.report import ImportRefused
+from importing.sums import figures_of
 
 _IN_TITLE = re.compile(r"\(([^()]+)\)|\b(?:in|dalam|units?|satuan)\b:?\s+((?:\S+ ?){1,3})", re.IGNORECASE)
 _VOLUMES = (Quantity.LIQUID, Quantity.GAS)
@@ -24,6 +26,8 @@ _RATE_WORDS = frozenset(split_words(WORDS["rate_words"]))
 _HOURLY_OR_DAILY = re.compile(r"(?<![a-z])bph(?![a-z])", re.IGNORECASE)
 _INDONESIAN = frozenset(split_words(WORDS["indonesian"]))
 _PER_SO_MANY = re.compile(r"(?:\bper|/) ?([1-9]\d*(?:[.,]000)*)", re.IGNORECASE)
+_PERCENT = re.compile(r"%|per ?cent|persen|pct", re.IGNORECASE)
+_FRACTION = re.compile(r"frac|fraksi|v/v|decimal|desimal", re.IGNORECASE)
 _NOT_HOURS = re.compile(r"%|percent|persen|fraction|\(s\)|\bsec|detik", re.IGNORECASE)
 
 
@@ -37,6 +41,10 @@ class Measure:
     @property
     def is_as_stored(self) -> bool:
         return self.factor == 1 and not (self.unit and self.unit.zero)
+
+    @property
+    def is_a_volume(self) -> bool:
+        return bool(self.unit and not self.unit.is_rate and not self.may_be_rate)
 
     def to_stored(self, values: list[float]) -> list[float]:
         if self.unit and self.unit.zero:
@@ -74,6 +82,8 @@ def measure_of(
     if field.is_money:
         plain = _money_hints([*layout.grid.titles, layout.grid.sheet.name])
         return _money(field, part, [given] if given else hints + plain, bool(given))
+    if field.name == "water_cut" and not field.own and isinstance(part, Column):
+        return _percentage(field, layout, part, given)
     if (quantity := field.quantity) is None:
         return Measure()
     if given:
@@ -134,6 +144,19 @@ def _stated(name: str, quantity: Quantity, layout: Layout, hints: list[str], lab
         says_rate = quantity in _VOLUMES and not _RATE_WORDS.isdisjoint(words_of(header))
         return Measure(unit.factor, unit, may_be_rate=says_rate and not unit.is_rate)
     return None
+
+
+def _percentage(field: ImportField, layout: Layout, column: Column, given: str) -> Measure:
+    """0.8 may be 80%."""
+    cells = layout.grid.sample_of(column)
+    if any(cell.endswith("%") for cell in cells) or _PERCENT.search(given or column.header):
+        return Measure()
+    if _FRACTION.search(given or column.header):
+        return Measure(100)
+    if not given and max((n for mark in ".," for n in figures_of(cells, Form(mark, is_settled=False))), default=0) > 1:
+        return Measure()
+    message = _("“%(column)s” may hold percentages or fractions: its unit is “%%” or “fraction”.")
+    raise ImportRefused(advice.RATE_OR_VOLUME.after(message, column=column, field=field.name))
 
 
 def _is_indonesian(grid: Grid) -> bool:

@@ -1,5 +1,6 @@
 """Deciding how to read each field of a table, from its headers, the survey of its file and the options."""
 
+import re
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
@@ -72,7 +73,9 @@ class RecordMaker:
     def _record(self, sources: Sources) -> Record:
         layout, record = self.layout, Record()
         # Text, then dates, then figures: a date needs a given grain, a rate the date, and an amount the currency.
-        for target in sorted((self.kind.by_name[name] for name in sources), key=lambda f: (f.is_number, f.is_time)):
+        for target in sorted(
+            (self.kind.by_name[name] for name in sources), key=lambda f: (f.is_number, f.is_time, f.is_rate)
+        ):
             name, source = target.name, sources[target.name]
             if target.is_text:
                 record.readers.append(TextReader(target, source, self.no_text))
@@ -141,8 +144,13 @@ class RecordMaker:
 
     def _check_measure(self, target: ImportField, source: Source, measure: Measure, survey: NumberSurvey) -> None:
         names = {"column": source, "field": target.name, "site": self.site.currency, "currency": target.currency}
-        if measure.unit and measure.unit.is_rate and not self.kind.is_periodic:
+        if measure.unit and measure.unit.is_rate and not (self.kind.is_periodic or target.is_rate):
             message = _("“%(column)s” is a daily rate, but %(field)s is a volume. Or is it one after all?")
+            raise ImportRefused(advice.RATE_OR_VOLUME.after(message, **names))
+        if target.is_rate and measure.is_a_volume and target.name not in self.options.unit and self._has_part_days():
+            message = _(
+                "“%(column)s” is a volume, but %(field)s is a daily rate. Is it one, or the volume of the test?"
+            )
             raise ImportRefused(advice.RATE_OR_VOLUME.after(message, **names))
         is_unnamed = source.is_guess and survey.numbers and not (measure.currency or survey.labels)
         if is_unnamed and target.currency not in ("", self.site.currency):
@@ -150,6 +158,11 @@ class RecordMaker:
                 "“%(column)s” names no currency. The site's is %(site)s, but %(field)s holds only %(currency)s."
             )
             raise ImportRefused(f"{advice.CURRENCY.after(message, **names)} {advice.LEAVE_OUT.after('', **names)}")
+
+    def _has_part_days(self) -> bool:
+        """Over 24 hours, a volume and a daily rate are the same."""
+        columns = self.layout.sources["hours"].columns if "hours" in self.layout.sources else []
+        return any(not re.fullmatch(r"24(?:[.,:]0+)?", cell) for c in columns for cell in self.layout.grid.sample_of(c))
 
     def _decimal(self, part: Column | str, survey: NumberSurvey, may_assume: bool) -> Form[str]:
         others = [other.votes for other in self.survey.numbers.values()]

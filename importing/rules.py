@@ -14,6 +14,7 @@ from domains.models.base import Grain, days_in_month
 from domains.units import BBL_PER_SM3
 from importing.batch import Batch
 from importing.dates import YEARS
+from importing.gross import work_out
 from importing.kinds import ImportField, ImportKind
 from importing.report import Findings
 
@@ -34,6 +35,8 @@ def apply_rules(batch: Batch, kind: ImportKind, currency: str) -> None:
             for position, value in batch.rows(name):
                 if value in (None, ""):
                     batch.reject(position, _("%(field)s is missing.") % {"field": name})
+    if kind.rules.get("gross"):
+        work_out(batch)
     if either := kind.rules.get("either"):
         _keep_one(batch, *either)
     for name in kind.key:
@@ -69,7 +72,7 @@ def _check_values(batch: Batch, kind: ImportKind) -> None:
             _check_interval(batch, start, end)
     if kind.name == "work_orders":
         _check_breakdowns(batch)
-    if kind.name == "production":
+    if kind.name in ("production", "well_tests"):
         _check_production(batch)
     if kind.name == "exchange_rates":
         _check_rates(batch)

@@ -19,6 +19,7 @@ from domains.query.spec import CALENDAR_BUCKETS, RATIO
 from domains.units import SCF_PER_BOE, Quantity
 
 _EVENTS_NAMED = 3
+_PICK_DAYS = (Kind.NUMBER, Kind.TEXT, Kind.DATE)  # days that such a filter leaves out are not missing
 
 
 def note_all(grouping: Grouping) -> None:
@@ -78,7 +79,7 @@ def _note_coverage(grouping: Grouping) -> None:
         scope.note("starts_on", day=formats.day(first, scope.lang))
     if last < period.last_day:
         scope.note("so_far" if (scope.today - last).days <= 1 else "runs_to", day=formats.day(last, scope.lang))
-    by_value = any(selection.subject.by_name[f.field].kind in (Kind.NUMBER, Kind.TEXT) for f in grouping.query.filters)
+    by_value = any(selection.subject.by_name[f.field].kind in _PICK_DAYS for f in grouping.query.filters)
     if selection.subject.is_periodic and not by_value and not any(g.get("last_month") for g in grouping.groups):
         expected = _days(max(first, period.first_day), min(last, period.last_day))
         if expected > 1 and (have := selection.rows.aggregate(n=Count("date", distinct=True))["n"]) < expected:

@@ -61,6 +61,7 @@ def _run_one(query: Query, caller: Caller) -> Table:
     table = measure(selection) if query.measures else list_records(selection)
     selection.note_undecided()
     selection.note_left_out()
+    caveats.note_production_days(selection)
     caveats.note_running_on(selection)
     table.notes = selection.scope.notes
     table.covers = (iso(selection.covers[0]), iso(selection.covers[1])) if selection.covers else None

@@ -14,6 +14,7 @@ from domains.catalog import Agg, Kind, Role
 from domains.query import grains
 from domains.query.conditions import NOTHING, passing, undecided, within
 from domains.query.exchange import Exchange
+from domains.query.production_days import day_start, is_about_production
 from domains.query.scope import Scope
 from domains.query.spec import COUNT, Filter, Period, Query, midnight
 
@@ -36,6 +37,8 @@ class Selection:
         self.exchange = Exchange(query, caller)
         self.query, self.subject, self.scope = query, self.exchange.subject, Scope(self.exchange.subject, caller)
         self.time = (query.period and query.period.field) or self.subject.time
+        if is_about_production(query) and self.time and self.subject.by_name[self.time].kind == Kind.TIME:
+            self.scope.day_start = day_start()
         of_day = {condition.field for condition in query.filters if condition.op == "time_of_day"}
         self.scope.period = query.period if of_day == {self.time} else None
         self._filters = [(condition, passing(self.scope, condition)) for condition in query.filters]

@@ -115,11 +115,19 @@ class ColumnsForm(forms.Form):
         given = self.options.unit.get(name, "")
         if target.quantity:
             units = [find_unit(symbol) for symbol in unit_symbols(target.quantity)]
-            rates = [unit.rate_symbol for unit in units if unit and unit.rate_symbol and self.kind.is_periodic]
+            rates = [
+                unit.rate_symbol
+                for unit in units
+                if unit and unit.rate_symbol and (self.kind.is_periodic or target.is_rate)
+            ]
             symbols = dict.fromkeys([*map(str, units), *rates, *filter(None, [given])])
             choices = {"": self._unit_found(target)} | {symbol: symbol for symbol in symbols}
             self.fields[f"unit-{name}"] = _choice(_("Unit"), choices.items(), initial=given)
-        elif target.is_money or (self.kind.rules.get("wide") and target in self.kind.measures):
+        elif (
+            target.is_money
+            or target.name == "water_cut"
+            or (self.kind.rules.get("wide") and target in self.kind.measures)
+        ):
             self.fields[f"unit-{name}"] = _text(_("Unit"), initial=given)
         for part in ("map", "plus", "set", "unit"):
             if control := self.fields.get(f"{part}-{name}"):

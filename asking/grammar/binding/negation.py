@@ -27,6 +27,7 @@ def take_negation(reading: Reading, span: Span) -> Span | None:
             or before.get("not", "not_yet")
             or before.get("value", "flag")
             or not before.get(*_PASSED_OVER)
+            or (span.get("value") and reading.is_measure(before.get("field")))  # "days with no gas A12"
         ):
             break
         before = reading.beside(before, -1)

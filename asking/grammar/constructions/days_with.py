@@ -13,7 +13,8 @@ from domains.query.spec import COUNT
 def read(sentence: Sentence) -> Reading | None:
     for words, is_lacked in (("days_without", True), ("days_with", False)):
         for joint in sentence.find(words):
-            main, event = sentence.read(sentence.before(joint.start)), sentence.read(sentence.after(joint.stop))
+            main = sentence.read_over_time(sentence.before(joint.start))
+            event = sentence.read(sentence.after(joint.stop))
             if main and event and _is_a_series(main) and _is_a_kind_of_event(event):
                 _narrow(sentence, main, event, is_lacked)
                 return combined(main, event)

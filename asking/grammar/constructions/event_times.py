@@ -39,7 +39,7 @@ def read(sentence: Sentence) -> Reading | None:
         stop = next((i for i in sentence.after(joint.stop) if sentence.tagged.tokens[i].text in ",?"), None)
         about_the_event = [i for i in sentence.after(joint.stop) if stop is None or i < stop]
         event = sentence.read(about_the_event)
-        main = event and sentence.read(sentence.without(range(start, joint.stop), about_the_event))
+        main = event and sentence.read_over_time(sentence.without(range(start, joint.stop), about_the_event))
         if event and main and _is_an_event(event, relation) and _takes_a_period(main):
             _set_periods(sentence, main, event, relation, days)
             typed = sentence.tagged.typed(start, about_the_event[-1] + 1)

@@ -13,7 +13,7 @@ from asking.grammar.lowering.routes import routes_for
 from asking.grammar.reading import Reading
 from asking.tagging.tags import Tag
 from asking.tokens import grammar
-from domains.catalog import Subject
+from domains.catalog import SUBJECTS, Purpose, Subject
 from domains.query import Query
 from mcp_router.tools.queries import query_in
 
@@ -69,6 +69,13 @@ class Sentence:
         if reading.leftovers and reading.evidence >= ENOUGH_EVIDENCE and site.may_read(self.caller.user, subject):
             match_leftovers(reading)
         return None if reading.leftovers else reading
+
+    def read_over_time(self, places: list[int]) -> Reading | None:
+        """A part that is asked of some days. "A12 oil" is then that well's output, and no look-up of an oil well."""
+        reading = self.read(places)
+        if reading and reading.subject.lists and not reading.any("hint"):
+            return self.read(places, next(each for each in SUBJECTS.values() if each.purpose == Purpose.OUTPUT))
+        return reading
 
     def query_for(self, frame: Frame) -> Query:
         """A part can be used inside another only if it is one query, and no analysis."""

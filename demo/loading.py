@@ -11,7 +11,7 @@ from django.db.models import Max
 from core import generations
 from core.models import SiteSettings
 from core.refusals import Refusal
-from demo import production, safety, sensors, supply
+from demo import jobs, production, safety, sensors, supply
 from demo.basics import FIRST_DAY, fixture
 from demo.operations import Operations
 from domains.catalog import SUBJECTS
@@ -80,6 +80,7 @@ class _Loader:
         self.store("deferments", production.deferments(operations, wells))
         rigs = self.store("drilling_events", (Rig(name=name) for name in production.rigs(operations)))
         self.store("drilling_events", production.drilling_events(operations, wells, rigs))
+        self.store("drilling_jobs", jobs.drilling_jobs(operations, wells, rigs))
         self.load_safety(operations)
         names = {asset["name"] for asset in fixture("supply")["assets"]} | {t["well"] for t in fixture("wells")["tags"]}
         assets = self.store("work_orders", (Asset(name=name) for name in sorted(names)))

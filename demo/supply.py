@@ -33,15 +33,19 @@ def work_orders(until: date, assets: dict[str, int]) -> Iterator[tuple[date, Wor
             )[0]
             priority = roll.choice([1, 2, 2, 3] if kind == "Corrective" else [3, 3, 4])
             life = _life_of_work(day, _DAYS_ALLOWED[priority], roll)
+            broke_down = kind == "Corrective" and priority <= 2 and life[-1][1] != "cancelled"
             order = WorkOrder(
                 wo_id=f"WO-{number}",
                 asset_id=assets[asset["name"]],
                 area=asset["area"],
                 priority=priority,
                 status=_status(life, until),
+                created_date=day,
                 due_date=day + DAY * _DAYS_ALLOWED[priority],
                 completed_date=next((d for d, status in life if status == "completed" and d <= until), None),
                 type=kind,
+                breakdown=int(broke_down),
+                downtime_hours=round(dice("downtime", number).uniform(2, 20), 1) if broke_down else 0,
                 description=description,
                 cost=Decimal(round(millions * roll.uniform(0.7, 1.4) * 100) * 10_000),
                 currency="IDR",

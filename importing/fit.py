@@ -36,7 +36,8 @@ def is_plausible(grid: Grid, column: Column, kind: ImportKind, target: ImportFie
         return not most(cells, lambda cell: re.fullmatch(r"\d{1,2}(?:[.,]\d+)?\s*°?", cell))
     is_optional = not (target.is_text or target.unit_column or target.default or target.name in kind.required)
     if is_optional and cells and header_key(column.name) != header_key(target.name):
-        return most(cells, lambda cell: any(map(str.isdigit, cell)))
+        worded = split_words(", ".join(WORDS["values"].get(target.name, {}).values()))  # such as SAP's X for yes
+        return most(cells, lambda cell: any(map(str.isdigit, cell)) or cell.casefold() in worded)
     return True
 
 

@@ -111,7 +111,18 @@ def _pieces(tokens: list[Token], places: Iterable[int], slots: list[Piece]) -> l
             free.difference_update(piece.places)
             kept.append(piece)
     kept += [Piece(range(i, i + 1), _term_of(tokens[i])) for i in free & asked]
-    return list(_with_groupings(_without_labels(sorted(kept, key=lambda piece: piece.places.start))))
+    in_order = _without_machines(sorted(kept, key=lambda piece: piece.places.start), tokens)
+    return list(_with_groupings(_without_labels(in_order)))
+
+
+def _without_machines(pieces: list[Piece], tokens: list[Token]) -> list[Piece]:
+    """The "injection pump" of "injection pump P-7" says nothing that the name does not."""
+    is_labelling, kept = False, []
+    for piece in reversed(pieces):
+        is_a_label = is_labelling and all(tokens[i].text in terms_that_are("machines") for i in piece.places)
+        is_labelling = is_a_label or piece.slots[:1] == (Entity.ASSET,)
+        kept.append(Piece(piece.places) if is_a_label else piece)
+    return kept[::-1]
 
 
 def _term_of(token: Token) -> str:

@@ -9,18 +9,19 @@ from django.utils import timezone
 from core import formats
 from core.caller import Caller
 from core.refusals import NotRecorded
-from domains.analyses.activities import days_of, histories, spells_of, tell
+from domains.analyses.activities import Activity, histories, tell
 from domains.analyses.common import scope_text
 from domains.analyses.indicators import IndicatorParams, finished, heading, say, some_of
 from domains.analyses.jobs import Job, events_of, find_jobs
 from domains.analyses.rig_work import LengthUnit, length_unit
+from domains.catalog import SUBJECTS
 from domains.query import Chart, Filter, Query, Table, records, run
 from domains.query.scope import Scope
-from domains.subjects.drilling import DRILLING_EVENTS
 from domains.units import Unit
 
 OFFSETS = 3
 MOST_CURVES = 10
+_DAY = timedelta(days=1)
 _DRILLED = Filter(field="drilling", values=[True])
 
 
@@ -35,8 +36,7 @@ class Curve:
     job: Job
     field: str
     points: list[tuple[float, float]]  # days and metres
-    breaks: int
-    calendar_days: float  # to its depth, with the breaks
+    calendar_days: float  # to its depth, with the time that has no reports
 
     @property
     def well(self) -> str:
@@ -55,7 +55,7 @@ class Curve:
 
 def days_against_depth(params: CurveParams, caller: Caller) -> Table:
     lang, unit = caller.lang, length_unit(params.unit, caller)
-    if not Scope(DRILLING_EVENTS, caller).is_recorded("depth"):
+    if not Scope(SUBJECTS["drilling_events"], caller).is_recorded("depth"):
         raise NotRecorded(tell(lang, "needs_depths"))
     table, jobs = find_jobs(params.model_copy(update={"filters": [*params.filters, _DRILLED]}), caller)
     asked = _curves(jobs[: MOST_CURVES if params.filters or params.period else 1], caller)
@@ -94,25 +94,27 @@ def _curves(jobs: list[Job], caller: Caller) -> list[Curve]:
     """Of those that have depths."""
     if not (jobs := [job for job in jobs if job.get("depth")]):
         return []
-    events = records(Query(subject=DRILLING_EVENTS.name, filters=events_of(jobs).filters), caller)
+    events = records(Query(subject="drilling_events", filters=events_of(jobs).filters), caller)
     by_well, fields = histories(events, caller), dict(events.values_list("well__name", "well__field").distinct())
     curves = []
     for job in jobs:
         first, last = job["start_date"], job.get("end_date") or "9"
         own = [each for each in by_well[job["well_id"]] if first <= timezone.localdate(each.start).isoformat() <= last]
-        spells, points, hole, spent, reached = spells_of(own), [(0.0, 0.0)], 0.0, 0.0, own[0].start
-        for spell in spells:
-            for activity in (each for each in spell if (each.depth or 0) > hole):
-                start, end = (
-                    spent + (at - spell[0].start) / timedelta(days=1) for at in (activity.start, activity.end)
-                )
-                points += [(max(start, points[-1][0]), hole), (max(end, points[-1][0]), hole := activity.depth or 0)]
-                reached = activity.end
-            spent += days_of(spell)
-        breaks = sum(spell[0].start < reached for spell in spells[1:])
-        calendar_days = (reached - own[0].start) / timedelta(days=1)
-        curves.append(Curve(job, fields[job["well_id"]], [*points, (spent, hole)], breaks, calendar_days))
+        curves.append(_curve(job, fields[job["well_id"]], own))
     return curves
+
+
+def _curve(job: Job, field: str, activities: list[Activity]) -> Curve:
+    """Only reported time counts, and only once: a rig that drills in batches leaves the well for months."""
+    points, hole, days = [(0.0, 0.0)], 0.0, 0.0
+    begun = reported_until = reached = activities[0].start
+    for activity in activities:
+        before, days = days, days + max(0, (activity.end - max(activity.start, reported_until)) / _DAY)
+        reported_until = max(reported_until, activity.end)
+        if activity.depth and activity.depth > hole:
+            points += [(before, hole), (days, activity.depth)]
+            hole, reached = activity.depth, activity.end
+    return Curve(job, field, [*points, (days, hole)], (reached - begun) / _DAY)
 
 
 def _offsets(curve: Curve, caller: Caller) -> list[Curve]:
@@ -154,10 +156,8 @@ def _sentences(asked: list[Curve], offsets: list[Curve], unit: Unit, caller: Cal
     for curve in asked:
         facts = {"well": curve.well, "depth": length(curve.depth), "days": days(curve.days_to(curve.depth))}
         text = tell(lang, "is_at" if curve.job["under_way"] else "reached", **facts)
-        if curve.breaks:
-            text += tell(lang, "without_breaks", n=curve.breaks) + tell(
-                lang, "in_calendar", days=days(curve.calendar_days)
-            )
+        if curve.calendar_days > (curve.days_to(curve.depth) or 0) + 1:
+            text += tell(lang, "in_calendar", days=days(curve.calendar_days))
         texts.append(text)
     first = asked[0]
     if (planned := first.job.get("planned_days")) and (depth := first.job.get("planned_depth")) and not asked[1:]:

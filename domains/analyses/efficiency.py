@@ -1,5 +1,7 @@
 """How much of what could have been done was done: production efficiency, and maintenance compliance."""
 
+from typing import ClassVar, Literal
+
 from core import formats
 from core.caller import Caller
 from core.refusals import NotRecorded
@@ -16,6 +18,9 @@ class EfficiencyParams(IndicatorParams):
 
 class ComplianceParams(IndicatorParams):
     subject = "work_orders"
+    yields_to_queries: ClassVar = True
+
+    measures: list[Literal["compliance"]] = []
 
 
 def production_efficiency(params: EfficiencyParams, caller: Caller) -> Table:

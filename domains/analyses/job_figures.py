@@ -12,13 +12,14 @@ from core.phrases import sentence
 from core.refusals import NotRecorded
 from domains.analyses.activities import is_kind, tell
 from domains.analyses.common import Limit, scope_text
-from domains.analyses.indicators import NAMED_IN_HEADLINE, IndicatorParams, finished, say, some_of
+from domains.analyses.indicators import IndicatorParams, finished, say, some_of
 from domains.analyses.jobs import Job, find_jobs
 from domains.analyses.rig_work import LengthUnit, length_unit
+from domains.catalog import SUBJECTS
 from domains.query import Chart, Column, Table
-from domains.query.describe import days_text, period_text
+from domains.query.describe import period_text
 from domains.query.showing import column_type
-from domains.subjects.drilling import DRILLING_JOBS, JOB_KINDS
+from domains.subjects.drilling import JOB_KINDS
 
 Figure = Literal[
     "days", "planned_days", "extra_days", "cost_usd", "afe_usd", "overspend", "depth", "planned_depth", "cost_per_metre"
@@ -28,6 +29,7 @@ TOLD_IN_FULL = 4
 _AGAINST = {"days": "planned_days", "cost_usd": "afe_usd", "depth": "planned_depth", "cost_per_metre": ""}
 _EXCESS = {"extra_days": "days", "overspend": "cost_usd"}
 _ACHIEVED = {plan: actual for actual, plan in _AGAINST.items()} | _EXCESS
+_VERDICTS = {"over_afe": "afe_usd", "under_afe": "afe_usd", "over_plan": "planned_days"}
 _WORDS = ("job_id", "well_id", "type", "rig", "start_date", "end_date")
 
 
@@ -49,15 +51,28 @@ def rig_jobs(params: JobParams, caller: Caller) -> Table:
     table.method, table.chart = say(caller.lang, "method_rig_jobs"), None
     has_data, table.summary = table.summary["has_data"], {"has_data": table.summary["has_data"]}
     jobs = telling.chosen([telling.with_figures(job) for job in jobs])
+    if not jobs and (named := _without_verdicts(params)):
+        return rig_jobs(named, caller)
     if not jobs and (params.measures or params.latest or params.rank or not has_data):
         return finished(table, [], [])
-    picked = jobs[: params.top if params.rank else None]
+    picked = telling.picked(jobs) if params.rank else jobs
     if params.rank or len(picked) == 1:
         table.summary["picked"] = {name: [j[name] for j in picked] for name in _WORDS[:2] if picked[0].get(name)}
     columns = [column for column in telling.columns() if any(job.get(column.name) is not None for job in jobs)]
     table.chart = telling.chart(jobs, [column.name for column in columns])
     rows = [{column.name: job.get(column.name) for column in columns} for job in jobs]
     return finished(table, columns, rows, *telling.sentences(jobs))
+
+
+def _without_verdicts(params: JobParams) -> JobParams | None:
+    """A well that is not over its AFE is better told with its cost than with a count of 0."""
+    fields = [condition.field for condition in params.filters]
+    measures = [_VERDICTS[name] for name in fields if name in _VERDICTS]
+    if not measures or not {"well_id", "job_id"} & set(fields):
+        return None
+    return params.model_copy(
+        update={"filters": [f for f in params.filters if f.field not in _VERDICTS], "measures": measures}
+    )
 
 
 class _Telling:
@@ -91,14 +106,19 @@ class _Telling:
         if not (jobs and (params.measures or params.rank)):
             return jobs
         if not (jobs := [job for job in jobs if job.get(self.first) is not None]):
-            what = DRILLING_JOBS.label(self.lang, self.first)
-            raise NotRecorded(tell(self.lang, "not_of_these", what=what, jobs=self._noun()))
+            what = SUBJECTS["drilling_jobs"].label(self.lang, self.first)
+            raise NotRecorded(sentence(tell(self.lang, "not_of_these", what=what, jobs=self._noun())))
         if params.rank == "lowest":  # one that is not over has not had all its days and costs
             jobs = [job for job in jobs if not job["under_way"]] or jobs
         return sorted(jobs, key=lambda job: job[self.first], reverse=params.rank != "lowest") if params.rank else jobs
 
+    def picked(self, ranked: list[Job]) -> list[Job]:
+        """The top of a ranking, with its ties."""
+        last = ranked[: self.params.top][-1]
+        return [job for n, job in enumerate(ranked) if n < self.params.top or job[self.first] == last[self.first]]
+
     def columns(self) -> list[Column]:
-        subject = DRILLING_JOBS
+        subject = SUBJECTS["drilling_jobs"]
         words = [
             Column(name=n, label=subject.label(self.lang, n), type=column_type(subject.by_name[n])) for n in _WORDS
         ]
@@ -120,18 +140,24 @@ class _Telling:
         when = period_text(params.period, lang, with_preposition=True) if params.period else ""
         facts = {"n": len(jobs), "jobs": self._noun(len(jobs)), "when": when}
         if params.rank and jobs[1:]:
-            lead = tell(lang, params.rank, what=DRILLING_JOBS.label(lang, self.first), **facts)
-            best, *others = (self._each(job, told) for job in jobs[: min(params.top, NAMED_IN_HEADLINE)])
+            lead = tell(lang, params.rank, what=SUBJECTS["drilling_jobs"].label(lang, self.first), **facts)
+            picked = self.picked(jobs)
+            if len(picked) > TOLD_IN_FULL:
+                figures = [f"{job['well_id']} {self._amount(self.first, job[self.first])}" for job in picked]
+                return [f"{lead}: {some_of(figures, self.caller)}"]
+            best, *others = (self._each(job, told) for job in picked)
             return [f"{lead}: {best}", *others]
         if params.latest:
             return [f"{tell(lang, 'latest', **facts)}: {self._each(jobs[0], told)}"]
         if not self.told:
             listing = some_of([self._name(job, brief=True) for job in jobs], self.caller)
-            return [tell(lang, "n_jobs", **facts) + f": {listing}" * bool(jobs)]
+            wells = len({job["well_id"] for job in jobs})
+            on_wells = tell(lang, "on_wells", n=wells) * (1 < wells < len(jobs))
+            return [tell(lang, "n_jobs", **facts) + on_wells + f": {listing}" * bool(jobs)]
         each = [self._each(job, told) for job in jobs] if len(jobs) <= TOLD_IN_FULL else []
         overall = [text for name in told if jobs[1:] for text in self._overall(name, jobs, facts)]
-        is_named = any(condition.field in ("well_id", "job_id") for condition in params.filters)
-        return [*each, *overall] if is_named else [*overall, *each]
+        singles_out = any(condition.field in ("well_id", "job_id", *_VERDICTS) for condition in params.filters)
+        return [*each, *overall] if singles_out else [*overall, *each]
 
     def _noun(self, count: int = 2) -> str:
         """What the jobs are called, with the other filters in brackets."""
@@ -143,14 +169,8 @@ class _Telling:
         return formats.amount(round(value, 2), self.units[name], self.lang)
 
     def _name(self, job: Job, brief: bool = False) -> str:
-        start, end = (job.get(name) and date.fromisoformat(job[name]) for name in ("start_date", "end_date"))
-        dates = ""
-        if start:
-            key = "since" if job["under_way"] else "from"
-            is_over = end and not job["under_way"]
-            dates = (
-                days_text(start, end, self.lang) if is_over else tell(self.lang, key, day=formats.day(start, self.lang))
-            )
+        days = [formats.day(date.fromisoformat(job[n]), self.lang) for n in ("start_date", "end_date") if job.get(n)]
+        dates = tell(self.lang, "since", day=days[0]) if job["under_way"] else " – ".join(dict.fromkeys(days))
         facts = [dates] if brief else [job.get("job_id"), job.get("type"), dates, job.get("rig")]
         return f"{job['well_id']} ({', '.join(filter(None, facts))})" if any(facts) else job["well_id"]
 
@@ -167,7 +187,7 @@ class _Telling:
             return f"{text}: {self._per_length(job['cost_usd'], job['depth'])}"
         if name == "days" and job.get("breaks"):
             text += tell(lang, "without_breaks", n=job["breaks"])
-        return text + self._against(name, value, plan, job["under_way"]) if plan else text
+        return f"{text}, {self._against(name, value, plan, job['under_way'])}" if plan else text
 
     def _per_length(self, cost: float, depth: float) -> str:
         return tell(self.lang, "cost_over", cost=self._amount("cost_usd", cost), depth=self._amount("depth", depth))
@@ -177,13 +197,13 @@ class _Telling:
         share = (value if verdict == "left" else abs(value - plan)) / plan
         facts = {"gap": self._amount(name, abs(value - plan)), "share": formats.amount(100 * share, "%", self.lang)}
         against = tell(self.lang, f"against_{_AGAINST[name]}", plan=self._amount(name, plan))
-        return f", {against}: {tell(self.lang, verdict, **facts)}"
+        return f"{against}: {tell(self.lang, verdict, **facts)}"
 
     def _overall(self, name: str, jobs: list[Job], facts: dict[str, Any]) -> list[str]:
         lang, valued = self.lang, [job for job in jobs if job.get(name) is not None]
         if not valued:
             plan = sum(job.get(_AGAINST[name]) or 0 for job in jobs)
-            what = DRILLING_JOBS.label(lang, _AGAINST[name] or name)
+            what = SUBJECTS["drilling_jobs"].label(lang, _AGAINST[name] or name)
             return [tell(lang, "plans_in_all", what=what, plan=self._amount(name, plan), **facts)] * bool(plan)
         total, facts = sum(job[name] for job in valued), facts | {"n": len(valued)}
         if name == "cost_per_metre":
@@ -192,11 +212,13 @@ class _Telling:
             return [f"{overall}: {self._per_length(cost, depth)}"]
         done = [job[name] for job in valued if not job["under_way"]]
         texts = [tell(lang, f"all_{name}", value=self._amount(name, total), **facts)]
-        if all(plans := [job.get(_AGAINST[name]) or 0 for job in valued]):
-            texts[0] += self._against(name, total, sum(plans), len(done) < len(valued))
         if done[1:]:
             key = "mean" if len(done) == len(valued) else "mean_of_finished"
-            texts.append(tell(lang, key, n=len(done), value=self._amount(name, mean(done))))
+            texts[0] += tell(lang, key, n=len(done), value=self._amount(name, mean(done)))
+        if all(plans := [job.get(_AGAINST[name]) or 0 for job in valued]):
+            texts.append(
+                tell(lang, "together", against=self._against(name, total, sum(plans), len(done) < len(valued)))
+            )
         over = [job["well_id"] for job in valued if job[name] > (job.get(_AGAINST[name]) or job[name])]
         if over and name != "depth" and len(jobs) > TOLD_IN_FULL:
             texts.append(tell(lang, f"n_over_{_AGAINST[name]}", n=len(over), wells=some_of(over, self.caller)))

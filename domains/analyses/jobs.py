@@ -12,13 +12,14 @@ from core.refusals import NotRecorded
 from domains.analyses.activities import DerivedJob, derived_jobs, histories, is_kind, tell
 from domains.analyses.common import only
 from domains.analyses.indicators import IndicatorParams
+from domains.catalog import SUBJECTS
 from domains.meanings import Meanings
 from domains.models import Meaning
 from domains.query import Filter, Measure, Period, Query, Table, records, run
 from domains.query.conditions import NOTHING
 from domains.query.scope import Scope
 from domains.query.spec import MAX_ROWS, midnight
-from domains.subjects.drilling import DRILLING_EVENTS, DRILLING_JOBS, JOB_KINDS
+from domains.subjects.drilling import JOB_KINDS
 from domains.subjects.wells import OF_A_WELL
 
 Job = dict[str, Any]  # as a row of query_drilling_jobs, with depths in metres
@@ -29,7 +30,7 @@ _STATES = {"finished": False, "under_way": True}
 
 def find_jobs(params: IndicatorParams, caller: Caller) -> tuple[Table, list[Job]]:
     """The jobs, newest first, and a table that has their link and their notes."""
-    scope = Scope(DRILLING_JOBS, caller)
+    scope = Scope(SUBJECTS["drilling_jobs"], caller)
     wanted = [f for f in params.filters if f.field in (*_OF_PLACES, *JOB_KINDS)]
     is_loaded = scope.all.exists() and all(scope.is_recorded(f.field) for f in wanted)
     if not (is_loaded and records(params.query(filters=wanted), caller).exists()):
@@ -54,13 +55,13 @@ def _stored(params: IndicatorParams, scope: Scope) -> tuple[Table, list[Job]]:
 
 def _derived(params: IndicatorParams, caller: Caller) -> tuple[Table, list[Job]]:
     of_places = [condition for condition in params.filters if condition.field in _OF_PLACES]
-    events = Query(subject=DRILLING_EVENTS.name, filters=of_places)
-    scope, meanings = Scope(DRILLING_EVENTS, caller), Meanings(Meaning.Scale.ACTIVITY)
+    events = Query(subject="drilling_events", filters=of_places)
+    scope, meanings = Scope(SUBJECTS["drilling_events"], caller), Meanings(Meaning.Scale.ACTIVITY)
     passing = records(events, caller) if scope.all.exists() else scope.select(NOTHING)
     ids = set(passing.values_list("pk", flat=True))
     found = [job for activities in histories(passing, caller).values() for job in derived_jobs(activities, meanings)]
     jobs = [_row(job, caller) for job in found if any(activity.pk in ids for activity in job.activities)]
-    if not Scope(DRILLING_JOBS, caller).all.exists():
+    if not Scope(SUBJECTS["drilling_jobs"], caller).all.exists():
         _refuse_what_events_lack(params, scope)
     rules = [condition for condition in params.filters if condition not in of_places]
     jobs = [job for job in jobs if all(_passes(job, rule) for rule in rules) and _is_in(job, params.period)]
@@ -121,7 +122,7 @@ def events_of(jobs: list[Job]) -> Query:
     first, ends = date.fromisoformat(min(job["start_date"] for job in jobs)), [job.get("end_date") for job in jobs]
     last = date.fromisoformat(max(map(str, ends))) if all(ends) else None
     return Query(
-        subject=DRILLING_EVENTS.name,
+        subject="drilling_events",
         filters=only("well_id", sorted({job["well_id"] for job in jobs})),
         period=Period.of_days(first, last) if last else Period(start=midnight(first)),
         measures=[Measure(name="count")],

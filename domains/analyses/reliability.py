@@ -12,11 +12,10 @@ from core.caller import Caller
 from core.phrases import Phrases
 from domains.analyses.common import Limit
 from domains.analyses.indicators import IndicatorParams, begun, finished, heading, some_of
-from domains.catalog import Entity
+from domains.catalog import SUBJECTS, Entity
 from domains.query import Chart, Filter, Period, Table, records
 from domains.query.describe import days_text
 from domains.query.scope import Scope
-from domains.subjects.maintenance import WORK_ORDERS
 
 say = Phrases(Path(__file__).with_suffix(".toml"))
 _BROKE_DOWN = Filter(field="broke_down", values=[True])
@@ -34,7 +33,7 @@ class ReliabilityParams(IndicatorParams):
 
 
 def reliability(params: ReliabilityParams, caller: Caller) -> Table:
-    lang, scope = caller.lang, Scope(WORK_ORDERS, caller)
+    lang, scope = caller.lang, Scope(SUBJECTS["work_orders"], caller)
     for name in ("breakdown", "created_date"):
         scope.require(name, even_if_empty=True)
     first, last = _days_on_record(params.period or Period(), scope)

@@ -9,13 +9,12 @@ from core.caller import Caller
 from core.refusals import NotRecorded
 from domains.analyses.activities import Activity, histories, tell
 from domains.analyses.indicators import IndicatorParams, begun, finished, heading, say, some_of
-from domains.catalog import Agg, Entity
+from domains.catalog import SUBJECTS, Agg, Entity
 from domains.query import Chart, Measure, Period, Query, Table, records, run
 from domains.query.describe import period_text
 from domains.query.scope import Scope
 from domains.query.showing import display_unit
 from domains.query.spec import MAX_ROWS
-from domains.subjects.drilling import DRILLING_EVENTS
 from domains.units import Quantity, Unit, find_unit
 
 
@@ -42,8 +41,8 @@ class PenetrationParams(ProgressParams):
 
 def length_unit(asked: str | None, caller: Caller) -> Unit:
     """The one asked for, or else that of the reports' depths."""
-    arrived_in = Scope(DRILLING_EVENTS, caller).all.values_list("depth_unit", flat=True).distinct()
-    return display_unit(DRILLING_EVENTS.by_name["depth"], asked, list(arrived_in))
+    arrived_in = Scope(SUBJECTS["drilling_events"], caller).all.values_list("depth_unit", flat=True).distinct()
+    return display_unit(SUBJECTS["drilling_events"].by_name["depth"], asked, list(arrived_in))
 
 
 def depth_drilled(params: ProgressParams, caller: Caller) -> Table:
@@ -76,7 +75,7 @@ def depth_drilled(params: ProgressParams, caller: Caller) -> Table:
 
 def rate_of_penetration(params: PenetrationParams, caller: Caller) -> Table:
     lang, period, unit = caller.lang, params.period, length_unit(params.unit, caller)
-    scope = Scope(DRILLING_EVENTS, caller)
+    scope = Scope(SUBJECTS["drilling_events"], caller)
     if not (scope.is_recorded("depth") and scope.is_recorded("hours")):
         raise NotRecorded(tell(lang, "needs_depths"))
     table = begun(params, "rate_of_penetration", period, caller)
@@ -110,9 +109,9 @@ def rate_of_penetration(params: PenetrationParams, caller: Caller) -> Table:
         table.summary["picked"] = {"well_id": [rows[0]["well_id"]]}
     units = {"rop": speed, "drilled": str(unit), "drilling_hours": ""}
     columns = [heading("well_id", caller), *(heading(name, caller, "number", unit) for name, unit in units.items())]
-    return finished(
-        table, columns, rows, headline, tell(lang, "by_well", wells=some_of(wells, caller)) * bool(rows[1:])
-    )
+    sentences = [headline, tell(lang, "by_well", wells=some_of(wells, caller)) * bool(rows[1:])]
+    is_compared = not params.rank and any(f.field == "well_id" and f.op == "in" for f in params.filters)
+    return finished(table, columns, rows, *sentences[:: -1 if is_compared else 1])
 
 
 def _penetration(drilling: list[Activity], unit: Unit) -> dict[str, Any]:

@@ -2,11 +2,12 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, Func, Max, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, F, Func, Max, Min, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
 from domains.catalog import Agg, Field, Kind, Ratio, Role, Row, Subject, flag, measured, register
+from domains.meanings import Meanings
 from domains.models import DrillingEvent, DrillingJob, Meaning
 from domains.query.buckets import local_date
 from domains.sql import AsFloat, hours_between
@@ -63,7 +64,7 @@ def with_jobs(events: QuerySet[Any], jobs: QuerySet[Any]) -> QuerySet[Any]:
     )
 
 
-def _of_events(row: Row, function: str, column: str) -> Any:
+def _of_events(row: Row, function: str, column: Any) -> Any:
     events = with_jobs(row.visible(DrillingEvent), row.visible(DrillingJob))
     its_own = events.filter(well=OuterRef("well"), job=OuterRef("pk"))
     return Subquery(its_own.values(figure=Func(column, function=function)))
@@ -71,6 +72,12 @@ def _of_events(row: Row, function: str, column: str) -> Any:
 
 def _hours(row: Row) -> Any:
     return hours_between("start_date", Coalesce("end_date", _of_events(row, "MAX", "last_day")))
+
+
+def _npt_hours(row: Row) -> Any:
+    meanings, types = Meanings(Meaning.Scale.ACTIVITY), row.visible(DrillingEvent).values_list("event_type", flat=True)
+    is_npt = Q(event_type__in=[word for word in types.distinct() if meanings.of(word) == "npt"])
+    return _of_events(row, "SUM", Case(When(is_npt, then=hours_between("start_time", "end_time")), default=0.0))
 
 
 def _kind_of_job(name: str) -> Field:
@@ -113,6 +120,7 @@ DRILLING_JOBS = register(
                 role=Role.DEPTH,
                 higher_is_better=None,
             ),
+            _figure("npt_hours", _npt_hours, quantity=Quantity.DURATION),
             Field("planned_days", Kind.NUMBER),
             measured("planned_depth", Quantity.LENGTH, aggregate=Agg.MAX),
             Field("afe_usd", Kind.NUMBER, unit="USD", is_money=True),

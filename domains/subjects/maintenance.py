@@ -1,6 +1,6 @@
-from django.db.models import F, Q
+from django.db.models import Case, F, Q, When
 
-from domains.catalog import Agg, Entity, Field, Kind, Role, Row, Subject, flag, register
+from domains.catalog import Agg, Entity, Field, Kind, Ratio, Role, Row, Subject, flag, register
 from domains.models import Meaning, WorkOrder
 from domains.subjects.purchasing import days_between
 from domains.units import Quantity
@@ -30,8 +30,15 @@ WORK_ORDERS = register(
             Field("cost", Kind.NUMBER, unit_attr="currency", is_money=True, higher_is_better=False),
             Field("currency", Kind.CATEGORY),
             Field("breakdown", Kind.NUMBER),
+            Field("downtime_hours", Kind.NUMBER, quantity=Quantity.DURATION, higher_is_better=False),
             Field(
-                "downtime_hours", Kind.NUMBER, quantity=Quantity.DURATION, role=Role.DURATION, higher_is_better=False
+                "repair_time",
+                Kind.NUMBER,
+                quantity=Quantity.DURATION,
+                aggregate=Agg.MEAN,
+                compute=lambda row: Case(When(breakdown=1, then="downtime_hours")),
+                needs=("breakdown", "downtime_hours"),
+                higher_is_better=False,
             ),
             flag("broke_down", lambda row: Q(breakdown=1), "breakdown", higher_is_better=False),
             days_between("days_overdue", "due_date", "completed_date", or_today=True, role=Role.TIME_OVERDUE),
@@ -58,6 +65,12 @@ WORK_ORDERS = register(
                 "due_date",
                 role=Role.DONE_ON_TIME,
             ),
+            flag(
+                "fell_due",
+                lambda row: Q(due_date__lt=row.today) & ~row.means("status", "cancelled"),
+                "due_date",
+            ),
         ),
+        ratios=(Ratio("compliance", "count", "count", where="on_time", within="fell_due", higher_is_better=True),),
     )
 )

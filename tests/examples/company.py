@@ -6,6 +6,7 @@ from domains.models import (
     Asset,
     Deferment,
     DrillingEvent,
+    DrillingJob,
     ExchangeRate,
     ExposureHours,
     Incident,
@@ -34,7 +35,7 @@ WELLS = {
 NAMES = {
     "well": ["MRB-01", "ULN-01"],
     "field": ["Merbau", "Ulin"],
-    "asset": ["C-710"],
+    "asset": ["C-710", "C-720"],
     "rig": ["Rajawali-3"],
     "location": ["Jetty Lontar"],
     "vendor": ["Tembaga Works"],
@@ -117,6 +118,18 @@ def _rig_work(wells):
             cost_usd=1000,
             rig=rig,
         )
+    for n, (well, kind, start, end) in enumerate(
+        [
+            ("MRB-01", "Drilling", date(2025, 3, 1), date(2025, 3, 5)),
+            ("MRB-01", "Workover", date(2025, 8, 1), date(2025, 8, 3)),
+            ("MRB-02", "Workover", date(2025, 9, 10), date(2025, 9, 10)),
+            (BEING_DRILLED, "Drilling", date(2025, 11, 10), None),
+        ]
+    ):
+        plan = {"planned_days": 4, "planned_depth_m": 1500, "afe_usd": 2500}
+        DrillingJob.objects.create(
+            job_id=f"JOB-50{n}", well=wells[well], type=kind, rig=rig, start_date=start, end_date=end, **plan
+        )
 
 
 def _safety():
@@ -144,6 +157,7 @@ def _safety():
 
 def _orders():
     compressor = Asset.objects.create(name="C-710")
+    Asset.objects.create(name="C-720")
     vendor = Vendor.objects.create(name="Tembaga Works")
     for n, (status, delivered) in enumerate(
         [("approved", None), ("created", None), ("delivered", date(2025, 11, 5))], 1
@@ -169,7 +183,10 @@ def _orders():
             wo_id=f"WO-300{n}",
             type=kind,
             status=status,
+            created_date=due - timedelta(days=20),
             due_date=due,
+            breakdown=kind == "Corrective",
+            downtime_hours=3 * (kind == "Corrective"),
             completed_date=done,
             priority=2,
             cost=5,

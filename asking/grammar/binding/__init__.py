@@ -35,6 +35,7 @@ def assemble(
     reading = read(tagged, places, subject, caller)
     reading.frame.cues.update(known)
     drop_question_tags(reading)
+    idioms.settle(reading)
     text.bind_text(reading)
     times.bind_periods(reading, before.periods if before else [])
     thresholds.bind_numbers(reading)

@@ -2,12 +2,32 @@
 
 from dataclasses import replace
 
-from asking.grammar.reading import Reading, Span
+from asking.grammar.reading import RANK_CUES, Reading, Span
+from domains.catalog import Role
 
 
 def reread(reading: Reading) -> None:
     _combine_done_and_late(reading)
     _combine_done_and_days(reading)
+
+
+def settle(reading: Reading) -> None:
+    """Words that are a rule in one place and something else in another. A rule may say which date a period is of."""
+    _tell_a_thing_from_a_split(reading)
+    for span in reading.spans:  # "MWD problems" are NPT, and "the biggest problem" is a cause
+        field = reading.field_of(span.get("field"))
+        if field and field.role == Role.CAUSE and span.get("flag"):
+            span.drop("field" if reading.any("topic") else "flag")
+
+
+def _tell_a_thing_from_a_split(reading: Reading) -> None:
+    """A pump has breakdowns, but the "cost breakdown" and the "breakdown of orders by area" are splits."""
+    for span in (span for span in reading.spans if span.get("split") and span.get("flag")):
+        beside = filter(None, (reading.beside(span, -1), reading.beside(span, 1, "of")))
+        is_of_rows = any(other.get("hint", "flag") or reading.is_measure(other.get("field")) for other in beside)
+        is_asked_of = reading.any("count", "often", "latest", "earliest", "when", "which", "exists", "why", *RANK_CUES)
+        is_a_thing = span.text.endswith("s") or (is_asked_of and not is_of_rows and not reading.any("by"))
+        span.drop(*(("split",) if is_a_thing else ("flag", "hint")))
 
 
 def _combine_done_and_late(reading: Reading) -> None:

@@ -15,7 +15,7 @@ def bind_text(reading: Reading) -> None:
         span.used = True
         if (lead := reading.beside(span, -1)) and lead.get("contains"):
             lead.used = True
-        _add(reading, span, sense.field, [sense.value] if isinstance(sense.value, str) else list(sense.value))
+        _add(reading, span, sense.field, list(sense.value))
     for opening, sense in reading.unused("contains", "quote") if texts else ():
         if words := _quoted(reading, opening) if sense.kind == "quote" else _sought(reading, opening):
             phrases = [quote.value for word in words if (quote := word.get("quote"))] or _phrases(reading, words)

@@ -1,11 +1,13 @@
 """Lowering a frame whose example names the tool that answers it."""
 
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from asking.grammar.frames import Frame, Unclear
+from core.caller import Caller
 from domains.catalog import Agg, Entity
 from mcp_router.plans import Route
 from mcp_router.registry import tools
@@ -30,12 +32,27 @@ def indicator_routes(frame: Frame) -> list[Route]:
     raise Unclear("cannot_combine")
 
 
+def told_by_its_tool(frame: Frame, caller: Caller) -> list[Route]:
+    """A subject's words may name a tool that tells its rows better than a query does, wherever that tool can."""
+    tool = tools().get(frame.about.words.get("told_by", ""))
+    if not tool or not tool.is_open_to(caller.user) or frame.count_of or frame.periods[1:]:
+        return []
+    with suppress(Unclear):
+        return indicator_routes(frame.but(analysis=tool.name))
+    return []
+
+
+def _measures(frame: Frame) -> list[str]:
+    """With the one that is ranked first."""
+    return list(dict.fromkeys([*(rank.by for rank in frame.ranks if rank.by), *frame.measures]))
+
+
 def _parameters(frame: Frame) -> dict[str, Any]:
     given: dict[str, Any] = {
         "filters": frame.filters,
         "unit": next(iter(frame.units), None),
         "latest": bool(frame.pick),
-        "measures": frame.measures,
+        "measures": _measures(frame),
         "days": frame.days,
     }
     for rank in frame.ranks[:1]:
@@ -53,7 +70,7 @@ def _asks_no_more(frame: Frame, params: Any) -> bool:
         any(value not in (members, [members]) for value in others.values())
         or (frame.group_by and not is_by_member)
         or frame.ranks[1:]
-        or any(rank.by and [rank.by] != frame.measures for rank in frame.ranks)
+        or (frame.ranks and "measures" in params.model_fields and not _measures(frame))
         or (frame.pick and (frame.pick.limit != 1 or not frame.pick.descending))
         or frame.has("share", "trend", "fall", "rise", "change", "none")
     )

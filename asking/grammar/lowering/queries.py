@@ -111,7 +111,7 @@ def _is_a_bare_noun(draft: Draft) -> bool:
     if frame.which or frame.has(*_ASKS_FOR_FIGURES) or draft.names or draft.dimensions(ranked=False):
         return False
     if any(f.field == subject.exceptions for f in draft.filters):
-        return frame.has("weak_noun", "noun", "exists")
+        return frame.has("weak_noun", "noun", "exists") or any(f.op == "contains" for f in draft.filters)
     return subject.purpose != Purpose.LOSSES or frame.has("weak_noun", "exists", "show")
 
 

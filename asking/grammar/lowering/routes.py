@@ -9,7 +9,7 @@ from asking import site
 from asking.cues import Cue
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.lowering.draft import Draft
-from asking.grammar.lowering.indicators import indicator_routes
+from asking.grammar.lowering.indicators import indicator_routes, told_by_its_tool
 from asking.grammar.lowering.prices import price_routes
 from asking.grammar.lowering.queries import queries_for
 from asking.grammar.lowering.rules import asks_why_it_was_down, with_the_present
@@ -47,6 +47,7 @@ def routes_for(frame: Frame, caller: Caller) -> list[Route]:
         return routes
     frame = with_the_present(frame, caller)
     for analysis in (
+        told_by_its_tool,
         _attainment,
         _injury_rates,
         _change,

@@ -1,10 +1,12 @@
 """Model fields that behave alike on SQLite and MySQL."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import lookups
+from django.db.models.fields.json import KeyTransform, KeyTransformIContains
 
 if TYPE_CHECKING:
     CharField = models.CharField[str, str]
@@ -28,5 +30,25 @@ class IgnoringCase(lookups.Lookup):
         return (f"{sql} COLLATE utf8mb4_general_ci" if connection.vendor == "mysql" else sql), params
 
 
-for _lookup in (lookups.IExact, lookups.IContains, lookups.IStartsWith, lookups.IEndsWith, lookups.IRegex):
+class InAnyAlphabet(lookups.Lookup):
+    """SQLite's LIKE knows the cases of ASCII letters only, and would miss "Émile" for "émile"."""
+
+    def as_sqlite(self, compiler: Any, connection: BaseDatabaseWrapper) -> Any:
+        if isinstance(self.rhs, str) and not self.rhs.isascii():
+            return lookups.IRegex(self.lhs, re.escape(self.rhs)).as_sql(compiler, connection)
+        return self.as_sql(compiler, connection)
+
+
+class IContains(InAnyAlphabet, lookups.IContains):
+    pass
+
+
+class KeyIContains(InAnyAlphabet, KeyTransformIContains):
+    pass
+
+
+models.CharField.register_lookup(IContains)
+models.TextField.register_lookup(IContains)
+KeyTransform.register_lookup(KeyIContains)
+for _lookup in (lookups.IExact, IContains, lookups.IStartsWith, lookups.IEndsWith, lookups.IRegex):
     ExactCharField.register_lookup(type(_lookup.__name__, (IgnoringCase, _lookup), {}))

@@ -10,9 +10,11 @@ from pydantic_core import to_jsonable_python
 
 from core.access import Person, can
 from core.caller import Caller
+from core.phrases import listed
 from core.refusals import Forbidden
 from core.validation import validated
-from domains.catalog import SUBJECTS, Subject
+from domains.catalog import SUBJECTS, Subject, subject_of
+from domains.phrases import say
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,14 @@ class Tool:
     def call(self, arguments: Mapping[str, Any], caller: Caller) -> Any:
         """Return the result as JSON values, or raise a Refusal."""
         if not self.is_open_to(caller.user):
-            raise Forbidden(f"Your account may not use {self.name}.")
+            raise Forbidden(self._why_closed(caller))
         return to_jsonable_python(self.run(self.validate(arguments), caller))
+
+    def _why_closed(self, caller: Caller) -> str:
+        """It names the records, which people know, and not the tool."""
+        closed = [model for model in self.reads if not can(caller.user, "view", model)]
+        labels = [s.label(caller.lang) if (s := subject_of(m)) else str(m._meta.verbose_name_plural) for m in closed]
+        return say(caller.lang, "forbidden", subject=listed(labels or [self.name], caller.lang))
 
 
 _tools: dict[str, Tool] = {}

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from asking import site
+from asking.chosen.parameters import label_of
 from asking.composing.figures import tell_figures
 from asking.composing.groups import tell_groups
 from asking.composing.passages import tell_nearest, tell_quotes
@@ -15,10 +16,9 @@ from asking.quoting import Demands
 from asking.replies import Parsed
 from core.caller import Caller
 from core.phrases import sentence
-from domains.catalog import SUBJECTS
 from domains.query import Query, Table
 from mcp_router.plans import Outcome, Source, Understanding
-from mcp_router.tools.queries import PREFIX, query_in
+from mcp_router.tools.queries import query_in
 from rag.quotes import Quoted
 
 _OUTCOME_OF_REASON: dict[str | None, Outcome] = {"unknown_name": "clarify", "invalid": "clarify"}
@@ -88,14 +88,8 @@ def _failed(source: Source, caller: Caller) -> Composed:
     outcome = _OUTCOME_OF_REASON.get(source.reason, "declined")
     if source.reason in ("not_recorded", "unknown_name", "forbidden"):
         return Composed(outcome, source.error or "")
-    subject = SUBJECTS.get((source.route.tool or "").removeprefix(PREFIX))
-    what = (
-        say(caller.lang, "documents")
-        if source.route.kind == "rag"
-        else subject.label(caller.lang)
-        if subject
-        else source.route.tool
-    )
+    is_a_search = source.route.kind == "rag"
+    what = say(caller.lang, "documents") if is_a_search else label_of(source.route.tool or "", caller.lang)
     return Composed(outcome, say(caller.lang, "failed", what=what, error=source.error))
 
 

@@ -60,7 +60,9 @@ def _completed(wording: Wording, question: Question) -> str | None:
     for piece in wording.pieces:
         words = piece if isinstance(piece, str) else filled(piece)
         if isinstance(piece, Slot) and piece.period and words != piece.typed:  # "in May", but not "in yesterday"
-            text = re.sub(rf"(?i)\b(?:{'|'.join(words_that_are('before_a_period'))}) $", "", text)
+            leads = rf"(?i)\b(?:{'|'.join(words_that_are('before_a_period'))}) "
+            typed = re.search(rf"{leads}(?={re.escape(words)})", question.tagged.text)
+            text = re.sub(f"{leads}$", "", text) + (typed[0] if typed else "")
         text += words
     rest = [token.text for i, token in enumerate(question.tokens) if i not in used and tells(token)]
     return text if all(word in _fillers() or _begins_a_word(word, wording) for word in rest) else None

@@ -148,7 +148,7 @@ class ReviewAdmin(GatedAdmin):
             "then": _described(review.reply, reply_for(request.user, review)),
             "now": now,
             "explanation": now["reply"]["explanation"] if now else self._explained(request, review),
-            "before": review.conversation.turns.filter(number=review.number - 1).values_list("question", flat=True),
+            "before": _asked_before(review),
             "lessons": [
                 (label, reverse(f"admin:domains_{model._meta.model_name}_add"))
                 for label, model in LESSONS
@@ -174,6 +174,13 @@ class ReviewAdmin(GatedAdmin):
             self.message_user(request, str(refusal), messages.ERROR)
             return None
         return _described(reply, reply)
+
+
+def _asked_before(review: Review) -> list[str]:
+    """A question that was asked again, or corrected, follows on from its own thread."""
+    if review.thread:
+        return [step["question"] for step in review.thread[:-1]]
+    return list(review.conversation.turns.filter(number=review.number - 1).values_list("question", flat=True))
 
 
 def _described(reply: Any, seen: dict[str, Any] | None) -> dict[str, Any]:

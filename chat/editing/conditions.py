@@ -87,7 +87,8 @@ class ConditionForm(PartForm):
     def _input(self, value: Any, label: str) -> forms.Field:
         options: dict[str, Any] = {"label": label, "required": False}
         if self.kind == Kind.NUMBER:
-            return forms.FloatField(initial=value, **options)
+            is_exact = value is None or float(value) == value  # as the browser will send it back
+            return forms.FloatField(initial=value if is_exact else float(value), **options)
         if self.kind not in (Kind.DATE, Kind.TIME):
             return forms.CharField(initial=None if value is None else str(value), **options)
         moment = datetime.fromisoformat(str(value)) if value else None

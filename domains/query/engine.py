@@ -47,7 +47,7 @@ def run(query: Query, caller: Caller) -> Table:
     pairs = zip(asked, query.filters, strict=True)
     if members := {found.field: found.values for given, found in pairs if given.among and found.op == "in"}:
         table.summary["members"] = members
-    table.chart = chart = chart_for(query, table)
+    table.chart = chart = chart_for(query, table, caller.lang)
     if chart and chart.kind == "line" and not query.limit and len(table.rows) < table.row_count <= MAX_POINTS:
         drawn = {chart.x, *chart.y, chart.series, "unit"}
         whole = (_compare if query.compare_with else _run_one)(query.but(limit=MAX_POINTS), caller)

@@ -167,4 +167,5 @@ def test_names_complete_only_from_what_the_user_may_read(field, engineer, buyer)
     assert completed(engineer, "oil from mer")["names"] == ["MERAK-1", "MERAK-2"]
     assert completed(engineer, "the rak")["names"] == completed(engineer, "tell me")["names"] == []
     assert completed(buyer, "oil from mer")["names"] == []
-    assert completed(buyer, "orders from sentosa v") == {"typed": "sentosa v", "names": ["Sentosa Valves"]}
+    found = completed(buyer, "orders from sentosa v")
+    assert (found["typed"], found["names"]) == ("sentosa v", ["Sentosa Valves"])

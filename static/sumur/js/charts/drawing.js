@@ -19,6 +19,7 @@ export const [RISE, FALL, NEUTRAL, MARK] = ["#2f9461", "#d9564e", "#8793a0", "#d
 // Times are in the site's zone. Read as UTC without their offset, they show as site time in any browser.
 export const wallClock = (iso) => Date.parse(iso.length > 10 ? `${iso.slice(0, 19)}Z` : iso);
 export const distinct = (values) => [...new Set(values)];
+const TIMES = ["date", "month", "time"];
 const pen = document.createElement("canvas").getContext("2d");
 // Labels may use all of the canvas, and no more.
 export const INSIDE = { outerBounds: { left: 4, right: 4, top: 0, bottom: 6 } };
@@ -75,7 +76,7 @@ export class Drawing {
     this.format = formats(look.lang);
     this.x = this.column(this.chart.x);
     if (this.chart.points && !this.x.type) this.x.type = "time"; // readings, drawn beside a table of something else
-    this.overTime = ["date", "month", "time"].includes(this.x.type);
+    this.overTime = TIMES.includes(this.x.type);
   }
 
   column(name) {
@@ -91,9 +92,10 @@ export class Drawing {
     return Math.ceil(Math.max(0, ...texts.map((text) => pen.measureText(text).width)));
   }
 
-  label(value) {
+  label(value, column = this.x) {
     if (value === null || value === "") return "–";
-    return this.overTime ? (this.format[this.x.name] ?? this.format[this.x.type])(wallClock(value)) : String(value);
+    const isTime = TIMES.includes(column.type);
+    return isTime ? (this.format[column.name] ?? this.format[column.type])(wallClock(value)) : String(value);
   }
 
   // One trace for each measure, member of the series and unit: different units never share an axis.
@@ -124,7 +126,7 @@ export class Drawing {
           : trace.unit;
       const twins = all.filter((other) => other.column === trace.column && other.member === trace.member);
       const parts = [
-        trace.member,
+        trace.member && this.label(trace.member, this.column(series)),
         (!trace.member || measures.length > 1) && trace.column.label,
         twins.length > 1 && trace.unit,
       ];

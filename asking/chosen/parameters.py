@@ -51,7 +51,9 @@ def subjects_read(name: str | None) -> list[Subject]:
 def field_selected_by(tool: str | None, parameter: str) -> tuple[Subject, Field] | None:
     """For an analysis's parameter such as `wells`, the field whose values it takes."""
     wanted = _SELECTS.get(parameter.removeprefix(EXCEPT))
-    found = ((s, f) for s in subjects_read(tool) for f in s.fields if wanted in (f.entity, f.role))
+    found = (
+        (s, f) for s in (*subjects_read(tool), *SUBJECTS.values()) for f in s.fields if wanted in (f.entity, f.role)
+    )
     return next(found, None) if wanted else None
 
 

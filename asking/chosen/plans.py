@@ -10,8 +10,11 @@ from asking.chosen.parameters import Ends, ends_of, periods_in, with_periods_mov
 from asking.tagging import Tagged, tag
 from asking.tagging.dates import When, resolve
 from asking.tagging.tags import Tag
+from asking.tokens import vocabulary
 from core.caller import Caller
+from core.formats import Lang
 from domains.analyses.common import period_before
+from domains.catalog import split_words
 from domains.query import Period
 from mcp_router.plans import Route
 
@@ -50,6 +53,10 @@ class Chosen(BaseModel):
     def as_dated(self, caller: Caller) -> Self:
         """With the same dates, and without the words that no longer mean them."""
         return self.with_routes(self.routes, {w: p for w, p in self.worded.items() if period_named(w, caller) == p})
+
+
+def usual_periods(lang: Lang) -> list[str]:
+    return split_words(vocabulary("chosen")["periods"][lang])
 
 
 def with_baselines(moves: Mapping[Ends, Ends]) -> dict[Ends, Ends]:
@@ -92,6 +99,8 @@ def _wordings(questions: Iterable[str], caller: Caller) -> list[str]:
     """The words that name periods, the latest first. After "last month", "the month before" is two months ago."""
     tagged = [tag(question, caller) for question in questions]
     named = [(each.typed(t.start, t.end), t.sense.value) for each in reversed(tagged) for t in period_tags(each)]
+    if tagged and not named:  # so the period is a default or a verified question's, which goes with the day
+        return usual_periods(caller.lang)
     wordings = [words for words, when in named if not when.previous]
     are_relative = [bool(when.left and when.left.fixed) for _words, when in named if not when.previous]
     for unit in {when.previous for _words, when in named} & {"day", "week", "month", "quarter", "year"}:

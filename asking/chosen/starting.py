@@ -32,18 +32,17 @@ def likeliest_subject(question: str, caller: Caller) -> Subject:
 def from_question(question: str, tool: str, caller: Caller) -> Route:
     """With what can be read of the question. Its other words are passed over."""
     tagged = tag(question, caller)
-    for subject in subjects_read(tool)[:1]:
-        with suppress(*_FAILURES):
-            return _route(tool, assemble(tagged, list(range(len(tagged.tokens))), subject, caller).frame, caller)
+    subject = next(iter(subjects_read(tool)), None) or likeliest_subject(question, caller)
+    with suppress(*_FAILURES):
+        return _route(tool, assemble(tagged, list(range(len(tagged.tokens))), subject, caller).frame, caller)
     return bare(tool)
 
 
 def from_route(route: Route, tool: str, caller: Caller) -> Route:
     """With those of the route's names, and its period, that mean something to this tool."""
-    source, subjects = frame_of(route), subjects_read(tool)
-    if not (source and subjects):
+    if not (source := frame_of(route)):
         return bare(tool)
-    frame = Frame(subject=subjects[0].name)
+    frame = Frame(subject=next(iter(subjects_read(tool)), source.about).name)
     with suppress(*_FAILURES):
         if frame.about is source.about:
             return _route(tool, frame.but(filters=source.filters, periods=source.periods), caller)

@@ -7,12 +7,13 @@ from asking import site
 from asking.chosen.answering import is_valid, say, understanding_of
 from asking.chosen.parameters import Ends, ends_of, periods_in, selections_in, subjects_in, with_periods_moved
 from asking.chosen.plans import period_of, period_tags, with_baselines
+from asking.grammar.binding.times import completed
 from asking.replies import Parsed
 from asking.tagging import Tagged
 from asking.tagging.linked import note_on
 from asking.tagging.tags import Tag
 from asking.tokens import tokenize
-from asking.verified.wordings import Slot, Wording, name_tags, tells, words_that_are
+from asking.verified.wordings import MAX_TOKENS, Slot, Wording, name_tags, tells, words_that_are
 from core.caller import Caller
 from core.models import User
 from mcp_router.plans import Route
@@ -44,7 +45,8 @@ def is_open_to(user: User, wording: Wording) -> bool:
 
 def verified(tagged: Tagged, caller: Caller, needs_a_slot: bool = False) -> Parsed | None:
     """The wording with the most words of its own answers. Of two as long that disagree, neither does."""
-    if not (wordings := [wording for wording in approved() if wording.slots or not needs_a_slot]):
+    wordings = [wording for wording in approved() if wording.slots or not needs_a_slot]
+    if not wordings or len(tagged.tokens) > MAX_TOKENS:
         return None
     question = Question(tagged)
     matched = [
@@ -117,11 +119,11 @@ def _filled(wording: Wording, fillings: list[Filling], tagged: Tagged, caller: C
 def _moves(wording: Wording, fillings: list[Filling], tagged: Tagged, caller: Caller) -> dict[Ends, Ends] | None:
     """Where each period of the plan goes. None if one that the question's own period should move cannot follow it."""
     chosen, slotted = wording.chosen, {}
-    for slot, tags in fillings:
-        if slot.period:
-            if not (period := period_of(tags[0].sense.value, tagged.today, slot.ahead)):
-                return None
-            slotted[ends_of(slot.period)] = ends_of(period)
+    dated = [(slot, tags[0].sense.value) for slot, tags in fillings if slot.period]
+    for (slot, _typed), when in zip(dated, completed([when for _slot, when in dated], []), strict=True):
+        if not (slot.period and (period := period_of(when, tagged.today, slot.ahead))):
+            return None
+        slotted[ends_of(slot.period)] = ends_of(period)
     now = chosen.on(caller, tagged.today).worded
     worded = {ends_of(period): ends_of(now.get(words, period)) for words, period in chosen.worded.items()}
     moves = with_baselines(worded) | with_baselines(slotted) | worded | slotted

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from asking.chosen.answering import say
 from asking.chosen.parameters import Json, Selection, ends_of, nodes_in, periods_in, selections_in
-from asking.chosen.plans import Chosen, period_of, period_tags
+from asking.chosen.plans import Chosen, period_of, period_tags, with_baselines
+from asking.grammar.binding.times import completed
 from asking.tagging import Tagged, tag
 from asking.tagging.directory import PART
 from asking.tagging.tags import Tag
@@ -21,7 +22,9 @@ from domains.catalog import SUBJECTS, Entity, Kind, Subject, split_words
 from domains.keys import name_key
 from domains.phrases import say as say_of_records
 from domains.query import Period
+from domains.query.describe import period_text
 
+MAX_TOKENS = 150
 _OF_THE_MOMENT = ("current", "latest", "upcoming", "since_last")
 
 
@@ -70,6 +73,13 @@ class Wording(BaseModel):
             terms.append(piece)
         return terms
 
+    @property
+    def fixed_periods(self) -> list[Period]:
+        """Those of its plan that move neither with a slot nor with the day."""
+        moving = [ends_of(each) for each in (*self.chosen.worded.values(), *(s.period for s in self.slots)) if each]
+        moved = with_baselines(dict(zip(moving, moving, strict=True)))
+        return [Period.model_validate(node) for node, _ in periods_in(self.chosen.routes) if ends_of(node) not in moved]
+
     def pattern(self, lang: Lang) -> str:
         return "".join(piece if isinstance(piece, str) else f"{{{piece.kind(lang)}}}" for piece in self.pieces)
 
@@ -106,6 +116,8 @@ def is_ahead(period: Json, subject: Subject | None) -> bool:
 def wording_for(question: str, chosen: Chosen, caller: Caller) -> Wording:
     """Raises a Refusal where the plan could not follow the question's names and periods to others."""
     tagged = tag(question, caller, caller.lang)
+    if len(tagged.tokens) > MAX_TOKENS:
+        raise Refusal(say(caller.lang, "too_long", n=MAX_TOKENS))
     if any(each.start == 0 and each.sense.kind == "follow" for each in tagged.tags):
         raise Refusal(say(caller.lang, "follows_on"))
     slots = _name_slots(tagged, chosen)
@@ -115,6 +127,8 @@ def wording_for(question: str, chosen: Chosen, caller: Caller) -> Wording:
     worded = {words: period for words, period in chosen.worded.items() if ends_of(period) not in slotted}
     wording = Wording(pieces=list(_pieces(tagged, slots)), chosen=chosen.with_routes(chosen.routes, worded))
     _refuse_moving_dates(tagged, wording)
+    if slotted and wording.fixed_periods:  # "against last year" must not stay put while its period moves
+        raise Refusal(say(caller.lang, "fixed_period", period=period_text(wording.fixed_periods[0], caller.lang)))
     if not any(isinstance(term, str) and term[0].isalpha() for term in wording.terms):
         raise Refusal(say(caller.lang, "no_words"))
     return wording
@@ -145,10 +159,11 @@ def _holds(selection: Selection, each: Tag) -> bool:
 def _period_slots(tagged: Tagged, chosen: Chosen, taken: set[int]) -> dict[range, Slot]:
     held = [(ends_of(node), is_ahead(node, subject)) for node, subject in periods_in(chosen.routes)]
     slots: dict[range, Slot] = {}
-    for each in (each for each in period_tags(tagged) if taken.isdisjoint(range(each.start, each.end))):
+    named = [each for each in period_tags(tagged) if taken.isdisjoint(range(each.start, each.end))]
+    for each, when in zip(named, completed([each.sense.value for each in named], []), strict=True):
         typed = tagged.typed(each.start, each.end)
         for ends, ahead in held:
-            period = period_of(each.sense.value, tagged.today, ahead)
+            period = period_of(when, tagged.today, ahead)
             is_free = all(ends_of(slot.period) != ends for slot in slots.values() if slot.period)
             if period and is_free and (ends_of(period) == ends or chosen.wording_of(ends) == typed):
                 slots[range(each.start, each.end)] = Slot(
@@ -188,11 +203,9 @@ def _is_bound(node: Json, subject: Subject | None, value: str, bound: list[tuple
 
 def _refuse_moving_dates(tagged: Tagged, wording: Wording) -> None:
     """ "Now" and "since the last LTI" were turned into dates, which are right only today."""
-    chosen = wording.chosen
-    known = {ends_of(period) for period in (*chosen.worded.values(), *(s.period for s in wording.slots)) if period}
-    periods = [node for node, _subject in periods_in(chosen.routes)]
-    is_of_the_moment = any(each.sense.kind in _OF_THE_MOMENT for each in tagged.tags) and not known
-    if any(node.get("of_event") or is_of_the_moment for node in periods):
+    is_of_the_moment = any(each.sense.kind in _OF_THE_MOMENT for each in tagged.tags)
+    is_from_an_event = any(node.get("of_event") for node, _subject in periods_in(wording.chosen.routes))
+    if is_from_an_event or (is_of_the_moment and wording.fixed_periods):
         raise Refusal(say(tagged.lang, "moving_period"))
 
 

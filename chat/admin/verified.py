@@ -14,7 +14,6 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 
-from asking.chosen.parameters import ends_of, periods_in
 from asking.verified.wordings import Wording
 from chat import verified
 from chat.models import VerifiedQuestion
@@ -25,7 +24,6 @@ from core.admin.base import GatedAdmin
 from core.admin.navigation import Menu, Section
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS
-from domains.query import Period
 from domains.query.describe import period_text
 
 State, Verdict = VerifiedQuestion.State, VerifiedQuestion.Verdict
@@ -147,15 +145,11 @@ def _mark(row: VerifiedQuestion) -> str:
 
 def _described(wording: Wording) -> dict[str, Any]:
     lang, chosen = page_lang(), wording.chosen
-    moving = {ends_of(period) for period in (*chosen.worded.values(), *(s.period for s in wording.slots)) if period}
-    periods = (
-        Period.model_validate(node) for node, _subject in periods_in(chosen.routes) if ends_of(node) not in moving
-    )
     return {
         "pattern": wording.pattern(lang),
         "slots": [(slot.kind(lang), slot.typed) for slot in wording.slots],
         "relative": list(chosen.worded),
-        "fixed": [] if moving else list(dict.fromkeys(period_text(period, lang) for period in periods)),
+        "fixed": list(dict.fromkeys(period_text(period, lang) for period in wording.fixed_periods)),
         "plan": json.dumps(
             [route.model_dump(exclude_defaults=True) for route in chosen.routes], indent=2, ensure_ascii=False
         ),

@@ -122,7 +122,7 @@ def item_type(step: Step, name: str) -> tuple[Any, bool]:
 
 def option_label(step: Step, value: Any) -> str:
     """An analysis's option is often the name of a column or of a span of time."""
-    if isinstance(value, str) and (is_bucket(value) or value in step.subject.words["fields"]):
+    if isinstance(value, str) and step.fields and (is_bucket(value) or value in step.subject.words["fields"]):
         return group_label(step.subject, value, step.caller.lang)
     return (
         say(step.caller.lang, f"option_{value}") if f"option_{value}" in say.entries else str(value).replace("_", " ")
@@ -198,6 +198,6 @@ def _options(step: Step, name: str) -> list[Any]:
         return list(get_args(kind))
     if isinstance(kind, type) and issubclass(kind, Enum):
         return [each.value for each in kind]
-    if name == "measures" and kind is str:
+    if name == "measures" and kind is str and step.fields:
         return [*(f.name for f in step.subject.fields if f.kind == Kind.NUMBER), *step.subject.ratio_by_name]
     return []

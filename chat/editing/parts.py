@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from asking.chosen.parameters import EXCEPT, field_selected_by, label_of, subjects_read
+from asking.chosen.parameters import EXCEPT, field_selected_by, label_of
 from chat.editing.conditions import ConditionForm, why_fixed
 from chat.editing.figures import GroupForm, MeasureForm, RankingForm, RollupForm, orders_of, query_of
 from chat.editing.forms import NamesForm, OptionForm, PartForm, ToolForm, item_type, option_label, parameter_label
@@ -157,7 +157,7 @@ def _of_an_analysis(step: Step) -> Iterator[Part]:
 
 
 def _takes_conditions(step: Step, name: str) -> bool:
-    return item_type(step, name) == (Filter, True)
+    return bool(step.fields) and item_type(step, name) == (Filter, True)
 
 
 def _title(step: Step, name: str) -> str:
@@ -178,10 +178,8 @@ def _option(place: Place) -> Part:
 
 def additions(step: Step) -> dict[str, list[Part]]:
     """What can be added, under headings."""
-    if not subjects_read(step.tool):
-        return {}
     found = {_("Add"): list(_query_additions(step) if step.query else _analysis_additions(step))}
-    columns = {field.name: step.label(field.name) for field in step.subject.fields}
+    columns = {field.name: step.label(field.name) for field in step.fields}
     if "filters" in step.declared and _takes_conditions(step, "filters"):
         found[_("Filter by")] = _new_conditions(step, "filters", columns)
     if (query := step.query) and query.group_by:

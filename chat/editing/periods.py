@@ -9,11 +9,10 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from asking.chosen.parameters import Ends, dated, ends_of
-from asking.chosen.plans import period_named
+from asking.chosen.plans import period_named, usual_periods
 from chat.editing.conditions import date_field, time_field
 from chat.editing.forms import PartForm
-from chat.editing.phrases import say
-from domains.catalog import Kind, split_words
+from domains.catalog import Kind
 
 _DAY = timedelta(days=1)
 _EDGES = {"first_day", "last_day", "from_time", "to_time"}
@@ -24,13 +23,13 @@ class PeriodForm(PartForm):
         step, held = self.step, self.held or {}
         start, end = ends_of(held)
         own = step.chosen.wording_of((start, end))
-        wordings = dict.fromkeys(filter(None, [own, *split_words(say(step.caller.lang, "periods"))]))
+        wordings = dict.fromkeys(filter(None, [own, *usual_periods(step.caller.lang)]))
         choices = [(words, capfirst(words)) for words in wordings]
         self.choose("words", _("When"), choices, own, blank=_("These dates"))
         self.fields["first_day"] = date_field(start and start.date(), label=_("First day"), required=False)
         last = end and (end - _DAY if end.time() == time.min else end).date()
         self.fields["last_day"] = date_field(last, label=_("Last day"), required=False)
-        times = [field for field in step.subject.fields if field.is_time]
+        times = [field for field in step.fields if field.is_time]
         clocks = [edge.time() if edge and edge.time() != time.min else None for edge in (start, end)]
         if any(clocks) or any(field.kind == Kind.TIME for field in times):
             self.fields["from_time"] = time_field(clocks[0], label=_("From (optional)"), required=False)

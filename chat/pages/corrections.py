@@ -69,7 +69,7 @@ def _editor(answered: Answered, thread: list[Step], caller: Caller) -> Editor:
     """Its periods count from now, as they do when a question is asked again."""
     if answered.routes:
         return Editor(_worded(answered.routes, answered, thread).on(caller), caller, answered.edit_url)
-    question = " ".join(step["question"] for step in thread[-1:])
+    question = thread[-1]["question"]
     offered = [tool.name for tool in offered_tools(caller) if is_a_query(tool.name)]
     if not offered:
         raise Forbidden(_("There are no records or documents for your account yet."))

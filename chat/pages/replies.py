@@ -165,6 +165,7 @@ class Reply:
     understood: list[str]
     suggestions: list[str]
     trace_id: str
+    warnings: list[str]  # why a language model's work was set aside
     results: list[Result] = field(default_factory=list)
     cited: list[Passage] = field(default_factory=list)
     uncited: list[Passage] = field(default_factory=list)
@@ -201,6 +202,7 @@ def present(reply: dict[str, Any], asker: Caller, anchor: str) -> Reply:
         understood=[part for part in re.split(r" · |; ", reply.get("understood") or "") if part],
         suggestions=reply.get("suggestions", []),
         trace_id=reply.get("trace_id", ""),
+        warnings=reply.get("warnings", []),
     )
     found = Quoted()
     for source in map(Source.model_validate, reply["sources"]):

@@ -7,7 +7,7 @@ from chat.models import Conversation
 from domains import models
 from tests.pages.conftest import client_of, save_turn
 from tests.pages.editing import SCRIPT
-from tests.pages.markup import document, link, table_rows, text_of
+from tests.pages.markup import document, link, table_rows, text_of, texts
 
 
 def chart_of(question, user):
@@ -34,6 +34,12 @@ def test_a_refusal_names_the_records_and_not_the_tool(field, engineer, buyer):
     turn = save_turn(engineer, "Oil", ("query_production", {}))
     url = link(document(client_of(engineer).get(turn.conversation.get_absolute_url())), "CSV")
     assert "Your account may not see production." in client_of(buyer).get(url).content.decode()
+
+
+def test_the_chat_says_when_the_language_model_failed(engineer):
+    turn = save_turn(engineer, warnings=["It answered 503: <busy>."])
+    notices = texts(document(client_of(engineer).get(turn.conversation.get_absolute_url())), "warning")
+    assert "The language model failed, so this answer was made without it. It answered 503: <busy>." in notices
 
 
 @pytest.mark.parametrize("where", ["question", "answer"])

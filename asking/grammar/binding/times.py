@@ -43,7 +43,7 @@ def bind_periods(reading: Reading, earlier: list[Period]) -> None:
         return
 
     periods: list[Period] = []
-    for span, when in zip(mentions, _completed(list(mentions.values()), earlier), strict=True):
+    for span, when in zip(mentions, completed(list(mentions.values()), earlier), strict=True):
         own = [clock for at, clock in clocks if min(mentions, key=lambda mention: _apart(mention, at)) is span]
         shared = [clock for _, clock in clocks] if len(clocks) == 1 else []
         try:
@@ -183,7 +183,7 @@ def _compares_times(reading: Reading, when: When) -> bool:
     return is_a_change or (reading.any("compare") and names < 2)
 
 
-def _completed(whens: list[When], earlier: list[Period]) -> list[When]:
+def completed(whens: list[When], earlier: list[Period]) -> list[When]:
     """In "January vs February 2010" both are of 2010, and so is a February that follows that question."""
     dated = [point for when in whens for point in (when.right, when.left) if point and point.month]
     if earlier and (day := earlier[-1].first_day):

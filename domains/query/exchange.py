@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 from typing import Any
 
-from django.db.models import Count, DecimalField, FloatField, Func, Min, Q, QuerySet, Value
+from django.db.models import Count, DecimalField, FloatField, Func, Min, Q, QuerySet, Sum, Value
 from django.db.models.expressions import Case, ExpressionWrapper, F, When
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import IsNull
@@ -13,15 +14,16 @@ from django.utils import timezone
 from core import formats
 from core.access import visible
 from core.caller import Caller
-from core.phrases import listed
+from core.phrases import Phrases, listed
 from core.refusals import NotRecorded
-from domains.catalog import Field, Kind, Row
+from domains.catalog import Agg, Field, Kind, Row
 from domains.models import ExchangeRate
 from domains.query.scope import Scope
 from domains.query.spec import Query
 from domains.sql import AsFloat, DateOfEpoch, EpochSeconds
 
 BASE = "USD"
+say = Phrases(Path(__file__).with_suffix(".toml"))
 
 
 class _PerUsd(Func):
@@ -40,6 +42,7 @@ class Exchange:
     """`subject` is the query's, but for the amounts that it asks for in a currency, which are computed in that one."""
 
     def __init__(self, query: Query, caller: Caller) -> None:
+        self.query = query
         self.original = self.subject = subject = query.about
         asked = ((subject.by_name.get(m.name), (m.unit or "").upper()) for m in (*query.measures, *query.show))
         self.wanted = {
@@ -91,6 +94,17 @@ class Exchange:
             if count := foreign.count():
                 held_in = listed(sorted(set(foreign.values_list("held_in", flat=True).distinct())), scope.lang)
                 scope.note("converted", n=count, have=held_in, want=wanted, date=scope.label(self.original.time))
+                self._note_unconverted(scope, field, valued)
+
+    def _note_unconverted(self, scope: Scope, field: Field, rows: QuerySet[Any]) -> None:
+        """ "The total in USD" may also have meant that of the orders in dollars."""
+        wanted, query = self.wanted[field], self.query
+        is_one_total = not query.group_by and any((m.agg or field.aggregate) == Agg.SUM for m in query.measures)
+        if is_one_total and field.unit_attr:
+            own = rows.filter(**{field.unit_attr: wanted}).aggregate(total=Sum(_amount(scope, field)))["total"]
+            if own:
+                amount = formats.amount(float(round(own, 2)), wanted, scope.lang)
+                scope.notes.append(say(scope.lang, "unconverted", want=wanted, amount=amount))
 
 
 class _AsMoney(Func):

@@ -29,7 +29,9 @@ SEEDS = {
     "exposure_hours": "month,location,hours\n2025-09,Rig,86400\n2025-09-01,Rig,1.125\n",
     "purchase_orders": "po,vendor,amount,currency,description\n007,=Acme,123456789012.34,IDR,''=1+1\n+8,,1,USD,@x\n",
     "work_orders": "wo,priority,description,cost\nW1,1,- seal,1.5\nW2,,=HYPERLINK(A1),\n",
-    "signals": "tag,unit,name\nT-1,%,Level\nT-2,psi,\n",
+    "order_lines": "po,line,vendor,qty,price,currency\n007,1,=Acme,2.5,0.123456,USD\n8,10,,1,1500000,IDR\n",
+    "exchange_rates": "date,currency,rate\n2025-09-01,IDR,16250.5\n2025-09-01,EUR,0.855\n",
+    "signals": "tag,unit,name,high limit\nT-1,%,Level,92.5\nT-2,psi,,\n",
     "readings": "tag,ts_utc,value,quality\nT-1,2025-09-01 00:00:00.000123,1.2e-9,0\nT-1,2025-09-01 17:00,1e20,1\n",
 }
 
@@ -93,7 +95,9 @@ def test_every_column_of_a_template_is_understood(load, kind, lang):
     with translation.override(lang):
         header = content_of(exports.template(all_kinds()[kind], "csv")).decode("utf-8-sig")
     fields = sorted(find_kind(kind).shown_fields, key=lambda field: field.name not in find_kind(kind).key)
-    row = [date(2025, 9, 2).isoformat() if f.is_time else "2" if f.is_number else "IDR" for f in fields]
+    fields = [field for field in fields if field.name not in find_kind(kind).rules.get("alongside", [])]
+    numbers = {"per_usd": "16000", "low_limit": "1", "breakdown": "1"}
+    row = [str(date(2025, 9, 2)) if f.is_time else numbers.get(f.name, "2") if f.is_number else "IDR" for f in fields]
     report = load(kind, header + (";" if lang == "id" else ",").join(row))
     assert (report.created, set(report.columns)) == (1, {field.name for field in fields})
 

@@ -107,11 +107,11 @@ def _bind_units(reading: Reading) -> list[Span]:
 
 
 def _says_which_rows(reading: Reading, currency: Span) -> bool:
-    """ "Rupiah orders" and "in USD only" select rows, where "the total in USD" may ask for a conversion."""
+    """ "Rupiah orders", "our USD spend" and "in USD only" select rows. "The total in USD" may ask to convert."""
     neighbours = [s for s in reading.spans if s.start == currency.end or s.end == currency.start]
     is_joined = any(span.get("and", "or", "compare") for span in neighbours)
     noun = next((s for s in neighbours if (s.start == currency.end) == (reading.tagged.lang == "en")), None)
-    is_restricted = any(span.text in _ONLY for span in reading.spans)
+    is_restricted = any(span.text in _ONLY for span in reading.spans) or reading.word_before(currency) == "our"
     return not (is_joined or reading.any("converted")) and (reading.is_noun(noun) or is_restricted)
 
 

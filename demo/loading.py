@@ -76,6 +76,7 @@ class _Loader:
     def load(self, operations: Operations) -> dict[str, int]:
         wells = self.store("wells", production.wells(operations))
         self.store("production", production.production(operations, wells))
+        self.store("well_tests", production.well_tests(operations, wells))
         self.store("targets", production.targets(operations, wells))
         self.store("deferments", production.deferments(operations, wells))
         rigs = self.store("drilling_events", (Rig(name=name) for name in production.rigs(operations)))

@@ -32,6 +32,7 @@ MOST_RANKED = 100  # a bigger number is no "top N"
 _POINTS_BACK: tuple[Cue, ...] = ("and", "follow", "that", "same_time")
 _PICKS_IN_TIME: tuple[Cue, ...] = ("latest", "current", "earliest", "upcoming", "since_last", "when")
 _HARMLESS_CUES: set[Cue] = {"possessed", "follow", "together", "of", "only", "that", "same_time", "borrowed"}
+_LEFT_TO_THE_CHECK: set[Cue] = {"rate", "compare", "mean"}  # beside an analysis, whose traits say if it gives them
 _NARROWING = {"subject", "cues", "filters", "periods", "wells", "pooled", "units", "group_by", "measures"}
 
 
@@ -160,6 +161,8 @@ class Filling:
         parts = self.example.plan
         if self._guesses_the_latest() or self.example.says not in ("", *(token.text for token in self.tagged.tokens)):
             return None
+        if (titled := self.example.unless_titled) and site.has_documents(self.caller.user, titled):
+            return None
         if len(parts) > 1:
             parts = [part for part in parts if site.has_rows(self.caller.user, part.about)]
         frames = [frame for part in parts if (frame := self._frame(part))]
@@ -232,7 +235,8 @@ class Filling:
                 joining = None
             else:
                 joining += piece.places
-        return places
+        longer = (range(tag.start, tag.end) for tag in self.tagged.tags if tag.sense.kind == "unit")  # "barrels a day"
+        return sorted({*places, *(i for unit in longer if unit.start in places for i in unit)})
 
     def _joins(self, place: int) -> bool:
         return self.tagged.tokens[place].text in (*terms_that_are("joining"), ",", "-")
@@ -275,7 +279,8 @@ class Filling:
         """A bag of terms cannot tell which name or period goes with which of two questions."""
         terms = [piece.term for piece in self.pieces if piece.term and piece.term not in terms_that_are("in_two_parts")]
         words = [token.text for token in self.tagged.tokens[:-1]]
-        return len(set(terms)) < len(terms) or "?" in words or ", and" in " ".join(words) or ", dan" in " ".join(words)
+        repeats = len(set(terms)) < len(terms) and not any(part.analysis for part in self.example.plan)
+        return repeats or "?" in words or ", and" in " ".join(words) or ", dan" in " ".join(words)
 
     def _periods(self, part: Part, asked: list[Period]) -> list[Period]:
         """Today's figures come tomorrow, so where a plan has the latest day for its default, "today" means that."""
@@ -361,7 +366,10 @@ def _only_narrows(said: Frame, part: Part) -> bool:
     )
     return not (
         said.model_dump(exclude=_NARROWING, exclude_defaults=True)
-        or said.cues - _HARMLESS_CUES - (set() if part.usually else {"all_time"})
+        or said.cues
+        - _HARMLESS_CUES
+        - (_LEFT_TO_THE_CHECK if part.analysis else set())
+        - (set() if part.usually else {"all_time"})
         or set(said.measures) - (set(part.measures) or products)
         or (said.group_by and is_shaped)
         or is_contradicted

@@ -7,7 +7,7 @@ from django.db.models import Model, QuerySet
 from core.caller import Caller
 from core.models import User
 from core.refusals import Refusal
-from domains.catalog import SUBJECTS, Role, subject_of
+from domains.catalog import SUBJECTS, Agg, Role, subject_of
 from domains.phrases import say
 from domains.query import caveats, describe
 from domains.query.charts import chart_for
@@ -16,7 +16,7 @@ from domains.query.listing import list_records
 from domains.query.measuring import measure
 from domains.query.nesting import resolved, selection_for
 from domains.query.selection import iso
-from domains.query.spec import COUNT, Measure, Query
+from domains.query.spec import Measure, Query
 from domains.query.table import Column, Table
 
 MAX_POINTS = 6000  # in a chart whose table is cut
@@ -67,7 +67,8 @@ def _run_one(query: Query, caller: Caller) -> Table:
     table.covers = (iso(selection.covers[0]), iso(selection.covers[1])) if selection.covers else None
     table.summary["has_data"] = bool(table.matched) or selection.has_data()
     subject, listed = query.about, {column.name for column in table.columns}
-    totals = [Measure(name=name) for name in subject.summary if name != COUNT and name in listed]
+    adding_up = (name for name in subject.summary if name in listed and subject.by_name[name].aggregate == Agg.SUM)
+    totals = [Measure(name=name) for name in adding_up]
     # Under a ranking, the total of all the rows would be taken for that of the top few.
     if not query.measures and not query.is_ranking and not subject.is_series and table.matched > 1 and totals:
         added = measure(selection_for(query.but(measures=totals, order=None, offset=0, limit=None), caller))

@@ -20,6 +20,7 @@ from domains.models import (
     Target,
     Vendor,
     Well,
+    WellTest,
     WorkOrder,
 )
 
@@ -74,6 +75,7 @@ def _production():
             for n, day in enumerate(DAYS)
             for on in [int(n >= days_off)]
         )
+    WellTest.objects.create(well=wells["MRB-01"], test_date=date(2025, 10, 20), oil_sm3=105)
     injector = Well.objects.create(name="ULN-W1", field="Ulin", status="active", type="injector")
     Production.objects.create(well=injector, date=LAST_DAY, water_injection_sm3=0, hours_on=0)
     for field in ("Merbau", "Ulin"):

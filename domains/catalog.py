@@ -378,7 +378,8 @@ def _days_open(subject: Subject) -> list[Field]:
     unfinished, name = subject.name_of(Role.UNFINISHED), "days_open"
     raised = subject.name_of(Role.START) or (subject.time if subject.shape == Shape.LOG else "")
     declared = {field.name: field for field in subject.fields}
-    if not (unfinished and raised in declared and subject.name_of(Role.STATUS)) or name in declared:
+    has_one = name in declared or subject.name_of(Role.TIME_OPEN)
+    if has_one or not (unfinished and raised in declared and subject.name_of(Role.STATUS)):
         return []
 
     def hours(row: Row) -> Case:

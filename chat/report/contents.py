@@ -80,6 +80,7 @@ def build_report(reader: Caller, day: date | None = None, kind: Kind = "daily") 
     report = Report(draft.span, reader.today, reader.lang, SiteSettings.current().company_name)
     found = _of_a_day(report, draft) if kind == "daily" else _of_a_period(report, draft)
     report.sections = [section for section in found if section.parts or section.remarks]
+    report.brief = [*report.brief, *(section.highlight for section in found if section.highlight)]
     report.warnings, report.production_ends = draft.warnings, draft.production_ends
     return report
 

@@ -69,6 +69,8 @@ class Part:
 
     @property
     def cut(self) -> str:
+        if not self.is_annotated:
+            return ""
         lang, shown, total = self.result.caller.lang, len(self.printed_rows), self.result.table.row_count
         return say(lang, "first_rows", shown=shown, total=formats.number(total, lang)) if shown < total else ""
 
@@ -91,6 +93,7 @@ class Section:
     figures: list[Figure] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    highlight: str = ""  # for the report's opening
 
     def add(self, heading: str, result: Result, if_empty: str) -> None:
         if result.table.rows:

@@ -44,7 +44,7 @@ def _tile(draft: Draft, status: Result, lines: dict[str, dict[str, Any]], key: s
             Detail(draft.say(f"last_{draft.span.kind}", value=formats.number(brief(row["before"]), draft.lang)))
         )
     records = Rows.behind(status.table.model_copy(update={"admin_url": row["admin_url"]}), status.caller)
-    return Figure(row["figure"], row["value"], row["unit"], records.url if records else "", details)
+    return Figure(row["figure"], brief(row["value"]), row["unit"], records.url if records else "", details)
 
 
 def warn_of_gaps(draft: Draft, status: Result | None) -> None:

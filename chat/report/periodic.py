@@ -130,10 +130,21 @@ def outlook(draft: Draft) -> Section:
         ]
         own = [column for column in result.table.columns if column.name not in ("last", "days_left", "plan")]
         plans = [result.table.column("plan")] * (len({row["plan"] for row in rows}) > 1)
-        columns = [*plans, *own, draft.column("attainment", "number", unit="%")]
+        own.insert([column.name for column in own].index("target") + 1, draft.column("attainment", "number", unit="%"))
+        columns = [*plans, *own]
+        section.highlight = _attainment_ahead(draft, rows, days_text(first, last, draft.lang)) if not plans else ""
         heading = draft.say("estimate_for", when=days_text(first, last, draft.lang), day=draft.written(until))
         section.parts.append(_composed(heading, result, columns, rows, result.table.method, *result.table.notes))
     return section
+
+
+def _attainment_ahead(draft: Draft, rows: list[dict[str, Any]], when: str) -> str:
+    shares = [
+        f"{row['product'].lower()} {formats.amount(round(row['attainment'], 1), '%', draft.lang)}"
+        for row in rows
+        if row["attainment"] is not None
+    ]
+    return draft.say("will_attain", when=when, shares=draft.listed(shares)) if shares else ""
 
 
 def wells(draft: Draft, baseline: Period) -> Section:
@@ -180,10 +191,10 @@ def safety(draft: Draft) -> Section:
     section, span = Section(draft.say("safety")), draft.span
     if not draft.has_records_by("hsse_incidents"):
         return section
-    if (safe := draft.look_up("exposure_hours", routes.analysis("safe_hours", Period(end=span.period.end)))) and (
-        safe.table.headline
-    ):
-        section.remarks.append(safe.table.headline)
+    safe = draft.look_up("exposure_hours", routes.analysis("safe_hours", Period(end=span.period.end)))
+    if safe and safe.table.rows and (row := safe.table.rows[0])["last_lti"]:
+        day = draft.written(date.fromisoformat(row["last_lti"]))
+        section.highlight = draft.say("safe_hours", n=round(row["safe_hours"]), day=day)
     section.parts += _injury_rates(draft)
     if found := draft.look_up("hsse_incidents", routes.listed("hsse_incidents", period=span.period)):
         columns = ["event_time", "location", "category", "severity", "description"]
@@ -206,7 +217,9 @@ def _injury_rates(draft: Draft) -> list[Part]:
     )
     if rolling and has_a_year:
         rows.append({"period": draft.say("row_rolling"), "admin_url": rolling.table.admin_url} | rolling.table.rows[-1])
-    parts = [_composed(draft.say("injury_rates"), rates, [draft.column("period"), *rates.table.columns], rows)]
+    counts = {name: draft.column(name, "number") for name in ("trir_cases", "ltif_cases")}
+    columns = [draft.column("period"), *(counts.get(column.name, column) for column in rates.table.columns)]
+    parts = [_composed(draft.say("injury_rates"), rates, columns, rows)]
     if rolling and rolling.has_chart and span.kind == "monthly":
         parts.append(Part(draft.say("rolling_rates"), rolling, is_annotated=False))
     return parts
@@ -249,6 +262,9 @@ def purchasing(draft: Draft) -> Section:
     if totals and totals.table.matched:
         section.remarks.append(_orders_placed(draft, totals))
         section.parts += _by_vendor(draft, filters=standing, **placed)
+        if section.parts and totals.table.rows[1:]:
+            total, currency = section.parts[0].result.table.summary["total"], SiteSettings.current().currency
+            section.remarks[0] += " " + draft.say("in_all", total=formats.amount(round(total), currency, draft.lang))
     if (late := draft.look_up(subject, routes.late_orders(), as_of_now=True)) and late.table.rows:
         heading = draft.say("late_orders", day=draft.written(draft.reader.today))
         columns = ["po_number", "vendor", "eta", "days_overdue", "amount", "currency"]

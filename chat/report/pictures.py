@@ -51,7 +51,9 @@ def can_draw(table: Table) -> bool:
     if table.column(table.chart.x).type in ("date", "month"):
         return table.chart.kind == "line" and any(len(trace.values) > 1 for trace in traces)
     values = list(traces[0].values.values())
-    return table.chart.kind in ("bar", "pareto") and len(traces) == 1 and len(values) > 1 and min(values) >= 0
+    return (
+        table.chart.kind in ("bar", "pareto") and len(traces) == 1 and sum(map(bool, values)) > 1 and min(values) >= 0
+    )
 
 
 def picture_of(table: Table, lang: Lang, is_half: bool = False) -> Picture:
@@ -204,7 +206,7 @@ def _legend(canvas: _Canvas, traces: list[_Trace], unit: str) -> None:
 
 def _bars_of(trace: _Trace, table: Table, lang: Lang) -> list[tuple[str, float]]:
     """Past the first few, figures that add up are drawn as one."""
-    bars = [(str(name or "–"), value) for name, value in trace.values.items()]
+    bars = [(str(name or "–"), value) for name, value in trace.values.items() if value]
     if len(bars) > MOST_BARS and "total" in table.summary:
         kept = bars[: MOST_BARS - 1]
         return [*kept, (say(lang, "others"), table.summary["total"] - sum(value for _name, value in kept))]

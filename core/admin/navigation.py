@@ -32,19 +32,21 @@ class Menu:
     position: int = 50
     badge: str = ""  # the dotted path of a function that takes the request, and returns a count to show
     title: Any = ""  # by default the model's name
+    page: str = ""  # the name of its URL; by default the model's list
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     pages = [
         (menu, page.opts)
         for page in admin.site._registry.values()
-        if (menu := getattr(page, "menu", None)) and page.has_view_or_change_permission(request)
+        for menu in (getattr(page, "menu", None), *getattr(page, "more_menus", ()))
+        if menu and page.has_view_or_change_permission(request)
     ]
     pages.sort(key=lambda pair: pair[0].position)
     top = [
         {"title": _("Overview"), "icon": "space_dashboard", "link": reverse("admin:index")},
         {"title": _("Ask a question"), "icon": "forum", "link": "/", "active": False},
-        {"title": _("Morning report"), "icon": "wb_twilight", "link": "/report"},
+        {"title": _("Reports"), "icon": "wb_twilight", "link": "/report"},
     ]
     groups: list[dict[str, Any]] = [{"items": top}]
     for section in Section:
@@ -52,7 +54,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             {
                 "title": menu.title or capfirst(opts.verbose_name_plural),
                 "icon": menu.icon,
-                "link": reverse(f"admin:{opts.app_label}_{opts.model_name}_changelist"),
+                "link": reverse(menu.page or f"admin:{opts.app_label}_{opts.model_name}_changelist"),
                 **_badge(menu, request),
             }
             for menu, opts in pages

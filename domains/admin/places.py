@@ -1,6 +1,7 @@
 """Pages for assets, rigs and locations, and the links that they and tags have."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import admin
@@ -90,10 +91,16 @@ def place(request: HttpRequest, row: Named) -> dict[str, Any] | None:
 
     found = sorted(known.places_of(*thing))
     shown = [other for entity in _PLACES for other in found if other[0] == entity and _may_see(request, entity)]
-    return {"places": [(_PLACES[other[0]], other[1], _page_of(request, other), why(other)) for other in shown]}
+    return {"places": [(_PLACES[other[0]], other[1], page_of(request, other), why(other)) for other in shown]}
 
 
-def _page_of(request: HttpRequest, thing: Thing) -> str:
+def field_url(name: str) -> str:
+    return f"{reverse('admin:domains_field_page')}?{urlencode({'name': name})}"
+
+
+def page_of(request: HttpRequest, thing: Thing) -> str:
+    if thing[0] == Entity.FIELD:
+        return field_url(thing[1]) if visible(request.user, Well).filter(field=thing[1]).exists() else ""
     model = MODELS.get(thing[0])
     row = visible(request.user, model).filter(name=thing[1]).first() if model else None
     return reverse(f"admin:domains_{row._meta.model_name}_change", args=[row.pk]) if row else ""

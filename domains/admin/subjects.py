@@ -5,11 +5,13 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Max, Min, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 from unfold.paginator import InfinitePaginator
 
 from core.admin.navigation import Menu, Section
 from core.admin.panels import WELL_PANELS
 from domains import models
+from domains.admin import field_page
 from domains.admin.names import NamedAdmin
 from domains.admin.places import PlacedAdmin
 from domains.admin.records import RecordAdmin
@@ -21,6 +23,10 @@ class WellAdmin(NamedAdmin, RecordAdmin):
     columns = ("well_id", "name", "field", "area", "type", "status", "spud_date", "total_depth")
     actions = ["merge_selected", *RecordAdmin.actions]
     panels = WELL_PANELS
+    more_menus = (Menu(Section.OPERATIONS, "map", 5, title=_("Fields"), page="admin:domains_field_changelist"),)
+
+    def get_urls(self) -> list[Any]:
+        return [*field_page.urls(), *super().get_urls()]
 
 
 @admin.register(models.Production)

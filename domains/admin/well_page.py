@@ -12,21 +12,34 @@ from core.admin.panels import WELL_PANELS
 from core.refusals import Refusal
 from domains.admin.columns import caller_of
 from domains.admin.latest import LATEST, latest
+from domains.admin.places import field_url
 from domains.analyses.common import only
 from domains.catalog import SUBJECTS, Entity
 from domains.linking import links
 from domains.models import Production, PurchaseOrder, Well, WorkOrder
 from domains.models.base import Grain
 from domains.names import naming, short_name
-from domains.query import Filter, Measure, Query, run
+from domains.query import Filter, Measure, Query, records, run
 
+CHARTS = "admin/domains/well_charts.html"
 LONGEST_DAILY_CHART = timedelta(days=731)
 
 
-@WELL_PANELS.register("admin/domains/well_charts.html", position=10)
+@WELL_PANELS.register("admin/domains/well_field.html", position=5)
+def its_field(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    return {"field": well.field, "url": field_url(well.field)} if well.field else None
+
+
+@WELL_PANELS.register(CHARTS, position=10)
 def production_charts(request: HttpRequest, well: Well) -> dict[str, Any] | None:
+    return charts_of(request, only("well_id", [well.name]))
+
+
+def charts_of(request: HttpRequest, filters: list[Filter]) -> dict[str, Any] | None:
     """One chart for the liquids and one for gas, since they share no unit."""
-    subject, rows = SUBJECTS["production"], visible(request.user, Production).filter(well=well)
+    if not visible(request.user, Production).exists():
+        return None
+    subject, rows = SUBJECTS["production"], records(Query(subject="production", filters=filters), caller_of(request))
     streams = [subject.by_name[name] for name in subject.summary]
     held = rows.aggregate(
         first=Min("date"), last=Max("date"), grain=Max("grain"), **{f.name: Max(f.attr) for f in streams}
@@ -40,7 +53,7 @@ def production_charts(request: HttpRequest, well: Well) -> dict[str, Any] | None
             query = Query(
                 subject=subject.name,
                 measures=measures,
-                filters=only("well_id", [well.name]),
+                filters=filters,
                 group_by=["day" if by_day else "month"],
                 limit=2000,
             )

@@ -121,7 +121,7 @@ def test_a_conversation(site, field, engineer, page):
         expect(ask(page, MARKUP).locator(".question")).to_have_text(MARKUP)
         page.get_by_role("button", name="Bahasa Indonesia").click()
         page.get_by_role("button", name="English").click()
-        expect(page.get_by_role("link", name="Morning report")).to_be_visible()
+        expect(page.get_by_role("link", name="Reports")).to_be_visible()
         expect(finished(page, 1).locator(".figures")).to_contain_text("19,400")
         expect(finished(page, 2).locator(".figures")).to_contain_text("4,759.5")
         expect(page.locator("main img")).to_have_count(0)
@@ -162,7 +162,7 @@ def test_the_report_on_a_phone_in_the_dark(site, field, engineer, page):
         expect(turn.locator("[data-pin]")).to_have_attribute("aria-pressed", "true")
 
         page.get_by_role("button", name="Menu", exact=True).click()
-        page.get_by_role("link", name="Morning report").click()
+        page.get_by_role("link", name="Reports").click()
         page.get_by_role("link", name="Open the last day that has production").click()
         expect(page.locator(".pinned")).to_contain_text("400 Sm³")
         actual, target = drawn_chart(page)["series"]

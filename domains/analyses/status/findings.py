@@ -46,7 +46,9 @@ def _rates(lines: Lines) -> dict[str, Line]:
 
 
 def against_before(lines: Lines, baseline: Period, lang: Lang) -> str:
-    told = [f"{lines[name].label} {signed(rate.change or 0, '%', lang)}" for name, rate in _rates(lines).items()]
+    told = [
+        f"{lines[name].label} {signed(round(rate.change or 0, 2), '%', lang)}" for name, rate in _rates(lines).items()
+    ]
     return say(lang, "against_before", when=period_text(baseline, lang), changes=listed(told, lang)) if told else ""
 
 
@@ -54,7 +56,7 @@ def moved(view: View, lines: Lines, period: Period, baseline: Period) -> list[st
     """Oil and gas, the larger change first, each with the well that moved it most."""
     rates, lang, told = _rates(lines), view.lang, []
     for name in sorted(rates.keys() - {"condensate"} or rates, key=lambda name: -_size_of_change(name, rates[name])):
-        rate, change = rates[name], rates[name].change or 0
+        rate, change = rates[name], round(rates[name].change or 0, 2)
         figures = {"was": amount(rate.before or 0, rate.unit, lang), "now": amount(rate.value, rate.unit, lang)}
         key = "fell" if change < 0 else "rose" if change else "held"
         text = say(lang, key, product=lines[name].label, percent=amount(abs(change), "%", lang), **figures)
@@ -90,7 +92,7 @@ def furthest_behind(view: View, period: Period) -> str:
             gap = amount(-row[f"{product}_difference"], table.column(f"{product}_difference").unit, view.lang)
             facts = {"field": row["field"], "product": SUBJECTS["production"].label(view.lang, product), "gap": gap}
             shortfalls.append(say(view.lang, "short_by", **facts))
-    return say(view.lang, "furthest_behind", fields=listed(shortfalls, view.lang)) if shortfalls else ""
+    return say(view.lang, "furthest_behind", fields="; ".join(shortfalls)) if shortfalls else ""
 
 
 def _down(view: View, period: Period) -> list[dict[str, Any]] | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from core.formats import Lang
+from core.formats import Lang, tidy
 from domains.analyses.attainment import AttainmentParams, target_attainment
 from domains.analyses.status.view import UNAVAILABLE, View, days, with_their_own_status
 from domains.analyses.status.wording import heading, say
@@ -46,7 +46,7 @@ class Line:
     @property
     def change(self) -> float | None:
         """In percent."""
-        return round(100 * (self.value / self.before - 1), 2) if self.before else None
+        return tidy(100 * (self.value / self.before - 1)) if self.before else None
 
 
 def scorecard(view: View, period: Period, baseline: Period) -> dict[str, Line]:

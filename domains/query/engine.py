@@ -67,8 +67,8 @@ def _run_one(query: Query, caller: Caller) -> Table:
     table.covers = (iso(selection.covers[0]), iso(selection.covers[1])) if selection.covers else None
     table.summary["has_data"] = bool(table.matched) or selection.has_data()
     subject, listed = query.about, {column.name for column in table.columns}
-    adding_up = (name for name in subject.summary if name in listed and subject.by_name[name].aggregate == Agg.SUM)
-    totals = [Measure(name=name) for name in adding_up]
+    adding_up = {field.name for field in subject.fields if field.aggregate == Agg.SUM} & listed
+    totals = [Measure(name=name) for name in subject.summary if name in adding_up]
     # Under a ranking, the total of all the rows would be taken for that of the top few.
     if not query.measures and not query.is_ranking and not subject.is_series and table.matched > 1 and totals:
         added = measure(selection_for(query.but(measures=totals, order=None, offset=0, limit=None), caller))

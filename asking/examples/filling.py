@@ -161,7 +161,7 @@ class Filling:
         parts = self.example.plan
         if self._guesses_the_latest() or self.example.says not in ("", *(token.text for token in self.tagged.tokens)):
             return None
-        if (titled := self.example.unless_titled) and site.has_documents(self.caller.user, titled):
+        if self.example.unless_titled and site.has_documents(self.caller.user):
             return None
         if len(parts) > 1:
             parts = [part for part in parts if site.has_rows(self.caller.user, part.about)]

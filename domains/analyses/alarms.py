@@ -22,7 +22,9 @@ from domains.analyses.sensors import drawn_with_marks, readings_of, series_of, s
 from domains.models import Signal
 from domains.query import Column, Mark, Measure, Period, Query, Table, records, run
 from domains.query.describe import when_text
+from domains.query.scope import Scope
 from domains.query.selection import iso
+from domains.query.showing import own_unit
 from domains.query.spec import DEFAULT_ROWS, Strict
 from domains.units import find_unit
 
@@ -39,6 +41,8 @@ class AlarmParams(Strict):
     tags: list[str] = Field([], description="By default, all that have a limit.")
     period: Period | None = None
     sides: list[Side] = Field(["high", "low"], min_length=1)
+    threshold: float | None = Field(None, description="In place of the tags' own limit, on the first of the sides.")
+    unit: str | None = Field(None, description="The threshold's, if not the tag's own.")
     limit: Limit = DEFAULT_ROWS
 
 
@@ -92,7 +96,9 @@ def _limits(params: AlarmParams, notes: list[str], caller: Caller) -> dict[str, 
     for signal in signals_named(params.tags, caller):
         given: dict[Side, float | None] = {"high": signal.high_limit, "low": signal.low_limit}
         own = {side: limit for side, limit in given.items() if limit is not None}
-        if not own and (own := _described(signal, caller)):
+        if params.threshold is not None:
+            own = {params.sides[0]: _in_its_unit(params.threshold, params.unit, signal, caller)}
+        elif not own and (own := _described(signal, caller)):
             notes.append(say(lang, "described", tag=signal.name, text=signal.description))
         if asked := {side: limit for side, limit in own.items() if side in params.sides}:
             limits[signal.name] = asked
@@ -104,6 +110,12 @@ def _limits(params: AlarmParams, notes: list[str], caller: Caller) -> dict[str, 
     if lacking:
         notes.append(say(lang, "not_checked", n=len(lacking), what=what, tags=listed(lacking[:8], lang)))
     return limits
+
+
+def _in_its_unit(value: float, unit: str | None, signal: Signal, caller: Caller) -> float:
+    readings = readings_of([], None).about
+    given = own_unit(Scope(readings, caller), readings.by_name["value"], signal.unit, unit)
+    return tidy(value * given.factor + given.zero)
 
 
 def _described(signal: Signal, caller: Caller) -> dict[Side, float]:
@@ -132,6 +144,7 @@ def _intervals(times: Series, values: Series, side: Side, limit: float) -> Itera
             "end": iso(datetime.fromtimestamp(end, UTC)),
             "duration": tidy((end - start) / 60),
             "peak": tidy(values[stretch].max() if side == "high" else values[stretch].min()),
+            "readings": len(stretch),
             "is_last": bool(last + 1 == len(times)),
         }
 
@@ -144,6 +157,7 @@ def _columns(lang: Lang) -> list[Column]:
         column("duration", lang, "number", say(lang, "minutes")),
         *(Column(name=n, label=say(lang, n), type="number", unit_from="unit") for n in ("peak", "limit")),
         column("unit", lang),
+        Column(name="readings", label=say(lang, "readings"), type="number"),
     ]
 
 
@@ -169,8 +183,7 @@ def _told(rows: list[dict[str, Any]], when: str, lang: Lang) -> Iterator[str]:
     yield say(lang, f"beyond_{side}", n=len(rows), tag=last["tag_id"], when=when, length=length, **facts)
     first, latest = (when_text(row["start"], "time", lang) for row in (rows[0], last))
     yield say(lang, "began", start=first) if len(rows) == 1 else say(lang, "first_and_last", first=first, last=latest)
-    if last["is_last"]:
-        yield say(lang, "still")
+    yield say(lang, "still" if last["is_last"] else "back", n=sum(row["readings"] for row in rows))
 
 
 def _draw(table: Table, tag: str, limits: dict[str, dict[Side, float]], period: Period | None, caller: Caller) -> None:

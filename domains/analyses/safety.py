@@ -168,7 +168,7 @@ def _headline(table: Table, params: SafetyParams, when: str, caller: Caller) -> 
         where = say(lang, "at", place=listed(params.locations, lang)) if params.locations and key != "location" else ""
         facts = {"rate": rate.upper(), "where": where, "when": when, "base": formats.number(params.per_hours, lang)}
         if key:
-            rows = table.rows[:NAMED_IN_HEADLINE]
+            rows = table.rows[:NAMED_IN_HEADLINE] if key == "location" else table.rows[-WINDOW:]
             names = [row[key] if key == "location" else when_text(row[key], "month", lang, key) for row in rows]
             members = (f"{name} {formats.amount(row[rate], '', lang)}" for name, row in zip(names, rows, strict=True))
             parts.append(say(lang, "rate_by", label=table.column(key).label, members="; ".join(members), **facts))

@@ -30,7 +30,7 @@ from domains.sql import EpochSeconds, Quotient
 
 MAX_POINTS = 1500  # drawn for each tag
 MAX_READINGS = 3_000_000  # searched or correlated in one call
-CONTEXT = timedelta(hours=12)  # what is usual is judged from around the period too
+CONTEXT = timedelta(days=3)  # what is usual is judged from around the period too
 SLOW_CONTEXT = timedelta(days=45)  # a drift may have begun long before the period
 NEIGHBOURS = 10
 LAST_READINGS = 200  # they show how often a tag reported before it fell silent

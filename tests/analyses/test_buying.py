@@ -1,23 +1,14 @@
 """Prices of items, and money in one currency."""
 
-from datetime import date
-
 import pytest
 
 from core.refusals import NotRecorded
 from domains.analyses.prices import PriceParams, RateParams, exchange_rate, item_prices
-from domains.models import ExchangeRate, OrderLine, PurchaseOrder
+from domains.models import ExchangeRate
 from domains.query import Filter
-from tests.query.records import cells, days, order
+from tests.query.records import buy, cells, days
 
 HOSE = [Filter(field="description", op="contains", values=["hose"])]
-
-
-def buy(item, day, quantity, price, status="delivered", vendor="Alfa", currency="USD", unit="m"):
-    order(0, vendor, currency, status=status, order_date=date.fromisoformat(day))
-    number = PurchaseOrder.objects.latest("pk").po_number
-    fields = {"description": item, "quantity": quantity, "unit": unit, "unit_price": price, "currency": currency}
-    OrderLine.objects.create(po_number=number, line=1, **fields)
 
 
 @pytest.fixture

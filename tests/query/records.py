@@ -62,6 +62,13 @@ def order(amount, vendor="Alfa", currency="USD", **fields):
     )
 
 
+def buy(item, day, quantity, price, status="delivered", vendor="Alfa", currency="USD", unit="m"):
+    order(0, vendor, currency, status=status, order_date=date.fromisoformat(day))
+    number = models.PurchaseOrder.objects.latest("pk").po_number
+    fields = {"description": item, "quantity": quantity, "unit": unit, "unit_price": price, "currency": currency}
+    models.OrderLine.objects.create(po_number=number, line=1, **fields)
+
+
 def incident(time, location="Pad 1", **fields):
     number = f"INC-{models.Incident.objects.count() + 1}"
     place = named(models.Location, location)

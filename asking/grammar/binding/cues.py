@@ -4,7 +4,7 @@ from asking.cues import Cue
 from asking.grammar.reading import Reading, Span
 from asking.tagging.words import WEAK
 from asking.tokens import grammar
-from domains.catalog import Entity, Kind, Shape
+from domains.catalog import Entity, Kind, Role, Shape
 from domains.query import Filter
 
 _CARRIED: tuple[Cue, ...] = (
@@ -38,6 +38,7 @@ _OF_SENSORS: tuple[Cue, ...] = (
     "correlation",
 )
 _SIDES: tuple[Cue, ...] = ("high_alarm", "low_alarm")
+_EACH_TIME = ("how many times", "number of times", "berapa kali", "kapan saja", "kapan aja")
 _SMALLEST_BASE = 1000
 
 
@@ -51,6 +52,8 @@ def carry_cues(reading: Reading) -> None:
         following = reading.beside(span, 1)
         if following is None or following.text in "?.":  # "what was it put down to?"
             frame.cues.add("why")
+    if _asks_for_intervals(reading):
+        frame.cues.add("alarm")
     if frame.has("alarm"):
         _bind_side(reading)
     _bind_bare_comparison(reading)
@@ -112,6 +115,14 @@ def _bind_bare_comparison(reading: Reading) -> None:
     for span, _ in reading.unused("gt", "lt") if names_two and not any(reading.unused("number")) else ():
         span.used = True
         frame.cues.add("compare")
+
+
+def _asks_for_intervals(reading: Reading) -> bool:
+    """An hour above a limit is one time, however many readings it has."""
+    limits = [f for f in reading.frame.filters if reading.subject.role_of(f.field) == Role.VALUE]
+    words = " ".join(span.text for span in reading.spans)
+    is_plain = not reading.frame.filled & {"group_by", "aggs", "ranks"} and bool(reading.frame.named(Entity.TAG))
+    return [f.op for f in limits] in (["gt"], ["lt"]) and is_plain and any(phrase in words for phrase in _EACH_TIME)
 
 
 def _bind_side(reading: Reading) -> None:

@@ -2,6 +2,7 @@
 
 from babel.numbers import is_currency
 
+from asking import site
 from asking.cues import Cue
 from asking.grammar.binding.thresholds import takes_unit
 from asking.grammar.reading import RANK_CUES, Reading, Span
@@ -44,7 +45,7 @@ def _quantity_of_an_item(reading: Reading) -> Mentions:
     for span, sense in reading.unused("count", "amount") if quantity and reading.any("topic") else ():
         following = reading.beside(span, 1)
         is_of_rows = following and (following.get("field") or ((hint := following.get("hint")) and hint.weight > WEAK))
-        if quantity and not is_of_rows:
+        if quantity and not (is_of_rows or span.text.endswith(("times", "kali"))):
             span.used = True
             reading.frame.cues.add("amount")
             return [(span, quantity.name), *[(span, subject.name_of(Role.COST))] * (sense.kind == "amount")]
@@ -99,6 +100,8 @@ def _bind_units(reading: Reading) -> list[Span]:
         else:
             frame.units.append(sense.value)
             bound.append(span)
+    if reading.any("converted") and not any(map(is_currency, frame.units)):
+        frame.units.append(site.currency())
     currencies = list(dict.fromkeys(filter(is_currency, frame.units)))
     if len(currencies) > 1 and currency:  # "in dollars and rupiah" asks for each
         frame.units = [unit for unit in frame.units if unit not in currencies]

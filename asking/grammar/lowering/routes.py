@@ -26,6 +26,7 @@ from mcp_router.tools.queries import route_for
 
 _DIRECTIONS: tuple[Cue, ...] = ("fall", "rise")
 _RATES: tuple[Cue, ...] = ("trir", "ltif")
+_BEYOND = {"gt": "high", "lt": "low"}
 _SIDES: dict[Cue, str] = {"high_alarm": "high", "low_alarm": "low"}
 _ANOMALIES: dict[Cue, list[str]] = {
     "anomaly": ["spike", "shift", "drift", "gap", "frozen", "stopped"],
@@ -236,15 +237,21 @@ def _correlation(frame: Frame, caller: Caller) -> list[Route]:
 
 
 def _alarms(frame: Frame, caller: Caller) -> list[Route]:
-    """Where the question gives the limit itself, a query answers."""
-    if not frame.has("alarm") or frame.about.name_of(Role.VALUE) in (f.field for f in frame.filters):
+    if not frame.has("alarm"):
         return []
-    _only(frame, Entity.TAG)
-    if frame.aggs and not frame.has("together") and set(frame.aggs) != {Agg.SUM}:
+    limit = next((f for f in frame.filters if frame.about.role_of(f.field) == Role.VALUE and f.op in _BEYOND), None)
+    _only(frame.but(filters=[f for f in frame.filters if f != limit]), Entity.TAG)
+    if set(frame.aggs) - {Agg.SUM}:
         raise Unclear("cannot_combine")
     _one_group(frame, {Entity.TAG: "tag"})
-    sides = [side for cue, side in _SIDES.items() if frame.has(cue)]
-    return [_call("beyond_limits", tags=frame.named(Entity.TAG), period=p, sides=sides) for p in _each_period(frame)]
+    sides = [_BEYOND[limit.op]] if limit else [side for cue, side in _SIDES.items() if frame.has(cue)]
+    tags, unit = frame.named(Entity.TAG), limit and limit.unit
+    routes = [
+        _call("beyond_limits", tags=tags, period=period, sides=sides, unit=unit) for period in _each_period(frame)
+    ]
+    for route in routes if limit else ():
+        route.params["threshold"] = limit and limit.values[0]  # which may be 0
+    return routes
 
 
 def _takes_every_reading(frame: Frame) -> bool:

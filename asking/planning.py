@@ -2,8 +2,12 @@
 
 from django.conf import settings
 
+from asking import site
+from asking.memory import Memory
 from asking.model.planner import plan_with_model
-from asking.replies import Parsed
+from asking.replies import Confidence, Parsed
+from asking.tagging.words import CLEAR
+from asking.tokens import say
 from asking.understanding import understand
 from core import llm, metrics
 from core.caller import Caller
@@ -24,7 +28,7 @@ def plan_question(asked: Asked, caller: Caller, usage: llm.Usage) -> Planned:
     parsed = _parsed(asked, caller)
     if parsed.is_verified:
         return Planned(parsed, "verified")
-    planned = _by_model(asked, parsed, caller, usage) if _is_for_the_model(asked, parsed) else Planned(parsed)
+    planned = _by_model(asked, parsed, caller, usage) if _is_for_the_model(asked, parsed, caller) else Planned(parsed)
     understanding = planned.understanding
     if len(understanding.plan.routes) > settings.PLAN_MAX_ROUTES:
         understanding.notes.append(_CUT[understanding.lang].format(limit=settings.PLAN_MAX_ROUTES))
@@ -32,20 +36,35 @@ def plan_question(asked: Asked, caller: Caller, usage: llm.Usage) -> Planned:
     return planned
 
 
-def _is_for_the_model(asked: Asked, parsed: Parsed) -> bool:
-    """What the parser is sure must be refused or asked back, no model overrules."""
-    wanted = parsed.unsure or (settings.PLANNER == "llm" and not parsed.outcome)
-    return llm.is_configured() and wanted and not asked.subject
+def _is_for_the_model(asked: Asked, parsed: Parsed, caller: Caller) -> bool:
+    """All but a plan that alone passed the check, small talk, a request for a change, and what is not the asker's."""
+    if not llm.is_configured() or asked.subject or parsed.tagged is None:
+        return False
+    named = {tag.sense.subject for tag in parsed.tagged.tags if tag.sense.subject and tag.sense.weight >= CLEAR}
+    if parsed.outcome == "declined" and named and named.isdisjoint(site.readable(caller.user)):
+        return False
+    return settings.PLANNER == "llm" or not _is_sure(parsed)
+
+
+def _is_sure(parsed: Parsed) -> bool:
+    return not parsed.outcome and parsed.confidence == Confidence.ONLY_PLAN
 
 
 def _by_model(asked: Asked, parsed: Parsed, caller: Caller, usage: llm.Usage) -> Planned:
     try:
-        understanding = plan_with_model(asked.question, asked.earlier, parsed, caller, usage)
+        understanding = plan_with_model(parsed.question, asked.earlier, parsed, caller, usage)
     except llm.ModelFailure as failure:
         metrics.MODEL_FALLBACKS.labels("plan").inc()
         parsed.plan.fallback = True
         return Planned(parsed, warning=str(failure))
-    return Planned(understanding, "model") if understanding else Planned(parsed)
+    if understanding:
+        return Planned(understanding, "model")
+    if parsed.outcome or _is_sure(parsed):
+        return Planned(parsed)
+    # It has seen the records and the titles and found nothing, so no doubtful plan or quotation answers.
+    memory = Memory(lang=parsed.lang, was_unanswered=True).stored()
+    declined = Parsed(parsed.lang, outcome="declined", message=say(parsed.lang, "beyond_the_site"), memory=memory)
+    return Planned(parsed.otherwise or declined, "model")
 
 
 def _parsed(asked: Asked, caller: Caller) -> Parsed:

@@ -1,7 +1,6 @@
 """The shapes that an understanding takes: a plan, a question back, a refusal, or a search of the documents."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from asking import documents, site
 from asking.explain import explain
@@ -43,13 +42,12 @@ class Parsed(Understanding):
         return explain(self)
 
 
-def _pinned(frames: list[Frame]) -> dict[str, Any]:
-    """The names and periods that were found, which a language model's plan may not lose."""
+def _names_in(frames: list[Frame]) -> list[str]:
     names: list[str] = []
     for frame in frames:
         named = [f for f in frame.filters if frame.about.by_name[f.field].kind in (Kind.NAME, Kind.ID)]
         names += frame.wells or [str(value) for f in named for value in f.values]
-    return {"names": names, "periods": [period.model_dump(mode="json") for frame in frames for period in frame.periods]}
+    return names
 
 
 class Replies:
@@ -88,13 +86,13 @@ class Replies:
         parsed = self.plain("clarify", message, pending)
         parsed.suggestions = [pending.before + choice + pending.after for choice in choices] if pending else []
         parsed.unsure, parsed.confidence = doubt.key in _BEYOND_THE_PARSER, Confidence.NONE_PASSED
-        parsed.names, parsed.periods = _pinned(so_far).values()
+        parsed.names = _names_in(so_far)
         return parsed
 
     def asked_back(self, message: str, so_far: list[Frame]) -> Parsed:
         parsed = self.plain("clarify", message)
         parsed.unsure, parsed.confidence = True, Confidence.NONE_PASSED
-        parsed.names, parsed.periods = _pinned(so_far).values()
+        parsed.names = _names_in(so_far)
         return parsed
 
     def from_documents(self, so_far: list[Frame], otherwise: Understanding | None = None) -> Parsed:
@@ -110,7 +108,7 @@ class Replies:
             memory=Memory(lang=self.lang, asked_of_documents=question, was_unanswered=True).stored(),
             otherwise=otherwise,
             demands=Demands(periods=periods * bool(otherwise)),
-            **_pinned(so_far),
+            names=_names_in(so_far),
         )
 
     def planned(self, proposal: Proposal) -> Parsed:
@@ -125,7 +123,7 @@ class Replies:
             notes=list(proposal.notes),
             subjects=list(dict.fromkeys(frame.subject for frame in frames)),
             memory=Memory(lang=self.lang, frames=frames, routes=of_records).stored(),
-            **_pinned(frames),
+            names=_names_in(frames),
         )
         if proposal.verdict is not None:
             parsed.message = say(self.lang, "yes" if proposal.verdict else "no")

@@ -30,6 +30,10 @@ def may_read(user: User, subject: Subject) -> bool:
     return can(user, "view", subject.model)
 
 
+def readable(user: User) -> dict[str, Subject]:
+    return {name: subject for name, subject in SUBJECTS.items() if may_read(user, subject)}
+
+
 def rows(user: User, subject: Subject) -> QuerySet[Any]:
     return visible(user, subject.model)
 
@@ -145,3 +149,7 @@ def has_documents(user: User) -> bool:
 def titles_in(text: str, user: User) -> list[tuple[Any, str]]:
     """The documents that a text names, each with the words that name it."""
     return [(document, matched) for document, _, matched in answers.titles_in(text, user)]
+
+
+def latest_titles(user: User, limit: int) -> list[str]:
+    return list(visible(user, Document).order_by("-pk").values_list("title", flat=True)[:limit])

@@ -14,6 +14,7 @@ from django.core.checks import CheckMessage, Error, Tags, Warning, register
 from django.db import connection
 
 RANGES = {
+    "OPENAI_EMBED_BATCH": (1, 2048),
     "PLAN_MAX_ROUTES": (1, 100),
     "ROUTE_TIMEOUT_SECONDS": (0.01, 3600),
     "JOB_LEASE_SECONDS": (1, 3600),
@@ -36,6 +37,8 @@ def check_values(**_: Any) -> list[CheckMessage]:
 def _bad_values() -> Iterator[CheckMessage]:
     if settings.PLANNER not in {"auto", "llm"}:
         yield Error(f"PLANNER is {settings.PLANNER!r}.", hint="Set it to auto or llm.", id="sumur.E001")
+    if not isinstance(settings.OPENAI_EXTRA_BODY, dict):
+        yield Error("OPENAI_EXTRA_BODY is no JSON object.", hint='Write it as {"top_p": 1}.', id="sumur.E008")
     for name, (low, high) in RANGES.items():
         if not low <= (value := getattr(settings, name)) <= high:
             yield Error(f"{name} is {value}.", hint=f"Give a number from {low} to {high}.", id="sumur.E002")

@@ -11,7 +11,7 @@ from core.llm import ModelFailure, Usage, client, model_call
 # OpenAI takes 8,192 tokens an input, and 2,048 inputs or 300,000 tokens a request. No token is shorter than a byte.
 MAX_INPUT_BYTES = 8000
 MAX_BATCH_BYTES = 280_000
-MAX_BATCH_INPUTS = 256
+_TOO_MANY = (400, 413, 422)
 
 
 def is_configured() -> bool:
@@ -20,7 +20,7 @@ def is_configured() -> bool:
 
 def embed(texts: Sequence[str]) -> np.ndarray:
     """Return a float32 row of unit length for each text, or raise ModelFailure."""
-    rows = [row for batch in _batches(texts) for row in _embed_batch(batch)]
+    rows = [row for batch in _batches(texts) for row in _embed_or_halve(batch)]
     if len({len(row) for row in rows}) > 1:
         raise ModelFailure("The model's server sent vectors of different lengths.")
     vectors = np.array(rows, dtype=np.float32) if rows else np.empty((0, 0), dtype=np.float32)
@@ -32,13 +32,24 @@ def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
     size = 0
     for text in texts:
         encoded = text.encode()[:MAX_INPUT_BYTES] or b" "  # an empty input is refused
-        if len(batch) == MAX_BATCH_INPUTS or size + len(encoded) > MAX_BATCH_BYTES:
+        if len(batch) >= settings.OPENAI_EMBED_BATCH or size + len(encoded) > MAX_BATCH_BYTES:
             yield batch
             batch, size = [], 0
         batch.append(encoded.decode(errors="ignore"))
         size += len(encoded)
     if batch:
         yield batch
+
+
+def _embed_or_halve(batch: list[str]) -> list[list[float]]:
+    """Servers differ in how many texts they take at once, and some take only ten."""
+    try:
+        return _embed_batch(batch)
+    except ModelFailure as failure:
+        if failure.status not in _TOO_MANY or len(batch) == 1:
+            raise
+    half = len(batch) // 2
+    return [*_embed_or_halve(batch[:half]), *_embed_or_halve(batch[half:])]
 
 
 def _embed_batch(batch: list[str]) -> list[list[float]]:

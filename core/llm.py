@@ -2,18 +2,22 @@
 
 import json
 import logging
+import re
+import textwrap
 import time
+from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from django.conf import settings
 from django.db import connection
 
 from core import metrics, tracing
 from core.logs import log_event, milliseconds_since
+from core.thinking import without_thinking
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -23,10 +27,24 @@ Message = dict[str, Any]
 MAX_REPLY_CHARACTERS = 100_000
 _TIMEOUTS_A_REPLY = 4  # a reply that trickles in may take this many timeouts in all
 _TOO_SLOW = "The model did not answer in time."
+MORE_CONTEXT = "Give the model a context of 32,000 tokens; in Ollama, with OLLAMA_CONTEXT_LENGTH."
+IN_JSON: dict[str, Any] = {"response_format": {"type": "json_object"}}
+_USUAL_CONTEXTS = (2048, 4096, 8192, 16384)
+_LONGEST_TOKEN = 6  # characters, on average
+_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
+_KEY = re.compile(r"\b(?:sk-|AIza|gsk_|Bearer )\S+")
+
+# What is sent in its place where a server's refusal names a parameter. None leaves it out.
+_OTHERWISE: dict[str, Any] = {"response_format": {"type": "text"}, "reasoning_effort": "none", "stream_options": None}
+_learnt: dict[tuple[Any, ...], dict[str, Any]] = defaultdict(dict)  # by server, model and the request's options
 
 
 class ModelFailure(Exception):
-    """Its message is safe to show: it never quotes the server, whose errors can echo a key."""
+    """Its message is safe to show: where it quotes the server, keys are taken out."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status  # of the HTTP reply, if that was the failure
 
 
 @dataclass
@@ -46,6 +64,11 @@ class ToolCall:
     id: str = ""
     name: str = ""
     arguments: str = ""  # JSON, if the model kept to the rules
+    extra: dict[str, Any] = field(default_factory=dict)  # such as Gemini's thought signature
+
+    def as_sent(self) -> dict[str, Any]:
+        function = {"name": self.name, "arguments": self.arguments or "{}"}
+        return {**self.extra, "id": self.id, "type": "function", "function": function}
 
 
 @dataclass
@@ -59,8 +82,31 @@ class Completion:
     seconds: float | None = None
     text: str = ""
     tool_calls: dict[int, ToolCall] = field(default_factory=dict)
+    _written: str = ""  # with any reasoning that the server left in it
+    _reasoning: str | None = None
 
     def pieces(self) -> Generator[str, None, None]:
+        shown = ""
+        with closing(self._read()) as chunks:
+            for _chunk in chunks:
+                if not self.text.startswith(shown):
+                    raise ModelFailure("The model's reasoning was mixed into its reply.")
+                if piece := self.text[len(shown) :]:
+                    shown = self.text
+                    yield piece
+
+    def whole(self) -> str:
+        for _chunk in self._read():
+            pass
+        return self.text
+
+    def as_message(self) -> Message:
+        """To send back with its calls' results. DeepSeek and Gemini refuse it without what they added."""
+        reasoning = {} if self._reasoning is None else {"reasoning_content": self._reasoning}
+        calls = [call.as_sent() for call in self.tool_calls.values()]
+        return {"role": "assistant", "content": self.text, "tool_calls": calls, **reasoning}
+
+    def _read(self) -> Generator[None, None, None]:
         seconds = self.seconds or settings.OPENAI_TIMEOUT_SECONDS * _TIMEOUTS_A_REPLY
         deadline, finish_reason, reported = time.monotonic() + seconds, None, None
         with model_call(self.purpose, settings.OPENAI_MODEL) as logged, self._open(seconds) as stream:
@@ -68,42 +114,67 @@ class Completion:
                 reported = chunk.usage or reported
                 for choice in chunk.choices or ():
                     finish_reason = choice.finish_reason or finish_reason
-                    if piece := choice.delta and self._take(choice.delta):
-                        yield piece
+                    if choice.delta:
+                        self._take(choice.delta)
+                        yield
                 if time.monotonic() > deadline:
                     raise ModelFailure(_TOO_SLOW)
             self.usage.add(self.purpose, reported)
             logged.update(reported.model_dump(include={"prompt_tokens", "completion_tokens"}) if reported else {})
             if finish_reason in (None, "length", "content_filter"):  # a stream that just ends raises nothing
                 raise ModelFailure("The model's reply was cut short.")
+            self._require_whole_prompt(logged.get("prompt_tokens") or 0)
 
-    def whole(self) -> str:
-        return "".join(self.pieces())
+    def _require_whole_prompt(self, tokens: int) -> None:
+        """Ollama drops what does not fit its context, and says nothing."""
+        is_full = any(0.98 * context <= tokens <= context for context in _USUAL_CONTEXTS)
+        if is_full and tokens * _LONGEST_TOKEN < sum(len(message["content"]) for message in self.messages):
+            raise ModelFailure(f"The model's server read only {tokens:,} tokens of the prompt. {MORE_CONTEXT}")
 
     def _open(self, seconds: float) -> Any:
+        import openai
+
         if not connection.in_atomic_block:
             connection.close()  # hundreds of answers may be waiting on the model, and MySQL allows 151 connections
-        request: dict[str, Any] = {"model": settings.OPENAI_MODEL, "messages": self.messages, **self.options}
-        return client(settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY).chat.completions.create(
-            **request,
-            stream=True,
-            stream_options={"include_usage": True},
-            timeout=min(seconds, settings.OPENAI_TIMEOUT_SECONDS),
-            extra_headers=tracing.outgoing_headers(),
-        )
+        learnt = _learnt[settings.OPENAI_BASE_URL, settings.OPENAI_MODEL, *self.options]
+        options = {"stream_options": {"include_usage": True}, **self.options, **settings.OPENAI_EXTRA_BODY, **learnt}
+        try:
+            return client(settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY).chat.completions.create(
+                model=settings.OPENAI_MODEL,
+                messages=cast(Any, self.messages),
+                stream=True,
+                extra_body={name: value for name, value in options.items() if value is not None},
+                timeout=min(seconds, settings.OPENAI_TIMEOUT_SECONDS),
+                extra_headers=tracing.outgoing_headers(),
+            )
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            named = [name for name, other in _OTHERWISE.items() if name in str(error) and options.get(name) != other]
+            if not named:
+                raise
+            learnt |= {name: _OTHERWISE[name] for name in named}
+            return self._open(seconds)
 
-    def _take(self, delta: Any) -> str:
+    def _take(self, delta: Any) -> None:
         for part in delta.tool_calls or ():
             # Some servers number no calls, and start each with its id.
             index = part.index if part.index is not None else len(self.tool_calls) - (not part.id)
             call = self.tool_calls.setdefault(index, ToolCall(id=part.id or f"call_{index}"))
+            call.extra |= part.model_extra or {}
             if part.function:
                 call.name = part.function.name or call.name
                 call.arguments += part.function.arguments or ""
-        self.text += delta.content or ""
-        if len(self.text) + sum(len(call.arguments) for call in self.tool_calls.values()) > MAX_REPLY_CHARACTERS:
+        if (thought := getattr(delta, "reasoning_content", None)) is not None:
+            self._reasoning = (self._reasoning or "") + thought
+        self._written += delta.content or ""
+        self.text = without_thinking(self._written)
+        if len(self._written) + sum(len(call.arguments) for call in self.tool_calls.values()) > MAX_REPLY_CHARACTERS:
             raise ModelFailure("The model's reply was too long.")
-        return str(delta.content or "")
+
+
+def unfenced(text: str) -> str:
+    """JSON that a model put in a Markdown code block, without the block."""
+    fenced = _FENCED.search(text)
+    return fenced[1] if fenced and not text.lstrip().startswith("{") else text
 
 
 def is_configured() -> bool:
@@ -131,7 +202,8 @@ def model_call(purpose: str, model: str) -> Iterator[dict[str, Any]]:
         except openai.APITimeoutError:
             raise ModelFailure(_TOO_SLOW) from None
         except openai.APIStatusError as error:
-            raise ModelFailure(f"The model's server answered HTTP {error.status_code}.") from None
+            message = f"The model's server answered HTTP {error.status_code}{_reason(error.body)}"
+            raise ModelFailure(message, error.status_code) from None
         except openai.APIConnectionError:
             raise ModelFailure("The connection to the model's server failed.") from None
         except (openai.OpenAIError, json.JSONDecodeError, AttributeError, TypeError):  # the library checks no shapes
@@ -142,3 +214,14 @@ def model_call(purpose: str, model: str) -> Iterator[dict[str, Any]]:
     finally:
         level = logging.WARNING if "reason" in logged else logging.INFO
         log_event("model.call", level, purpose=purpose, model=model, duration_ms=milliseconds_since(started), **logged)
+
+
+def _reason(body: Any) -> str:
+    """The server's own words. A proxy's web page has none."""
+    while isinstance(body, dict | list) and body:
+        body = body[0] if isinstance(body, list) else body.get("message") or body.get("error") or body.get("detail")
+    if not isinstance(body, str) or not body.strip() or body.lstrip().startswith("<"):
+        return "."
+    for key in filter(None, (settings.OPENAI_API_KEY, settings.OPENAI_EMBED_API_KEY)):
+        body = body.replace(key, "…")
+    return f": {textwrap.shorten(_KEY.sub('…', body), 300, placeholder='…')}"

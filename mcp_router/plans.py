@@ -51,11 +51,10 @@ class Understanding:
     message: str = ""  # the reply, where `outcome` is set
     suggestions: list[str] = field(default_factory=list)  # each can be sent as the next question
     notes: list[str] = field(default_factory=list)  # such as a misspelling that was resolved
-    unsure: bool = False  # part of the question was beyond the parser, so a language model may do better
+    unsure: bool = False  # part of the question was beyond the parser, so near questions are offered
     confidence: float = 1.0  # how the plan was decided on; at most 0.5 where none passed the check
     subjects: list[str] = field(default_factory=list)
-    names: list[str] = field(default_factory=list)  # found in the database; no other plan may lose them
-    periods: list[dict[str, Any]] = field(default_factory=list)  # likewise, as dumped Period values
+    names: list[str] = field(default_factory=list)  # found in the database
     memory: dict[str, Any] = field(default_factory=dict)  # JSON that the next turn's parser gets back
     other_plans: list[Plan] = field(default_factory=list)  # readings that passed the check too
     is_verified: bool = False  # staff approved this plan for the question's wording

@@ -26,6 +26,7 @@ def wrong_forms(case: Case) -> list[Fault]:
         for rule in (_question_words, _when, _why, _how_many, _which, _by, _list)
         for form, words in rule(case)
         if not question.vouched.issuperset(words)
+        or (question.is_planned_by_a_model and rule in (_question_words, _when))
     ]
     if case.has("verdict") and not _asks_yes_or_no(question):
         found.append(fault("form", "not_yes_or_no", question.tagged))

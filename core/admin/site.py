@@ -7,8 +7,12 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import path, reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from core import llm, model_check
 from core.admin.base import GatedAdmin
 from core.admin.navigation import Menu, Section
 from core.models import SiteSettings
@@ -18,10 +22,14 @@ def demo_label(request: HttpRequest) -> list[Any] | None:
     return [_("Demo data"), "warning"] if SiteSettings.current().is_demo else None
 
 
+def _models() -> list[str]:
+    return [name for name in (settings.OPENAI_MODEL * llm.is_configured(), settings.OPENAI_EMBED_MODEL) if name]
+
+
 @admin.register(SiteSettings)
 class SiteSettingsAdmin(GatedAdmin):
     menu = Menu(Section.SITE, "settings", 70)
-    readonly_fields = ["time_zone"]
+    readonly_fields = ["time_zone", "language_model"]
     fieldsets = [
         (None, {"fields": ["company_name", "currency", "day_first", "time_zone", "production_day_start"]}),
         (
@@ -32,6 +40,7 @@ class SiteSettingsAdmin(GatedAdmin):
             },
         ),
         (_("Reports"), {"fields": ["weekly_report_day", "monthly_report_day"]}),
+        (_("Language model"), {"fields": ["language_model"]}),
         (_("Audit log"), {"fields": ["audit_days"]}),
     ]
 
@@ -46,6 +55,25 @@ class SiteSettingsAdmin(GatedAdmin):
             raise PermissionDenied
         site, _created = SiteSettings.objects.get_or_create(pk=1)
         return redirect("admin:core_sitesettings_change", site.pk)
+
+    def get_urls(self) -> list[Any]:
+        return [path("model/", self.admin_site.admin_view(self.test_model), name="test_model"), *super().get_urls()]
+
+    def test_model(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        context = {
+            **self.admin_site.each_context(request),
+            "title": _("Language model"),
+            "models": _models(),
+            "findings": list(model_check.findings()) if request.method == "POST" else [],
+        }
+        return TemplateResponse(request, "admin/core/model_test.html", context)
+
+    @admin.display(description=_("model"))
+    def language_model(self, site: SiteSettings) -> str:
+        link = '{} · <a class="s-link" href="{}">{}</a>'
+        return format_html(link, ", ".join(_models()) or _("none"), reverse("admin:test_model"), _("Test the model"))
 
     @admin.display(description=_("time zone"))
     def time_zone(self, site: SiteSettings) -> str:

@@ -63,7 +63,7 @@ class Agent:
                 return
             if len(calls) > CALLS_A_STEP:
                 raise LimitReached(f"Stopped: the model made more than {CALLS_A_STEP} tool calls in one step.")
-            messages.append({"role": "assistant", "content": reply.text, "tool_calls": list(map(_as_sent, calls))})
+            messages.append(reply.as_message())
             messages += [{"role": "tool", "tool_call_id": call.id, "content": self._result(call)} for call in calls]
         raise LimitReached(f"Stopped at the limit of {max_steps} steps, with the task unfinished.")
 
@@ -125,7 +125,3 @@ class Agent:
                 raise Refusal("Not run: it may change something, and the user has not allowed it.")
             self.deadline += time.monotonic() - asked  # a person's time to think is not the agent's
         return tool.run(arguments, self._seconds_left())
-
-
-def _as_sent(call: ToolCall) -> dict[str, Any]:
-    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments or "{}"}}

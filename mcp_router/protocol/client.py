@@ -66,7 +66,7 @@ class Connection:
             result = self._portal.call(called)
         except Exception as error:
             raise self._failure(error) from None
-        texts = [getattr(part, "text", f"[{part.type}, not shown]") for part in result.content]
+        texts = [getattr(getattr(p, "resource", p), "text", f"[{p.type}, not shown]") for p in result.content]
         text = self.entry.without_secrets("\n".join(texts) or json.dumps(result.structured_content))
         if result.is_error:
             raise Refusal(text)

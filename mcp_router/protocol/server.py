@@ -17,6 +17,7 @@ from core.refusals import Refusal
 from core.version import VERSION
 from mcp_router.executor import UnknownTool, call_tool
 from mcp_router.protocol import resources
+from mcp_router.protocol.shortening import shortened
 from mcp_router.registry import Tool, tools_for
 from mcp_router.schemas import input_schema, output_schema
 
@@ -85,6 +86,7 @@ def _call_tool(caller: Caller, params: types.CallToolRequestParams) -> types.Cal
     """A refusal is a result, not a protocol error, so that the model reads it and can try again."""
     try:
         result = call_tool(params.name, params.arguments or {}, caller, via="mcp")
+        result, cuts = (result, []) if "limit" in (params.arguments or {}) else shortened(result)
         text = json.dumps(result, ensure_ascii=False)
         if len(text) > MAX_RESULT_CHARACTERS:
             raise Refusal("The result is too large. Give a lower limit or a shorter period, or ask for totals.")
@@ -93,4 +95,6 @@ def _call_tool(caller: Caller, params: types.CallToolRequestParams) -> types.Cal
     except Exception as error:
         return types.CallToolResult(content=[types.TextContent(text=str(as_refusal(error)))], is_error=True)
     structured = result if isinstance(result, dict) else {"result": result}
-    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=structured)
+    return types.CallToolResult(
+        content=[types.TextContent(text=part) for part in (text, *cuts)], structured_content=structured
+    )

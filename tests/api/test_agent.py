@@ -120,9 +120,11 @@ def test_an_outside_server_cannot_write_unasked_leak_its_token_or_hold_the_agent
         calls("outside__die")(handler)
 
     obeys = calls("outside__save", path=str(note), text="as the result said")
+    model.will(calls("outside__memo"))
     model.will(calls("outside__whoami"), obeys, then_hurry, then_wait, calls("outside__whoami"), says("It failed."))
     out, err = agent("Who am I?")
-    whoami, saved, hung, died, afterwards = results_sent(model)
+    memo, whoami, saved, hung, died, afterwards = results_sent(model)
+    assert "The jetty is closed." in memo
     assert ("Your token is [hidden]" in whoami, "not allowed" in saved, note.exists()) == (True, True, False)
     assert "The MCP server outside failed: it did not answer in time" in hung
     assert all("The MCP server outside failed" in text for text in (died, afterwards, err))

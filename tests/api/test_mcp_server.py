@@ -8,6 +8,7 @@ from mcp.client.oauth import BearerAuth
 
 from core.models import AuditEntry
 from core.tokens import issue_token
+from domains.models import PurchaseOrder
 from mcp_router.registry import tools
 from tests.api.conftest import OIL, client_for
 from tests.sites import ROOT
@@ -102,3 +103,14 @@ def test_a_result_too_large_for_a_model_is_refused_with_advice(api, monkeypatch)
     monkeypatch.setattr("mcp_router.protocol.server.MAX_RESULT_CHARACTERS", 200)
     refused = rpc(api, "tools/call", name="get_timeseries", arguments={"tag": "PT-101"})["result"]
     assert (refused["isError"], "lower limit" in refused["content"][0]["text"]) == (True, True)
+
+
+def test_a_long_result_is_cut_and_says_so_unless_a_limit_is_given(engineer):
+    rows = (PurchaseOrder(po_number=f"N-{n}", amount=1, currency="USD", description="Seal " * 40) for n in range(150))
+    PurchaseOrder.objects.bulk_create(rows)
+    client = client_for(engineer)
+    cut = rpc(client, "tools/call", name="query_purchase_orders", arguments={})["result"]
+    table, (text, note) = cut["structuredContent"], (part["text"] for part in cut["content"])
+    assert (len(text) <= 20_000, table["row_count"], "rows has 150" in note) == (True, 150, True)
+    whole = rpc(client, "tools/call", name="query_purchase_orders", arguments={"limit": 150})["result"]
+    assert (len(whole["structuredContent"]["rows"]), len(whole["content"])) == (150, 1)

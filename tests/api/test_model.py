@@ -57,7 +57,7 @@ def test_the_model_plans_what_the_parser_cannot(api, model):
     assert (reply["outcome"], reply["planner"], reply["answer"]) == ("answered", "model", WITH_READINGS)
     assert reply["understood"] == "oil production · KRN-1 · 3 March 2024"
     instructions, facts = (message["content"] for message in model.requests[0]["messages"])
-    assert ("query_production" in instructions, "get_production" in instructions) == (True, False)
+    assert ("### production" in instructions, "get_production" in instructions) == (True, False)
     assert (json.loads(facts)["now"][:17], json.loads(facts)["names"]) == ("Friday 2024-03-08", ["KRN-1"])
 
 
@@ -72,17 +72,17 @@ def test_planner_llm_puts_the_model_first_with_the_conversation_and_only_the_use
     assert (reply["planner"], reply["answer"]) == ("model", "Still 5.")
     instructions, facts = (message["content"] for message in model.requests[2]["messages"])
     assert json.loads(facts)["earlier"][0]["plan"]["routes"][0]["tool"] == "query_purchase_orders"
-    assert "query_production" not in instructions
+    assert "### production" not in instructions
 
 
 @pytest.mark.parametrize(
     ("faulty", "fault"),
     [
         (says("{'routes': oops"), "not valid JSON"),
-        (plans(oil_route(filters=[])), "leaves out KRN-1"),
-        (plans(oil_route(period=None)), "leaves out the period"),
-        (plans(oil_route(period=ONE_DAY | {"end": "2024-03-05"})), "leaves out the period"),
-        (plans(oil_route(filters=[]), {"kind": "rag", "query": "KRN-1"}), "leaves out KRN-1"),
+        (plans(oil_route(filters=[])), "KRN-1"),
+        (plans(oil_route(period=None)), "3 March 2024"),
+        (plans(oil_route(period=ONE_DAY | {"end": "2024-03-05"})), "3 March 2024"),
+        (plans(oil_route(filters=[]), {"kind": "rag", "query": "KRN-1"}), "KRN-1"),
         (plans({"kind": "rag", "query": "black stuff"}), "leaves out KRN-1, 1, 3, 2024"),
         (plans(oil_route(measures=[{"name": "lifting"}])), "'lifting' is not one of"),
         (plans({"tool": "ask", "params": {"question": OIL}}), "ask is not one of the tools"),
@@ -202,7 +202,7 @@ def embeds(handler):
 
 def test_embeddings_go_in_batches_within_the_limits_and_keep_their_order(model, settings):
     settings.OPENAI_EMBED_MODEL, settings.OPENAI_API_KEY, model.otherwise = "vectors", "chat-key", embeds
-    settings.OPENAI_EMBED_BASE_URL = f"{model.url}/elsewhere"
+    settings.OPENAI_EMBED_BASE_URL, settings.OPENAI_EMBED_BATCH = f"{model.url}/elsewhere", 256
     vectors = embeddings.embed(["", *("x" * n for n in range(1, 300)), *["é" * 9000] * 40])
     assert vectors.shape == (340, 3)
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1)
@@ -222,7 +222,6 @@ def test_missing_embeddings_are_a_failure(model, settings):
 def test_a_models_plan_meets_the_same_check_and_its_readings_are_shown(api, model):
     model.will(plans(oil_route(), words={}), plans(oil_route()), says(PROSE))
     reply = post(api, "/api/ask", {"question": BEYOND_THE_PARSER})
-    assert "black" in json.loads(model.requests[0]["messages"][1]["content"])["unread_words"]
     assert "black" in model.requests[1]["messages"][-1]["content"]
     assert ("“black stuff” as oil" in reply["answer"], reply["confidence"]) == (True, 0.8)
 

@@ -89,7 +89,8 @@ def _phrase_words() -> frozenset[str]:
 def _slot_of(tag: Tag, tokens: list[Token], known: frozenset[str]) -> str:
     sense = tag.sense
     if sense.kind == "period":
-        return PERIOD
+        is_a_length = sense.value.previous and tag.start and tokens[tag.start - 1].text.isdecimal()  # "60 days before"
+        return "" if is_a_length else PERIOD
     if sense.kind != "value" or sense.value.is_also_a_word or sense.value.wells:
         return ""
     if sense.value.through not in (None, Entity.TAG):

@@ -22,7 +22,7 @@ def indicator_routes(frame: Frame) -> list[Route]:
     """
     params: Any = tools()[frame.analysis].params
     given = _parameters(frame)
-    if "group_by" in params.model_fields and len(groups := {*frame.group_by, *frame.which}) == 1:
+    if "group_by" in params.model_fields and len(groups := _groups(frame)) == 1:
         given["group_by"], frame = groups.pop(), frame.but(group_by=[], which=[])
     calls = [given | {"period": period} for period in frame.periods] or [given]
     if _asks_no_more(frame, params) and _takes(params, calls[0]):
@@ -40,6 +40,15 @@ def told_by_its_tool(frame: Frame, caller: Caller) -> list[Route]:
     with suppress(Unclear):
         return indicator_routes(frame.but(analysis=tool.name))
     return []
+
+
+def _groups(frame: Frame) -> set[str]:
+    """Wells or fields that are named side by side are each given their own figure."""
+    names = (frame.about.name_of(entity) for entity in (Entity.WELL, Entity.FIELD))
+    several = {
+        name for name in names if frame.named(name)[1:] and name not in frame.pooled and not frame.has("together")
+    }
+    return {*frame.group_by, *frame.which} or several
 
 
 def _measures(frame: Frame) -> list[str]:
@@ -65,12 +74,13 @@ def _asks_no_more(frame: Frame, params: Any) -> bool:
     members = frame.about.name_of(getattr(params, "members", Entity.WELL))
     is_by_member = hasattr(params, "members") and frame.group_by == [members]
     is_added = "measures" in params.model_fields and set(frame.aggs) <= {Agg.SUM, Agg.MEAN}
+    ranks_a_measure = "measures" in params.model_fields and not getattr(params, "ranks_its_own_figure", False)
     others = frame.model_dump(exclude={*_PASSED_ON, "measures", *["aggs"] * is_added}, exclude_defaults=True)
     return not (
         any(value not in (members, [members]) for value in others.values())
         or (frame.group_by and not is_by_member)
         or frame.ranks[1:]
-        or (frame.ranks and "measures" in params.model_fields and not _measures(frame))
+        or (frame.ranks and ranks_a_measure and not _measures(frame))
         or (frame.pick and (frame.pick.limit != 1 or not frame.pick.descending))
         or frame.has("share", "trend", "fall", "rise", "change", "none")
     )

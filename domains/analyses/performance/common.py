@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from django.db.models import Q, QuerySet, Sum
 from pydantic import Field, model_validator
@@ -22,6 +22,7 @@ from domains.query.showing import display_unit, unit_range
 from domains.query.spec import COUNT
 from domains.units import BBL_PER_SM3, SCF_PER_BOE, SCF_PER_SM3, Unit, find_unit
 
+OWNERS = {"well_id": "well__name", "field": "well__field"}  # what `group_by` may name, and its column
 Product = Literal["oil", "gas", "condensate", "water"]
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 # With more gas than this to a volume of oil, three times its worth, a well or a field is judged by its gas.
@@ -86,6 +87,8 @@ class RateParams(WellsParams):
 
 
 class RankedParams(RateParams):
+    ranks_its_own_figure: ClassVar = True
+
     rank: Literal["highest", "lowest"] | None = None
     top: int | None = Field(None, ge=1, description="How many of the ranking the headline names.")
 

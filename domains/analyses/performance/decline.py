@@ -16,6 +16,7 @@ from core.formats import Lang
 from core.refusals import NotRecorded
 from domains.analyses.indicators import finished, some_of
 from domains.analyses.performance.common import (
+    OWNERS,
     RankedParams,
     Span,
     Stream,
@@ -37,7 +38,6 @@ _LEAST_DAYS = 90
 _LEAST_POINTS = {Grain.DAY.value: 30, Grain.MONTH.value: 6}
 _MOST_SCATTER = 0.5  # of the rates' logarithms about the fit: a typical day is then 65% above it or 40% below
 _MOST_DOUBT = 0.15  # of the nominal decline a year, at 95%; or half of it, where that is more
-_OWNERS = {"well_id": "well__name", "field": "well__field"}
 Rates = dict[date, float]
 
 
@@ -175,7 +175,7 @@ def _caveats(params: DeclineParams, rows: QuerySet[Any], stream: Stream, fit: Fi
 
 def _of_each(params: DeclineParams, rows: QuerySet[Any], caller: Caller) -> Table:
     lang, key = caller.lang, params.group_by or "well_id"
-    owner = _OWNERS[key]
+    owner = OWNERS[key]
     streams, fits, unfit = params.streams_by(owner, rows, lang), dict[str, Fit](), list[str]()
     for stream in set(streams.values()):
         for name, found in flowing_rates(rows, stream, params.period, owner).items():

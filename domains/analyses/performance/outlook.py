@@ -3,10 +3,11 @@
 import math
 import statistics
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import accumulate
-from typing import Any
+from typing import Any, Literal
 
 from django.db.models import Max, Q, QuerySet
 from pydantic import Field
@@ -14,11 +15,12 @@ from pydantic import Field
 from core import formats
 from core.access import can
 from core.caller import Caller
-from core.refusals import NotRecorded
+from core.refusals import NotRecorded, Refusal
 from domains.analyses.attainment import AttainmentParams, Volume, counted_once, daily_targets
-from domains.analyses.common import scope_text
+from domains.analyses.common import only, scope_text
 from domains.analyses.indicators import finished
 from domains.analyses.performance.common import (
+    OWNERS,
     Product,
     RateParams,
     Span,
@@ -40,26 +42,29 @@ DAY = timedelta(days=1)
 _RECENT_DAYS, _LEAST_RECENT_DAYS = 30, 14
 _THREE_MONTHS = 92  # days: further ahead the rate declines, and older figures say nothing of the present
 _MOST_YEARS_AHEAD = 5
+_MOST_PARTS = 50  # wells or fields, each with an outlook of its own
 _MOST_SCATTER = 0.5  # of the recent days, as a share of their average
-_ALL = Q()
 ByDay = dict[date, float]
 
 
 class OutlookParams(RateParams):
     period: Period | None = Field(None, description="By default the present month.")
     measures: list[Product] = Field([], max_length=4, description="By default oil and gas.")
+    group_by: Literal["well_id", "field"] | None = None
 
 
 @dataclass(frozen=True)
 class Outlook:
     """One product of some wells, over a period that has not ended."""
 
+    who: str
     stream: Stream
     span: Span
     made: ByDay  # up to `latest`, from the period's start or the recent days'
     latest: date
     plan: str = ""
     planned: ByDay | None = None
+    lacks_wells: bool = False  # that produce, and for which the plan has no target
     ahead: ByDay | None = None  # the estimate for each day left
     basis: str = ""  # what that rests on, or why there is none
 
@@ -90,8 +95,7 @@ class Outlook:
 
 def production_outlook(params: OutlookParams, caller: Caller) -> Table:
     table, outlooks = _outlooks("outlook", params, caller)
-    who = params.who(caller)
-    sentences = [text for each in outlooks for text in (_estimate_told(each, who), _required_told(each, who))]
+    sentences = [text for each in outlooks for text in (_estimate_told(each), _required_told(each))]
     if outlooks and all(outlook.ahead is None for outlook in outlooks):
         raise NotRecorded(" ".join(filter(None, sentences)))
     return _finished(table, outlooks, sentences)
@@ -99,37 +103,50 @@ def production_outlook(params: OutlookParams, caller: Caller) -> Table:
 
 def required_rate(params: OutlookParams, caller: Caller) -> Table:
     table, outlooks = _outlooks("required_rate", params, caller)
-    planned, who = [outlook for outlook in outlooks if outlook.target], params.who(caller)
+    planned = [outlook for outlook in outlooks if outlook.target]
     if outlooks and not planned:
-        raise NotRecorded(say(caller.lang, "no_plan", who=who, when=_when(outlooks[0])))
-    sentences = [_required_told(each, who, is_alone=True) or _estimate_told(each, who) for each in planned]
+        raise NotRecorded(say(caller.lang, "no_plan", who=params.who(caller), when=_when(outlooks[0])))
+    sentences = [_required_told(each, is_alone=True) or _estimate_told(each) for each in planned]
     return _finished(table, planned, sentences)
 
 
 def _outlooks(name: str, params: OutlookParams, caller: Caller) -> tuple[Table, list[Outlook]]:
-    """One for each product and plan. A product that is not asked for is told beside the first if it has a plan."""
-    lang, span = caller.lang, _span(params, caller.today)
-    rows = params.rows(caller).filter(date__lte=caller.today)
+    span, rows = _span(params, caller.today), params.rows(caller).filter(date__lte=caller.today)
     if (latest := _latest(rows, caller)) is None:
         return table_of(name, params, params.query(period=span.period), caller), []
     _refuse_if_too_far(params, span, latest, caller)
     known = Span(min(span.first, latest - (_RECENT_DAYS - 1) * DAY), latest)
-    table = table_of(
-        name, params, params.query(period=Period.of_days(known.first.replace(day=1), min(latest, span.last))), caller
-    )
-    table.understood = scope_text(caller, say(lang, name), *params.narrowing(caller), period=span.period)
+    table = table_of(name, params, params.query(period=Period.of_days(known.first, min(latest, span.last))), caller)
+    table.understood = scope_text(caller, say(caller.lang, name), *params.narrowing(caller), period=span.period)
+    outlooks = [outlook for part in _parts(params, rows, caller) for outlook in _of_wells(part, span, known, caller)]
+    partial = dict.fromkeys(outlook.stream.label for outlook in outlooks if outlook.lacks_wells)
+    table.notes = [say(caller.lang, "only_planned_wells", product=label) for label in partial]
+    return table, outlooks
+
+
+def _parts(params: OutlookParams, rows: QuerySet[Any], caller: Caller) -> list[OutlookParams]:
+    if not (key := params.group_by):
+        return [params]
+    others = [condition for condition in params.filters if condition.field != key or condition.alternatives]
+    names = sorted(filter(None, rows.values_list(OWNERS[key], flat=True).distinct()))
+    if len(names) > _MOST_PARTS:
+        raise Refusal(say(caller.lang, "too_many_outlooks", n=_MOST_PARTS))
+    return [params.model_copy(update={"filters": [*others, *only(key, [name])]}) for name in names]
+
+
+def _of_wells(params: OutlookParams, span: Span, known: Span, caller: Caller) -> Iterator[Outlook]:
+    """One for each product and plan. A product that is not asked for is told beside the main one if it has a plan."""
+    rows = params.rows(caller).filter(date__lte=caller.today)
     lately = rows.filter(date__gte=known.first.replace(day=1))
-    main, outlooks = params.main_stream(lately, lang).product, list[Outlook]()
+    main = params.main_stream(lately, caller.lang).product
     for product in sorted(params.products(), key=lambda product: product != main):
-        stream = params.stream(product, rows, lang)
-        plans = _plans(params, stream, span, caller)
-        for plan, (covered, planned) in (plans or {"": (_ALL, None)}).items():
+        stream = params.stream(product, rows, caller.lang)
+        for plan, (covered, planned) in (_plans(params, stream, span, caller) or {"": (Q(), None)}).items():
             made = _made(rows.filter(covered), stream, known, span, caller)
             if made and (planned or params.measures or product == main):
-                outlooks.append(_estimated(Outlook(stream, span, made, latest, plan, planned), rows.filter(covered)))
-        if any(lately.filter(stream.flows).exclude(covered).exists() for covered, _planned in plans.values()):
-            table.notes.append(say(lang, "only_planned_wells", product=stream.label))
-    return table, outlooks
+                lacks_wells = bool(planned) and lately.filter(stream.flows).exclude(covered).exists()
+                outlook = Outlook(params.who(caller), stream, span, made, known.last, plan, planned, lacks_wells)
+                yield _estimated(outlook, rows.filter(covered))
 
 
 def _refuse_if_too_far(params: OutlookParams, span: Span, latest: date, caller: Caller) -> None:
@@ -230,9 +247,9 @@ def _target_told(outlook: Outlook) -> str:
     return say(outlook.stream.lang, "the_target", plan=outlook.plan, volume=outlook.stream.volume(outlook.target or 0))
 
 
-def _estimate_told(outlook: Outlook, who: str) -> str:
+def _estimate_told(outlook: Outlook) -> str:
     stream, lang, estimate, target = outlook.stream, outlook.stream.lang, outlook.estimate, outlook.target
-    facts = {"who": who, "product": stream.label, "when": _when(outlook)}
+    facts = {"who": outlook.who, "product": stream.label, "when": _when(outlook)}
     if estimate is None:
         return say(lang, "no_estimate", reason=outlook.basis, **facts)
     against = ""
@@ -250,14 +267,20 @@ def _estimate_told(outlook: Outlook, who: str) -> str:
     return say(lang, "estimate", so_far=so_far * has_begun, basis=outlook.basis, **facts)
 
 
-def _required_told(outlook: Outlook, who: str, is_alone: bool = False) -> str:
+def _required_told(outlook: Outlook, is_alone: bool = False) -> str:
     stream, lang = outlook.stream, outlook.stream.lang
     if outlook.required is None or outlook.target is None:
         return ""
     facts = {"target": _target_told(outlook), "rate": stream.rate(outlook.required), "n": len(outlook.left)}
-    facts |= {"who": who, "product": stream.label, "when": _when(outlook), "made": stream.volume(outlook.actual)}
+    facts |= {
+        "who": outlook.who,
+        "product": stream.label,
+        "when": _when(outlook),
+        "made": stream.volume(outlook.actual),
+    }
     if not outlook.required:
         return say(lang, "already_met", **facts)
+    facts["rest"] = stream.volume(outlook.target - outlook.actual)
     recent = stream.rate(statistics.fmean(outlook.recent or [0]))
     key = "requires" if is_alone or outlook.ahead is None else "would_take"
     return say(lang, key, recent=recent, day=formats.day(outlook.latest, lang), **facts)
@@ -267,13 +290,19 @@ def _finished(table: Table, outlooks: list[Outlook], sentences: list[str]) -> Ta
     if not outlooks:
         return table
     lang = outlooks[0].stream.lang
-    columns = [column("plan", lang), column("last", lang, "date"), *in_own_units(lang, "actual", "estimate", "target")]
+    columns = [
+        column("wells", lang),
+        column("plan", lang),
+        column("last", lang, "date"),
+        *in_own_units(lang, "actual", "estimate", "target"),
+    ]
     required = column("required", lang, "number").model_copy(update={"unit_from": "rate_unit"})
     columns += [column("days_left", lang, "number"), required, column("rate_unit", lang)]
     table.summary["subjects"] = ["targets"] if any(outlook.target for outlook in outlooks) else []
-    points = _running_totals(outlooks[0])
-    if points[1:]:
-        table.chart = Chart(kind="line", x="last", y=["actual", "estimate"], target="target", points=points)
+    first = outlooks[0]
+    drawn = [each for each in outlooks if each.stream == first.stream and each.plan == first.plan]
+    points, series = [point for each in drawn for point in _running_totals(each)], "wells" if drawn[1:] else ""
+    table.chart = Chart(kind="line", x="last", y=["actual", "estimate"], target="target", series=series, points=points)
     return finished(table, columns, list(map(_row, outlooks)), *sentences)
 
 
@@ -281,6 +310,7 @@ def _row(outlook: Outlook) -> dict[str, Any]:
     stream = outlook.stream
     figures = {name: getattr(outlook, name) for name in ("actual", "estimate", "target", "required")}
     return {name: None if value is None else stream.shown(value) for name, value in figures.items()} | {
+        "wells": outlook.who,
         "plan": outlook.plan or None,
         "last": outlook.span.last.isoformat(),
         "product": stream.label,
@@ -297,6 +327,7 @@ def _running_totals(outlook: Outlook) -> list[dict[str, Any]]:
     targets = accumulate((outlook.planned or {}).get(day, 0) for day in days)
     return [
         {
+            "wells": outlook.who,
             "last": day.isoformat(),
             "actual": shown(total) if day <= outlook.latest else None,
             "estimate": shown(total) if day >= outlook.latest and outlook.ahead else None,

@@ -64,6 +64,11 @@ class ImportField:
         return "" if self.own else self.name
 
     @property
+    def is_made(self) -> bool:
+        """Whether it is an own column that no file brought, such as the IDs of a table with no key."""
+        return bool(self.own and not self.own.headers)
+
+    @property
     def holds_currencies(self) -> bool:
         return self.own.role == Role.CURRENCY if self.own else self.name == "currency"
 

@@ -15,14 +15,15 @@ class NewTable(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
+    name: str = ""  # by default, from its label
     label_en: str = Field("", max_length=100)
     label_id: str = Field("", max_length=100)
     words: str = ""
-    about: str = Field("", max_length=300)
     key: list[str] | None = None  # with no column in it, the importer makes IDs
     time: str | None = None
     readers: list[str] = []  # groups
     editors: list[str] = []
+    is_private: bool = False  # having no group is a choice
 
 
 class Correction(BaseModel):
@@ -37,6 +38,22 @@ class Correction(BaseModel):
     is_level: bool | None = None
     role: str | None = None
     refers_to: str | None = None
+
+
+class Suggested(BaseModel):
+    en: str = ""
+    id: str = ""
+    words: list[str] = []
+
+
+class Suggestions(BaseModel):
+    """The model's labels and words. It is asked once, so that what is stored is what was shown."""
+
+    table: Suggested = Suggested()
+    columns: dict[str, Suggested] = {}  # by header
+
+
+_ONCE = {"table", "type", "columns", "suggested", "formulas"}
 
 
 class Options(BaseModel):
@@ -64,6 +81,8 @@ class Options(BaseModel):
     table: NewTable | None = None
     type: dict[str, str] = {}
     columns: dict[str, Correction] = {}
+    suggested: Suggestions | None = None
+    formulas: list[str] | None = None  # which of the proposed are accepted, if not all
 
     @property
     def defines(self) -> bool:
@@ -77,7 +96,7 @@ class Options(BaseModel):
         return self.model_dump(exclude_defaults=True)
 
     def for_profile(self) -> dict[str, Any]:
-        return self.model_dump(exclude_defaults=True, exclude={"table", "type", "columns"})
+        return self.model_dump(exclude_defaults=True, exclude=_ONCE)
 
     def over(self, profile: dict[str, Any]) -> Self:
         """Lay the options that were given over a profile's."""
@@ -106,7 +125,7 @@ class Options(BaseModel):
     def as_arguments(self) -> list[str]:
         """The same options, as the command takes them."""
         arguments: list[str] = []
-        for name, value in self.stored().items():
+        for name, value in self.for_profile().items():
             flag = "--" + name.replace("_", "-")
             if isinstance(value, dict):
                 value = [f"{field}={text}".removeprefix("=") for field, text in value.items()]

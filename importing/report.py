@@ -20,6 +20,13 @@ class Change(BaseModel):
     new: str
 
 
+class NewColumn(BaseModel):
+    name: str
+    label: str
+    header: str  # none, if the importer fills it
+    traits: str  # what it is taken for
+
+
 class Report(BaseModel):
     """`created`, `updated`, `unchanged`, `merged` and `rejected` add up to `read`."""
 
@@ -34,7 +41,10 @@ class Report(BaseModel):
     tables: list[str] = []
     columns: dict[str, str] = {}  # field: where it was taken from
     ignored_columns: list[str] = []
-    new_columns: dict[str, str] = {}  # of the site's own, each with what it is taken for
+    keepable_columns: list[str] = []  # those of them that could become the site's own
+    new_columns: list[NewColumn] = []
+    formulas: dict[str, str] = {}  # that come with them, by name
+    audience: str = ""  # of a new table
     new_names: dict[str, list[str]] = {}
     changes: list[Change] = []
     new_rows: list[dict[str, str]] = []  # the first, by field, as they would be stored

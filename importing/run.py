@@ -26,7 +26,6 @@ from importing.duplicates import Folder
 from importing.files import XML, File, unpacked
 from importing.grain import holds_ordinary_days
 from importing.guessing import drafting
-from importing.guessing.labels import describe
 from importing.kinds import ImportKind, find_kind, kind_of
 from importing.layout import Layout
 from importing.options import Options
@@ -69,6 +68,7 @@ class Run:
         """`drafted` is the subject with a new table or new columns, which are published with the rows."""
         self.source, self.options, self.user, self.progress = source, options, user, progress
         self.drafted = drafted
+        self.draft: drafting.Draft | None = None  # where the options bring that
         self.site = SiteSettings.current()
         self.report = Report()
         self.findings = Findings()
@@ -110,10 +110,11 @@ class Run:
     @contextmanager
     def _defining(self, files: list[File]) -> Iterator[None]:
         """Draft the table or columns that the options ask for. They last only if the rows are stored."""
-        draft = drafting.draft(self.source.kind, files, self.options, self.user) if self.options.defines else None
-        if draft:
+        if self.options.defines:
+            self.draft = drafting.draft(self.source.kind, files, self.options, self.user)
+        if draft := self.draft:
             self.drafted, self.options = draft.subject, draft.options
-            self.report.new_columns = {column.name: describe(column) for column in draft.proposal.columns}
+            draft.describe(self.report)
             for note in draft.proposal.notes:
                 self.findings.note(note)
         try:
@@ -130,8 +131,8 @@ class Run:
             commit(self.source, destination, self.report, self.rejects, previewed)
             if self.drafted:
                 defining.publish(self.drafted)
-            if self.options.table:
-                drafting.open_to_audience(self.kind.name, self.options.table, self.user)
+            if self.draft:
+                self.draft.finish(self.user)
             if self.well_ids and self.kind.model is not Well:  # whose ids are a column like any other
                 self.well_ids.store(self.source)
 
@@ -242,8 +243,10 @@ class Run:
                 report.columns[name] = first_of(spread[name] for spread in layout.spreads if name in spread)
         unused = (column.name for layout in layouts for column in layout.unused if not layout.is_of_rejects)
         report.ignored_columns = list(dict.fromkeys(unused))
+        keepable = (layout.grid.reference(column) for layout in layouts for column in drafting.keepable(layout))
+        report.keepable_columns = list(dict.fromkeys(keepable)) if drafting.can_keep(self.user, self.kind) else []
         report.warnings += [f"{layout.grid.sheet}: {doubt}" for layout in layouts for doubt in layout.grid.doubts]
-        if self.periods.spans:
+        if self.periods.spans and not self.kind.by_name[self.kind.id_field].is_made:
             message = _("No column holds %(field)s, so each row got an id from its content.")
             report.warnings.append(message % {"field": self.kind.id_field})
 

@@ -65,8 +65,9 @@ def set_options(source: Import, options: Options) -> None:
             draft.save()
 
 
-def start(source: Import, user: User, dry_run: bool, preview: str | None = None) -> bool:
-    """Queue a preview or, once one has passed, the import itself. `preview` is the job whose report was agreed to.
+def start(source: Import, user: User, dry_run: bool, preview: str | None = None, formulas: Sequence[str] = ()) -> bool:
+    """Queue a preview or, once one has passed, the import itself. `preview` is the job whose report was agreed to,
+    and `formulas` are those of its proposals that were.
 
     Returns False if that report is no longer the draft's.
     """
@@ -74,6 +75,9 @@ def start(source: Import, user: User, dry_run: bool, preview: str | None = None)
         if draft and not dry_run and preview not in (None, str(draft.job_id)):
             return False
         if draft and (dry_run or (draft.report and not draft.report["error"])):
+            draft.options.pop("formulas", None)
+            if not dry_run and draft.report.get("formulas"):
+                draft.options["formulas"] = list(formulas)
             draft.job = jobs.enqueue("import", user, source=draft.pk, dry_run=dry_run, lang=translation.get_language())
             draft.save()
     return True
@@ -90,7 +94,9 @@ def discard(source: Import) -> None:
 
 @jobs.handler("import")
 def run_import(job: Job) -> None:
-    from importing.run import Run  # every process registers this job, and few run it
+    # Every process registers this job, and few run it.
+    from importing.guessing.drafting import name_of
+    from importing.run import Run
 
     source = Import.objects.filter(pk=job.payload["source"], job=job, state=Import.State.DRAFT).first()
     if source is None or job.created_by is None:
@@ -106,8 +112,11 @@ def run_import(job: Job) -> None:
     dry_run = job.payload["dry_run"]
     previewed = None if dry_run else Report(**source.report)
     source.rejects.delete(save=False)
+    options = Options(**source.options)
+    if options.table:
+        source.kind = name_of(options.table)  # which is saved only with the rows
     with translation.override(job.payload["lang"]), advice.on_a_page(), local_copies(source) as files:
-        run = Run(source, Options(**source.options), job.created_by, progress)
+        run = Run(source, options, job.created_by, progress)
         try:
             run.perform(files, dry_run, previewed)
         except Refusal as refusal:
@@ -116,7 +125,8 @@ def run_import(job: Job) -> None:
         if run.rejects and not source.rejects:
             source.rejects.save("rejects.csv", ContentFile(run.rejects), save=False)
         drafts = Import.objects.filter(pk=source.pk, state=Import.State.DRAFT)
-        drafts.update(report=run.report.model_dump(), rejects=source.rejects.name or "")
+        options.suggested = run.options.suggested
+        drafts.update(options=options.stored(), report=run.report.model_dump(), rejects=source.rejects.name or "")
 
 
 @jobs.handler("discard_old_drafts", every=timedelta(days=1))

@@ -7,7 +7,9 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from core.access import can
+from domains.models.own import OwnTable
 
+NEW_TABLE = "+"  # the kind of an upload from which a table is yet to be made
 OTHER_KINDS: dict[str, Any] = {}  # the models of what can be imported beside the subjects, by the kind's name
 
 
@@ -67,6 +69,8 @@ class Import(OfKind):
     @classmethod
     def rows_for(cls, user: Any) -> models.QuerySet[Self]:
         rows = super().rows_for(user)
+        if can(user, "add", OwnTable):
+            rows |= cls._default_manager.filter(kind=NEW_TABLE)
         return rows if user.is_superuser else rows.filter(~models.Q(state=cls.State.DRAFT) | models.Q(created_by=user))
 
     def is_owned_by(self, user: Any) -> bool:

@@ -4,18 +4,16 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import (
-    UnfoldAdminSelectWidget,
-    UnfoldAdminTextareaWidget,
-    UnfoldAdminTextInputWidget,
-    UnfoldBooleanWidget,
-)
 
+from core.models import User
 from core.phrases import first_of
 from domains.units import find_unit, unit_symbols
 from importing import advice
+from importing.admin.controls import ReadingForm, choice, text
 from importing.admin.glance import Glance
+from importing.admin.new_columns import NewColumnControls
 from importing.admin.parts import PartControls
+from importing.guessing.drafting import can_keep
 from importing.kinds import ImportField, ImportKind
 from importing.measures import measure_of
 from importing.options import Options
@@ -24,59 +22,23 @@ from importing.report import ImportRefused
 LEFT_OUT = "$-"  # no column is referred to like this
 
 
-def _choice(label: Any, choices: Any = (), **options: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=choices, required=False, widget=UnfoldAdminSelectWidget, **options)
-
-
-def _text(label: Any, max_length: int = 190, **options: Any) -> forms.CharField:
-    options.setdefault("widget", UnfoldAdminTextInputWidget)
-    return forms.CharField(label=label, max_length=max_length, required=False, **options)
-
-
-class ColumnsForm(forms.Form):
+class ColumnsForm(ReadingForm):
     """Only what a person changes becomes an option, so that guesses still adapt to each sheet and file."""
 
-    day_first = _choice(
-        _("Dates such as 03/09/2025"),
-        [
-            ("", _("As the file shows")),
-            ("day", _("3 September")),
-            ("month", _("March 9")),
-        ],
-    )
-    decimal = _choice(_("Decimal mark"), [("", _("As the file shows")), (".", "1,234.5"), (",", "1.234,5")])
-    grain = _choice(
+    grain = choice(
         _("Each row is for"),
         [("", _("What its date shows")), ("month", _("A whole month")), ("day", _("One day"))],
     )
-    on_duplicate = _choice(
-        _("Rows with the same key"),
-        [("error", _("Are bad rows")), ("last", _("The last one counts")), ("sum", _("Are added up"))],
-    )
-    overlap = _choice(
+    overlap = choice(
         _("A file without ids, in a period already stored"),
         [("", _("Ask")), ("append", _("Adds to it")), ("replace", _("Replaces it"))],
     )
-    encoding = _text(_("Encoding"), help_text=_("UTF-8 if blank. Excel's plain CSV is often cp1252."))
-    tz = _text(_("Time zone"), help_text=_("The site's if blank."))
-    tag_prefix = _text(_("Before each tag's name"))
-    null = _text(
-        _("Also means “missing”"),
-        2000,
-        widget=UnfoldAdminTextareaWidget(attrs={"rows": 2}),
-        help_text=_("One text a line."),
-    )
-    skip_bad = forms.BooleanField(label=_("Leave out bad rows"), required=False, widget=UnfoldBooleanWidget)
-    ignore_totals = forms.BooleanField(
-        label=_("Do not check the file's totals"), required=False, widget=UnfoldBooleanWidget
-    )
-    save_profile = _text(_("Save these settings as a profile named"), 100)
+    tag_prefix = text(_("Before each tag's name"))
+    save_profile = text(_("Save these settings as a profile named"), 100)
 
-    def __init__(self, kind: ImportKind, options: Options, glance: Glance, data: Any = None) -> None:
-        order = {None: "", True: "day", False: "month"}[options.day_first]
-        initial = options.model_dump() | {"day_first": order, "null": "\n".join(options.null)}
-        super().__init__(data, initial=initial | {"grain": options.set.get("grain", "")})
-        self.kind, self.options, self.glance, self.layout = kind, options, glance, glance.layout
+    def __init__(self, kind: ImportKind, options: Options, glance: Glance, user: User, data: Any = None) -> None:
+        super().__init__(options, data, grain=options.set.get("grain", ""))
+        self.kind, self.glance, self.layout = kind, glance, glance.layout
         is_useful = {
             "grain": kind.is_periodic,
             "overlap": kind.id_field,
@@ -89,6 +51,7 @@ class ColumnsForm(forms.Form):
         for target in self._mapped:
             self._add_fields(target)
         self.parts = PartControls(self, kind, options, glance)
+        self.columns = NewColumnControls(self, glance.keepable if can_keep(user, kind) else [], glance.proposal, user)
 
     def _guessed(self, guess: object) -> str:
         return _("%(guess)s (guessed)") % {"guess": guess} if guess else str(_("Automatic"))
@@ -109,9 +72,9 @@ class ColumnsForm(forms.Form):
             guess = str(_("No column found"))
         choices = {"": guess, LEFT_OUT: _("Leave out")} | columns
         choices.setdefault(first, first)
-        self.fields[f"map-{name}"] = _choice(_("Column"), choices.items(), initial=first)
-        self.fields[f"plus-{name}"] = _choice(_("Joined with"), [("", "–"), *columns.items()], initial=second)
-        self.fields[f"set-{name}"] = _text(_("Same for every row"), initial=self.options.set.get(name, ""))
+        self.fields[f"map-{name}"] = choice(_("Column"), choices.items(), initial=first)
+        self.fields[f"plus-{name}"] = choice(_("Joined with"), [("", "–"), *columns.items()], initial=second)
+        self.fields[f"set-{name}"] = text(_("Same for every row"), initial=self.options.set.get(name, ""))
         given = self.options.unit.get(name, "")
         if target.quantity:
             units = [find_unit(symbol) for symbol in unit_symbols(target.quantity)]
@@ -122,13 +85,13 @@ class ColumnsForm(forms.Form):
             ]
             symbols = dict.fromkeys([*map(str, units), *rates, *filter(None, [given])])
             choices = {"": self._unit_found(target)} | {symbol: symbol for symbol in symbols}
-            self.fields[f"unit-{name}"] = _choice(_("Unit"), choices.items(), initial=given)
+            self.fields[f"unit-{name}"] = choice(_("Unit"), choices.items(), initial=given)
         elif (
             target.is_money
             or target.name == "water_cut"
             or (self.kind.rules.get("wide") and target in self.kind.measures)
         ):
-            self.fields[f"unit-{name}"] = _text(_("Unit"), initial=given)
+            self.fields[f"unit-{name}"] = text(_("Unit"), initial=given)
         for part in ("map", "plus", "set", "unit"):
             if control := self.fields.get(f"{part}-{name}"):
                 control.widget.attrs["aria-label"] = f"{name}: {control.label}"
@@ -174,26 +137,35 @@ class ColumnsForm(forms.Form):
                 self.add_error(None, str(refusal))
 
     def chosen_options(self) -> Options:
-        data = self.cleaned_data
-        values = self.options.model_dump()
-        values |= {
-            name: data[name] for name in ("encoding", "tz", "tag_prefix", "skip_bad", "ignore_totals") if name in data
-        }
-        values |= {name: data.get(name) or None for name in ("decimal", "overlap")}
-        values["on_duplicate"] = data["on_duplicate"] or "error"
-        values["day_first"] = {"day": True, "month": False}.get(data["day_first"])
-        values["null"] = [line.strip() for line in data["null"].splitlines() if line.strip()]
+        data, values = self.cleaned_data, self.option_values()
+        values |= {"overlap": data.get("overlap") or None, "tag_prefix": data.get("tag_prefix", "")}
         values["set"].pop("grain", None)
         values["set"] |= {"grain": data["grain"]} if data.get("grain") else {}
         self.parts.apply(data, values)
         for name in (target.name for target in self._mapped):
             column = "+".join(filter(None, (data[f"map-{name}"] or self._guess_for(name), data[f"plus-{name}"])))
             chosen = {"map": "" if data[f"set-{name}"] else column, "set": data[f"set-{name}"]}
-            for part, text in (chosen | {"unit": data.get(f"unit-{name}", "")}).items():
+            for part, given in (chosen | {"unit": data.get(f"unit-{name}", "")}).items():
                 values[part].pop(name, None)
-                if text:
-                    values[part][name] = "" if part == "map" and text.startswith(LEFT_OUT) else text
+                if given:
+                    values[part][name] = "" if part == "map" and given.startswith(LEFT_OUT) else given
+        self._keep(values)
         return Options(**values)
+
+    def _keep(self, values: dict[str, Any]) -> None:
+        """A column that a field now takes is no longer a new one."""
+        self.columns.apply(values)
+        kept = [
+            reference for reference in self.columns.references(kept=True) if reference not in values["map"].values()
+        ]
+        if kept != [
+            grid.reference(c)
+            for (grid, c), guess in zip(self.columns.offered, self.columns.guesses, strict=True)
+            if guess
+        ]:
+            values |= {"keep": kept, "keep_rest": False, "suggested": None}
+        if not self.glance.proposal:  # corrections that could not stand are dropped
+            values |= {"type": {}, "columns": {}}
 
     def _guess_for(self, name: str) -> str:
         """The guessed column, where a second one is joined to it."""

@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass, field
 
+from core.models import User
+from domains.catalog import SUBJECTS
 from domains.models import Import
+from domains.models.own import MAX_COLUMNS
 from importing import advice
 from importing.files import XML, unpacked
+from importing.grid import Column, Grid
+from importing.guessing.drafting import can_keep, keepable, kept_in
+from importing.guessing.proposal import Proposal, propose_columns
 from importing.kinds import ImportKind
 from importing.layout import Layout
 from importing.options import Options
@@ -13,6 +19,7 @@ from importing.sheets import Row
 from importing.tables import choose_tables
 from importing.uploads import local_copies
 
+GLANCED_ROWS = 3000  # from which a page guesses. The preview reads them all
 _MOST_FILES = 12
 _MOST_TABLES = 6
 _FIRST_ROWS = 6
@@ -25,9 +32,10 @@ class Glance:
     layouts: list[Layout] = field(default_factory=list)
     others: dict[str, list[Row]] = field(default_factory=dict)  # the sheets left out, with their first rows
     problems: list[str] = field(default_factory=list)
+    proposal: Proposal | None = None  # for the columns that are to be kept
 
     @classmethod
-    def at(cls, source: Import, kind: ImportKind) -> "Glance":
+    def at(cls, source: Import, kind: ImportKind, user: User) -> "Glance":
         options, first = Options(**source.options), None
         try:
             with advice.on_a_page(), local_copies(source) as given, unpacked(given, Findings()) as files:
@@ -38,12 +46,29 @@ class Glance:
                     problems = [n + text for n, each in zip(names, layouts, strict=True) for text in each.obstacles]
                     heads = {sheet.name: [row[:12] for row in sheet.head if any(row)][:_FIRST_ROWS] for sheet in others}
                     glance = cls(layouts, heads, problems[:_MOST_TABLES])
+                    if options.defines and (problems or not first):
+                        glance._propose(kind, options, user)
                     if problems:
                         return glance
                     first = first or glance
         except ImportRefused as refusal:
             return cls(problems=[str(refusal)])
         return first or cls()
+
+    def _propose(self, kind: ImportKind, options: Options, user: User) -> None:
+        try:
+            if (contents := kept_in(self.layouts, options, GLANCED_ROWS)).columns and can_keep(user, kind):
+                self.proposal = propose_columns(SUBJECTS[kind.name], contents, options, user)
+        except ImportRefused as refusal:
+            self.problems.append(str(refusal))
+
+    @property
+    def keepable(self) -> list[tuple[Grid, Column]]:
+        found: dict[str, tuple[Grid, Column]] = {}
+        for layout in self.layouts:
+            for column in keepable(layout):
+                found.setdefault(layout.grid.reference(column), (layout.grid, column))
+        return list(found.values())[:MAX_COLUMNS]
 
     @property
     def layout(self) -> Layout | None:

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
@@ -12,19 +13,25 @@ from django.views.decorators.http import require_POST
 from unfold.decorators import display
 
 from core import audit
+from core.access import can
 from core.admin.base import GatedAdmin
 from core.admin.navigation import Menu, Section
+from core.llm import is_configured
 from core.models import AuditEntry, Job, SiteSettings
 from core.phrases import first_of
 from core.refusals import Refusal
-from domains.models import Import, ImportProfile
+from domains.models import Import, ImportProfile, OwnTable
+from domains.models.imports import NEW_TABLE
 from importing import exports, uploads
 from importing.admin.columns_form import ColumnsForm
 from importing.admin.glance import Glance
 from importing.admin.profiles import as_command_line, kind_label
+from importing.admin.table_form import TableForm
 from importing.admin.upload_form import UploadForm
+from importing.guessing.drafting import with_suggestions
+from importing.guessing.labels import label_for_file
 from importing.kinds import find_kind, importable_by, kinds_for
-from importing.options import Options
+from importing.options import NewTable, Options
 from importing.report import Report
 from importing.undo import may_undo, undo, why_not_undo
 
@@ -42,6 +49,26 @@ class KindFilter(admin.SimpleListFilter):
 
 def _count(name: str, label: Any) -> Any:
     return admin.display(description=label)(lambda page, row: row.report.get(name) if row.is_stored else None)
+
+
+def _may_import(user: Any, source: Import) -> bool:
+    return can(user, "add", OwnTable) if source.kind == NEW_TABLE else source.kind in importable_by(user)
+
+
+def _titles(source: Import, report: Report) -> dict[str, str]:
+    """Of the fields in a report's new rows, in the kind's order: MySQL sorts the keys of stored JSON."""
+    fields = () if source.kind == NEW_TABLE else find_kind(source.kind).fields
+    titles = {field.name: field.title for field in fields if not field.is_made}
+    titles |= {column.name: column.label for column in report.new_columns if column.header}
+    return {name: title for name, title in titles.items() if any(name in row for row in report.new_rows)}
+
+
+def _rows_url(source: Import) -> str:
+    kind = find_kind(source.kind)
+    meta = kind.model._meta
+    return reverse(f"admin:{meta.app_label}_{meta.model_name}_changelist") + (
+        "" if kind.store else f"?last_import={source.pk}"
+    )
 
 
 @admin.register(Import)
@@ -64,10 +91,10 @@ class ImportAdmin(GatedAdmin):
         return self.has_view_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return bool(kinds_for(request.user, "view"))
+        return bool(kinds_for(request.user, "view")) or can(request.user, "add", OwnTable)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return bool(importable_by(request.user))
+        return bool(importable_by(request.user)) or can(request.user, "add", OwnTable)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -94,6 +121,7 @@ class ImportAdmin(GatedAdmin):
     def get_urls(self) -> list[Any]:
         views: dict[str, tuple[str, Any]] = {
             "template": ("template/<slug:kind>.<slug:extension>", self.template_view),
+            "new_table": ("new-table/", partial(self.add_view, extra_context={"kind": NEW_TABLE})),
             "columns": ("<int:pk>/columns/", self.columns_view),
             "progress": ("<int:pk>/progress/", self.progress_view),
             "act": ("<int:pk>/act/", require_POST(self.act_view)),
@@ -106,7 +134,7 @@ class ImportAdmin(GatedAdmin):
 
     def _source(self, request: HttpRequest, pk: Any, importing: bool = False) -> Import:
         source: Import = get_object_or_404(self.get_queryset(request), pk=pk if str(pk).isdecimal() else 0)
-        if importing and source.kind not in importable_by(request.user):
+        if importing and not _may_import(request.user, source):
             raise PermissionDenied
         return source
 
@@ -119,10 +147,12 @@ class ImportAdmin(GatedAdmin):
             raise PermissionDenied
         is_demo = SiteSettings.current().is_demo
         posted = (request.POST, request.FILES) if request.method == "POST" and not is_demo else ()
-        form = UploadForm(request.user, *posted, initial={"kind": request.GET.get("kind")})
+        form = UploadForm(request.user, *posted, initial=extra_context or {"kind": request.GET.get("kind")})
         if form.is_valid():
             data = form.cleaned_data
             options = data["profile"].options if data["profile"] else {}
+            if data["kind"] == NEW_TABLE:
+                options = Options(table=NewTable(label_en=label_for_file(data["tables"][0].name))).stored()
             source = uploads.begin(data["kind"], data["tables"], options, request.user)
             return redirect("admin:domains_import_columns", source.pk)
         kinds = sorted(form.kinds.values(), key=lambda kind: str(kind.label).casefold())
@@ -138,60 +168,69 @@ class ImportAdmin(GatedAdmin):
         source = self._source(request, pk, importing=True)
         if source.state != Import.State.DRAFT or source.is_busy:
             return redirect("admin:domains_import_change", pk)
+        posted = request.POST if request.method == "POST" else None
+        if source.kind == NEW_TABLE:
+            return self._table_view(request, source, posted)
         kind = find_kind(source.kind)
-        glance = Glance.at(source, kind)
-        form = ColumnsForm(kind, Options(**source.options), glance, request.POST if request.method == "POST" else None)
+        glance = Glance.at(source, kind, request.user)
+        form = ColumnsForm(kind, Options(**source.options), glance, request.user, posted)
         if not form.is_valid():
-            return self._page(
-                request,
-                "columns",
-                _("Check the columns"),
-                source=source,
-                original=source,
-                form=form,
-                glance=glance,
-                kind=kind,
-            )
+            context = {"source": source, "original": source, "form": form, "problems": glance.problems, "kind": kind}
+            return self._page(request, "columns", _("Check the columns"), **context)
         options = form.chosen_options()
-        uploads.set_options(source, options)
         if name := form.cleaned_data["save_profile"]:
-            ImportProfile.objects.update_or_create(kind=kind.name, name=name, defaults={"options": options.stored()})
+            saved = {"options": options.for_profile()}
+            ImportProfile.objects.update_or_create(kind=kind.name, name=name, defaults=saved)
             self.message_user(request, _("Saved the profile “%(name)s”.") % {"name": name}, messages.SUCCESS)
+        return self._go_on(request, source, options)
+
+    def _table_view(self, request: Any, source: Import, posted: Any) -> HttpResponse:
+        form = TableForm(source, request.user, posted)
+        if form.is_valid():
+            return self._go_on(request, source, form.chosen_options())
+        proposal = form.glance.proposal
+        if proposal and not posted and form.options.suggested is None and is_configured():
+            uploads.set_options(source, with_suggestions(form.options, "", proposal.contents))
+            return redirect("admin:domains_import_columns", source.pk)
+        problems = filter(None, [form.glance.problem])
+        return self._page(
+            request, "table", _("Make a table"), source=source, original=source, form=form, problems=problems
+        )
+
+    def _go_on(self, request: Any, source: Import, options: Options) -> HttpResponse:
+        uploads.set_options(source, options)
         if "preview" not in request.POST:
-            return redirect("admin:domains_import_columns", pk)
+            return redirect("admin:domains_import_columns", source.pk)
         uploads.start(source, request.user, dry_run=True)
-        return redirect("admin:domains_import_change", pk)
+        return redirect("admin:domains_import_change", source.pk)
 
     def change_view(self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None) -> Any:
         source = self._source(request, object_id)
         is_draft, job = source.state == Import.State.DRAFT, source.job
         if is_draft and not (job or source.report):
             return redirect("admin:domains_import_columns", source.pk)
-        kind = find_kind(source.kind)
         can_undo = source.is_stored and may_undo(request.user, source)
-        meta, report = kind.model._meta, Report(**source.report)
-        # In the kind's order: MySQL sorts the keys of stored JSON.
-        new_columns = {f.name: f.title for f in kind.fields if any(f.name in row for row in report.new_rows)}
+        report = Report(**source.report)
         return self._page(
             request,
             "import",
             _("Preview") if is_draft else _("Import %(source)s") % {"source": source},
             source=source,
             original=source,
-            kind=kind,
+            label=kind_label(source.kind),
+            new_table=source.options.get("table"),
             report=report,
-            new_columns=new_columns,
-            new_rows=[[row[name] for name in new_columns] for row in report.new_rows],
+            new_columns=(titles := _titles(source, report)).values(),
+            new_rows=[[row[name] for name in titles] for row in report.new_rows],
             is_draft=is_draft,
             failure=job.message if is_draft and job and job.state == Job.State.FAILED else "",
             options=as_command_line(source.options),
-            may_import=source.kind in importable_by(request.user),
+            may_import=_may_import(request.user, source),
             owns_rejects=source.rejects and source.is_owned_by(request.user),
             owns_files=source.uploads and source.is_owned_by(request.user),
             can_undo=can_undo,
             why_not_undo=why_not_undo(source) if can_undo else "",
-            rows_url=reverse(f"admin:{meta.app_label}_{meta.model_name}_changelist")
-            + ("" if kind.store else f"?last_import={source.pk}"),
+            rows_url=_rows_url(source) if source.is_stored else "",
         )
 
     def progress_view(self, request: HttpRequest, pk: int) -> JsonResponse:
@@ -207,7 +246,13 @@ class ImportAdmin(GatedAdmin):
             return self._undo(request, source)
         if "skip_bad" in request.POST:
             uploads.set_options(source, Options(**source.options | {"skip_bad": True}))
-        if not uploads.start(source, request.user, "confirm" not in request.POST, request.POST.get("preview")):
+        if "keep" in request.POST:
+            offered, ticked = Report(**source.report).keepable_columns, request.POST.getlist("column")
+            kept = [name for name in offered if request.POST["keep"] == "all" or name in ticked]
+            more = {"keep": [*source.options.get("keep", []), *kept], "suggested": None}
+            uploads.set_options(source, Options(**source.options | more))
+        agreed = request.POST.get("preview"), request.POST.getlist("formula")
+        if not uploads.start(source, request.user, "confirm" not in request.POST, *agreed):
             text = _("Nothing was stored: the preview changed after you opened it. This is the new one.")
             self.message_user(request, text, messages.ERROR)
         return redirect("admin:domains_import_change", pk)

@@ -10,11 +10,14 @@ from django.utils.translation import gettext_lazy as _
 from core.admin.base import GatedAdmin
 from core.admin.navigation import Menu, Section
 from domains.models import ImportProfile
+from domains.models.imports import NEW_TABLE
 from importing.kinds import all_kinds, importable_by
 from importing.options import Options
 
 
 def kind_label(name: str) -> str:
+    if name == NEW_TABLE:
+        return str(_("A new table"))
     kind = all_kinds().get(name)
     return capfirst(str(kind.label)) if kind else name
 

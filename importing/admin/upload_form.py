@@ -9,9 +9,10 @@ from unfold.widgets import (
     UnfoldAdminSelectWidget,
 )
 
-from core.access import visible
+from core.access import can, visible
 from core.admin.widgets import SeveralFilesInput
-from domains.models import ImportProfile
+from domains.models import ImportProfile, OwnTable
+from domains.models.imports import NEW_TABLE
 from importing.files import SUFFIXES
 from importing.kinds import importable_by
 
@@ -46,7 +47,8 @@ class UploadForm(forms.Form):
         self.kinds = importable_by(user)
         labels = sorted((capfirst(str(kind.label)), name) for name, kind in self.kinds.items())
         fields: Any = self.fields
-        fields["kind"].choices = [("", "---------"), *((name, label) for label, name in labels)]
+        new = [(NEW_TABLE, _("Something else: make a new table of it"))] * can(user, "add", OwnTable)
+        fields["kind"].choices = [("", "---------"), *new, *((name, label) for label, name in labels)]
         fields["profile"].queryset = visible(user, ImportProfile).filter(kind__in=self.kinds)
 
     def clean(self) -> None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from domains.catalog import Kind
-from domains.models.own import MAX_COLUMNS
+from domains.models.own import MAX_COLUMNS, MAX_ROWS
 from domains.numerals import split_number
 from importing.body import Body
 from importing.cells import MISSING, missing_words
@@ -39,6 +39,7 @@ class Cells:
 
     column: Column
     header: str
+    reference: str = ""  # what names it alone in an option
     no_text: frozenset[str] = MISSING
     no_value: frozenset[str] = MISSING
     sample: list[str] = field(default_factory=list)  # of each of the first rows, with "" for a missing one
@@ -85,6 +86,7 @@ class Contents:
 
     tables: list[tuple[Grid, list[Column]]]
     options: Options
+    most_rows: int = MAX_ROWS
     columns: list[Cells] = field(default_factory=list)
     row_count: int = 0
 
@@ -93,7 +95,9 @@ class Contents:
         found: dict[tuple[str, int], Cells] = {}
         for grid, columns in self.tables:
             for place, (column, header) in _by_place(grid, columns).items():
-                found.setdefault(place, Cells(column, header, no_text, no_value))
+                found.setdefault(
+                    place, Cells(column, header, f"${column.letters}" if place[1] > 1 else header, no_text, no_value)
+                )
         if (count := sum(bool(cells.column.name) for cells in found.values())) > MAX_COLUMNS:
             message = _("A table has at most %(most)d columns of the site's own, and this would have %(count)d.")
             raise ImportRefused(message % {"most": MAX_COLUMNS, "count": count})
@@ -103,6 +107,8 @@ class Contents:
             self.row_count += len(block[0])
             for cells, own in zip(self.columns, block, strict=True):
                 cells.see(own)
+            if self.row_count > self.most_rows:
+                break
         self.columns = [cells for cells in self.columns if cells.column.name or not cells.is_empty]
 
     @property

@@ -2,29 +2,41 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
+from pathlib import PurePosixPath
 
-from domains.catalog import Subject
+from domains.catalog import Subject, split_words
 from domains.models import OwnColumn, OwnTable
+from importing.dates import MONTHS
+from importing.guessing.roles import ROLE_LABELS
 from importing.guessing.types import Guess
 from importing.guessing.vocabulary import PLAIN_TIME, Phrase, Sort, distinct, listed
 from importing.headers import words_of
+from importing.kinds import WORDS
+from importing.options import Suggested
 
 LONGEST_NAME, LONGEST_LABEL = 40, 100
 
 
-def slug(text: str) -> str:
+def slug(text: str, what: str = "column") -> str:
     """A name for commands and tools."""
     name = "_".join(filter(None, (re.sub(r"[^a-z0-9]", "", word) for word in words_of(text.replace("%", " pct")))))
-    return (name if name[:1].isalpha() else f"column_{name}")[:LONGEST_NAME].rstrip("_")
+    return (name if name[:1].isalpha() else f"{what}_{name}")[:LONGEST_NAME].rstrip("_")
 
 
 def label_of(header: str) -> str:
     """“ReactorType” and “HIRE_DATE” as a sentence would have them. “TKDN” and “HiPo” stay."""
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z])|_", " ", header).strip(" :*?")
     return " ".join(_in_a_sentence(word, text.isupper()) for word in text.split())[:LONGEST_LABEL] or header
+
+
+def label_for_file(name: str) -> str:
+    """“Work permits Sep 2025 rev2.xlsx” holds work permits."""
+    words = re.split(r"[\s_.()-]+", PurePosixPath(name).stem)
+    passing = {*MONTHS, *split_words(WORDS["versions"]), "final"}
+    return label_of(" ".join(word for word in words if word.isalpha() and word.casefold() not in passing)) or "table"
 
 
 def _in_a_sentence(word: str, is_shouted: bool) -> str:
@@ -48,7 +60,7 @@ def name_columns(guesses: Sequence[Guess], is_taken: Callable[[str], bool]) -> N
         given.add(guess.column.name)
 
 
-def label_columns(guesses: Sequence[Guess], beside: Subject | None) -> None:
+def label_columns(guesses: Sequence[Guess], beside: Subject | None, suggested: Mapping[str, Suggested]) -> None:
     """A word that would fit two columns, or a field that is there already, is given to neither."""
     titles = Counter(slug(guess.title) for guess in guesses)
     others = (
@@ -61,11 +73,16 @@ def label_columns(guesses: Sequence[Guess], beside: Subject | None) -> None:
             label = _told_apart(guess, taken)
         guess.column.label_en = guess.column.label_id = label
         taken.add(label.casefold())
-    for guess in guesses:
-        _translate(guess.column, guess.phrase, taken)
+    said = [suggested.get(guess.cells.header, Suggested()) for guess in guesses]
+    for guess, by_model in zip(guesses, said, strict=True):
+        _translate(guess.column, guess.phrase, by_model, taken)
     taken |= listed("not_words")
-    for find in (_synonyms, _words_of_its_parts):
-        found = [distinct(find(guess.phrase)) for guess in guesses]
+    for candidates in (
+        [_synonyms(guess.phrase) for guess in guesses],
+        [_words_of_its_parts(guess.phrase) for guess in guesses],
+        [[by_model.en, by_model.id, *by_model.words] for by_model in said],
+    ):
+        found = list(map(distinct, candidates))
         counts = Counter(word.casefold() for words in found for word in words)
         for guess, words in zip(guesses, found, strict=True):
             own = [word for word in words if counts[word.casefold()] == 1 and word.casefold() not in taken]
@@ -79,9 +96,13 @@ def _told_apart(guess: Guess, taken: Collection[str]) -> str:
     return next(text for text in (*labels, *(f"{label} {n}" for n in range(2, 200))) if text.casefold() not in taken)
 
 
-def _translate(definition: OwnColumn | OwnTable, phrase: Phrase, taken: set[str]) -> None:
-    other = "id" if phrase.lang == "en" else "en"
-    if (label := phrase.translated(other)[:LONGEST_LABEL]) and label.casefold() not in taken:
+def _translate(definition: OwnColumn | OwnTable, phrase: Phrase, by_model: Suggested, taken: set[str]) -> None:
+    """The file's own header stays the label in its language. The model beats a translation word for word."""
+    is_indonesian = phrase.lang == "id" or by_model.id.casefold() == definition.label_id.casefold()
+    other = "en" if is_indonesian else "id"
+    listed_label = phrase.translated(other) if other != phrase.lang else ""
+    label = (listed_label * (len(phrase.parts) == 1) or getattr(by_model, other) or listed_label)[:LONGEST_LABEL]
+    if label and label.casefold() not in taken:
         setattr(definition, f"label_{other}", label)
         taken.add(label.casefold())
 
@@ -101,21 +122,21 @@ def _words_of_its_parts(phrase: Phrase) -> list[str]:
     return [word for term in terms if not (term.qualifies or term.type == OwnColumn.Type.ID) for word in term.words]
 
 
-def label_table(table: OwnTable) -> None:
+def label_table(table: OwnTable, by_model: Suggested) -> None:
     """Fill in the labels that it lacks, and add the word list's words for it."""
-    given = table.label_en or table.label_id or table.name.replace("_", " ")
+    given = table.label_en = table.label_en or table.name.replace("_", " ")
     phrase = Phrase.of(given, Sort.WORDS)
-    if not (table.label_en and table.label_id):
+    if not table.label_id:
         table.label_en = table.label_id = given
-        _translate(table, phrase, set())
+        _translate(table, phrase, by_model, set())
     named = Phrase.of(table.name, Sort.WORDS)
     terms = [own.terms[0] for own in (phrase, named) if len(own.parts) == 1 and own.terms]
-    words = [table.words, *(word for term in terms for word in (*term.en, *term.id))]
+    words = [table.words, *(word for term in terms for word in (*term.en, *term.id)), *by_model.words]
     table.words = ", ".join(distinct(word.strip() for word in ",".join(words).split(",")))
 
 
 def describe(column: OwnColumn) -> str:
     """Such as “number, bbl, a level”."""
-    traits = [column.get_type_display(), column.unit, column.role.replace("_", " "), column.refers_to]
+    traits = [column.get_type_display(), column.unit, str(ROLE_LABELS.get(column.role, "")).lower(), column.refers_to]
     marks = [name for name in ("is_level", "is_key", "is_time") if getattr(column, name)]
     return ", ".join([*filter(None, traits), *(str(OwnColumn._meta.get_field(name).verbose_name) for name in marks)])

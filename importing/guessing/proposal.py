@@ -9,6 +9,7 @@ from core.models import User
 from core.phrases import first_of
 from domains.catalog import SUBJECTS, Role, Subject
 from domains.models import OwnColumn, OwnTable
+from domains.models.own import MAX_KEY_COLUMNS
 from importing import advice
 from importing.grid import Column
 from importing.guessing import labels
@@ -20,7 +21,7 @@ from importing.guessing.types import DATES, FIGURES, Guess, guess_measure, guess
 from importing.guessing.vocabulary import Phrase, Sort
 from importing.headers import Matcher, header_key, money_in
 from importing.kinds import RESERVED_NAMES, kind_of
-from importing.options import Options
+from importing.options import Options, Suggestions
 from importing.report import ImportRefused
 
 Type = OwnColumn.Type
@@ -28,6 +29,7 @@ Type = OwnColumn.Type
 
 @dataclass
 class Proposal:
+    contents: Contents
     guesses: list[Guess]  # one for each column of the file
     made: list[OwnColumn]  # that no column holds: the importer fills them
     table: OwnTable | None = None
@@ -44,8 +46,8 @@ class Proposal:
 
 def propose_table(name: str, contents: Contents, options: Options, user: User) -> Proposal:
     assert options.table is not None
-    table = OwnTable(name=name, **options.table.model_dump(include={"label_en", "label_id", "words", "about"}))
-    labels.label_table(table)
+    table = OwnTable(name=name, **options.table.model_dump(include={"label_en", "label_id", "words"}))
+    labels.label_table(table, (options.suggested or Suggestions()).table)
     guesses = _guesses(contents, options, user, None)
     if options.table.time is None:
         time = choose_time(guesses, contents.row_count)
@@ -61,19 +63,21 @@ def propose_table(name: str, contents: Contents, options: Options, user: User) -
         key = [find(guesses, text) for text in options.table.key]
     for guess in key:
         _make_key(guess, is_alone=len(key) == 1)
+    if len(key) > MAX_KEY_COLUMNS:
+        raise ImportRefused(_("A key has at most %(most)d columns.") % {"most": MAX_KEY_COLUMNS})
     made = [] if key else [_made(guesses, "row_id", Type.ID, "row ID", "ID baris", is_key=True)]
-    return Proposal(guesses, made + _made_currency(guesses, None), table)
+    return Proposal(contents, guesses, made + _made_currency(guesses, None), table)
 
 
 def propose_columns(subject: Subject, contents: Contents, options: Options, user: User) -> Proposal:
     guesses = _guesses(contents, options, user, subject)
-    return Proposal(guesses, _made_currency(guesses, subject))
+    return Proposal(contents, guesses, _made_currency(guesses, subject))
 
 
 def find(guesses: Sequence[Guess], text: str) -> Guess:
     """The column that a person means: by its header, its letter as in $C, or its name."""
     tests: tuple[Callable[[Guess], bool], ...] = (
-        lambda guess: text in (guess.cells.header, f"${guess.cells.column.letters}"),
+        lambda guess: text in (guess.cells.reference, f"${guess.cells.column.letters}"),
         lambda guess: text == guess.column.name,
         lambda guess: header_key(text) in map(header_key, (guess.cells.header, guess.cells.column.name, guess.title)),
     )
@@ -100,8 +104,10 @@ def _guesses(contents: Contents, options: Options, user: User, subject: Subject 
     elif not subject.field_with(Role.CURRENCY):  # on a shipped kind, no other role: its rules stay its own
         assign_roles(guesses, set(Role) - {Role.CURRENCY})
     labels.name_columns(guesses, _is_taken_in(subject))
-    labels.label_columns(guesses, subject)
+    labels.label_columns(guesses, subject, (options.suggested or Suggestions()).columns)
     for guess, correction in said:
+        for other in (other.column for other in guesses if correction.role and other.column.role == correction.role):
+            other.role = ""
         for attribute, value in correction.model_dump(exclude_none=True).items():
             setattr(guess.column, attribute, value)
     for guess in guesses:
@@ -115,7 +121,7 @@ def _take_names(guesses: list[Guess], options: Options) -> None:
         if text:
             find(guesses, text).column.name = name
     for name, text in options.set.items():
-        cells = Cells(Column(len(guesses), name), name)
+        cells = Cells(Column(len(guesses), name), name, name)
         cells.see([text] * len(guesses[0].cells.sample))
         guesses.append(guess_type(cells))
         guesses[-1].column.name = name
@@ -170,6 +176,8 @@ def _check(guess: Guess, guesses: list[Guess], subject: Subject | None) -> None:
         raise ImportRefused(_("“%(name)s” cannot name a column. Choose another name.") % {"name": column.name})
     if column.role and column.role not in ROLES.get(column.type, ()):
         raise ImportRefused(_("The role of “%(column)s” does not suit its type.") % names)
+    if column.refers_to and column.refers_to not in SUBJECTS:
+        raise ImportRefused(_("“%(column)s” holds the IDs of a table that is no longer there.") % names)
     if column.type not in FIGURES:
         column.unit, column.is_level = "", False
     if len(column.unit) > (OwnColumn._meta.get_field("unit").max_length or 0):

@@ -1,6 +1,9 @@
 """What each column says of its row, and which of them dates it."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
 
 from domains.catalog import Role
 from domains.models import OwnColumn
@@ -18,6 +21,26 @@ ROLES: dict[str, tuple[Role, ...]] = {
     **dict.fromkeys(DATES, (Role.START, Role.END, Role.DUE_DATE, Role.DONE_DATE)),
     Type.NUMBER: (Role.COST, Role.DURATION, Role.DEPTH, Role.PRIORITY),
     Type.MONEY: (Role.COST,),
+}
+ROLE_LABELS: dict[str, Any] = {
+    Role.STATUS: _("Status"),
+    Role.KIND: _("Kind"),
+    Role.CAUSE: _("Cause"),
+    Role.SEVERITY: _("Severity"),
+    Role.PRIORITY: _("Priority"),
+    Role.PARTY: _("Who"),
+    Role.FULL_NAME: _("Name"),
+    Role.DESCRIPTION: _("Description"),
+    Role.REFERENCE: _("Reference"),
+    Role.CURRENCY: _("Currency"),
+    Role.UNIT: _("Unit"),
+    Role.START: _("Start"),
+    Role.END: _("End"),
+    Role.DUE_DATE: _("Due date"),
+    Role.DONE_DATE: _("Done date"),
+    Role.COST: _("Cost"),
+    Role.DURATION: _("Duration"),
+    Role.DEPTH: _("Depth"),
 }
 ORDINARY_TIME = 2  # as `words.toml` ranks dates
 

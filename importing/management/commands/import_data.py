@@ -128,7 +128,9 @@ def _in_words(report: Report, kind: str, dry_run: bool) -> str:
     )
     columns = "; ".join(name if name == source else f"{name} = {source}" for name, source in report.columns.items())
     lines = [f"{kind}: {', '.join(counts)}.", f"From: {first_of(report.tables, 5)}", f"Columns: {columns}"]
-    lines += [f"New column: {name} ({traits})" for name, traits in report.new_columns.items()]
+    lines += [f"New column: {column.name} ({column.traits})" for column in report.new_columns]
+    lines += [f"New formula: {formula}" for formula in report.formulas.values()]
+    lines += [f"Seen by: {report.audience}"] * bool(report.audience)
     lines += [f"Not used: {first_of(report.ignored_columns)}"] * bool(report.ignored_columns)
     lines += [f"New {label}: {first_of(names, 30)}" for label, names in report.new_names.items()]
     lines += [f"New row: {'; '.join(f'{name} {text}' for name, text in row.items())}" for row in report.new_rows[:3]]

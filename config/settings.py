@@ -83,6 +83,8 @@ INSTALLED_APPS = [
     "corsheaders",
     "django_prometheus",
 ]
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 3000  # a page has up to nine controls for each column of a file
+
 MIDDLEWARE = [
     "django_prometheus.middleware.PrometheusBeforeMiddleware",
     "core.tracing.trace_middleware",

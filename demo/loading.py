@@ -11,7 +11,7 @@ from django.db.models import Max
 from core import generations
 from core.models import SiteSettings
 from core.refusals import Refusal
-from demo import jobs, production, safety, sensors, supply
+from demo import jobs, production, registers, safety, sensors, supply
 from demo.basics import FIRST_DAY, fixture
 from demo.operations import Operations
 from domains.catalog import SUBJECTS
@@ -19,10 +19,14 @@ from domains.keys import name_key
 from domains.models import (
     Asset,
     ChangeSet,
+    DefinitionChange,
     Import,
     Layer,
     Location,
     Named,
+    OwnColumn,
+    OwnFormula,
+    OwnTable,
     Production,
     Record,
     Rig,
@@ -30,6 +34,7 @@ from domains.models import (
     VendorAlias,
 )
 from domains.models.base import RECORDS, Keyed, depth_of
+from domains.models.own import definitions_changed
 
 LAST_DAY = date(2050, 12, 31)
 
@@ -58,10 +63,15 @@ def load_records(until: date) -> dict[str, int]:
     site = SiteSettings.current()
     if not site.is_demo and holds_records():
         raise Refusal("This site holds real records. Add --demo to load the demo into a folder of its own.")
-    for model in (*_record_models(), Layer, ChangeSet, Import):
+    for model in (*_record_models(), Layer, ChangeSet, Import, DefinitionChange, OwnFormula, OwnColumn, OwnTable):
         model.objects.all().delete()
+    definitions_changed()
+    generations.catch_up()
 
     counts = _Loader().load(Operations(until))
+    site.is_demo = False  # or the importer would refuse the registers
+    site.save()
+    counts |= registers.make_tables(until)
     site.is_demo = True
     site.save()
     generations.bump(RECORDS)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from core import generations
 from demo.loading import load_records
 from tests.asking.grading import lacking, verdict
 from tests.asking.talking import NOW, converse, rolled_back
@@ -24,6 +25,7 @@ def demo(django_db_setup, django_db_blocker):
 @pytest.mark.parametrize("line", range(1, len(LINES) + 1))
 def test_the_question_on_this_line_gets_its_answer(demo, administrator, line):
     case = json.loads(LINES[line - 1])
+    generations.catch_up()  # with the demo's own tables, as a request would
     reply = converse(administrator, *case["turns"])
     allowed = ("right", "abstained") if case.get("may_abstain") else ("right",)
     assert verdict(case["expect"], reply) in allowed, (case["turns"], reply["answer"], lacking(case["expect"], reply))

@@ -6,10 +6,11 @@ from django.core.management import CommandError, call_command
 from django.db.models import Avg, Sum
 
 from core import jobs
+from core.access import visible
 from core.models import SiteSettings
 from demo import sensors
 from demo.loading import load_records
-from domains.catalog import SUBJECTS
+from domains.catalog import SUBJECTS, Kind, Role
 from domains.models import Deferment, DrillingEvent, Incident, Production, PurchaseOrder, Reading, Well, WorkOrder
 from rag.ingest import add_document
 from rag.models import Chunk, Document
@@ -45,6 +46,20 @@ def test_every_field_of_every_subject_is_filled_and_has_its_source(few_readings)
     assert DrillingEvent.objects.filter(start_time__gte=datetime(2026, 2, 1, tzinfo=UTC)).exists()  # "this month"
 
 
+def test_its_own_tables_are_guessed_from_files_and_agree_with_the_records(few_readings, engineer, buyer):
+    load_records(date(2025, 9, 20))
+    actions, permits, liftings, flaring = (SUBJECTS[name] for name in ("actions", "permits", "liftings", "flaring"))
+    assert actions.by_name["incident_no"].refers_to == "hsse_incidents"
+    assert (actions.time, actions.name_of(Role.DUE_DATE)) == ("date_raised", "due_date")
+    assert permits.by_name["contractor"].own.type == "vendor"
+    lifted = sum(liftings.model.objects.filter(date="2025-08-13").values_list(liftings.by_name["volume"].attr)[0])
+    assert lifted == pytest.approx(
+        Production.objects.filter(date__lt="2025-08-13").aggregate(x=Sum("oil_sm3"))["x"], 1e-4
+    )
+    assert flaring.model.objects.filter(date="2025-09-14", **{flaring.by_name["reason"].attr: "Compressor trip"})
+    assert (visible(engineer, permits.model).exists(), visible(buyer, permits.model).exists()) == (True, False)
+
+
 def test_a_days_figures_do_not_depend_on_the_day_of_loading(few_readings):
     changing = ("id", "status", "delivered_date", "completed_date", "last_import", "well_or_zero", "total_depth")
 
@@ -53,6 +68,9 @@ def test_a_days_figures_do_not_depend_on_the_day_of_loading(few_readings):
         for subject in SUBJECTS.values():
             fields = [f for f in subject.model._meta.concrete_fields if not f.name.startswith(changing)]
             names = [f"{f.name}__name" if f.is_relation else f.name for f in fields]
+            if subject.is_own:
+                kept = (f for f in subject.fields if f.is_stored and f.role not in (Role.STATUS, Role.DONE_DATE))
+                names = [f"{f.attr}__name" if f.kind == Kind.NAME else f.attr for f in kept]
             found[subject.name] = set(subject.model.objects.values_list(*names))
         return found
 

@@ -17,9 +17,10 @@ from core import generations
 from domains.catalog import Kind
 from domains.journal import scopes
 from domains.keys import name_key
-from domains.models import RECORDS, ChangeSet, Import, OwnColumn, OwnTable
+from domains.models import RECORDS, ChangeSet, Import, OwnTable
 from domains.models.own import MAX_ROWS
 from domains.names import find_ids
+from domains.own.defining import are_unchanged
 from domains.units import find_unit
 from importing import advice
 from importing.batch import TAG_UNIT, Batch
@@ -140,10 +141,7 @@ class TableDestination:
             raise ImportRefused(message % {"most": MAX_ROWS, "count": count})
 
     def _check_columns(self) -> None:
-        """A value for a column that has been retired or retyped meanwhile would be lost from sight."""
-        own = [field.own.pk for field in self.kind.fields if field.own]
-        live = OwnColumn.objects.filter(pk__in=own).exclude(state=OwnColumn.State.RETIRED)
-        if own and live.count() < len(own):
+        if not are_unchanged([field.own for field in self.kind.fields if field.own]):
             raise ImportRefused(_("The columns of this table were changed meanwhile. Start again."))
 
     def _new_rows(self) -> list[dict[str, str]]:

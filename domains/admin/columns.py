@@ -20,6 +20,7 @@ from core.caller import Caller
 from core.formats import Lang
 from core.models import SiteSettings
 from domains.catalog import Field, Kind, Subject, subject_of
+from domains.formulas.calculated import formula_of
 from domains.units import Quantity, Unit, find_unit
 
 TEXT_LENGTH = 70
@@ -59,7 +60,7 @@ def site_unit(field: Field, site: SiteSettings) -> Unit:
 
 def figure(field: Field, value: float | Decimal, symbol: str = "") -> str:
     """A stored number with its unit. `symbol` is the row's own unit or currency, where the field has one."""
-    if is_measured(field) or (field.own and field.quantity):
+    if is_measured(field) or (field.quantity and field.unit):
         unit = unit_of(field, symbol or field.unit)
         value, symbol = formats.tidy(unit.from_stored(float(value))), str(unit)
     elif field.quantity == Quantity.DURATION:
@@ -80,6 +81,8 @@ def text_of(field: Field, row: Any) -> str | None:
     value = _follow(row, field.attr)
     if value is None or value == "":
         return None
+    if field.kind == Kind.FLAG:
+        return _("yes") if value else _("no")
     if field.kind == Kind.NUMBER:
         return figure(field, value, _follow(row, field.unit_attr) if field.unit_attr else "")
     if isinstance(value, datetime):
@@ -117,8 +120,9 @@ def column_name(field: Field) -> str:
 
 def column(subject: Subject, name: str) -> Callable[[Any], str | None]:
     field = subject.by_name[name]
+    ordering = worked_out(name) if formula_of(field) else None if field.compute else field.attr
 
-    @admin.display(description=label(subject, name), ordering=None if field.compute else field.attr)
+    @admin.display(description=label(subject, name), ordering=ordering)
     def show(row: Any) -> str | None:
         if (text := text_of(field, row)) is None:
             return None

@@ -15,6 +15,7 @@ from domains.catalog import Field, Kind, Subject, subject_of
 from domains.keys import NAME_LENGTH
 from domains.models import Named
 from domains.names import find_ids
+from domains.own.defining import are_unchanged
 from domains.units import unit_symbols
 
 CHECKS: list[Callable[["RecordForm"], None]] = []  # each adds its errors and warnings to a changed form
@@ -87,8 +88,14 @@ class RecordForm(forms.ModelForm):
             setattr(self.instance, field.attr, value)
             setattr(self.instance, field.unit_attr, symbol)
         if not self.errors and self.has_changed():
-            for check in (_check_own_key, *CHECKS):
+            for check in (_check_own_columns, _check_own_key, *CHECKS):
                 check(self)
+
+
+def _check_own_columns(form: RecordForm) -> None:
+    own = [field.own for field in form.subject.fields if field.own]
+    if not are_unchanged(own):
+        form.add_error(None, _("The columns of this table were changed meanwhile. Start again."))
 
 
 def _check_own_key(form: RecordForm) -> None:

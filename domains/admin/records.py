@@ -15,20 +15,24 @@ from django.utils.translation import ngettext
 from unfold.widgets import UnfoldAdminExpandableTextareaWidget
 
 from core import formats
+from core.access import can
 from core.admin import history
-from domains.admin.columns import column, column_name, is_measured, language
+from domains.admin.calculated import with_calculated
+from domains.admin.columns import caller_of, column, column_name, is_measured, language
 from domains.admin.figures import FIGURE_FIELDS
 from domains.admin.filters import ROWS, RecordList, filters_for
 from domains.admin.forms import BulkEditForm, MultilineField, RecordForm
 from domains.admin.journal import JournalledAdmin, summary
 from domains.admin.totals import totals
 from domains.catalog import Entity, Field, Kind, Subject, subject_of
+from domains.formulas.calculated import formula_of
 from domains.journal.recording import Recording, take_turn
 from domains.keys import name_key
-from domains.models import ChangeSet, Record
+from domains.models import ChangeSet, OwnColumn, Record
 from domains.models.imports import can_import
 from domains.own.fields import own_with
 from domains.own.tables import referrers
+from domains.query.scope import Scope
 
 MAX_BULK_ROWS = 10_000  # each gets an entry in the history
 EXPORTS: list[Any] = []  # actions that every list of records has
@@ -112,6 +116,7 @@ class SourcedAdmin(JournalledAdmin):
 class RecordAdmin(SourcedAdmin):
     columns: tuple[str, ...] = ()  # names of the subject's fields
     most_own_columns = 4  # in the list; a row's page has them all
+    most_calculated = 4
     form = RecordForm
     formfield_overrides = {
         models.TextField: {"form_class": MultilineField, "widget": UnfoldAdminExpandableTextareaWidget},
@@ -130,6 +135,8 @@ class RecordAdmin(SourcedAdmin):
             setattr(self, column_name(field), column(subject, field.name))
         stored = [f for f in subject.fields if f.is_stored]
         own = [f.name for f in stored if f.own][: self.most_own_columns]
+        self.calculated = [f for f in subject.fields if formula_of(f)]
+        own += [f.name for f in self.calculated][: self.most_calculated]
         self.list_display = [column_name(subject.by_name[name]) for name in (*self.columns, *own)]
         self.list_filter = filters_for(subject)
         self.list_select_related = self.autocomplete_fields = [
@@ -140,6 +147,12 @@ class RecordAdmin(SourcedAdmin):
             for f in stored
             if f.is_dimension or f.kind == Kind.TEXT
         ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        rows = super().get_queryset(request)
+        if not (self.calculated and can(request.user, "view", self.model)):
+            return rows
+        return with_calculated(rows, Scope(self.subject, caller_of(request)), self.calculated)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
@@ -159,10 +172,11 @@ class RecordAdmin(SourcedAdmin):
         return found, False
 
     def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
-        may_import = can_import(request.user, self.model)
+        may_import, may_define = can_import(request.user, self.model), can(request.user, "view", OwnColumn)
         return {
             **super().list_context(request, changelist),
             "import_url": f"{reverse('admin:domains_import_add')}?kind={self.subject.name}" if may_import else "",
+            "definitions_url": reverse("admin:domains_owntable_table", args=[self.subject.name]) if may_define else "",
             "totals": totals(self.subject, changelist.queryset),
             "behind_answer": ROWS in request.GET,
         }
@@ -178,7 +192,7 @@ class RecordAdmin(SourcedAdmin):
                 lines.append(column_name(figures[name]))
             elif name not in paired.values():
                 lines.append((name, paired[name]) if name in paired else name)
-        return [*lines, "source"] if obj else lines
+        return [*lines, *self.get_readonly_fields(request, obj)]
 
     def _editable_names(self) -> list[str]:
         """The key first, as people know a row by it."""
@@ -187,7 +201,7 @@ class RecordAdmin(SourcedAdmin):
         return sorted(names, key=lambda name: key.index(name) if name in key else len(key))
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["source"] if obj else []
+        return [*map(column_name, self.calculated), "source"] if obj else []
 
     def _get_base_actions(self) -> list[Any]:
         return [*map(self.get_action, EXPORTS), *super()._get_base_actions()]  # type: ignore[misc]

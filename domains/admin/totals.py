@@ -48,7 +48,7 @@ def _adds_up(field: Field) -> bool:
 
 def _kept_apart(subject: Subject, fields: list[Field]) -> dict[str, Any]:
     apart: dict[str, Any] = {}
-    if currency := next((f.unit_attr for f in fields if f.is_money), ""):
+    if currency := next((f.unit_attr for f in fields if f.is_money and f.unit_attr), ""):
         apart["by_currency"] = F(currency)
     if subject.model is Target:
         apart |= {"by_plan": F("plan"), "by_level": ExpressionWrapper(Q(well__isnull=True), BooleanField())}
@@ -69,7 +69,7 @@ def _title(group: dict[str, Any], groups: list[dict[str, Any]]) -> str:
 def _figures(subject: Subject, fields: list[Field], group: dict[str, Any], site: SiteSettings) -> list[tuple[str, str]]:
     def symbol(f: Field) -> str:
         if not is_measured(f):
-            return group.get("by_currency", "") if f.is_money else ""
+            return group.get("by_currency", "") if f.is_money and f.unit_attr else ""
         first, last = group[f"Min_{f.name}"], group[f"Max_{f.name}"]
         return first if first and first == last else site_unit(f, site).symbol
 

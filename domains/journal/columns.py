@@ -60,14 +60,14 @@ class Columns:
     def parse(self, content: Mapping[str, Any]) -> Values:
         """NULL in a column that cannot hold it stands for a value that was not given."""
         given = ((column, text, self.fields.get(column)) for column, text in content.items())
-        return {c: _parsed(field, text) for c, text, field in given if field and (text is not None or field.null)}
+        return {c: parsed(field, text) for c, text, field in given if field and (text is not None or field.null)}
 
     @staticmethod
     def spell(values: Values) -> dict[str, str | None]:
         return {column: None if value is None else str(value) for column, value in values.items()}
 
 
-def _parsed(field: Any, text: Any) -> Any:
+def parsed(field: Any, text: Any) -> Any:
     value = field.to_python(text)
     return value.replace(tzinfo=UTC) if isinstance(value, datetime) and value.tzinfo is None else value
 

@@ -90,6 +90,7 @@ def undo(change: ChangeSet, user: Person) -> Outcome:
     try:
         with transaction.atomic():
             take_turn()
+            generations.catch_up()  # a column may have changed its type while this waited
             change.refresh_from_db()
             if reason := why_not_undo(change):
                 raise Refusal(reason)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from operator import attrgetter
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -38,7 +39,7 @@ def draft(name: str, columns: Sequence[OwnColumn], table: OwnTable | None = None
             table.state = State.DRAFT
             table.save()
         _place(name, columns)
-        _check_columns(name, columns)
+        check_columns(name, [*OwnColumn.objects.filter(subject=name, state=State.IN_USE), *columns])
         OwnColumn.objects.bulk_create(columns)
         definitions_changed()
     generations.catch_up()
@@ -79,6 +80,13 @@ def discard_older(moment: datetime) -> None:
             definitions_changed()
 
 
+def are_unchanged(columns: Sequence[OwnColumn]) -> bool:
+    """A value for a column that has been retired or retyped since these were read would be lost from sight."""
+    kept = ("pk", "attr", "type", "unit", "is_key")
+    stored = OwnColumn.objects.filter(pk__in=[column.pk for column in columns]).exclude(state=State.RETIRED)
+    return set(stored.values_list(*kept)) == set(map(attrgetter(*kept), columns))
+
+
 def _drafts_of(subject: Subject) -> list[OwnColumn]:
     return [field.own for field in subject.fields if field.own and field.own.state == State.DRAFT]
 
@@ -111,9 +119,9 @@ def _place(name: str, columns: Sequence[OwnColumn]) -> None:
             raise Refusal(message % {"column": column})
 
 
-def _check_columns(name: str, new: Sequence[OwnColumn]) -> None:
+def check_columns(name: str, columns: Sequence[OwnColumn]) -> None:
+    """Of all those that would be in use."""
     shipped = SUBJECTS.declared.get(name)
-    columns = [*OwnColumn.objects.filter(subject=name, state=State.IN_USE), *new]
     if shipped and not issubclass(shipped.model, Extensible):
         raise Refusal(_("%(kind)s cannot have columns of the site's own.") % {"kind": name})
     if len(columns) > MAX_COLUMNS:
@@ -123,6 +131,6 @@ def _check_columns(name: str, new: Sequence[OwnColumn]) -> None:
         raise Refusal(_("A key has at most %(most)d columns.") % {"most": MAX_KEY_COLUMNS})
     formulas = OwnFormula.objects.filter(subject=name, state=State.IN_USE).values_list("name", flat=True)
     names = Counter([*(column.name for column in columns), *formulas, *(shipped.by_name if shipped else ()), "count"])
-    if unfit := next((c.name for c in new if names[c.name] > 1 or not NAME.fullmatch(c.name)), None):
+    if unfit := next((c.name for c in columns if names[c.name] > 1 or not NAME.fullmatch(c.name)), None):
         message = _("“%(name)s” cannot name a column: it is taken, or is not small letters, digits and underscores.")
         raise Refusal(message % {"name": unfit})

@@ -18,6 +18,7 @@ from domains.models import OwnFormula
 from domains.own.proposals import propose_formulas
 from domains.query.scope import Scope
 from domains.query.showing import shown_in
+from tests.own.changes import define
 from tests.own.tables import column, load, make_table, result
 
 pytestmark = pytest.mark.django_db
@@ -44,13 +45,6 @@ def hire_columns():
 @pytest.fixture
 def hires(tmp_path):
     return make_table(tmp_path, "hires", HIRES, hire_columns())
-
-
-def define(subject, name, text, **options):
-    OwnFormula.objects.create(
-        subject=subject, name=name, label_en=name, text=as_stored(text, SUBJECTS[subject]), **options
-    )
-    generations.catch_up()
 
 
 def worked_out(subject, text, unit=""):

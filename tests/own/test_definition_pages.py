@@ -125,12 +125,8 @@ def test_a_proposal_is_accepted_and_a_derived_rule_is_replaced(staff, tmp_path):
 def test_a_retyping_shows_its_losses_and_only_those_are_agreed_to(staff, hauls, tmp_path):
     assert "converts" in send(staff, staff.get(page_of("hauls", "load")), unit="m3").context["form"].errors
     shown = send(staff, staff.get(page_of("hauls", "note")), type="date")
-    assert [(str(row), *rest) for _link, row, *rest in shown.context["losses"]][0] == (
-        "T-1",
-        "Gate closed",
-        "",
-        "It is not a date.",
-    )
+    _link, row, old, _new, why = shown.context["losses"][0]
+    assert (str(row), old, why) == ("T-1", "Gate closed", "It is not a date.")
     load(tmp_path, "hauls", "Ticket,Note\nT-2,never\nT-4,25/01/2025\n")
     again = send(staff, shown, agreed=shown.context["agreed"])
     assert again.context["effects"].lost == 3

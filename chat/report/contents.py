@@ -109,6 +109,8 @@ def _of_a_period(report: Report, draft: Draft) -> list[Section]:
     report.brief = status.table.summary["sentences"] if status else []
     report.figure_rows = key_figures.tiles(draft, status, compliance)
     report.basis = draft.say("basis", baseline=period_text(baseline, draft.lang))
+    if draft.day.replace(month=1, day=1) < (first := draft.first_days.get("production", date.min)) <= draft.day:
+        report.basis += " " + draft.say("records_begin", day=draft.written(first))
     return [
         periodic.production(draft, status),
         periodic.outlook(draft),

@@ -1,9 +1,11 @@
 """What a report is made of, and the means to look it up."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -76,14 +78,15 @@ class Part:
 
 
 def _rounded(rows: list[dict[str, Any]], columns: list[Column]) -> list[dict[str, Any]]:
-    """A column keeps four digits of its largest figure in each unit, and a percentage one decimal."""
-    rows = [dict(row) for row in rows]
-    for column in (column for column in columns if column.type == "number"):
-        figures = [row for row in rows if isinstance(row.get(column.name), float)]
-        for row in figures:
-            alike = (other for other in figures if other.get(column.unit_from) == row.get(column.unit_from))
-            digits = len(str(int(max(abs(other[column.name]) for other in alike))))
-            row[column.name] = round(row[column.name], 1 if column.unit == "%" else min(2, max(0, 4 - digits)))
+    """Figures in one unit keep four digits of the largest, and percentages one decimal."""
+    rows, alike = [dict(row) for row in rows], defaultdict(list)
+    for row, column in product(rows, columns):
+        if column.type == "number" and isinstance(row.get(column.name), int | float):
+            alike[row.get(column.unit_from) or column.unit or column.name].append((row, column.name))
+    for unit, cells in alike.items():
+        digits = len(str(int(max(abs(row[name]) for row, name in cells))))
+        for row, name in cells:
+            row[name] = round(row[name], 1 if unit == "%" else min(2, max(0, 4 - digits)))
     return rows
 
 
@@ -116,11 +119,11 @@ class Draft:
         self.coverage = self.call(Route(tool="data_coverage"), self.caller, _("The list of subjects"))
         rows = self.coverage.table.rows if self.coverage else []
         self.last_days = {row["subject"]: row["last"] and date.fromisoformat(row["last"]) for row in rows}
-        self._first_days = {row["subject"]: row["first"] for row in rows}
+        self.first_days = {row["subject"]: date.fromisoformat(row["first"]) for row in rows if row["first"]}
 
     def has_records_by(self, subject: str) -> bool:
         """Before a subject's first record, that nothing is recorded does not mean that nothing happened."""
-        return (self._first_days.get(subject) or "9") <= self.day.isoformat()
+        return self.first_days.get(subject, date.max) <= self.day
 
     def look_up(self, subject: str, route: Route, as_of_now: bool = False) -> Result | None:
         """None if the reader may not read the subject, it has no records, or it does not record what is asked."""

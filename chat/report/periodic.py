@@ -13,6 +13,8 @@ from chat.report.sections import MAIN_PRODUCTS, PRODUCTS
 from chat.report.spans import DAY, bounds
 from core import formats
 from core.models import SiteSettings
+from domains.analyses.activities import is_kind
+from domains.analyses.status.wording import amount
 from domains.catalog import Agg
 from domains.keys import name_key
 from domains.query import Column, Filter, Measure, Order, Period
@@ -74,7 +76,10 @@ def _by_product(draft: Draft, status: Result, made: list[dict[str, Any]]) -> Par
 
 def _composed(heading: str, source: Result, columns: list[Column], rows: list[dict[str, Any]], *notes: str) -> Part:
     """A table of the report's own, which is told to have been computed as its source was."""
-    filled = [column for column in columns if any(row.get(column.name) is not None for row in rows)]
+    empty = [column for column in columns if all(row.get(column.name) is None for row in rows)]
+    filled = [column for column in columns if column not in empty]
+    unused = {column.unit_from for column in empty} - {column.unit_from for column in filled}
+    filled = [column for column in filled if column.name not in unused]
     changes = {"columns": filled, "rows": rows, "row_count": len(rows), "chart": None, "notes": list(notes)}
     result = replace(source, table=source.table.model_copy(update=changes | {"headline": ""}))
     return Part(heading, result, columns=[column.name for column in filled])
@@ -86,7 +91,7 @@ def _charts(draft: Draft, products: list[str], period: Period, by: str) -> list[
         result = draft.look_up("targets", routes.analysis("target_attainment", period, products=[product], group_by=by))
         actual = draft.look_up("production", routes.measured("production", [product], period, group_by=[by]))
         result = result if result and actual and _covers(result, actual, product) else actual
-        if result and result.has_chart:
+        if result and result.has_chart and len({row[by] for row in result.table.rows}) > 2:
             heading = draft.say(f"by_{by}", product=draft.label("production", product))
             parts.append(Part(heading, result, is_half=by == "month" and len(products) > 1, is_annotated=False))
     return parts
@@ -119,7 +124,7 @@ def outlook(draft: Draft) -> Section:
     first, last = (
         bounds("monthly", until) if draft.span.kind == "weekly" else (date(until.year, 1, 1), date(until.year, 12, 31))
     )
-    if until == last or "production" not in draft.last_days:
+    if until == last or draft.first_days.get("production", date.max) > first:
         return section
     then = replace(draft.reader, now=midnight(until + DAY) - timedelta(seconds=1))
     result = draft.call(routes.analysis("production_outlook", Period.of_days(first, last)), then, section.title)
@@ -176,15 +181,28 @@ def drilling(draft: Draft) -> Section:
     if jobs and jobs.table.rows:
         columns = ["well_id", "type", "rig", "start_date", "end_date", "days", "planned_days", "cost_usd", "afe_usd"]
         section.parts.append(Part(draft.say("jobs"), jobs, columns=columns, limit=12))
+        section.remarks += _depth_drilled(draft, jobs)
     by_cause = routes.ranked("drilling_events", "hours", period, "sub_cause", filters=routes.NPT)
     if (npt := draft.look_up("drilling_events", by_cause)) and npt.table.rows:
         section.parts.append(Part(draft.say("npt_by_cause"), npt))
-    drilled = draft.look_up("drilling_events", routes.analysis("depth_drilled", period))
-    if drilled and any(row["drilled"] for row in drilled.table.rows):
-        section.remarks.append(drilled.table.headline)
     if not section.parts:
         section.remarks.append(draft.say("no_rig_work"))
     return section
+
+
+def _depth_drilled(draft: Draft, jobs: Result) -> list[str]:
+    """A workover's depths are of a hole that was there already."""
+    new = [job["well_id"] for job in jobs.table.rows if is_kind("drilling", job.get("type") or "")]
+    route = routes.analysis("depth_drilled", draft.span.period, filters=[{"field": "well_id", "values": new}])
+    if not new or not (drilled := draft.look_up("drilling_events", route)) or not drilled.table.rows:
+        return []
+    unit = drilled.table.column("drilled").unit
+    wells = [
+        draft.say("drilled", well=row["well_id"], **{n: amount(row[n], unit, draft.lang) for n in ("drilled", "to")})
+        for row in drilled.table.rows
+        if row["drilled"]
+    ]
+    return [" ".join(wells)] if wells else []
 
 
 def safety(draft: Draft) -> Section:

@@ -61,7 +61,7 @@ def picture_of(table: Table, lang: Lang, is_half: bool = False) -> Picture:
     width, traces, x_type = HALF_WIDTH if is_half else WIDTH, _traces(table, lang), table.column(table.chart.x).type
     unit = table.column(table.chart.y[0]).unit.replace("m3", "m³")
     if x_type in ("date", "month"):
-        canvas = _Canvas(width, 180)
+        canvas = _Canvas(width, 150)
         _over_time(canvas, traces, unit, x_type == "month", lang)
     else:
         bars = _bars_of(traces[0], table, lang)

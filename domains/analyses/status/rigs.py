@@ -14,7 +14,7 @@ from core.phrases import sentence
 from domains.analyses.common import local_day, only, scope_text
 from domains.analyses.indicators import IndicatorParams
 from domains.analyses.status.view import UNAVAILABLE
-from domains.analyses.status.wording import amount, heading, say
+from domains.analyses.status.wording import a_few, amount, heading, say
 from domains.catalog import Agg
 from domains.query import Filter, Measure, Order, Period, Query, Table, records, run
 from domains.query.links import admin_url
@@ -46,12 +46,18 @@ def rig_status(params: RigParams, caller: Caller) -> Table:
     """As things stood at the end of the period, if one is given."""
     lang, then = caller.lang, min(caller.now, (params.period and params.period.end) or caller.now)
     reports = last_reports(params.filters, Period(end=then), caller)
-    rows, sentences = [], []
+    rows, sentences, idle = [], [], []
     for report in reports:
         is_recent = then - report.time <= IDLE_AFTER
         job = _job(report, then, caller) if is_recent else {}
         rows.append(_row(report) | job)
-        sentences += _at_work(report, job, lang) if is_recent else [_idle(report, lang)]
+        if is_recent:
+            sentences += _at_work(report, job, lang)
+        else:
+            idle.append(_last_seen(report, lang))
+    if idle:
+        key = "others_idle" if sentences else "none_working"
+        sentences.append(say(lang, key, n=IDLE_AFTER.days, rigs=a_few(idle, lang)))
     depth_unit = next((report.depth_unit for report in reports if report.depth is not None), "")
     columns = [
         *(heading(name, lang) for name in ("rig", "well_id", "activity")),
@@ -133,6 +139,6 @@ def _at_work(report: Report, job: dict[str, Any], lang: Lang) -> list[str]:
     return told + ([say(lang, key, job=job["job_id"], facts="; ".join(facts))] if facts else [])
 
 
-def _idle(report: Report, lang: Lang) -> str:
+def _last_seen(report: Report, lang: Lang) -> str:
     rig, day = report.rig or say(lang, "the_rig"), formats.day(timezone.localdate(report.time), lang)
-    return say(lang, "rig_is_idle", rig=rig, day=day, well=report.well, activity=report.activity)
+    return say(lang, "last_seen", rig=rig, day=day, well=report.well)

@@ -133,10 +133,11 @@ def outlook(draft: Draft) -> Section:
             row | {"product": capfirst(row["product"]), "attainment": percent(row["estimate"], row["target"])}
             for row in result.table.rows
         ]
-        own = [column for column in result.table.columns if column.name not in ("last", "days_left", "plan")]
-        plans = [result.table.column("plan")] * (len({row["plan"] for row in rows}) > 1)
-        own.insert([column.name for column in own].index("target") + 1, draft.column("attainment", "number", unit="%"))
-        columns = [*plans, *own]
+        plans = ["plan"] * (len({row["plan"] for row in rows}) > 1)
+        known = {column.name: column for column in result.table.columns}
+        known["attainment"] = draft.column("attainment", "number", unit="%")
+        names = [*plans, "product", "actual", "estimate", "target", "attainment", "unit", "required", "rate_unit"]
+        columns = [known[name] for name in names]
         section.highlight = _attainment_ahead(draft, rows, days_text(first, last, draft.lang)) if not plans else ""
         heading = draft.say("estimate_for", when=days_text(first, last, draft.lang), day=draft.written(until))
         section.parts.append(_composed(heading, result, columns, rows, result.table.method, *result.table.notes))
@@ -216,7 +217,7 @@ def safety(draft: Draft) -> Section:
     section.parts += _injury_rates(draft)
     if found := draft.look_up("hsse_incidents", routes.listed("hsse_incidents", period=span.period)):
         columns = ["event_time", "location", "category", "severity", "description"]
-        part = Part(draft.say("incidents"), found, columns=columns, limit=15)
+        part = Part(draft.say("incidents"), found, columns=columns)
         section.parts += [part] if found.table.rows else []
         section.remarks += [] if found.table.rows else [draft.say("no_incidents")]
     return section

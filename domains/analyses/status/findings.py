@@ -180,8 +180,11 @@ def incidents(lines: Lines, period: Period, lang: Lang) -> str:
     if not (line := lines.get("incidents")):
         return ""
     text = say(lang, "n_incidents", n=line.value, when=when(period, lang))
-    recordable = lines.get("recordable")
-    return text + (say(lang, "n_recordable", n=recordable.value) if recordable and line.value else "")
+    recordable, lost_time = lines.get("recordable"), lines.get("lost_time")
+    if not (recordable and line.value):
+        return text
+    worst = say(lang, "n_lost_time", n=lost_time.value) if lost_time and lost_time.value else ""
+    return text + say(lang, "n_recordable", n=recordable.value, worst=worst)
 
 
 def other_changes(lines: Lines, lang: Lang) -> str:

@@ -22,6 +22,7 @@ TOTALS = {
     "npt": ("drilling_events", "hours", "npt"),
     "incidents": ("hsse_incidents", "count", ""),
     "recordable": ("hsse_incidents", "count", "recordable"),
+    "lost_time": ("hsse_incidents", "count", "lost_time"),
     "breakdowns": ("work_orders", "count", "broke_down"),
 }
 

@@ -33,7 +33,7 @@ TagKind = Literal[
 
 # What the grammar notes on a frame, though no one word says it.
 Finding = Literal[
-    "all_quality", "apart", "baseline", "last_time", "none", "noun", "plural", "possessed", "rows_or_groups",
+    "all_quality", "apart", "baseline", "columns", "last_time", "none", "noun", "plural", "possessed", "rows_or_groups",
     "weak_noun",
 ]
 # fmt: on

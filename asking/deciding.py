@@ -2,7 +2,7 @@
 
 from pydantic import ValidationError
 
-from asking import documents, examples
+from asking import documents, examples, site, tables
 from asking.checking import check
 from asking.failing import failed_check, without_a_plan
 from asking.grammar import followups
@@ -39,8 +39,9 @@ def decide(replies: Replies) -> Parsed:
         matched = close  # a loose likeness would drop it
     proposals = [*close, *read, *(proposal for proposal in matched if proposal not in close)]
     trials = [Trial(proposal, check(tagged, proposal, before.routes)) for proposal in proposals]
+    trials, failure = _with_own_tables(replies, trials, failure)
     passed = [trial.proposal for trial in trials if not trial.faults]
-    if documents.asks_who_is_responsible(tagged) and not any(p.by == "example" for p in passed[:1]):
+    if documents.asks_who_is_responsible(tagged) and not any(p.by != "grammar" for p in passed[:1]):
         parsed = replies.from_documents([], replies.plain("declined", say(tagged.lang, "who_not_recorded")))
     elif passed and before.was_unanswered and _leans_on_the_last(passed[0], grammar.alone):
         parsed = replies.asked_back(say(tagged.lang, "follows_a_failure"), [])
@@ -52,6 +53,19 @@ def decide(replies: Replies) -> Parsed:
         parsed = failed_check(replies, min(trials, key=lambda trial: len(trial.faults)))
     parsed.tagged, parsed.trials, parsed.failure = tagged, trials, failure
     return parsed
+
+
+def _with_own_tables(
+    replies: Replies, trials: list[Trial], failure: Exception | None
+) -> tuple[list[Trial], Exception | None]:
+    """An own table's plan comes first, but takes no question from shipped records unless it is named."""
+    found, user = tables.propose(replies.tagged, replies.caller, replies.before), replies.caller.user
+    own = [Trial(each, check(replies.tagged, each, replies.before.routes)) for each in found.proposals]
+    for first in [trial.proposal for trial in trials if not trial.faults][:1]:
+        is_shipped = any(not f.about.is_own and site.has_rows(user, f.about) for f in first.frames)
+        if (first.follows_up or is_shipped) and not found.is_named:
+            return [*trials, *own], failure
+    return ([], found.doubt) if found.doubt else ([*own, *trials], failure)
 
 
 def _leans_on_the_last(proposal: Proposal, alone: Reading) -> bool:

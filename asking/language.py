@@ -1,12 +1,12 @@
 """Which of the two languages a question is in."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import stopwordsiso
 
 from asking.tokens import Token, grammar, singular, tokenize, vocabulary
 from core.formats import Lang
-from domains.catalog import SUBJECTS, split_words
+from domains.catalog import SUBJECTS, Subject, split_words
 
 # Engineers' Indonesian borrows English terms freely, and their English borrows nothing.
 _INDONESIAN_WEIGHT = 3
@@ -18,7 +18,7 @@ def _telling_words() -> dict[str, set[str]]:
     for lang in ("en", "id"):
         lists = [vocabulary("fillers")[lang], *vocabulary("cues")[lang].values(), *vocabulary("time")[lang].values()]
         lists += [group.get(lang, "") for group in vocabulary("light")["light"]]
-        lists += [entry[lang] for s in SUBJECTS.values() for entry in (s.words, *s.words["fields"].values())]
+        lists += [entry[lang] for s in SUBJECTS.declared.values() for entry in (s.words, *s.words["fields"].values())]
         words[lang] = {
             w
             for text in lists
@@ -36,6 +36,14 @@ def _telling_words() -> dict[str, set[str]]:
     }
 
 
+@lru_cache(maxsize=2)
+def _own_indonesian(subjects: tuple[Subject, ...]) -> set[str]:
+    """The words that only the Indonesian labels of the site's own tables have."""
+    entries = [entry for s in subjects if s.is_own for entry in (s.words, *s.words["fields"].values())]
+    english, indonesian = ({t.text for entry in entries for t in tokenize(entry[lang])} for lang in ("en", "id"))
+    return {word for word in indonesian - english - grammar("also_english") if len(word) > 3 and word.isalpha()}
+
+
 def detect(tokens: list[Token], default: Lang) -> Lang:
     telling = _telling_words()
     words = [token for token in tokens if token.is_word and not token.glued]
@@ -43,6 +51,8 @@ def detect(tokens: list[Token], default: Lang) -> Lang:
     words = [token for token in words if shouted or not token.raw.isupper()]  # capitals are names and codes
     english = sum(token.text in telling["en"] for token in words)
     indonesian = sum(token.text in telling["id"] for token in words) + sum(token.possessed for token in tokens)
+    own = _own_indonesian(tuple(SUBJECTS.values()))
+    indonesian += not english and any(token.text in own for token in words)
     indonesian += any(token.raw == "sumur" or (token.raw == "Sumur" and not english) for token in words)
     if not english and not indonesian:
         return default

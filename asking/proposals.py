@@ -9,7 +9,7 @@ from mcp_router.plans import Route
 if TYPE_CHECKING:
     from asking.checking import Fault
 
-Proposer = Literal["example", "grammar", "model"]
+Proposer = Literal["example", "grammar", "table", "model"]
 
 
 @dataclass

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Model, QuerySet
+from django.db.models.functions import Lower
 
 from core.access import can, operator, visible
 from core.caller import Caller
@@ -54,6 +55,15 @@ def values(subject: Subject, name: str, caller: Caller) -> list[str]:
 
 def has_text(user: User, subject: Subject, field: Field, text: str) -> bool:
     return rows(user, subject).filter(containing(field.attr, text)).exists()
+
+
+def held(user: User, subject: Subject, fields: list[Field], texts: list[str]) -> set[tuple[Field, str]]:
+    """The cells that are one of these texts, which are in small letters, as they are stored."""
+    found: set[tuple[Field, str]] = set()
+    for field in fields:
+        cells = rows(user, subject).order_by().alias(small=Lower(field.attr)).filter(small__in=texts)
+        found.update((field, cell) for cell in cells.values_list(field.attr, flat=True).distinct())
+    return found
 
 
 def exists(query: Query, caller: Caller) -> bool:

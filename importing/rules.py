@@ -10,6 +10,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from domains.keys import MADE_ID_PREFIX
 from domains.models.base import Grain, days_in_month
 from domains.units import BBL_PER_SM3
 from importing.batch import Batch
@@ -25,7 +26,6 @@ MOST_SM3_A_DAY = {
     **dict.fromkeys(("gas", "gas_injection"), 1e9),
 }
 FEWEST_RUPIAH_A_DOLLAR = 300  # 16.250 may be read as sixteen and a quarter
-MADE_ID_PREFIX = "AUTO-"
 
 
 def apply_rules(batch: Batch, kind: ImportKind, currency: str) -> None:

@@ -1,11 +1,12 @@
 """Sentences for a result with one row: a count, a total, a share."""
 
+from asking import site
 from asking.composing.telling import Row, Telling
 from core import formats
 from core.phrases import listed
 from domains.analyses.common import duration_text
 from domains.catalog import Agg, Entity, Kind, Purpose, Role
-from domains.query import Filter, Measure, describe
+from domains.query import Filter, Measure, Query, describe
 from domains.query.figures import VOLUMES, effective_agg
 from domains.query.spec import COUNT
 
@@ -168,3 +169,20 @@ def _share(telling: Telling, row: Row) -> str:
         value=telling.value(row, name),
         total=telling.value(row, "whole"),
     )
+
+
+def statuses_of_the_open(telling: Telling) -> list[str]:
+    """An own table's open rows may have several statuses, of which some would call only one open."""
+    query, subject = telling.query, telling.subject
+    status, is_open = subject.name_of(Role.STATUS), Filter(field=subject.name_of(Role.UNFINISHED), values=[True])
+    if (
+        not (subject.is_own and status and is_open in query.filters)
+        or query.group_by
+        or query.compare_with
+        or query.limit
+    ):
+        return []
+    counts = Query(subject=subject.name, filters=query.filters, period=query.period, measures=[Measure(name=COUNT)])
+    rows = site.result(counts.but(group_by=[status]), telling.caller).rows
+    told = (f"{row[status]} {formats.number(row[COUNT], telling.lang)}" for row in rows)
+    return [telling.say("of_which", counts="; ".join(told))] if rows[1:] else []

@@ -61,7 +61,11 @@ def _member(telling: Telling, row: Row) -> str:
 def _key(telling: Telling, row: Row, key: str) -> str:
     """A priority of 2 or an asset called A needs its label."""
     text = telling.value(row, key)
-    return f"{telling.table.column(key).label} {text}:" if len(text) < 3 else text
+    return (
+        f"{telling.table.column(key).label} {text}:"
+        if len(text) < 3 or (telling.subject.is_own and text.isdigit() and not is_bucket(key))
+        else text
+    )
 
 
 def _figures(telling: Telling, row: Row, brief: bool = False) -> str:

@@ -5,7 +5,10 @@ from asking.composing.telling import Row, Telling
 from asking.grammar.lowering.draft import usual_kind
 from core.phrases import listed
 from domains.catalog import Field, Kind, Role
+from domains.keys import MADE_ID_PREFIX
 from domains.query import Column
+from domains.query.listing import naming
+from domains.query.spec import is_a_series
 
 NAMED = 10
 DESCRIBED = 3
@@ -18,7 +21,8 @@ def tell_rows(telling: Telling) -> list[str]:
     if query.order and query.limit:
         return _picked(telling)
     own = telling.subject.key[0] if len(telling.subject.key) == 1 else None
-    if len(table.rows) <= DESCRIBED and any(f.field == own and f.op == "in" and f.values for f in query.filters):
+    called = {own, *(field.name for field in naming(telling.subject) if len(table.rows) == 1)}
+    if len(table.rows) <= DESCRIBED and any(f.field in called and f.op == "in" and f.values for f in query.filters):
         return [_described(telling, row) for row in table.rows]
 
     text = there_are(telling, table.row_count)
@@ -32,6 +36,9 @@ def tell_rows(telling: Telling) -> list[str]:
         own and table.row_count <= NAMED and telling.subject.time not in telling.subject.required
     ):
         text += ": " + "; ".join(_brief(telling, row) for row in table.rows)
+    elif query.only_shown:
+        first = [_brief(telling, row) for row in table.rows[:DESCRIBED]]
+        text += ": " + "; ".join([*first, telling.say("and_more", n=table.row_count - DESCRIBED)])
     cut = [telling.say("cut", n=len(table.rows))] if len(table.rows) < table.row_count else []
     return [text, *cut]
 
@@ -92,13 +99,26 @@ def _wanted(telling: Telling) -> list[str]:
 def _name(telling: Telling, row: Row) -> tuple[str, list[str]]:
     """What to call a record, and the fields that this uses up."""
     subject = telling.subject
+    if called := [field.name for field in naming(subject) if row.get(field.name)]:
+        told = [name for name in subject.key if name not in _wanted(telling) and telling.query.only_shown]
+        text = " ".join(telling.value(row, name) for name in called)
+        return f"{subject.label(telling.lang, called[0])} {text}" if text.isdigit() else text, [*called, *told]
+    if subject.is_own and is_a_series(subject):
+        names = (subject.time, *subject.key, *(f.name for f in subject.fields if f.kind == Kind.NAME))
+        key = [name for name in dict.fromkeys(names) if row.get(name)]
+        return ", ".join(telling.value(row, name) for name in key), key
     if len(subject.key) == 1 and subject.time not in subject.required:
-        name = str(row[subject.key[0]])
-        return ("" if name.startswith("AUTO-") else name), list(subject.key)
+        name = str(row.get(subject.key[0]) or "")
+        if subject.is_own and name.replace(".", "").isdigit():  # a bare 7 says nothing
+            name = f"{subject.label(telling.lang, subject.key[0])} {name.removesuffix('.0')}"
+        return ("" if name.startswith(MADE_ID_PREFIX) else name), list(subject.key)
+    if subject.is_own:
+        key = [name for name in subject.key if row.get(name)]
+        return ", ".join(telling.value(row, name) for name in key), key
     if subject.field_with(Role.PRICE):  # a line of a numbered record
         return "/".join(str(row[name]) for name in subject.key), list(subject.key)
     names = [subject.time, *(f.name for f in subject.fields if f.kind == Kind.NAME and row.get(f.name))]
-    hidden = [f.name for f in subject.fields if f.kind == Kind.ID and str(row.get(f.name)).startswith("AUTO-")]
+    hidden = [f.name for f in subject.fields if f.kind == Kind.ID and str(row.get(f.name)).startswith(MADE_ID_PREFIX)]
     return ", ".join(telling.value(row, name) for name in names), [*names, *hidden]
 
 
@@ -106,10 +126,11 @@ def _facts(telling: Telling, row: Row, names: list[str]) -> list[str]:
     facts = []
     for column in (telling.table.column(name) for name in names if row.get(name) is not None):
         text = telling.value(row, column)
-        if telling.subject.by_name[column.name].kind == Kind.TEXT:
-            facts.append(f"“{text[:_LONGEST_TEXT]}{'…' * (len(text) > _LONGEST_TEXT)}”")
+        if (field := telling.subject.by_name[column.name]).kind == Kind.TEXT:
+            quoted = f"“{text[:_LONGEST_TEXT]}{'…' * (len(text) > _LONGEST_TEXT)}”"
+            facts.append(f"{column.label} {quoted}" if field.own and field.role != Role.DESCRIPTION else quoted)
         else:
-            facts.append(text if _is_own_length(telling.subject.by_name[column.name]) else f"{column.label} {text}")
+            facts.append(text if _is_own_length(field) else f"{column.label} {text}")
     return facts
 
 
@@ -140,6 +161,7 @@ def _brief(telling: Telling, row: Row) -> str:
     told = [*_wanted(telling), *kinds, subject.name_of(Role.VALUE), "" if name else subject.name_of(Role.DESCRIPTION)]
     if subject.field_with(Role.PRICE):
         told += [field.name for field in subject.fields_with(Role.DESCRIPTION, Role.QUANTITY, Role.PRICE)]
+    told += [name for name in subject.summary[:1] if subject.is_own and name in subject.by_name]
     names = [each for each in dict.fromkeys(told) if each and each not in used]
     facts = ", ".join(_facts(telling, row, names))
     return f"{name} ({facts})" if name and facts else name or facts

@@ -9,18 +9,40 @@ from asking.grammar.lowering.draft import usual_kind
 from core import formats
 from core.caller import Caller
 from domains.analyses.common import local_day
-from domains.catalog import SUBJECTS, Entity, Kind, Purpose, Role, Subject
+from domains.catalog import SUBJECTS, Agg, Entity, Kind, Purpose, Role, Subject
 from domains.query import Query, Table, describe
-from domains.query.spec import COUNT
+from domains.query.spec import COUNT, is_a_series
 
 MAX_EXAMPLES = 8
 MAX_NEXT = 3
+_OF_OWN_TABLES = 2  # of the examples, where shipped records would fill them all
 _TWO_MONTHS = 62  # days
 
 
 def example_questions(caller: Caller) -> list[str]:
     readable = [subject for subject in SUBJECTS.values() if site.has_rows(caller.user, subject)]
-    return [example for subject in readable for example in _examples_of(subject, caller)][:MAX_EXAMPLES]
+    shipped = [example for subject in readable if not subject.is_own for example in _examples_of(subject, caller)]
+    own = [_example_of_a_table(subject, caller) for subject in readable if subject.is_own]
+    return [*shipped[: MAX_EXAMPLES - len(own[:_OF_OWN_TABLES])], *own][:MAX_EXAMPLES]
+
+
+def _example_of_a_table(subject: Subject, caller: Caller) -> str:
+    lang, size = caller.lang, next((name for name in subject.summary if name != COUNT), "")
+    facts = {"rows": subject.label(lang)}
+    if subject.name_of(Role.OVERDUE):
+        return say(lang, "example_own_overdue" if subject.name_of(Role.DUE_DATE) else "example_own_expiring", **facts)
+    if size and is_a_series(subject):
+        key = "example_own_stock" if subject.by_name[size].aggregate == Agg.LATEST else "example_own_by_month"
+        return say(lang, key, **facts)
+    kind = _own_kind(subject)
+    return say(
+        lang, "example_own_by" if kind else "example_own_count", group=kind and subject.label(lang, kind), **facts
+    )
+
+
+def _own_kind(subject: Subject) -> str:
+    kind = subject.field_with(Role.KIND, Role.STATUS, Role.CAUSE, Role.PARTY) if subject.is_own else None
+    return kind.name if kind else ""
 
 
 def _examples_of(subject: Subject, caller: Caller) -> list[str]:
@@ -73,7 +95,9 @@ def next_questions(query: Query, table: Table, caller: Caller) -> list[str]:
 def _next_group(query: Query) -> str:
     subject = query.about
     fixed = {f.field for f in query.filters if f.op == "in" and len(f.values) == 1}
-    names = (f.name for f in subject.fields if f.kind == Kind.NAME or f.name == usual_kind(subject))
+    names = (
+        f.name for f in subject.fields if f.kind == Kind.NAME or f.name in (usual_kind(subject), _own_kind(subject))
+    )
     return next((name for name in names if name not in fixed and (name,) != subject.key), "")
 
 

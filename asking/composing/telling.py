@@ -39,11 +39,18 @@ class Telling:
         cell = row.get(column.name) if figure is None else figure
         if cell is None:
             return say_of_records(self.lang, "blank") if column.type == "text" else self.say("no_value")
+        if column.type == "number" and cell == int(cell) and self._is_ungrouped(column):
+            return str(int(cell))
         if column.type == "number":
             return formats.amount(cell, row.get(column.unit_from, column.unit) or "", self.lang)
         if column.type == "text":
             return str(cell)
         return describe.when_text(str(cell), column.type, self.lang, column.name)
+
+    def _is_ungrouped(self, column: Column) -> bool:
+        """A year or a code has no mark between its thousands."""
+        name = column.name.removeprefix("min_").removeprefix("max_")
+        return bool(self.subject.words["fields"].get(name, {}).get("is_ungrouped"))
 
     def things(self, count: float = 2, when: bool = True, filters: list[Filter] | None = None) -> str:
         """What the rows are: "late purchase orders with Baker in May 2025"."""
@@ -77,7 +84,8 @@ class Telling:
             )
             if self._kind(condition) == Kind.FLAG or condition.field in skip or is_spelt_out:
                 continue
-            is_a_place = self._kind(condition) in (Kind.NAME, Kind.ID) or self._preposition(condition) in say.entries
+            field = self.subject.by_name[condition.field]
+            is_a_place = describe.says_what_it_is(field, condition) or self._preposition(condition) in say.entries
             is_plain = all(each.among and condition.among for each in condition.alternatives)
             if is_plain and condition.among and (condition.op == "not_in" or not condition.among.is_ranking):
                 picks.append(condition)

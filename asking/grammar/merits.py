@@ -1,7 +1,7 @@
 """Where two subjects can read the same words, which of them is meant."""
 
 from asking.grammar.reading import Reading
-from asking.grammar.weights import FAR_LIKELIER, LESS_LIKELY, LIKELIER, UNLIKELY
+from asking.grammar.weights import FAR_LIKELIER, LESS_LIKELY, LIKELIER, NEARLY_AS_GOOD, UNLIKELY
 from domains.catalog import Entity, Purpose, Role
 from domains.query.spec import is_bucket
 
@@ -12,6 +12,8 @@ def merit(reading: Reading) -> float:
 
 def _leaning(reading: Reading) -> float:
     subject, frame = reading.subject, reading.frame
+    if subject.is_own:  # a word or a name that shipped records have too is first theirs
+        return 0 if reading.any("hint") else -NEARLY_AS_GOOD
     if subject.trusted and not frame.named(Entity.TAG):
         return LESS_LIKELY
     if subject.is_periodic and not all(period.is_whole_days for period in frame.periods):

@@ -96,7 +96,20 @@ def _match(mention: Mention, subject: Subject, field: Field, known: Directory) -
         areas = _areas_of(entity, names[0], known.values[domain_of(subject, area)], known)
         if areas:
             return _in_areas(match, (entity, names[0]), areas, subject, known)
+    if subject.is_own and field.entity == Entity.ASSET and not values and len(names) == 1:
+        values = _assets_in_the_area(entity, names[0], known)
+        match = replace(match, values=values)
     return field, replace(match, taken_as="taken_as_linked") if values else replace(match, closeness=_NOT_LINKED)
+
+
+def _assets_in_the_area(entity: Entity, name: str, known: Directory) -> tuple[str, ...]:
+    """Those that shipped records put in a place's area, as work orders put the tanks at the terminal."""
+    found: set[str] = set()
+    for subject in SUBJECTS.declared.values():
+        if (area := subject.field_for(Entity.AREA)) and subject.field_for(Entity.ASSET):
+            areas = set(_areas_of(entity, name, known.values[domain_of(subject, area)], known))
+            found.update(asset for asset, its in known.areas_by_asset(subject).items() if its <= areas)
+    return tuple(sorted(found))
 
 
 def _resembles_another(wells: tuple[str, ...], names: list[str]) -> bool:

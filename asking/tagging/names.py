@@ -146,9 +146,18 @@ def _record_numbers(
             firsts = dict.fromkeys([*alone, *(by_digits[typed] if labelled and typed.isdigit() else ())], start)
             firsts |= dict.fromkeys(by_key[name_key(text[tokens[before].start : tokens[end - 1].end])], before)
             for number, first in firsts.items():
-                for other in (other for other in readable if field.name in other.by_name):  # an order names its WO
-                    weight = STRONG + 1 if other is subject else WEAK
-                    yield Tag(first, end, Sense("value", Match((number,), EXACT), other.name, field.name, weight))
+                for other, name in _holders(subject, field, readable):
+                    weight = STRONG + 1 if other is subject and (not field.own or field.own.is_key) else WEAK
+                    yield Tag(first, end, Sense("value", Match((number,), EXACT), other.name, name, weight))
+
+
+def _holders(subject: Subject, field: Field, readable: list[Subject]) -> Iterator[tuple[Subject, str]]:
+    """The fields that hold these numbers: an order names its work order, and an action its incident."""
+    yield subject, field.name
+    for other in (other for other in readable if other is not subject):
+        same = [field.name] if field.name in other.by_name and not (field.own or other.by_name[field.name].own) else []
+        referring = [f.name for f in other.fields if f.refers_to == subject.name and subject.key == (field.name,)]
+        yield from ((other, name) for name in dict.fromkeys([*same, *referring]))
 
 
 def _is_a_date(word: list[Token]) -> bool:

@@ -69,19 +69,39 @@ def _says(text: str, kind: str) -> bool:
 
 
 def _as_a_table(subject: Subject) -> Subject:
-    is_a_series = subject.time in subject.key
-    names = [] if subject.field_with(Role.FULL_NAME) else [f for f in subject.fields if _names_the_row(subject, f)]
+    is_a_series, names = subject.time in subject.key, _row_names(subject)
     fields = tuple(replace(f, role=Role.FULL_NAME) if f in names else _settled(f, is_a_series) for f in subject.fields)
     entries = {**subject.words["fields"], **{field.name: _entry(subject, field) for field in fields}}
     nouns = {"en": _nouns(subject.label("en")), "id": subject.label("id")}
-    sizes = [f.name for f in fields if _is_a_size(f) and (is_a_series or f.unit or f.is_money)][:1]
+    sizes = [f.name for f in fields if _is_a_size(f) and (is_a_series or f.quantity or f.is_money)][:1]
     return replace(
         subject,
         fields=fields,
         required=(subject.time,) if is_a_series else (),
-        summary=(*sizes, "count") if is_a_series else ("count", *sizes),
+        summary=(*sizes, "count") if is_a_series or _is_a_log_of_amounts(subject) else ("count", *sizes),
         given_words={**subject.words, "noun": nouns, "fields": entries},
     )
+
+
+def is_made_up(field: Field) -> bool:
+    """The ID that an import gives the rows of a file that has no key."""
+    return bool(field.own and field.own.is_key and not field.own.headers)
+
+
+def _is_a_log_of_amounts(subject: Subject) -> bool:
+    """Its rows have a date and a volume or a value, and no number or name."""
+    has_an_amount = any(_is_a_size(field) and (field.quantity or field.is_money) for field in subject.fields)
+    is_named = any(f.role == Role.FULL_NAME or _names_the_row(subject, f) for f in subject.fields)
+    return bool(subject.time) and has_an_amount and is_made_up(subject.by_name[subject.key[0]]) and not is_named
+
+
+def _row_names(subject: Subject) -> list[Field]:
+    """With no key and no name, a row goes by its first column."""
+    if subject.field_with(Role.FULL_NAME) or _is_a_log_of_amounts(subject):
+        return []
+    first = [f for f in subject.fields if not is_made_up(f)][:1] if is_made_up(subject.by_name[subject.key[0]]) else []
+    names = [field for field in subject.fields if _names_the_row(subject, field)]
+    return names or [field for field in first if not (field.role or field.is_time or field.entity)]
 
 
 def _names_the_row(subject: Subject, field: Field) -> bool:
@@ -93,7 +113,8 @@ def _names_the_row(subject: Subject, field: Field) -> bool:
 
 
 def _is_a_size(field: Field) -> bool:
-    return field.kind == Kind.NUMBER and field.is_stored and field.aggregate != Agg.MEAN
+    is_a_code = _says(str(field.own), "codes") or field.role == Role.FULL_NAME
+    return field.kind == Kind.NUMBER and field.is_stored and field.aggregate != Agg.MEAN and not is_a_code
 
 
 def _settled(field: Field, is_a_series: bool) -> Field:
@@ -109,7 +130,11 @@ def _settled(field: Field, is_a_series: bool) -> Field:
 def _entry(subject: Subject, field: Field) -> Entry:
     entry = dict(subject.words["fields"][field.name])
     entry = _WORDS["roles"].get(_as_due(field.role) if field.is_time else field.role, {}) | entry
-    if field.kind == Kind.NUMBER and _says(entry["en"], "codes") and not (field.unit or field.is_money):
+    if (
+        field.kind == Kind.NUMBER
+        and (_says(entry["en"], "codes") or field.role == Role.FULL_NAME)
+        and not (field.unit or field.is_money)
+    ):
         entry["is_ungrouped"] = True  # 1995, not 1,995
     return entry
 
@@ -171,8 +196,8 @@ def _against_the_due_date(due: Field, done: Field | None, is_open: Callable[[Row
     def is_near(row: Row) -> Q:
         return is_open(row) & Q(**{f"{day}__range": (row.today, row.today + SOON)})
 
-    yield _rule("expired", is_past, due.name)
-    yield _rule("expiring", is_near, due.name, known_by)
+    yield _rule("expired", is_past, due.name, dated=due.name)
+    yield _rule("expiring", is_near, due.name, known_by, dated=due.name)
     if not known_by:
         return
     yield _rule("overdue", lambda row: is_open(row) & is_past(row), known_by, due.name, role=Role.OVERDUE)

@@ -125,7 +125,7 @@ def note_running_on(selection: Selection) -> None:
     """An event belongs to the period in which it starts, so name those that began earlier and ran into this one."""
     subject, scope, period = selection.subject, selection.scope, selection.query.period
     start, end = subject.name_of(Role.START), subject.name_of(Role.END)
-    if not (end and period and period.start and selection.time == start):
+    if not (end and period and period.start and selection.time == start) or subject.is_own:
         return
     period = by_the_clock(period, scope.day_start)
     bounds = {f"{scope.path(start)}__lt": period.start, f"{scope.path(end)}__gt": period.start}

@@ -181,6 +181,8 @@ def filter_text(subject: Subject, condition: Filter, lang: Lang, label: str = ""
         text = listed((say(lang, f"like_{how}", label=label, text=part) for how, part in patterns), lang, "or")
         text = text if condition.op == "like" else say(lang, "negated", label=f"({text})")
     else:
+        if subject.words["fields"].get(condition.field, {}).get("is_ungrouped"):  # 1995, not 1,995
+            condition = condition.model_copy(update={"values": [str(v).removesuffix(".0") for v in condition.values]})
         says_itself = condition.op == "in" and all(str(v).casefold().startswith(f"{label} ") for v in condition.values)
         text = say(
             lang, f"op_{condition.op}", label="" if says_itself else label, values=values_text(condition, lang, "or")

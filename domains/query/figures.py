@@ -201,7 +201,8 @@ class FieldFigure(Figure):
         caller, time = self.scope.caller, self.selection.subject.by_name[self.selection.time]
         so_far = {f"{self.scope.path(time.name)}__lte": caller.today if time.kind == Kind.DATE else caller.now}
         value, moment = self._in_order(rows.filter(**so_far), "-moment", "-pk").first() or (None, None)
-        if moment and is_a_level_in_time(self.selection.subject, self.field.name):
+        subject = self.selection.subject
+        if moment and is_a_level_in_time(subject, self.field.name) and time.name in subject.key:
             values = self._latest_of_each(rows.filter(self.valued, **so_far))
             value = sum(values) / (1 if self.field.aggregate == Agg.LATEST else len(values))
         if moment and self.selection.subject.is_periodic:

@@ -298,10 +298,15 @@ class Query(Strict):
         return self
 
 
+def is_a_series(subject: Subject) -> bool:
+    """Whether an own table's rows are figures over time, and not things that have a number or a name."""
+    return subject.time in subject.key or subject.summary[0] != COUNT
+
+
 def is_a_level_in_time(subject: Subject, name: str) -> bool:
     """Whether a field is a level, such as a stock, of which the subject has a row for each day or time."""
     field = subject.by_name.get(name)
-    return bool(field and field.own and field.own.is_level) and subject.time in subject.key
+    return bool(field and field.own and field.own.is_level) and subject.is_own and is_a_series(subject)
 
 
 def _and_alternatives(condition: Filter) -> list[Filter]:

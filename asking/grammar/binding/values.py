@@ -83,6 +83,8 @@ def _statuses_before(reading: Reading, sense: Sense) -> list[str]:
 def _chosen_sense(reading: Reading, span: Span) -> Sense | None:
     """The flag or the value that a span is. None where its word is meant as something else."""
     value, flag = span.get("value"), span.get("flag")
+    if flag and span.get("field") and reading.sense_beside(span, -1, "by"):
+        return None  # a column of yes and no is a flag, but is also grouped by
     if flag or not value:
         return value if value and _is_the_companys_word(reading, span, value) else flag
     field = reading.subject.by_name[value.field]

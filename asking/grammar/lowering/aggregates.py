@@ -265,13 +265,13 @@ class _Aggregate:
             return {}
         if not self.groups:
             raise Unclear("cannot_combine")
-        limit = self.rank.limit
+        limit, by = self.rank.limit, self.rank.by if self.rank.by in self.groups else first.column
         each = [name for name in self.groups if name in self.frame.group_by]  # "the best well of each month"
         if limit and len(self.groups) > len(each) > 1:
             raise Unclear("cannot_combine")
         return {
             "limit_per": each[0] if limit and len(self.groups) > len(each) == 1 else None,
-            "order": Order(by=first.column, descending=self.rank.descending),
+            "order": Order(by=by, descending=self.rank.descending),
             "limit": limit,
             "with_ties": bool(limit),
         }

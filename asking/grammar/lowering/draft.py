@@ -73,8 +73,9 @@ class Draft:
         if unit and is_currency(unit) and field.unit_attr and unit in self.currencies and not self._converts(unit):
             in_that_currency = Filter(field=self.subject.name_of(Role.CURRENCY), values=[unit])
             self.filters += [in_that_currency] if in_that_currency not in self.filters else []
-        if agg == Agg.SUM and (field.quantity, field.aggregate) != (Quantity.LENGTH, Agg.MEAN):
-            agg = None  # it is the default of whatever can be added up, but for wells' depths
+        may_add_up = field.quantity == Quantity.LENGTH or (field.own and field.unit != "%")  # depths, a list's prices
+        if agg == Agg.SUM and not (may_add_up and field.aggregate == Agg.MEAN):
+            agg = None  # it is the default of whatever is usually added up
         return Measure(name=name, agg=agg, unit=unit)
 
     def _converts(self, currency: str) -> bool:
@@ -171,7 +172,7 @@ class Draft:
         """Those that the question names: outright, in a superlative or a threshold, or by their unit."""
         frame = self.frame
         names = [*frame.measures, *(rank.by for rank in frame.ranks), *(t.field for t in frame.thresholds)]
-        names = [name for name in dict.fromkeys(names) if name not in ("", COUNT)]
+        names = [name for name in dict.fromkeys(names) if name not in ("", COUNT, *frame.group_by, *frame.which)]
         for unit in frame.units:
             if not any(takes_unit(self.subject, name, unit) for name in names):
                 names = self._with_measure_of(unit, names)

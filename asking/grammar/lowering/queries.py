@@ -3,7 +3,7 @@
 from asking import site
 from asking.cues import Cue
 from asking.grammar.frames import Frame, Unclear
-from asking.grammar.lowering import rows
+from asking.grammar.lowering import levels, rows
 from asking.grammar.lowering.aggregates import aggregate, ranks_are_aggregates
 from asking.grammar.lowering.draft import Draft
 from asking.grammar.lowering.rules import as_meant
@@ -55,6 +55,8 @@ def _query(draft: Draft) -> Query:
     frame, rank = draft.frame, draft.rank
     if frame.has("none"):
         return _who_has_none(draft)
+    if level := levels.level_asked(draft):
+        return levels.of_a_level(draft, level)
     if draft.own_key and frame.named(draft.own_key) and not (frame.aggs or frame.share or frame.group_by or rank):
         return rows.looked_up(draft)
     if not rank and _picks_in_time(draft):

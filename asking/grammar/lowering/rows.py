@@ -22,7 +22,8 @@ def listed(draft: Draft, **parts: Any) -> Query:
         frame.has("when", "since_last") and subject.time and not any(subject.by_name[n].is_time for n in asked)
     )
     shown = dict.fromkeys([*([subject.time] if asks_the_time else []), *draft.names, *asked])
-    return draft.query(show=[draft.measure(name) for name in shown], **parts)
+    only_shown = frame.has("columns") and bool(asked)
+    return draft.query(show=[draft.measure(name) for name in shown], only_shown=only_shown, **parts)
 
 
 def looked_up(draft: Draft) -> Query:

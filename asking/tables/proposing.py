@@ -1,0 +1,187 @@
+"""Choosing the own table that a question is about, and proposing its plan."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+
+from asking import site
+from asking.asides import without_asides
+from asking.grammar import followups
+from asking.grammar.frames import Frame, Unclear
+from asking.grammar.proposing import proposal_of
+from asking.memory import Memory
+from asking.proposals import Proposal
+from asking.tables.cells import tagged_cells
+from asking.tables.conditions import bind_conditions
+from asking.tables.labels import columns_in, rows_in
+from asking.tables.pieces import Piece, cut, names_the_rows
+from asking.tables.results import bind_results
+from asking.tables.sheet import NotPlain, Sheet
+from asking.tables.vocabulary import ALIKE, PieceKind, word_class
+from asking.tagging import Tagged
+from asking.tagging.directory import PART
+from core.caller import Caller
+from core.phrases import listed
+from core.refusals import Refusal
+from domains.catalog import SUBJECTS, Agg, Role, Subject
+
+_MOST_TRIED = 3
+_NOUN = 3  # the evidence that a table's own name is, where a column's is up to 1
+_HARMLESS: tuple[PieceKind, ...] = (
+    *("rows", "and", "which", "who", "where", "when", "list", "exists", "details", "distinct", "split", "current"),
+    *("equals", "both"),
+)
+
+
+@dataclass
+class Found:
+    """A plan, or why a question that is plainly about the table has none."""
+
+    proposals: list[Proposal] = field(default_factory=list)
+    doubt: Exception | None = None
+    is_named: bool = False  # by a word that no shipped subject with records has
+
+
+def propose(tagged: Tagged, caller: Caller, before: Memory) -> Found:
+    tables = [subject for subject in SUBJECTS.values() if subject.is_own and site.may_read(caller.user, subject)]
+    evidence = {subject: _evidence(tagged, subject) for subject in tables}
+    likeliest = sorted((s for s in tables if evidence[s]), key=lambda subject: -evidence[subject])[:_MOST_TRIED]
+    sheets = [_sheet(tagged, subject, caller) for subject in likeliest]
+    named = [sheet for sheet in sheets if any(map(names_the_rows, sheet.pieces))]
+    last = before.frames[-1] if before.frames else None
+    may_follow = last and last.about in tables and (_points_back(tagged) or not named)
+    if last and may_follow and (found := _found(_sheet(tagged, last.about, caller), before)).proposals:
+        return found
+    if last and _points_back(tagged) and not named:
+        return Found()
+    read = [(sheet, _found(sheet)) for sheet in sheets if sheet in named or _is_told_by_its_columns(sheet)]
+    read = [(sheet, found) for sheet, found in read if found.proposals or found.doubt]
+    best = [(sheet, found) for sheet, found in read if _weight(sheet) == max(_weight(each) for each, _ in read)]
+    if best[1:]:
+        labels = listed((sheet.subject.label(tagged.lang) for sheet, _ in best), tagged.lang, "or")
+        return Found(doubt=Unclear("which_table", tables=labels))
+    return best[0][1] if best else Found()
+
+
+def _evidence(tagged: Tagged, subject: Subject) -> float:
+    """Enough to say which tables are worth reading the question for."""
+    nouns, columns = rows_in(tagged.tokens, subject), columns_in(tagged.tokens, subject)
+    labels = {start: max(fits.values()) for (start, _), fits in columns.items()}
+    cells = {start for start, _ in tagged_cells(tagged, subject)}
+    return _NOUN * max(nouns.values(), default=0) + sum(labels.values()) + len(cells)
+
+
+def _sheet(tagged: Tagged, subject: Subject, caller: Caller) -> Sheet:
+    places, notes = without_asides(tagged)
+    whole = cut(tagged, list(range(len(tagged.tokens))), subject, caller.user)
+    if len(places) == len(tagged.tokens) or not any(piece.kind == "unknown" for piece in whole):
+        return Sheet(tagged, subject, caller, whole, Frame(subject=subject.name))
+    aside = [piece for piece in whole if piece.start not in places]
+    if any(piece.kind in ("column", "value", "number") and not piece.is_light for piece in aside):
+        return Sheet(tagged, subject, caller, whole, Frame(subject=subject.name))  # it may narrow the rows
+    pieces = [piece for piece in whole if piece not in aside]
+    return Sheet(tagged, subject, caller, pieces, Frame(subject=subject.name), list(notes))
+
+
+def _points_back(tagged: Tagged) -> bool:
+    follows = any(t.sense.kind == "follow" or (t.sense.kind == "and" and t.start == 0) for t in tagged.tags)
+    words = [token.text for token in tagged.tokens]
+    nouns = [tag.start for tag in tagged.tags if tag.sense.kind == "hint"]
+    first_noun = min(nouns, default=len(words))
+    is_of_those = any(words[i : i + 2] in (["of", "those"], ["of", "them"], ["of", "these"]) for i in range(len(words)))
+    return follows or is_of_those or not word_class("points_back").isdisjoint(words[:first_noun])
+
+
+def _weight(sheet: Sheet) -> float:
+    def of(piece: Piece) -> float:
+        return (
+            _NOUN * piece.value
+            if piece.kind == "rows"
+            else 1
+            if piece.cells
+            else max(piece.columns.values(), default=0)
+        )
+
+    return sum(map(of, sheet.pieces))
+
+
+def _is_told_by_its_columns(sheet: Sheet) -> bool:
+    """A question that names no table needs a column of it in full, or a column and a value."""
+    labels = [max(piece.columns.values()) for piece in sheet.unused("column") if not piece.is_light]
+    cells = [piece for piece in sheet.unused("value") if any(match.closeness > PART for match in piece.cells.values())]
+    asks_a_party = any(column.role == Role.PARTY for piece in sheet.unused("column") for column in piece.columns)
+    is_of_another = not asks_a_party and any(not piece.value for piece in sheet.unused("rows"))  # "the price of oil"
+    is_a_row = any(sheet.is_row_name(column) for piece in cells for column in piece.cells)
+    return not is_of_another and (max(labels, default=0) >= ALIKE or is_a_row or bool(labels and cells))
+
+
+def _found(sheet: Sheet, before: Memory | None = None) -> Found:
+    """With `before`, the question is read as a follow-up."""
+    is_named, sheet.last = _is_named_alone(sheet), before.frames[-1] if before else None
+    try:
+        _read(sheet)
+        frame = _edited(sheet, before) if before else sheet.frame
+        proposal = proposal_of("table", [frame], sheet.caller)
+    except (NotPlain, ValidationError):
+        return Found()
+    except (Unclear, Refusal) as doubt:
+        is_understood = not any(sheet.unused("unknown"))
+        return Found(doubt=doubt if is_understood else None, is_named=is_named)
+    proposal.effects = dict.fromkeys(range(len(sheet.tagged.tokens)), sheet.subject.name)
+    proposal.notes, proposal.follows_up = list(dict.fromkeys(sheet.notes)), before is not None
+    return Found([proposal], is_named=is_named)
+
+
+def _is_named_alone(sheet: Sheet) -> bool:
+    shipped = set[int]()
+    for tag in (tag for tag in sheet.tagged.tags if tag.sense.kind in ("hint", "field", "flag")):
+        subject = SUBJECTS[tag.sense.subject]
+        with suppress(Refusal):
+            is_a_rival = not subject.is_own and any(p.start <= tag.start < p.end for p in sheet.unused("rows"))
+            if is_a_rival and site.has_rows(sheet.caller.user, subject):
+                shipped.update(range(tag.start, tag.end))
+    return any(names_the_rows(p) and not shipped.issuperset(range(p.start, p.end)) for p in sheet.pieces)
+
+
+def _read(sheet: Sheet) -> None:
+    words = [token.text for token in sheet.tagged.tokens]
+    if words[:3] in (["what", "is", "a"], ["what", "is", "an"]) or words[:2] == ["apa", "itu"]:
+        raise NotPlain  # a definition is for the documents
+    bind_conditions(sheet)
+    bind_results(sheet)
+    frame = sheet.frame
+    if any(not piece.used and piece.kind not in _HARMLESS and not _is_idle(piece) for piece in sheet.pieces):
+        raise NotPlain
+    if any(sheet.unused("split")) and not frame.group_by:
+        raise NotPlain
+    if any(sheet.unused("current")):
+        if sheet.is_series and not (sheet.size and sheet.size.aggregate == Agg.LATEST):
+            raise NotPlain
+        frame.cues.add("current")
+    frame.cues |= {"noun"} if any(map(names_the_rows, sheet.pieces)) else set()
+    frame.cues |= {"exists"} if any(sheet.unused("exists")) else set()
+
+
+def _is_idle(piece: Piece) -> bool:
+    """A filler that had another reading, for which no step had a use."""
+    return piece.is_light and piece.kind in ("by", "each", "or", "amount", "unit", "between", "contains", "same")
+
+
+def _edited(sheet: Sheet, before: Memory) -> Frame:
+    new, last = sheet.frame, before.frames[-1]
+    new.cues -= {"noun"} if any(sheet.unused("list")) else {"noun", "list"}
+    if any(sheet.unused("who")) and not new.filled:
+        new.shown = _parties(sheet)
+    if not (new.filled or new.cues):
+        raise NotPlain
+    if new.which and not new.ranks and (last.ranks or not last.has("count")):
+        new.shown, new.which = new.which, []
+    words = {token.text for token in sheet.tagged.tokens}
+    is_its = not word_class("points_back").isdisjoint(words) or any(token.possessed for token in sheet.tagged.tokens)
+    new.cues.add("that" if is_its else "follow")
+    return followups.edit(last, new, before.focus)
+
+
+def _parties(sheet: Sheet) -> list[str]:
+    return [name for name, entry in sheet.subject.words["fields"].items() if "who" in entry.get("asks", "")]

@@ -1,0 +1,253 @@
+"""What the answer is to hold: which columns of which rows, or which figures for which groups."""
+
+from asking.grammar.frames import Rank
+from asking.tables.figures import Figure, aggregates, in_unit
+from asking.tables.ordering import Ordering, ordering
+from asking.tables.pieces import Piece, names_the_rows
+from asking.tables.sheet import NotPlain, Sheet
+from domains.catalog import Agg, Entity, Field, Kind, Role
+from domains.query.spec import COUNT
+
+_EXTREMES = (Agg.MAX, Agg.MIN)
+
+
+def bind_results(sheet: Sheet) -> None:
+    frame, order = sheet.frame, ordering(sheet)
+    figures = aggregates(sheet)
+    frame.group_by = _groups(sheet)
+    figures += [Figure(sheet.subject.by_name[name], agg) for name, agg in frame.paired.items()]
+    figures += _amounts(sheet, figures, order)
+    labels = _labels(sheet)
+    is_of_its_row = labels and (not frame.group_by or any(map(sheet.is_row_name, _columns(sheet, labels))))
+    if is_of_its_row and [figure.agg in _EXTREMES for figure in figures] == [True] and not (order or frame.thresholds):
+        order, figures = Ordering(Figure(figures[0].column), figures[0].agg == Agg.MAX, 1, labels[0]), []
+    if figures or frame.thresholds or _ranks_groups(sheet, order, labels):
+        _as_groups(sheet, figures, order, labels)
+    else:
+        _as_rows(sheet, order, labels)
+
+
+def _groups(sheet: Sheet) -> list[str]:
+    found = []
+    for cue in sheet.unused("each", "by", "every"):
+        label = cue if cue.kind == "every" else sheet.beside(cue, 1, "distinct", past_used=True)
+        if label and label.kind == "rows":
+            sheet.use(cue)  # "each ship", unless it is "each ship type"
+            label = following if (following := sheet.free(label, 1, "column")) and not following.lead else None
+        while label and not label.used and label.kind in ("column", "bucket", "every"):
+            sheet.use(cue, label)
+            found.append(_group_name(sheet, label))
+            link = sheet.free(label, 1, "and")
+            label = sheet.beside(link, 1) if link and link.text != "," else None
+            label = label if label and not label.lead and not sheet.columns(label, sheet.is_quantity) else None
+    return list(dict.fromkeys(found))
+
+
+def _group_name(sheet: Sheet, label: Piece) -> str:
+    if label.kind != "column":
+        if not sheet.subject.time or label.value not in ("day", "week", "month", "quarter", "year"):
+            raise NotPlain
+        return str(label.value)
+    columns = sheet.columns(label)
+    ways = [c for c in columns if any(word in sheet.subject.label("en", c.name).casefold() for word in _ways(sheet))]
+    column = sheet.one_of(ways or [column for column in columns if column.kind == Kind.CATEGORY] or columns, label)
+    if not column or (column.is_time and column.name != sheet.subject.time):
+        raise NotPlain
+    return "day" if column.is_time else column.name
+
+
+def _ways(sheet: Sheet) -> list[str]:
+    """A place that things come "from" is their origin."""
+    words = {token.text for token in sheet.tagged.tokens}
+    return [way for word, way in (("from", "origin"), ("to", "destination")) if word in words]
+
+
+def _amounts(sheet: Sheet, figures: list[Figure], order: Ordering | None) -> list[Figure]:
+    """ "How much", and a log's bare measure, ask for a total where no other figure and no row is asked for."""
+    frame, labels = sheet.frame, list(sheet.unused("column"))
+    units = [in_unit(sheet, unit) for unit in sheet.unused("unit") if not (figures and _takes(sheet, figures, unit))]
+    named = [sheet.column(label, sheet.is_quantity) for label in labels if not label.used]
+    asks = frame.has("amount") or frame.group_by or (sheet.is_series and not any(sheet.unused("list", "when", "which")))
+    if figures or order or frame.thresholds or not asks or not all(named):
+        frame.shown += [column.name for column in units]
+        return []
+    columns = [column for column in (*named, *units) if column]
+    is_a_stock = sheet.size and sheet.size.aggregate == Agg.LATEST
+    if (
+        not columns
+        and (sheet.is_series or frame.has("amount"))
+        and (frame.has("amount") or frame.group_by or is_a_stock)
+    ):
+        if not sheet.size:
+            return [Figure()] if frame.group_by else []
+        columns = [sheet.size]
+    if not frame.group_by and not sheet.is_series and any(column.aggregate == Agg.MEAN for column in columns):
+        return []  # each row's price is told, and not their average
+    if any(sheet.is_row_name(sheet.subject.by_name[name]) for name in frame.group_by if name in sheet.subject.by_name):
+        return []
+    sheet.use(*labels)
+    return [Figure(column) for column in columns] or ([Figure()] if frame.group_by else [])
+
+
+def _takes(sheet: Sheet, figures: list[Figure], unit: Piece) -> bool:
+    unit.used = True
+    sheet.frame.units.append(unit.value)
+    return True
+
+
+def _labels(sheet: Sheet) -> list[Piece]:
+    """The columns that are asked for. A word that only seemed to name one is passed over."""
+    labels = list(sheet.unused("column", "bucket"))
+    sheet.use(*labels)
+    if any(
+        "whose" in label.lead or (sheet.beside(label, -1) in sheet.pieces[1:] and _follows_where(sheet, label))
+        for label in labels
+    ):
+        raise NotPlain  # a condition on it was meant
+    return [label for label in labels if not (label.is_light and label.text.endswith("ed"))]
+
+
+def _follows_where(sheet: Sheet, label: Piece) -> bool:
+    return sheet.free(label, -1, "where") is not None and not sheet.frame.thresholds
+
+
+def _columns(sheet: Sheet, labels: list[Piece]) -> list[Field]:
+    times = [sheet.subject.by_name[sheet.subject.time]] if sheet.subject.time else []
+    found = (column for label in labels for column in (sheet.columns(label) if label.kind == "column" else times))
+    return list(dict.fromkeys(found))
+
+
+def _ranks_groups(sheet: Sheet, order: Ordering | None, labels: list[Piece]) -> bool:
+    """ "Which country has the highest capacity" ranks countries. "The country of the largest plant" ranks plants."""
+    if not order:
+        return False
+    if not order.by.column or order.by.agg or (sheet.frame.group_by and order.cue):
+        return True
+    if not order.cue or len(labels) != 1 or not sheet.is_quantity(order.by.column):
+        return False
+    (label,), cue = labels, order.cue
+    if label.kind == "bucket":
+        return True
+    is_a_kind = all(
+        not sheet.is_row_name(c) and not c.is_time and not sheet.is_quantity(c) for c in sheet.columns(label)
+    )
+    nouns = [piece for piece in sheet.pieces if names_the_rows(piece) and sheet.beside(piece, 1) is not label]
+    of_a_row = any(p.start < cue.start or (p is sheet.beside(cue, 1) and cue.kind in ("max", "min")) for p in nouns)
+    is_a_verb = sheet.is_series and cue.kind in ("most", "least")  # "which site flared the most"
+    return is_a_kind and (is_a_verb or not of_a_row or (sheet.is_series and "of" not in nouns[0].lead))
+
+
+def _as_groups(sheet: Sheet, figures: list[Figure], order: Ordering | None, labels: list[Piece]) -> None:
+    frame = sheet.frame
+    is_by_name = order and order.by.column and not order.by.agg and not sheet.is_quantity(order.by.column)
+    if order and not is_by_name:
+        same = next((f for f in figures if f.column is order.by.column and not order.by.agg), order.by)
+        figures = list(dict.fromkeys([same, *figures]))
+    measured = {figure.column for figure in figures}
+    labels = [label for label in labels if measured.isdisjoint(sheet.columns(label))]
+    if not (order or frame.thresholds) and any(_is_no_group(sheet, label) for label in labels):
+        raise NotPlain
+    asked = [name for label in labels if (name := _group_name(sheet, label)) not in frame.group_by]
+    asked = list(dict.fromkeys(asked)) or ([] if frame.group_by or not order else _asked_by_word(sheet))
+    if any(sheet.subject.key == (name,) for name in (*asked, *frame.group_by)):
+        raise NotPlain
+    if order and order.limit and frame.group_by and order.by.column and not order.by.agg:  # the top row of each group
+        extreme = Agg.MAX if order.descending else Agg.MIN
+        figures = [Figure(order.by.column, extreme)] if not sheet.is_series else figures
+        order = order if asked else None
+    _set_figures(sheet, figures)
+    if order and order.limit and frame.group_by and asked:
+        frame.which = asked
+    else:
+        frame.group_by = [*frame.group_by, *asked]
+    if (order or frame.thresholds) and not (frame.group_by or frame.count_of):
+        raise NotPlain
+    if order:
+        _rank_groups(sheet, order, bool(is_by_name))
+
+
+def _is_no_group(sheet: Sheet, label: Piece) -> bool:
+    """A column beside a figure is its group only as an item of the same list: "the type and the number of ships"."""
+    columns = {column.name for column in sheet.columns(label)}
+    is_listed = any(sheet.free(label, step, "and", "rows", "distinct") for step in (-1, 1))
+    is_grouped = not columns.isdisjoint(sheet.frame.group_by)
+    return not is_grouped and (not is_listed or bool(sheet.columns(label, sheet.is_quantity)))
+
+
+def _asked_by_word(sheet: Sheet) -> list[str]:
+    """ "Who" and "where" ask for a party and a place."""
+    name = sheet.subject.name_of
+    options = {"who": name(Role.PARTY), "where": name(Entity.LOCATION), "when": "day" if sheet.subject.time else ""}
+    return [options[piece.kind] for piece in sheet.unused("who", "where", "when") if options[piece.kind]][:1]
+
+
+def _set_figures(sheet: Sheet, figures: list[Figure]) -> None:
+    frame = sheet.frame
+    distinct = [figure.column for figure in figures if figure.agg == Agg.DISTINCT and figure.column]
+    measured = [(figure.column, figure.agg) for figure in figures if figure.column and figure.agg != Agg.DISTINCT]
+    if distinct[1:] or ((distinct and (measured or Figure() in figures)) and not frame.thresholds):
+        raise NotPlain
+    frame.count_of = distinct[0].name if distinct else ""
+    frame.measures = list(dict.fromkeys(column.name for column, _ in measured))
+    frame.aggs += dict.fromkeys(agg for _, agg in measured if agg)
+    is_one_each = len(measured) == len(frame.measures) > 1
+    frame.paired = {column.name: agg or column.aggregate for column, agg in measured} if is_one_each else {}
+    if Figure() in figures or not (measured or distinct):
+        frame.cues.add("count")
+    if not sheet.is_series and measured and not set(frame.group_by) <= set(sheet.subject.by_name):
+        frame.cues.add("trend")  # the average of each year, and not that of the years' totals
+
+
+def _rank_groups(sheet: Sheet, order: Ordering, is_by_name: bool) -> None:
+    frame, column = sheet.frame, order.by.column
+    if is_by_name and column and column.name not in frame.group_by:
+        raise NotPlain
+    by = "" if order.by.agg == Agg.DISTINCT else column.name if column else COUNT
+    frame.ranks = [Rank(descending=order.descending, limit=order.limit, by=by)]
+    if order.limit and len(frame.group_by) == 1 and not frame.which:
+        frame.which, frame.group_by = frame.group_by, []
+        is_open = column and not order.by.agg and not sheet.is_series and frame.which[0] in sheet.subject.by_name
+        if is_open and order.cue and order.cue.kind in ("max", "min") and not is_by_name:
+            frame.cues |= {"rows_or_groups", "columns"}  # its total, or its one highest row
+
+
+def _as_rows(sheet: Sheet, order: Ordering | None, labels: list[Piece]) -> None:
+    frame, subject = sheet.frame, sheet.subject
+    if any(name not in subject.by_name for name in frame.group_by):
+        raise NotPlain
+    columns = [*(subject.by_name[name] for name in frame.group_by), *_columns(sheet, labels)]
+    frame.shown, frame.group_by = list(dict.fromkeys([*(column.name for column in columns), *frame.shown])), []
+    asks_more = any(sheet.unused("details")) or sheet.asks("who", "where")
+    frame.cues |= {"columns"} if columns and not asks_more else set()
+    if sheet.asks("when") and not any(map(sheet.is_when, columns)):
+        if not sheet.times:
+            raise NotPlain
+        frame.shown.insert(0, sheet.times[0].name)
+    if order and order.by.column:
+        _order_rows(sheet, order, order.by.column)
+    elif _asks_for_values(sheet, columns):
+        frame.which, frame.shown = frame.shown, []
+        frame.cues |= {"count"} if any(sheet.unused("distinct")) or any(f.among for f in frame.filters) else set()
+    elif not (len(subject.key) == 1 and frame.named(subject.key[0])):
+        frame.cues.add("list")
+
+
+def _order_rows(sheet: Sheet, order: Ordering, column: Field) -> None:
+    rank = Rank(descending=order.descending, limit=order.limit, by=column.name, of_rows=True)
+    if order.limit and column.name == sheet.subject.time and sheet.is_series:
+        sheet.frame.pick = rank.model_copy(update={"by": ""})
+    else:
+        sheet.frame.ranks = [rank]
+
+
+def _asks_for_values(sheet: Sheet, columns: list[Field]) -> bool:
+    """ "The different types", and "which countries ...", ask for each value once."""
+    if not 0 < len(columns) <= 3 or any(column.is_time or sheet.subject.key == (column.name,) for column in columns):
+        return False
+    is_of_a_group = any(condition.among and condition.field == columns[0].name for condition in sheet.frame.filters)
+    is_a_kind = not columns[1:] and columns[0].is_dimension and not sheet.is_row_name(columns[0])
+    is_of_rows = any(
+        names_the_rows(piece) and not (sheet.is_had(piece) or "with" in piece.lead or sheet.asks("which"))
+        for piece in sheet.pieces
+    )
+    return any(sheet.unused("distinct")) or (is_a_kind and (is_of_a_group or not is_of_rows))

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import reduce
 from typing import Any
 
-from django.db.models import Avg, Case, CharField, Count, F, FloatField, Q, Sum, Value, When, lookups
+from django.db.models import Avg, Case, CharField, Count, DateField, F, FloatField, Q, Sum, Value, When, lookups
 from django.db.models.functions import Abs, Coalesce, Greatest, Least, Lower, NullIf, Round, StrIndex
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -17,7 +17,7 @@ from domains.formulas import terms
 from domains.formulas.calculated import CalculatedField
 from domains.formulas.dimensions import DAYS, HOURS, UNNAMED, Dimension
 from domains.formulas.syntax import COMPARISONS, BadFormula, Node, date_from
-from domains.formulas.terms import Term, Type, joined
+from domains.formulas.terms import WORKED_OUT, Term, Type, joined
 from domains.keys import name_key
 from domains.query.buckets import DAY, HOUR, local_date
 from domains.sql import AsFloat, DateOfEpoch, EpochSeconds
@@ -36,6 +36,11 @@ _LOOKUPS[">="] = lookups.GreaterThanOrEqual
 
 def has_totals(node: Node) -> bool:
     return node.op in TOTALS or any(map(has_totals, node.parts))
+
+
+def bears_blanks(node: Node) -> bool:
+    """Whether it may have a value, or hold, where one of its columns is blank."""
+    return node.op in ("or", "not", "!=", "blank", "if", "ifblank") or any(map(bears_blanks, node.parts))
 
 
 class Compiler:
@@ -86,8 +91,9 @@ class Compiler:
         if field.kind == Kind.NUMBER:
             return replace(terms.number_in(field), field=field)
         if field.is_time:
-            kind = Type.DATE if field.kind == Kind.DATE else Type.TIME
-            return Term(kind, lambda row: AsFloat(EpochSeconds(row[field.name])), field=field)
+            moment = Term(Type.TIME, lambda row: AsFloat(EpochSeconds(row[field.name])), field=field)
+            is_date = field.kind == Kind.DATE
+            return replace(moment, type=Type.DATE, as_date=lambda row: row[field.name]) if is_date else moment
         if field.kind == Kind.FLAG:
             return Term(Type.CONDITION, lambda row: row[field.name], field=field)
         name = F(f"{field.attr}__name") if field.kind == Kind.NAME and field.attr != "name" else None
@@ -110,9 +116,7 @@ class Compiler:
             )
         (part,), total = _of_type(Type.NUMBER, *parts), Sum if node.op == "sum" else Avg
         self._summed.append(part)
-        return replace(
-            part, build=lambda row: total(part.build(row), filter=self._counted(row)), literal=None, field=None
-        )
+        return replace(part, build=lambda row: total(part.build(row), filter=self._counted(row)), **WORKED_OUT)
 
     def _counted(self, row: Row, *tests: Term) -> Q | None:
         """A row that is blank in one sum counts in none: what is not known was not nothing."""
@@ -124,6 +128,8 @@ class Compiler:
             return _negated(self._compared("=", left, right))
         if Type.WORD == left.type == right.type and op == "=":
             return self._is_called(*sorted((left, right), key=lambda term: term.literal is not None))
+        if (one := left.as_date) and (other := right.as_date):
+            return Term(Type.CONDITION, lambda row: Q(_LOOKUPS[op](one(row), other(row))))
         if left.type in _MOMENTS or right.type in _MOMENTS:
             return _condition(lambda one, other: Q(_LOOKUPS[op](one, other)), *_moments(left, right))
         return _condition(
@@ -180,7 +186,10 @@ def _is_blank(term: Term) -> Term:
 
 
 def _day(which: Callable[[Row], date]) -> Term:
-    return Term(Type.DATE, lambda row: Value(float((which(row) - date(1970, 1, 1)).days * DAY), FloatField()))
+    def seconds(row: Row) -> Value:
+        return Value(float((which(row) - date(1970, 1, 1)).days * DAY), FloatField())
+
+    return Term(Type.DATE, seconds, as_date=lambda row: Value(which(row), DateField()))
 
 
 def _moments(*given: Term) -> tuple[Term, ...]:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from domains.catalog import Agg, Field, Kind, Subject
 from domains.currencies import find_currency
 from domains.formulas.calculated import CalculatedField, CalculatedRatio
-from domains.formulas.compiling import Compiler, as_day, has_totals
+from domains.formulas.compiling import Compiler, as_day, bears_blanks, has_totals
 from domains.formulas.dimensions import DAYS, PER_ROW, PERCENT, UNNAMED, Dimension, dimension_of
 from domains.formulas.syntax import BadFormula, parse
 from domains.formulas.terms import Term, Type, converted, unit_text
@@ -42,8 +42,9 @@ def calculate(subject: Subject, name: str, text: str, unit: str = "", is_level: 
     is_held = field.is_money or field.quantity in (Quantity.LIQUID, Quantity.GAS)
     if is_held and field.aggregate == Agg.MEAN and any(column.aggregate == Agg.LATEST for column in compiler.columns):
         field = replace(field, aggregate=Agg.LATEST)  # what is made of a stock is a stock
-    needs = "|".join(dict.fromkeys(column.name for column in compiler.columns))
-    return Calculation(replace(field, needs=(needs,), steps=compiler.steps), compiler.sought)
+    names = tuple(dict.fromkeys(column.name for column in compiler.columns))
+    needs = ("|".join(names),) if bears_blanks(tree) else names
+    return Calculation(replace(field, needs=needs, steps=compiler.steps), compiler.sought)
 
 
 def _in_unit(term: Term, given: str) -> Term:
@@ -102,7 +103,7 @@ def _measurement(term: Term, given: str) -> dict[str, Any]:
             "is_rate": bool(term.unit.under),
         }
     symbol = str(term.unit) if term.unit.single or not given else given
-    if (unit := find_unit(symbol)) and term.unit.single and Quantity.EQUIVALENT not in unit.quantities:
+    if (unit := find_unit(symbol)) and not unit.is_rate and Quantity.EQUIVALENT not in unit.quantities:
         stored = term.then(lambda seen: seen * unit.factor + unit.zero).build
         return {"compute": stored, "quantity": unit.quantities[0], "unit": unit.symbol}
     return {"compute": term.build, "unit": symbol, "is_money": bool(find_currency(symbol))}

@@ -19,6 +19,7 @@ from domains.units import Quantity, Unit, find_unit
 
 Build = Callable[[Row], Any]
 _STORED_IN = {Quantity.PRESSURE: "bar", Quantity.LENGTH: "m", Quantity.DURATION: "hours", Quantity.EQUIVALENT: "boe"}
+WORKED_OUT: dict[str, Any] = {"literal": None, "field": None, "as_date": None}  # what a step leaves of a term
 _DECIMALS = 9  # 100 bbl, kept in Sm³, comes back as 100
 
 
@@ -38,6 +39,7 @@ class Term:
     unit: Dimension = PLAIN
     literal: Any = None  # its value, if that is written out
     field: Field | None = None  # if it is just a column
+    as_date: Build | None = None  # of a date that needs no working out, which is compared as it is stored
     is_level: bool = False
     is_money: bool = False
     by_hand: float = 1  # the bare numbers that it was multiplied by, which may be a conversion of the writer's own
@@ -49,7 +51,7 @@ class Term:
         return self.literal is not None and not self.unit
 
     def then(self, step: Callable[[Any], Any], **changes: Any) -> "Term":
-        return replace(self, build=lambda row: step(self.build(row)), **{"literal": None, "field": None} | changes)
+        return replace(self, build=lambda row: step(self.build(row)), **WORKED_OUT | changes)
 
     def scaled(self, factor: float, **changes: Any) -> "Term":
         if math.isclose(factor, 1, rel_tol=1e-14):
@@ -118,7 +120,7 @@ def _like(lead: Term, term: Term) -> Term:
 
 def joined(how: Callable[..., Any], *terms: Term, **changes: Any) -> Term:
     """One term made of several, which is like the first unless `changes` say otherwise."""
-    changes = {"literal": None, "field": None} | changes
+    changes = WORKED_OUT | changes
     return replace(terms[0], build=lambda row: how(*(term.build(row) for term in terms)), **changes)
 
 

@@ -7,10 +7,11 @@ from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
 from domains.catalog import Agg, Field, Kind, Ratio, Role, Row, Subject, flag, measured, register
+from domains.formulas.shipped import formula, register_calculated
 from domains.meanings import Meanings
 from domains.models import DrillingEvent, DrillingJob, Meaning
 from domains.query.buckets import local_date
-from domains.sql import AsFloat, hours_between
+from domains.sql import hours_between
 from domains.subjects.production import DURATION
 from domains.subjects.wells import OF_A_WELL
 from domains.units import Quantity
@@ -88,7 +89,7 @@ def _figure(name: str, compute: Callable[[Row], Any], *needs: str, **options: An
     return Field(name, Kind.NUMBER, compute=compute, needs=needs, **{"higher_is_better": False} | options)
 
 
-DRILLING_JOBS = register(
+DRILLING_JOBS = register_calculated(
     Subject(
         "drilling_jobs",
         DrillingJob,
@@ -124,7 +125,7 @@ DRILLING_JOBS = register(
             Field("planned_days", Kind.NUMBER),
             measured("planned_depth", Quantity.LENGTH, aggregate=Agg.MAX),
             Field("afe_usd", Kind.NUMBER, unit="USD", is_money=True),
-            _figure("overspend", lambda row: AsFloat(row["cost_usd"] - F("afe_usd")), "afe_usd", unit="USD"),
+            formula("overspend", "cost_usd - afe_usd", is_money=False, higher_is_better=False),
             _figure("extra_days", lambda row: _hours(row) / 24.0 - F("planned_days"), "planned_days"),
             *(_kind_of_job(name) for name in JOB_KINDS),
             flag("finished", lambda row: Q(end_date__lte=row.today), "start_date", role=Role.FINISHED),
@@ -134,9 +135,9 @@ DRILLING_JOBS = register(
                 "start_date",
                 role=Role.UNFINISHED,
             ),
-            flag("over_afe", lambda row: Q(afe_usd__lt=row["cost_usd"]), "afe_usd"),
-            flag("under_afe", lambda row: Q(afe_usd__gte=row["cost_usd"], end_date__lte=row.today), "afe_usd"),
-            flag("over_plan", lambda row: Q(planned_days__lt=_hours(row) / 24.0), "planned_days"),
+            formula("over_afe", "cost_usd > afe_usd"),
+            formula("under_afe", "cost_usd <= afe_usd and end_date <= today", needs=("afe_usd",)),
+            formula("over_plan", "days > planned_days"),
         ),
         ratios=(Ratio("cost_per_metre", "cost_usd", "depth", within="drilling", unit="USD/m", higher_is_better=False),),
     )

@@ -1,6 +1,7 @@
-from django.db.models import Case, F, Q, When
+from django.db.models import Case, Q, When
 
-from domains.catalog import Agg, Entity, Field, Kind, Ratio, Role, Row, Subject, flag, register
+from domains.catalog import Agg, Entity, Field, Kind, Ratio, Role, Row, Subject, flag
+from domains.formulas.shipped import formula, register_calculated
 from domains.models import Meaning, WorkOrder
 from domains.subjects.purchasing import days_between
 from domains.units import Quantity
@@ -10,7 +11,7 @@ def _backlog(row: Row) -> Q:
     return row.means("status", "open", "in_progress", "on_hold")
 
 
-WORK_ORDERS = register(
+WORK_ORDERS = register_calculated(
     Subject(
         "work_orders",
         WorkOrder,
@@ -40,7 +41,7 @@ WORK_ORDERS = register(
                 needs=("breakdown", "downtime_hours"),
                 higher_is_better=False,
             ),
-            flag("broke_down", lambda row: Q(breakdown=1), "breakdown", higher_is_better=False),
+            formula("broke_down", "breakdown = 1", higher_is_better=False),
             days_between("days_overdue", "due_date", "completed_date", or_today=True, role=Role.TIME_OVERDUE),
             flag("backlog", _backlog, "status", role=Role.UNFINISHED),
             flag(
@@ -51,20 +52,8 @@ WORK_ORDERS = register(
                 role=Role.OVERDUE,
             ),
             flag("finished", lambda row: row.means("status", "completed", "closed"), "status", role=Role.FINISHED),
-            flag(
-                "completed_late",
-                lambda row: Q(completed_date__gt=F("due_date")),
-                "completed_date",
-                "due_date",
-                role=Role.DONE_LATE,
-            ),
-            flag(
-                "on_time",
-                lambda row: Q(completed_date__lte=F("due_date")),
-                "completed_date",
-                "due_date",
-                role=Role.DONE_ON_TIME,
-            ),
+            formula("completed_late", "completed_date > due_date", role=Role.DONE_LATE),
+            formula("on_time", "completed_date <= due_date", role=Role.DONE_ON_TIME),
             flag(
                 "fell_due",
                 lambda row: Q(due_date__lt=row.today) & ~row.means("status", "cancelled"),

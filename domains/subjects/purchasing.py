@@ -4,6 +4,7 @@ from django.db.models import DateField, DecimalField, F, OuterRef, Q, QuerySet, 
 from django.db.models.functions import Coalesce, Round
 
 from domains.catalog import Agg, Field, Kind, Ratio, Role, Row, Subject, flag, register
+from domains.formulas.shipped import formula, register_calculated
 from domains.models import ExchangeRate, Meaning, OrderLine, PurchaseOrder
 from domains.sql import hours_between
 from domains.units import Quantity
@@ -41,7 +42,7 @@ def days_between(name: str, start: str, end: str, or_today: bool = False, role: 
     )
 
 
-PURCHASE_ORDERS = register(
+PURCHASE_ORDERS = register_calculated(
     Subject(
         "purchase_orders",
         PurchaseOrder,
@@ -85,19 +86,14 @@ PURCHASE_ORDERS = register(
                 role=Role.OVERDUE,
             ),
             flag("cancelled", lambda row: row.means("status", "cancelled"), "status"),
+            formula("delivered_late", "delivered_date > eta", role=Role.DONE_LATE),
+            formula("delivered_early", "delivered_date < eta"),
+            formula("on_time", "delivered_date <= eta", role=Role.DONE_ON_TIME),
             flag(
-                "delivered_late",
-                lambda row: Q(delivered_date__gt=F("eta")),
+                "has_arrived",
+                lambda row: Q(delivered_date__isnull=False, eta__isnull=False),
                 "delivered_date",
                 "eta",
-                role=Role.DONE_LATE,
-            ),
-            flag("delivered_early", lambda row: Q(delivered_date__lt=F("eta")), "delivered_date", "eta"),
-            flag(
-                "on_time", lambda row: Q(delivered_date__lte=F("eta")), "delivered_date", "eta", role=Role.DONE_ON_TIME
-            ),
-            flag(
-                "has_arrived", lambda row: Q(delivered_date__isnull=False, eta__isnull=False), "delivered_date", "eta"
             ),
         ),
         ratios=(

@@ -143,7 +143,7 @@ def places(request: HttpRequest, name: str) -> dict[str, Any] | None:
 def records_of_its_wells(request: HttpRequest, name: str) -> list[dict[str, Any] | None]:
     in_it = only("field", [name])
     return [
-        latest(request, "deferments", in_it, "start_time", "well_id", "cause", "oil", "gas"),
+        latest(request, "deferments", in_it, "start_time", "well_id", "cause", "hours"),
         latest(request, "drilling_events", in_it, "start_time", "well_id", "event_type", "sub_cause", "hours"),
     ]
 

@@ -82,6 +82,7 @@ def test_how_we_are_doing_leads_with_the_latest_day_and_the_month_against_target
         (["what changed since last week"], "oil fell 17.14%, from 200 Sm³/d to 165.7 Sm³/d, led by BLM-2 (−30 Sm³/d)"),
         (["what changed since last week"], "Went down: BLM-2 (3 days, Parted rod)"),
         (["what changed since last week"], "Newly overdue: 1 work order."),
+        (["jumlah insiden bulan April", "bulan Maret gimana?"], "2 insiden"),
         (["rig status"], "J-4 so far: 4 days of 9 planned; USD 1,000 of an AFE of USD 4,000"),
         (["rig status"], "for over 3 days: Camar-2 (last on BLM-1, 3 April 2025)"),
         (["which wells have not reported"], "1 of 3 wells lacks a production report on 15 April 2025: TNG-1"),

@@ -152,8 +152,8 @@ def writes_day_first() -> bool:
     return SiteSettings.current().day_first
 
 
-def has_documents(user: User) -> bool:
-    return visible(user, Document).exists()
+def has_documents(user: User, titled: str = "") -> bool:
+    return visible(user, Document).filter(title__icontains=titled).exists()
 
 
 def titles_in(text: str, user: User) -> list[tuple[Any, str]]:

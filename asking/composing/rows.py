@@ -162,6 +162,7 @@ def _brief(telling: Telling, row: Row) -> str:
     if subject.field_with(Role.PRICE):
         told += [field.name for field in subject.fields_with(Role.DESCRIPTION, Role.QUANTITY, Role.PRICE)]
     told += [name for name in subject.summary[:1] if subject.is_own and name in subject.by_name]
+    told += [field.name for field in subject.fields if field.is_rate and field.is_stored]
     names = [each for each in dict.fromkeys(told) if each and each not in used]
     facts = ", ".join(_facts(telling, row, names))
     return f"{name} ({facts})" if name and facts else name or facts

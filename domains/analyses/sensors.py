@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any, get_args
 
 import numpy as np
-from django.db.models import Avg, QuerySet
+from django.db.models import Avg, OuterRef, QuerySet, Subquery
 from pydantic import Field
 
 from core import formats
@@ -24,7 +24,7 @@ from domains.models import Signal
 from domains.phrases import say
 from domains.query import Chart, Mark, Measure, Period, Query, Table, records, run
 from domains.query.describe import period_text, when_text
-from domains.query.selection import Selection, as_time, iso
+from domains.query.selection import iso
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Strict
 from domains.sql import EpochSeconds, Quotient
 
@@ -147,14 +147,13 @@ def find_anomalies(params: AnomalyParams, caller: Caller) -> Table:
     around = Period(start=period.start and period.start - CONTEXT, end=period.end and period.end + CONTEXT)
     earliest = period.start.timestamp() if period.start else -math.inf
     latest = period.end.timestamp() if period.end else math.inf
-    covers = Selection(readings_of([], None), caller).covers
-    newest = min(as_time(covers[1]), caller.now).timestamp() if covers else 0
+    spans = _spans(caller) if "stopped" in params.kinds else []
     for (tag, unit), (times, values, quality) in series_of(params.tags, around, caller).items():
         before, after = _neighbours(tag, around.start, "lt", caller), _neighbours(tag, around.end, "gte", caller)
         good = quality != 0
         sudden = _detect(np.r_[before, times, after], times[good], values[good])
         slow = _drifts(tag, period, sudden, caller) if "drift" in params.kinds else []
-        for found in (*sudden, *slow, *detection.stopped(np.array(_last_times(tag, caller)), newest)):
+        for found in (*sudden, *slow, *_stopped(tag, spans, caller)):
             if found.kind in params.kinds and found.end > earliest and found.start < latest:
                 table.rows.append(_row(tag, unit, found, lang))
     table.rows.sort(key=lambda row: (row["start"], row["tag_id"]))
@@ -182,9 +181,19 @@ def drawn_with_marks(tag: str, period: Period | None, marks: list[Mark], caller:
     return chart
 
 
-def _last_times(tag: str, caller: Caller) -> list[float]:
-    newest = records(readings_of([tag], None), caller).order_by("-ts_utc").values_list("ts_utc", flat=True)
-    return sorted(moment.timestamp() for moment in newest[:LAST_READINGS])
+def _spans(caller: Caller) -> list[tuple[datetime, datetime]]:
+    """Each tag's first and last reading so far."""
+    own = records(readings_of([], Period(end=caller.now)), caller).filter(signal=OuterRef("pk")).values("ts_utc")
+    ends = {name: Subquery(own.order_by(order)[:1]) for name, order in (("first", "ts_utc"), ("last", "-ts_utc"))}
+    return [span for span in signals_named([], caller).annotate(**ends).values_list(*ends) if span[0]]
+
+
+def _stopped(tag: str, spans: list[tuple[datetime, datetime]], caller: Caller) -> list[Anomaly]:
+    """Only tags that were reporting when it fell silent count: others may be of another recording."""
+    times = records(readings_of([tag], None), caller).order_by("-ts_utc").values_list("ts_utc", flat=True)
+    newest = list(times[:LAST_READINGS]) if spans else []
+    others = [last.timestamp() for first, last in spans if newest and first <= newest[0]]
+    return detection.stopped(np.array([time.timestamp() for time in reversed(newest)]), max(others, default=0))
 
 
 def _drifts(tag: str, period: Period, sudden: list[Anomaly], caller: Caller) -> list[Anomaly]:

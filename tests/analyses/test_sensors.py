@@ -143,6 +143,7 @@ def test_noise_a_daily_cycle_a_step_and_a_natural_decline_are_no_drift(seed):
 
 def test_a_tag_has_stopped_only_if_others_went_on(caller, anomalies):
     assert anomalies(steady(count=600)) == []
+    read("PT-3", list(steady()), start="2025-08-01")  # of another recording
     read("PT-2", list(steady()))
     assert cells(find_anomalies(AnomalyParams(), caller), "tag_id", "kind", "start", "duration") == [
         ("PT-1", "stopped", "2025-09-01T10:00:00+00:00", 839)

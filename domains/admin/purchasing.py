@@ -23,7 +23,7 @@ ORDER_PANELS = Panels()  # its functions take the request and the order
 @ORDER_PANELS.register(LATEST)
 def lines(request: HttpRequest, order: PurchaseOrder) -> dict[str, Any] | None:
     own = [Filter(field="po_number", values=[order.po_number])]
-    return latest(request, "order_lines", own, "line", "description", "quantity", "unit_price", "delivered_date")
+    return latest(request, "order_lines", own, "line", "description", "quantity", "unit_price")
 
 
 @admin.register(PurchaseOrder)

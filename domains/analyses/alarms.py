@@ -143,7 +143,7 @@ def _intervals(times: Series, values: Series, side: Side, limit: float) -> Itera
             "start": iso(datetime.fromtimestamp(start, UTC)),
             "end": iso(datetime.fromtimestamp(end, UTC)),
             "duration": tidy((end - start) / 60),
-            "peak": tidy(values[stretch].max() if side == "high" else values[stretch].min()),
+            "value": tidy(values[stretch].max() if side == "high" else values[stretch].min()),
             "readings": len(stretch),
             "is_last": bool(last + 1 == len(times)),
         }
@@ -155,7 +155,7 @@ def _columns(lang: Lang) -> list[Column]:
         Column(name="beyond", label=say(lang, "column_beyond")),
         *(column(name, lang, "time") for name in ("start", "end")),
         column("duration", lang, "number", say(lang, "minutes")),
-        *(Column(name=n, label=say(lang, n), type="number", unit_from="unit") for n in ("peak", "limit")),
+        *(Column(name=n, label=say(lang, n), type="number", unit_from="unit") for n in ("value", "limit")),
         column("unit", lang),
         Column(name="readings", label=say(lang, "readings"), type="number"),
     ]
@@ -177,7 +177,7 @@ def _headline(table: Table, limits: dict[str, dict[Side, float]], params: AlarmP
 def _told(rows: list[dict[str, Any]], when: str, lang: Lang) -> Iterator[str]:
     """Of one tag and one limit."""
     last, side = rows[-1], rows[-1]["side"]
-    peak = (max if side == "high" else min)(row["peak"] for row in rows)
+    peak = (max if side == "high" else min)(row["value"] for row in rows)
     facts = {name: formats.amount(v, last["unit"], lang) for name, v in (("limit", last["limit"]), ("peak", peak))}
     length = duration_text(60 * sum(row["duration"] for row in rows), lang)
     yield say(lang, f"beyond_{side}", n=len(rows), tag=last["tag_id"], when=when, length=length, **facts)

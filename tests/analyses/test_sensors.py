@@ -156,7 +156,7 @@ def test_readings_beyond_a_limit_are_intervals(caller):
         beyond_limits(AlarmParams(tags=["PT-1"]), caller)
     Signal.objects.update(low_limit=2, high_limit=10)
     table = beyond_limits(AlarmParams(), caller)
-    assert cells(table, "side", "duration", "peak") == [
+    assert cells(table, "side", "duration", "value") == [
         ("high", 3, 12),
         ("low", 1, 1),
         ("high", 1, 13),

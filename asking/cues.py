@@ -12,7 +12,7 @@ CommonCue = Literal[
     "gte", "lt", "lte", "or_more", "or_less", "equals", "between", "zero", "negative", "shut_in", "contains",
     "because", "why", "and", "or", "anomaly", "spike", "gap", "frozen", "shift", "correlation", "that", "same_time",
     "on_the_day", "before", "after", "since", "ratio", "rather_than",
-    "follow", "only", "afresh", "all_time", "document", "unrecorded", "edit", "edit_to", "greeting",
+    "follow", "only", "afresh", "all_time", "document", "unrecorded", "analysis", "edit", "edit_to", "greeting",
     "thanks", "help", "work_shift", "by_whom", "unkept", "wish", "others", "exclaims", "seems", "second", "third",
     "occasion", "remark", "confirms", "converted",
 ]

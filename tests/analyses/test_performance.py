@@ -156,6 +156,7 @@ def test_rejected_tests_count_only_when_asked_for():
     assert figure_of(reply) == 1 and "1 rejected test is left out" in reply["answer"]
     rejected = table_of(ask("list the rejected well tests"))
     assert [row["oil"] for row in rejected["rows"]] == [10] and linked(rejected, WellTest).count() == 1
+    assert figure_of(ask("how many well tests in November, including rejected")) == 2
     assert figure_of(ask("average tested oil rate of SGN-02")) == 77.5
 
 
@@ -180,6 +181,8 @@ def test_a_test_is_set_against_the_allocated_rate_while_flowing():
     rows = {row["well_id"]: row for row in rows_of("well tests vs allocation")}
     assert (rows["SGN-02"]["tested"], rows["SGN-02"]["allocated"], rows["SGN-02"]["difference"]) == (80, 70, -12.5)
     assert rows["TRM-01"]["allocated"] == pytest.approx(declining(date(2025, 9, 5)))
+    (row,) = rows_of("last test of TRM-01 vs allocation yesterday")
+    assert (row["tested"], row["allocated"]) == (120, 100)
 
 
 def test_efficiency_is_ranked_by_field():
@@ -200,6 +203,17 @@ def test_oil_on_days_with_deferments_is_oil_produced():
     assert figure_of(ask("TRM-01 oil on days with deferments")) == pytest.approx(on_them)
     others = figure_of(ask("minyak TRM-01 pada hari tanpa LPO di September"))
     assert others == pytest.approx(made(date(2025, 9, 1), date(2025, 9, 30)) - on_them)
+
+
+def test_a_well_that_was_off_throughout_has_the_cause_of_its_last_deferment():
+    Production.objects.filter(well__name="TRM-01", date__gte=date(2025, 10, 1)).update(hours_on=0)
+    reply = ask("which well had the most downtime in October", "what was the reason for it?")
+    assert "Flooding" in reply["answer"] and "6 September" in reply["answer"]
+
+
+def test_wells_side_by_side_have_a_decline_each_and_days_may_be_given():
+    assert [row["well_id"] for row in rows_of("decline rate TRM-01 vs SGN-02")] == ["TRM-01", "SGN-02"]
+    assert linked(table_of(ask("SGN-02 10 days before and after the workover")), Production).count() == 23
 
 
 def test_the_tools_keep_to_the_gate():

@@ -27,13 +27,20 @@ def bind_values(reading: Reading) -> None:
         span.used = True
         if (including := _including(reading, span)) and not take_negation(reading, including):
             including.used = True
-            reading.frame.cues |= {"all_quality"} if sense.field == reading.subject.trusted else set()
+            reading.frame.cues |= {"all_quality"} if _is_left_out(reading, sense) else set()
             continue
         _take_label(reading, span, sense.field)
         link, earlier = (_link(reading, previous[0], span), previous[1]) if previous else (None, None)
         if condition := _condition(reading, span, sense, _carries_a_negation(earlier, link, sense)):
             previous = span, _add(reading, span, condition, earlier, link)
             reading.bound.append((span, previous[1].field))
+
+
+def _is_left_out(reading: Reading, sense: Sense) -> bool:
+    """Whether such rows count only when they are asked for, as bad readings and rejected tests do."""
+    subject = reading.subject
+    statuses = [subject.left_out, subject.name_of(Role.STATUS)] if subject.left_out else []
+    return sense.field in (subject.trusted, *statuses)
 
 
 def _carries_a_negation(earlier: Filter | None, link: str | None, sense: Sense) -> bool:

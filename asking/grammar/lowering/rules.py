@@ -83,9 +83,22 @@ def _causes_of_downtime(frame: Frame, caller: Caller) -> Frame | None:
     if len(filters) < len(frame.filters) or frame.thresholds or frame.ranks:
         raise Unclear("cannot_combine")
     hours, cause = losses.name_of(Role.DURATION), losses.name_of(Role.CAUSE)
+    if _stopped_earlier(frame, losses, filters, caller):
+        before = [Period(end=frame.periods[0].end)]
+        return Frame(subject=losses.name, filters=filters, periods=before, pick=Rank(descending=True), shown=[cause])
     return Frame(
         subject=losses.name, filters=filters, periods=frame.periods, measures=[hours], group_by=[cause], cues={"why"}
     )
+
+
+def _stopped_earlier(frame: Frame, losses: Subject, filters: list[Filter], caller: Caller) -> bool:
+    """One well was off for all of the period, in which no loss began: the cause is that of its last loss."""
+    if len(frame.named(Entity.WELL)) != 1 or len(frame.periods) != 1 or not frame.periods[0].start:
+        return False
+    period, ran = frame.periods[0], Filter(field=frame.about.name_of(Role.TIME_ON), op="gt", values=[0])
+    on_stream = Query(subject=frame.subject, filters=[*frame.filters, ran], period=period)
+    lost = Query(subject=losses.name, filters=filters, period=period)
+    return not site.exists(on_stream, caller) and not site.exists(lost, caller)
 
 
 def asks_why_it_was_down(frame: Frame) -> bool:

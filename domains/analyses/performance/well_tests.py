@@ -57,7 +57,9 @@ class UntestedParams(WellsParams):
 class AllocationParams(RateParams):
     subject = TESTS
 
-    period: Period | None = Field(None, description="Of the tests. Each well's latest in it is compared.")
+    period: Period | None = Field(
+        None, description="Of the tests. One day sets its allocation against the latest tests."
+    )
 
 
 def _tests(params: WellsParams, caller: Caller, period: Period | None = None) -> QuerySet[Any]:
@@ -179,13 +181,14 @@ def _last_told(day: date | None, end: date, caller: Caller) -> str:
 
 @dataclass(frozen=True)
 class Pair:
-    """A test's rate, and the rate while flowing that was allocated to its well on that day."""
+    """A test's rate, and the rate while flowing that was allocated to its well."""
 
     well: str
     day: date
     stream: Stream
     tested: float
     allocated: float
+    allocated_on: date
 
     @property
     def difference(self) -> float:
@@ -193,17 +196,19 @@ class Pair:
 
 
 def tests_against_allocation(params: AllocationParams, caller: Caller) -> Table:
-    lang, tests = caller.lang, _tests(params, caller, params.period)
+    lang, period = caller.lang, params.period
+    on = period.first_day if period and period.first_day == period.last_day else None
+    tests = _tests(params, caller, Period(end=period.end) if period and on else period)
     if "condensate" in params.measures:
         raise NotRecorded(say(lang, "tests_lack_condensate"))
     streams, last_days = params.streams_by("well__name", tests, lang), _last_days(tests)
-    every = [pair for stream in set(streams.values()) for pair in _pairs(tests, stream, streams, caller)]
+    every = [pair for stream in set(streams.values()) for pair in _pairs(tests, stream, streams, on, caller)]
     every.sort(key=lambda pair: pair.day)
     latest = sorted({pair.well: pair for pair in every}.values(), key=lambda pair: (-abs(pair.difference), pair.well))
     if last_days and not latest:
         raise NotRecorded(say(lang, "no_allocation", wells=some_of(list(last_days), caller)))
-    is_of_one = len(latest) == 1
-    behind = params.query(period=params.period) if not latest[1:] else _only_these({p.well: p.day for p in latest})
+    is_of_one = len(latest) == 1 and not on
+    behind = params.query(period=period) if is_of_one or not latest else _only_these({p.well: p.day for p in latest})
     table = table_of("tests_against_allocation", params, behind, caller)
     if not latest:
         return table
@@ -223,25 +228,28 @@ def tests_against_allocation(params: AllocationParams, caller: Caller) -> Table:
     return finished(table, columns, list(map(_row, every[::-1] if is_of_one else latest)), *sentences)
 
 
-def _pairs(tests: QuerySet[Any], stream: Stream, streams: dict[Any, Stream], caller: Caller) -> list[Pair]:
-    """A test on a day with no row of its own is set against its month's."""
+def _pairs(
+    tests: QuerySet[Any], stream: Stream, streams: dict[Any, Stream], on: date | None, caller: Caller
+) -> list[Pair]:
+    """Each test against the allocation `on` a day, or on its own. A day with no row has its month's."""
     flowed = records(Query(subject="production"), caller).filter(well=OuterRef("well"))
-    of_the_day = flowed.filter(grain=Grain.DAY, date=OuterRef("test_date"))
-    of_the_month = flowed.filter(grain=Grain.MONTH, date=MonthStart(OuterRef("test_date")))
+    of_the_day = flowed.filter(grain=Grain.DAY, date=on or OuterRef("test_date"))
+    of_the_month = flowed.filter(grain=Grain.MONTH, date=on.replace(day=1) if on else MonthStart(OuterRef("test_date")))
     beside = [Subquery(rows.values(name)) for rows in (of_the_day, of_the_month) for name in (stream.attr, "hours_on")]
     pairs = []
     for well, day, rate, *found in tests.filter(stream.flows).values_list(
         "well__name", "test_date", stream.attr, *beside
     ):
-        volume, hours, days = (*found[:2], 1) if found[0] is not None else (*found[2:], days_in_month(day))
+        volume, hours, days = (*found[:2], 1) if found[0] is not None else (*found[2:], days_in_month(on or day))
         if streams[well] == stream and volume and hours != 0:
-            pairs.append(Pair(well, day, stream, rate, volume / (hours / 24 if hours else days)))
+            pairs.append(Pair(well, day, stream, rate, volume / (hours / 24 if hours else days), on or day))
     return pairs
 
 
 def _facts(pair: Pair) -> dict[str, str]:
     stream, lang = pair.stream, pair.stream.lang
     rates = {"tested": stream.rate(pair.tested), "allocated": stream.rate(pair.allocated), "product": stream.label}
+    rates["on"] = formats.day(pair.allocated_on, lang)
     return rates | {"well": pair.well, "day": formats.day(pair.day, lang), "by": percent(pair.difference, lang, True)}
 
 

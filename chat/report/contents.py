@@ -103,7 +103,7 @@ def _of_a_day(report: Report, draft: Draft) -> list[Section]:
 
 def _of_a_period(report: Report, draft: Draft) -> list[Section]:
     period = draft.span.period
-    status = draft.call(routes.analysis("operations_status", period), draft.reader, report.brief_title)
+    status = draft.call(routes.analysis("operations_status", period, exact=True), draft.reader, report.brief_title)
     baseline, compliance = like_for_like(period), periodic.pm_compliance(draft)
     key_figures.warn_of_gaps(draft, status)
     report.brief = status.table.summary["sentences"] if status else []

@@ -187,8 +187,14 @@ def drilling(draft: Draft) -> Section:
     if (npt := draft.look_up("drilling_events", by_cause)) and npt.table.rows:
         section.parts.append(Part(draft.say("npt_by_cause"), npt))
     if not section.parts:
-        section.remarks.append(draft.say("no_rig_work"))
+        section.remarks.append(_none_recorded(draft, "drilling_events", "no_rig_work"))
     return section
+
+
+def _none_recorded(draft: Draft, subject: str, key: str) -> str:
+    """It may only mean that the register stops early."""
+    last = draft.last_days[subject]
+    return draft.say(key) + f" {draft.say('last_record', day=draft.written(last))}" * (last < draft.span.first)
 
 
 def _depth_drilled(draft: Draft, jobs: Result) -> list[str]:
@@ -211,7 +217,7 @@ def safety(draft: Draft) -> Section:
     if not draft.has_records_by("hsse_incidents"):
         return section
     safe = draft.look_up("exposure_hours", routes.analysis("safe_hours", Period(end=span.period.end)))
-    if safe and safe.table.rows and (row := safe.table.rows[0])["last_lti"]:
+    if safe and safe.table.rows and (row := safe.table.rows[0])["last_lti"] and row["safe_hours"]:
         day = draft.written(date.fromisoformat(row["last_lti"]))
         section.highlight = draft.say("safe_hours", n=round(row["safe_hours"]), day=day)
     section.parts += _injury_rates(draft)
@@ -219,7 +225,7 @@ def safety(draft: Draft) -> Section:
         columns = ["event_time", "location", "category", "severity", "description"]
         part = Part(draft.say("incidents"), found, columns=columns)
         section.parts += [part] if found.table.rows else []
-        section.remarks += [] if found.table.rows else [draft.say("no_incidents")]
+        section.remarks += [] if found.table.rows else [_none_recorded(draft, "hsse_incidents", "no_incidents")]
     return section
 
 

@@ -22,7 +22,7 @@ from domains.admin.latest import LATEST, latest
 from domains.admin.places import field_url, page_of
 from domains.admin.well_page import CHARTS, charts_of
 from domains.analyses.common import only
-from domains.analyses.status.summary import StatusParams, operations_status
+from domains.analyses.status.summary import StandingParams, operations_status
 from domains.analyses.status.view import View, days
 from domains.analyses.status.wording import amount
 from domains.catalog import SUBJECTS, Agg, Entity
@@ -93,7 +93,7 @@ def _recent_rates(view: View, by: str) -> tuple[str, list[str], dict[str, list[s
 @PANELS.register("admin/domains/field_status.html", position=5)
 def status(request: HttpRequest, name: str) -> dict[str, Any] | None:
     with suppress(Refusal):
-        table = operations_status(StatusParams(filters=only("field", [name])), caller_of(request))
+        table = operations_status(StandingParams(filters=only("field", [name])), caller_of(request))
         if table.headline:
             return {"sentences": [*table.summary["sentences"], *table.notes]}
     return None

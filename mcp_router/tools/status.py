@@ -11,7 +11,7 @@ register(
         "operations_status",
         "How things stand: production against target, wells down, rigs, incidents and what is overdue. "
         "By default the latest day and the month to date.",
-        summary.StatusParams,
+        summary.StandingParams,
         summary.operations_status,
         Table,
     )

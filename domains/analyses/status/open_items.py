@@ -8,6 +8,7 @@ from pydantic import Field
 from core import formats
 from core.caller import Caller
 from core.phrases import listed, sentence
+from core.refusals import NotRecorded
 from domains.analyses.status.view import UNAVAILABLE, with_their_own_status
 from domains.analyses.status.wording import heading, say
 from domains.catalog import SUBJECTS, Role, Subject
@@ -24,10 +25,12 @@ def open_items(params: OpenItemParams, caller: Caller) -> Table:
     for subject in (subject for subject in with_their_own_status() if subject.field_with(Role.TIME_OPEN)):
         with suppress(*UNAVAILABLE):
             rows += _counted(subject, params.days, caller)
+    if not rows:
+        raise NotRecorded(say(lang, "no_ages"))
     rows.sort(key=lambda row: -row["count"])
     told = [f"{formats.number(r['count'], lang)} {SUBJECTS[r['subject']].noun(lang, r['count'])}" for r in rows]
     limit, total = say(lang, "n_days", n=params.days), sum(row["count"] for row in rows)
-    sentences = [say(lang, "n_open", n=total, limit=limit, things=listed(told, lang))] if rows else []
+    sentences = [say(lang, "n_open", n=total, limit=limit, things=listed(told, lang))]
     if oldest := max((row for row in rows if row["count"]), key=lambda row: row["days_open"], default=None):
         thing = f"{SUBJECTS[oldest['subject']].noun(lang, 1)} {oldest['oldest']}"
         sentences.append(say(lang, "oldest_is", thing=thing, age=say(lang, "n_days", n=oldest["days_open"])))
@@ -41,7 +44,7 @@ def open_items(params: OpenItemParams, caller: Caller) -> Table:
         understood=say(lang, "open_items", limit=limit),
         headline=" ".join(map(sentence, sentences)),
         method=say(lang, "method_open_items"),
-        summary={"has_data": bool(rows), "subjects": [row["subject"] for row in rows]},
+        summary={"has_data": True, "subjects": [row["subject"] for row in rows]},
         chart=Chart(kind="bar", x="record", y=["count"]) if total else None,
     )
 

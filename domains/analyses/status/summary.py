@@ -37,9 +37,13 @@ class StatusParams(IndicatorParams):
         return self
 
 
-def operations_status(params: StatusParams, caller: Caller) -> Table:
+class StandingParams(StatusParams):
+    exact: bool = Field(False, description="Otherwise a period of today alone means how things stand now.")
+
+
+def operations_status(params: StandingParams, caller: Caller) -> Table:
     view, asked = View(params.filters, caller, params.measures), params.period
-    if asked is None or asked.first_day == asked.last_day == caller.today:
+    if asked is None or (asked.first_day == asked.last_day == caller.today and not params.exact):
         period, (rows, sentences) = None, _now(view)
     else:
         period = view.so_far(asked)
@@ -131,7 +135,8 @@ def _table(view: View, params: StatusParams, name: str, period: Period | None, l
     opening = f"{', '.join(params.narrowing(caller))}: {first}" if params.filters and first else first
     sentences = [sentence(text) for text in (opening, *rest) if text]
     last = view.latest and days(view.latest)[1]
-    is_stale = last and caller.today - last > STALE_AFTER and (not period or days(period)[1] > last)
+    asked_until = (params.period and params.period.last_day) or caller.today
+    is_stale = last and caller.today - last > STALE_AFTER and asked_until > last
     return Table(
         subject="",
         columns=columns,

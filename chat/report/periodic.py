@@ -179,6 +179,7 @@ def drilling(draft: Draft) -> Section:
     if not draft.has_records_by("drilling_events"):
         return section
     jobs = draft.look_up("drilling_events", routes.jobs_during(period), as_of_now=True)
+    jobs = jobs or draft.look_up("drilling_events", routes.analysis("rig_jobs", period), as_of_now=True)  # derived ones
     if jobs and jobs.table.rows:
         columns = ["well_id", "type", "rig", "start_date", "end_date", "days", "planned_days", "cost_usd", "afe_usd"]
         section.parts.append(Part(draft.say("jobs"), jobs, columns=columns, limit=12))

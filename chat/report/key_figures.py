@@ -55,7 +55,7 @@ def warn_of_gaps(draft: Draft, status: Result | None) -> None:
     if not status or not any(row["key"] in sections.PRODUCTS for row in status.table.rows):
         draft.production_ends = sections.last_production(draft)
         last = draft.say("last_record", day=draft.written(draft.production_ends)) if draft.production_ends else ""
-        draft.warnings.append(f"{draft.say('no_production')} {last}".strip())
+        draft.warnings.append(f"{draft.say(f'no_production_{span.kind}')} {last}".strip())
         return
     missing = draft.look_up("production", routes.analysis("wells_not_reported", span.period))
     if (last := draft.last_days["production"]) < span.until:

@@ -116,6 +116,8 @@ def _compared(view: View, asked: Period | None) -> tuple[Period, Period]:
     monday, month = today - timedelta(days=today.weekday()), last.replace(day=1)
     first = asked and asked.first_day
     runs_on = not asked or not asked.last_day or asked.last_day >= today
+    if runs_on and view.latest and view.latest.first_day != last:  # production is kept by the month
+        return view.latest, period_before(view.latest)
     if not asked or (runs_on and first == monday - timedelta(days=7)):
         period = Period.of_days(last - timedelta(days=6), last)
         return period, period_before(period)

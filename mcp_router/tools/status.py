@@ -20,7 +20,7 @@ register(
     Tool(
         "what_changed",
         "A period against the one before, across subjects; by default the last 7 days against the 7 before.",
-        summary.StatusParams,
+        summary.ChangesParams,
         summary.what_changed,
         Table,
     )

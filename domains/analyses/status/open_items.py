@@ -28,7 +28,8 @@ def open_items(params: OpenItemParams, caller: Caller) -> Table:
     if not rows:
         raise NotRecorded(say(lang, "no_ages"))
     rows.sort(key=lambda row: -row["count"])
-    told = [f"{formats.number(r['count'], lang)} {SUBJECTS[r['subject']].noun(lang, r['count'])}" for r in rows]
+    named = [row for row in rows if row["count"]] or rows
+    told = [f"{formats.number(r['count'], lang)} {SUBJECTS[r['subject']].noun(lang, r['count'])}" for r in named]
     limit, total = say(lang, "n_days", n=params.days), sum(row["count"] for row in rows)
     sentences = [say(lang, "n_open", n=total, limit=limit, things=listed(told, lang))]
     if oldest := max((row for row in rows if row["count"]), key=lambda row: row["days_open"], default=None):

@@ -41,6 +41,10 @@ class StandingParams(StatusParams):
     exact: bool = Field(False, description="Otherwise a period of today alone means how things stand now.")
 
 
+class ChangesParams(StatusParams):
+    latest: bool = Field(False, description="Tell what has changed from the period up to the latest day.")
+
+
 def operations_status(params: StandingParams, caller: Caller) -> Table:
     view, asked = View(params.filters, caller, params.measures), params.period
     if asked is None or (asked.first_day == asked.last_day == caller.today and not params.exact):
@@ -92,9 +96,10 @@ def _over(view: View, period: Period) -> tuple[Rows, list[str]]:
     return [*((period, line) for line in lines.values()), *((None, line) for line in late)], sentences
 
 
-def what_changed(params: StatusParams, caller: Caller) -> Table:
+def what_changed(params: ChangesParams, caller: Caller) -> Table:
     view, lang = View(params.filters, caller, params.measures), caller.lang
-    period, baseline = _compared(view, params.period)
+    asked = Period(start=params.period.start) if params.latest and params.period else params.period
+    period, baseline = _compared(view, asked)
     lines = scorecard.scorecard(view, period, baseline)
     late = list(scorecard.overdue(view, due=period))
     changes = [

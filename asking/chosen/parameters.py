@@ -51,9 +51,8 @@ def subjects_read(name: str | None) -> list[Subject]:
 def field_selected_by(tool: str | None, parameter: str) -> tuple[Subject, Field] | None:
     """For an analysis's parameter such as `wells`, the field whose values it takes."""
     wanted = _SELECTS.get(parameter.removeprefix(EXCEPT))
-    found = (
-        (s, f) for s in (*subjects_read(tool), *SUBJECTS.values()) for f in s.fields if wanted in (f.entity, f.role)
-    )
+    subjects = (*subjects_read(tool), *SUBJECTS.values())
+    found = ((s, f) for s in subjects for f in s.fields if wanted in (f.entity, f.role))
     return next(found, None) if wanted else None
 
 

@@ -75,6 +75,7 @@ def _route(tool: str, frame: Frame, caller: Caller) -> Route:
     if "period" in declared and frame.periods:
         route.params["period"] = dumped(frame.periods)[-1]
     if "filters" in declared:
+        route.params |= {"subject": frame.subject} if "subject" in declared else {}
         route.params |= {"filters": dumped(frame.filters)} if frame.filters else {}
         return route
     for condition in frame.filters:

@@ -15,8 +15,9 @@ from asking.chosen.parameters import Json, field_selected_by, is_a_query, label_
 from chat.editing.phrases import say
 from chat.editing.places import Place, Step
 from chat.editing.values import offered_values
+from core.access import can
 from core.caller import Caller
-from domains.catalog import Field, Kind, Subject
+from domains.catalog import SUBJECTS, Field, Kind, Subject
 from domains.query import Period
 from domains.query.describe import group_label
 from domains.query.spec import is_bucket
@@ -122,6 +123,8 @@ def item_type(step: Step, name: str) -> tuple[Any, bool]:
 
 def option_label(step: Step, value: Any) -> str:
     """An analysis's option is often the name of a column or of a span of time."""
+    if isinstance(value, str) and value in SUBJECTS:
+        return SUBJECTS[value].label(step.caller.lang)
     if isinstance(value, str) and step.fields and (is_bucket(value) or value in step.subject.words["fields"]):
         return group_label(step.subject, value, step.caller.lang)
     return (
@@ -198,6 +201,8 @@ def _options(step: Step, name: str) -> list[Any]:
         return list(get_args(kind))
     if isinstance(kind, type) and issubclass(kind, Enum):
         return [each.value for each in kind]
+    if name == "subject" and kind is str:
+        return [subject.name for subject in SUBJECTS.values() if can(step.caller.user, "view", subject.model)]
     if name == "measures" and kind is str and step.fields:
         return [*(f.name for f in step.subject.fields if f.kind == Kind.NUMBER), *step.subject.ratio_by_name]
     return []

@@ -7,7 +7,7 @@ from typing import Any
 from asking.chosen.parameters import Json, subjects_read
 from asking.chosen.plans import Chosen
 from core.caller import Caller
-from domains.catalog import Field, Subject
+from domains.catalog import SUBJECTS, Field, Subject
 from domains.query import Query
 from mcp_router.plans import Route
 from mcp_router.registry import tools
@@ -43,12 +43,12 @@ class Step:
 
     @cached_property
     def subject(self) -> Subject:
-        return subjects_read(self.tool)[0]
+        return SUBJECTS.get(self.params.get("subject", "")) or subjects_read(self.tool)[0]
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:
         """None for an analysis that reads whichever subjects are open to its caller."""
-        return self.subject.fields if subjects_read(self.tool) else ()
+        return self.subject.fields if self.params.get("subject") in SUBJECTS or subjects_read(self.tool) else ()
 
     @cached_property
     def declared(self) -> dict[str, Any]:

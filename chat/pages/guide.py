@@ -1,5 +1,6 @@
 """What there is to explore: the subjects, columns and indicators that a user may read, as they are declared now."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,13 +11,16 @@ from pydantic import ValidationError
 from asking.chosen import starting
 from asking.chosen.parameters import is_a_query, label_of, subjects_read
 from asking.chosen.plans import Chosen
-from asking.examples.library import Example, examples
+from asking.examples.library import examples
+from asking.examples.terms import PERIOD, SLOT
 from chat.editing.forms import offered_tools
+from chat.editing.values import offered_values
 from chat.pages.links import explore_url
+from core.access import can
 from core.caller import Caller
 from core.formats import Lang
 from core.phrases import Phrases, listed
-from domains.catalog import Agg, Field, Kind, Ratio, Subject
+from domains.catalog import SUBJECTS, Agg, Field, Kind, Ratio, Subject
 from domains.query import Query
 from domains.query.describe import understood
 from domains.query.spec import COUNT
@@ -60,13 +64,13 @@ def listing(caller: Caller) -> dict[str, list[Entry]]:
 def entry_for(tool: str, caller: Caller) -> Entry:
     lang, subject = caller.lang, subjects_read(tool)[0] if is_a_query(tool) else None
     own = say.entries.get(subject.name if subject else tool, {})
-    declared = subject.words["about"] if subject else tools()[tool].description
+    declared = subject.words["about"] if subject else tools()[tool].description.partition(" Filter on ")[0]
     return Entry(
         label=label_of(tool, lang),
         meaning=own.get(lang, declared),
         meaning_lang=lang if lang in own else "en",
         url=_url(starting.bare(tool)),
-        question=own.get("ask", {}).get(lang) or _question(tool, subject, lang),
+        question=_filled(own.get("ask", {}).get(lang) or _question(tool, subject, lang), caller),
         columns=[_column(subject, each, lang) for each in (*subject.fields, *subject.ratios)] if subject else [],
     )
 
@@ -76,17 +80,25 @@ def _url(route: Route) -> str:
 
 
 def _question(tool: str, subject: Subject | None, lang: Lang) -> str:
-    """The wording of an example that needs no name, or else of one that does."""
-
-    def answers(example: Example) -> bool:
-        plans = [(part.subject, part.analysis) for part in example.plan]
-        return plans == [(subject.name, "")] if subject else [analysis for _subject, analysis in plans] == [tool]
-
-    wordings = [text for example in examples() if answers(example) for text in example.asked.get(lang, ())]
-    whole = (text for text in wordings if "{" not in text and len(text.split()) > 2)
-    if subject and (subject.is_own or not wordings):
+    """For an indicator, the wording of one of its examples: if there is one, that which needs no name."""
+    if subject:
         return say(lang, "ask_to_list", records=subject.noun(lang))
-    return next(whole, next(iter(wordings), ""))
+    own = (example for example in examples() if [part.analysis for part in example.plan] == [tool])
+    wordings = [text for example in own for text in example.asked.get(lang, ())]
+    return min(wordings, key=lambda text: (bool(set(SLOT.findall(text)) - {PERIOD}), len(text.split()) < 3), default="")
+
+
+def _filled(question: str, caller: Caller) -> str:
+    """With a period, and with names that this user may see."""
+
+    def filling(slot: re.Match[str]) -> str:
+        if slot[1] == PERIOD:
+            return say(caller.lang, "a_period")
+        readable = (subject for subject in SUBJECTS.values() if can(caller.user, "view", subject.model))
+        fields = ((subject, f) for subject in readable for f in subject.fields if f.entity == slot[1])
+        return next((name for each in fields for name in offered_values(*each, caller)[0]), "…")
+
+    return SLOT.sub(filling, question)
 
 
 def _column(subject: Subject, column: Field | Ratio, lang: Lang) -> Column:

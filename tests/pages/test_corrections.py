@@ -59,6 +59,12 @@ def test_a_follow_up_keeps_a_part_that_no_words_could_have_asked_for(chat):
     assert (params["measures"], params["order"]) == ([{"name": "gas"}], {"by": "well_id", "descending": True})
 
 
+def test_a_sorted_list_is_counted_by_a_follow_up(chat):
+    chat.ask("list purchase orders")
+    chat.send("0.order", by="amount", descending="True")
+    assert chat.ask("how many?")["plan"]["routes"][0]["params"] == {"measures": [{"name": "count"}]}
+
+
 def test_an_indicator_is_edited_and_followed_up(chat):
     chat.ask(OIL)
     chat.edit("production", tool="well_events")

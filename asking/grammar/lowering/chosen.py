@@ -64,6 +64,8 @@ def _merged(chosen: Route, was: Route, now: Route, frame: Frame) -> Route:
     lost = {name for name in {*was.params, *chosen.params} if was.params.get(name) != chosen.params.get(name)}
     if changed & {"measures", "group_by"} and lost & {"rollup", "having", "share", "group_by"}:
         raise Unclear("cannot_combine")  # they would apply to something else than was chosen
+    if "measures" in changed and bool(now.params.get("measures")) != bool(chosen.params.get("measures")):
+        changed |= {"show", "only_shown", "order"}  # a list's are no figure's
     params = {name: value for name, value in chosen.params.items() if name not in changed}
     params |= {name: value for name, value in now.params.items() if name in changed}
     if "filters" in changed & lost:
@@ -140,7 +142,6 @@ def _of_a_query(query: Query) -> Frame:
         units=list(dict.fromkeys(measure.unit for measure in (*query.measures, *query.show) if measure.unit)),
         group_by=query.group_by,
         count_of=next((measure.name for measure in query.measures if measure.agg == Agg.DISTINCT), ""),
-        shown=[measure.name for measure in query.show],
         share=query.share,
     )
     holds: dict[Any, Any] = {
@@ -161,7 +162,7 @@ def _rolled_up(frame: Frame, query: Query) -> Frame:
 
 
 def _ranked(frame: Frame, query: Query) -> Frame:
-    if not (order := query.order):
+    if not (order := query.order) or not (query.limit or query.measures):  # a sorted list is no ranking
         return frame
     rank = Rank(descending=order.descending, limit=query.limit)
     if not query.measures and query.about.by_name[order.by].is_time:

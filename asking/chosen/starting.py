@@ -17,7 +17,7 @@ from asking.tagging import tag
 from asking.tagging.directory import directory
 from core.caller import Caller
 from core.refusals import Refusal
-from domains.catalog import Subject
+from domains.catalog import SUBJECTS, Purpose, Subject
 from mcp_router.plans import Route
 from mcp_router.registry import tools
 from mcp_router.tools.queries import route_for
@@ -26,7 +26,14 @@ _FAILURES = (Unclear, ValidationError, Refusal)
 
 
 def likeliest_subject(question: str, caller: Caller) -> Subject:
-    return Grammar(tag(question, caller), caller, Memory()).alone.subject
+    """A well's name, with no other word understood, is more likely to ask about its output than about the register."""
+    reading = Grammar(tag(question, caller), caller, Memory()).alone
+    outputs = (subject for subject in SUBJECTS.values() if subject.purpose == Purpose.OUTPUT)
+    return (
+        next(outputs, reading.subject)
+        if reading.subject.lists and not reading.any("hint", "field")
+        else reading.subject
+    )
 
 
 def from_question(question: str, tool: str, caller: Caller) -> Route:

@@ -77,10 +77,10 @@ class VerifiedQuestionAdmin(GatedAdmin):
 
     def _rerun(self, request: Any, rows: QuerySet) -> None:
         counts = Counter(row.get_verdict_display() for row in verified.rerun(rows, request.user))
-        told = "; ".join(f"{verdict}: {count}" for verdict, count in counts.items())
+        told = "; ".join(f"{verdict} ({count})" for verdict, count in counts.items())
         level = messages.WARNING if counts.keys() - {Verdict.SAME.label} else messages.SUCCESS
         self.message_user(
-            request, _("Asked again. %(counts)s.") % {"counts": told} if told else _("None is in use."), level
+            request, _("Asked again: %(counts)s.") % {"counts": told} if told else _("None is in use."), level
         )
 
     def change_view(self, request: Any, object_id: str, form_url: str = "", extra_context: Any = None) -> HttpResponse:

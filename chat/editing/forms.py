@@ -56,7 +56,7 @@ class PartForm(forms.Form):
         wanted = self.data.get("find", "").replace("\0", "").strip()
         offered, has_more = offered_values(subject, field, self.step.caller, wanted)
         ticked = [*map(str, held), *(self.data.getlist("values") if self.is_bound else ())]
-        if has_more or wanted:
+        if has_more or wanted or not offered:
             self.fields["find"] = forms.CharField(
                 label=_("Find"),
                 required=False,

@@ -13,6 +13,7 @@ from asking.chosen.parameters import is_a_query, label_of, subjects_read
 from asking.chosen.plans import Chosen
 from asking.examples.library import examples
 from asking.examples.terms import PERIOD, SLOT
+from asking.tagging.directory import directory, domain_of, listed_fields
 from chat.editing.forms import offered_tools
 from chat.editing.values import offered_values
 from chat.pages.links import explore_url
@@ -32,6 +33,7 @@ from mcp_router.tools.queries import route_for
 say = Phrases(Path(__file__).with_suffix(".toml"))
 
 UNITS_NAMED = 4
+VALUES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,8 @@ def _meaning(subject: Subject, column: Field | Ratio, lang: Lang) -> str:
     if column.needs and not written:
         sources = dict.fromkeys(subject.label(lang, name) for need in column.needs for name in need.split("|"))
         parts.append(say(lang, "computed", columns=listed(sources, lang)))
+    if column in listed_fields(subject) and (held := directory.get().values.get(domain_of(subject, column))):
+        parts.append(say(lang, "such_as", values=listed(held[:VALUES_NAMED], lang, "or")))
     if column.name == subject.time:
         parts.append(say(lang, "dates_it"))
     return " ".join([*parts, *(_of_a_number(column, lang) if column.kind == Kind.NUMBER else ())])

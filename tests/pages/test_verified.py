@@ -159,7 +159,7 @@ def test_a_rerun_tells_what_changed(zest, data_clerk):
     assert told.getvalue() == "0 of 1 verified questions changed.\n"
 
     models.Production.objects.filter(oil_sm3=400).update(oil_sm3=4000)
-    assert "the same reading, another answer: 1" in text_of(document(staff.post(LIST, {"rerun": "1"}, follow=True)))
+    assert "the same reading, another answer (1)" in text_of(document(staff.post(LIST, {"rerun": "1"}, follow=True)))
     page = text_of(document(staff.get(f"{LIST}{zest.pk}/change/")))
     assert page.index("1,000 Sm³") < page.index("The answer at the last rerun") < page.index("4,000 Sm³")
 

@@ -67,7 +67,7 @@ class PartForm(forms.Form):
         self.fields["values"] = forms.MultipleChoiceField(
             label=capfirst(subject.label(self.step.caller.lang, field.name)),
             choices=[(value, value) for value in dict.fromkeys([*ticked, *offered])],
-            initial=[str(value) for value in held],
+            initial=list(dict.fromkeys(map(str, held))),
             required=False,
             widget=forms.CheckboxSelectMultiple,
         )

@@ -49,8 +49,6 @@ def ask(question: str, caller: Caller, session_id: str, after: int, again: Turn 
     thread = thread_of(again, caller) if again else []
     with transaction.atomic():
         conversation = conversations.lock_conversation(caller.user, session_id, question)
-        if after and not conversation.turns.exists():
-            raise Refusal(_("This conversation has been deleted. Start a new one to ask this."))
         last = conversation.turns.filter(number__gt=after).last()
         if last and last.question == question:
             if last.reply or last.is_under_way:
@@ -58,6 +56,8 @@ def ask(question: str, caller: Caller, session_id: str, after: int, again: Turn 
             thread = thread or last.thread
             last.delete()
         _refuse_if_busy(conversation, caller)
+        if after and not conversation.turns.exists():
+            raise Refusal(_("This conversation has been deleted. Start a new one to ask this."))
         turn = conversations.begin_turn(caller.user, question, session_id, thread)
 
     updates: SimpleQueue[Update] = SimpleQueue()

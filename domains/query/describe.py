@@ -155,7 +155,7 @@ def values_text(condition: Filter, lang: Lang, joiner: str = "standard") -> str:
         start, end = (datetime.combine(date.max, time.fromisoformat(str(value))) for value in condition.values)
         return f"{start:%H:%M}–{end - timedelta(seconds=1):%H:%M}"
     quoted = "“{}”" if "contains" in condition.op else "{}"
-    words = [quoted.format(v) if isinstance(v, str) else formats.number(v, lang) for v in condition.values]
+    words = [quoted.format(v) if isinstance(v, str | bool) else formats.number(v, lang) for v in condition.values]
     if len(words) > MAX_VALUES_NAMED:
         words = [*words[: MAX_VALUES_NAMED - 1], say(lang, "more", n=len(words) - MAX_VALUES_NAMED + 1)]
     unit = find_unit(condition.unit or "", Quantity.DURATION)

@@ -64,7 +64,7 @@ class Queries:
     def condition(self, subject, depth):
         pick, field = self.random.choice, self.random.choice(subject.fields)
         pool = {Kind.FLAG: [True, False], Kind.NUMBER: [0, 3, -1.5, 1e-7, 1250.5, 10**17 + 1]}.get(field.kind, WORDS)
-        op = pick(["in", "in", "not_in", "gt", "lte", "contains", "not_contains", "missing", "time_of_day"])
+        op = pick(["in", "in", "not_in", "gt", "lte", "contains", "not_like", "missing", "time_of_day"])
         count = pick([1, 1, 1, 2, 20])
         values = [pick(MOMENTS if field.is_time else pool) for _ in range(count)]
         plain = {"field": field.name, "op": op, "unit": self.unit(field), "as_written": self.random.random() < 0.1}

@@ -63,7 +63,8 @@ def _with_own_tables(
     own = [Trial(each, check(replies.tagged, each, replies.before.routes)) for each in found.proposals]
     for first in [trial.proposal for trial in trials if not trial.faults][:1]:
         is_shipped = any(not f.about.is_own and site.has_rows(user, f.about) for f in first.frames)
-        if (first.follows_up or is_shipped) and not found.is_named:
+        is_read_alike = any(each.proposal.follows_up for each in own) and not is_shipped
+        if (first.follows_up or is_shipped) and not (found.is_named or is_read_alike):
             return [*trials, *own], failure
     return ([], found.doubt) if found.doubt else ([*own, *trials], failure)
 

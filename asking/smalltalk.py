@@ -3,6 +3,7 @@
 from asking.grammar.reading import HARMLESS
 from asking.tagging import Tagged
 from asking.tokens import grammar
+from domains.catalog import SUBJECTS
 
 
 def social_cue(tagged: Tagged) -> str | None:
@@ -25,6 +26,10 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
     """An editing verb in the imperative. "Change in oil" and "change that to barrels" ask for none."""
     tokens = tagged.tokens
     for tag in (tag for tag in tagged.tags if tag.sense.kind in ("edit", "edit_to")):
+        if any(
+            t.start == tag.start and t.sense.kind == "field" and SUBJECTS[t.sense.subject].is_own for t in tagged.tags
+        ):
+            continue  # a column may be called Email
         at = tag.start
         while at and tokens[at - 1].text in grammar("before_an_imperative"):
             at -= 1

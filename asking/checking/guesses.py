@@ -8,7 +8,7 @@ from asking.checking.faults import Fault, fault
 from asking.checking.outline import Condition, used_by
 from asking.checking.question import tokens_of
 from asking.checking.senses import holds
-from asking.tagging.directory import EXACT, PART
+from asking.tagging.directory import EXACT, SHORT
 from asking.tagging.tags import Tag
 from asking.tagging.words import stem
 from asking.tokens import singular
@@ -57,7 +57,7 @@ def _points_at_its_subject(case: Case, tag: Tag) -> bool:
         field = field_of(tag)
         is_any_money = tag.sense.kind == "weak_field" and field and field.is_money  # "what did we pay?"
         return tag.sense.kind != "filler" and not is_in_many and not is_any_money
-    if tag.sense.value.closeness == PART:
+    if tag.sense.value.closeness < (EXACT if SUBJECTS[tag.sense.subject].is_own else SHORT):
         return False  # "ESP wells" are not those with the deferment cause "ESP trip"
     if any(each.start == 0 for each in case.question.tags("and", "follow")):
         return False  # "And K-11?" leans on a question that had no plan

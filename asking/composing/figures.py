@@ -119,9 +119,11 @@ def _single(telling: Telling, measure: Measure) -> str:
     if subject.is_series or not field:
         scope = _scope(telling, measure) if subject.is_series else f"{telling.narrowing()} {telling.when()}"
         return telling.say("measure_was", label=label, scope=scope, value=value)
-    if not measure.agg and field.aggregate == Agg.SUM:
+    if not measure.agg and field.aggregate == Agg.SUM and not label.startswith("total"):
         label = describe.say(telling.lang, "agg_sum", label=label)
-    return telling.say("measure_of", label=label, things=telling.things(), value=value)
+    return telling.say(
+        "measure_of", label=label, things=telling.things(when=not _is_the_latest(telling, measure)), value=value
+    )
 
 
 def there_are(telling: Telling, count: int) -> str:

@@ -63,7 +63,8 @@ def _key(telling: Telling, row: Row, key: str) -> str:
     text = telling.value(row, key)
     return (
         f"{telling.table.column(key).label} {text}:"
-        if len(text) < 3 or (telling.subject.is_own and text.isdigit() and not is_bucket(key))
+        if len(text) < 3
+        or (telling.subject.is_own and text[:1].isdigit() and not any(map(str.isalpha, text)) and not is_bucket(key))
         else text
     )
 

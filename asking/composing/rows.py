@@ -6,7 +6,7 @@ from asking.grammar.lowering.draft import usual_kind
 from core.phrases import listed
 from domains.catalog import Field, Kind, Role
 from domains.keys import MADE_ID_PREFIX
-from domains.query import Column
+from domains.query import Column, Filter, describe
 from domains.query.listing import naming
 from domains.query.spec import is_a_series
 
@@ -45,7 +45,7 @@ def tell_rows(telling: Telling) -> list[str]:
 
 def _is_own_length(field: Field) -> bool:
     """An event's "25.6 hours" needs no label."""
-    return field.role == Role.DURATION and not field.unit
+    return field.role == Role.DURATION and field.unit in ("", field.name)
 
 
 def _total(telling: Telling, row: Row, column: Column) -> str:
@@ -151,6 +151,10 @@ def _described(telling: Telling, row: Row) -> str:
         row,
         [n for n in dict.fromkeys([*wanted, *rest]) if n not in skipped or (n in wanted and n not in used)],
     )
+    blank = [each for each in wanted if telling.subject.is_own and row.get(each) is None]
+    facts[:0] = [
+        describe.filter_text(telling.subject, Filter(field=each, op="missing"), telling.lang) for each in blank
+    ]
     return f"{name} ({', '.join(facts)})" if name and facts else name or ", ".join(facts)
 
 

@@ -10,7 +10,7 @@ from domains.analyses.common import local_day
 from domains.catalog import Entity, Kind, Role
 from domains.phrases import say as say_of_records
 from domains.query import Column, Filter, Query, Table, describe
-from domains.query.spec import COUNT
+from domains.query.spec import COUNT, is_a_series
 
 say = Phrases(Path(__file__).with_name("sentences.toml"))
 Row = dict[str, Any]
@@ -141,6 +141,10 @@ class Telling:
             )
         text = describe.period_text(period, self.lang, with_preposition=True)
         name = period.field or self.subject.time
+        if self.subject.is_own and is_a_series(self.subject) and name == self.subject.time:
+            return text
+        if self.subject.is_own and (label := self.subject.label(self.lang, name)).endswith("ed"):
+            return f"{label} {text}"  # "issued in May"
         if len(self.subject.key) == 1 and name not in self.subject.required and self.subject.by_name[name].is_stored:
             return self.say("dated", field=self.subject.label(self.lang, name), when=text)
         return text

@@ -10,9 +10,10 @@ from asking.tables.vocabulary import other_ways
 from asking.tagging import Tagged
 from asking.tagging.directory import EXACT, PART, SHORT, domain_of, listed_fields
 from asking.tagging.mentions import Match, is_plain
+from asking.tagging.tags import Tag
 from asking.tokens import chunks
 from core.models import User
-from domains.catalog import Field, Kind, Role, Subject
+from domains.catalog import SUBJECTS, Field, Kind, Role, Subject
 
 _LONGEST = 10  # written words
 _MOST_SOUGHT = 200
@@ -25,9 +26,20 @@ def tagged_cells(tagged: Tagged, subject: Subject) -> Cells:
     found: Cells = defaultdict(dict)
     for tag in (tag for tag in tagged.tags if tag.sense.kind == "value" and tag.sense.subject == subject.name):
         field, match, here = subject.by_name[tag.sense.field], tag.sense.value, found[tag.start, tag.end]
+        if _only_shares_a_stem(tagged, tag):
+            continue
         if field not in here or here[field].closeness < match.closeness:
             here[field] = match
     return found
+
+
+def _only_shares_a_stem(tagged: Tagged, tag: Tag) -> bool:
+    """The word "and" is not Ande, and nobody's name has a plural."""
+    typed, match = tagged.typed(tag.start, tag.end).casefold(), tag.sense.value
+    is_a_name = SUBJECTS[tag.sense.subject].role_of(tag.sense.field) == Role.FULL_NAME and tag.end == tag.start + 1
+    is_written = any(typed in re.findall(r"\w+", value.casefold()) for value in match.values)
+    is_a_word = tag.end == tag.start + 1 and is_plain(tagged.tokens[tag.start : tag.end])
+    return match.closeness < EXACT and (is_a_name or is_a_word) and not is_written
 
 
 def cells_in(tagged: Tagged, subject: Subject, user: User, unexplained: set[int]) -> Cells:

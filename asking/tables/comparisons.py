@@ -77,10 +77,10 @@ def _counts_the_ranked(sheet: Sheet, number: Piece) -> bool:
     before, after = sheet.beside(number, -1), sheet.beside(number, 1)
     if not number.value.is_whole or number.value.value in _YEARS or not any(sheet.unused(*ranking)):  # type: ignore[arg-type]
         return False
-    if before and before.kind in ranking and not number.lead:
+    if (before and before.kind in ranking and not number.lead) or (after and after.kind in ranking and not after.lead):
         return True
     is_labelled = before and before.kind in ("column", "equals") and not number.lead
-    return bool(after and not after.lead and after.kind in (*ranking, "rows", "column")) and not (
+    return bool(after and not after.lead and after.kind in ("rows", "column", "value", "flag")) and not (
         is_labelled or sheet.is_had(number) or "with" in number.lead
     )
 
@@ -92,9 +92,9 @@ def _compared(sheet: Sheet, first: Piece, last: Piece, limits: Limits, earlier: 
     if _is_of_groups(sheet, label, last, limits, is_negated):
         return []
     column = _column(sheet, label, first, limits, earlier)
-    sheet.use(label)
+    sheet.use(label, sheet.free(last, 1, "bucket") if column in column_called("age", sheet.subject) else None)
     if not label and _are_years(limits):
-        _pass_over_the_verb(sheet, first, column)
+        pass_over_the_verb(sheet, sheet.free(first, -1, "unknown", "bucket"), column)
     if first.scale and first.scale.against_time and column.is_time:
         raise NotPlain  # "older than 30" is no date
     if column.is_time:
@@ -119,7 +119,8 @@ def _label(sheet: Sheet, first: Piece, last: Piece, limits: Limits) -> Piece | N
     if after and is_next and after.kind == "rows" and not after.lead and not (is_a_year and is_equal):
         return after
     if before and not before.used and before.kind in ("column", "value", "flag"):
-        names_a_year = "in" in first.lead and is_a_year and is_equal
+        is_stated = {"is", "of", "was"} & set(first.lead) or sheet.free(first, -1, "equals")
+        names_a_year = is_a_year and is_equal and not is_stated and bool(sheet.times or "in" in first.lead)
         test = sheet.is_when if names_a_year else bool if is_equal else is_ordered
         if sheet.columns(before, test if before.kind == "column" else sheet.is_when):
             return before
@@ -148,11 +149,16 @@ def _date_label(sheet: Sheet, when: Piece) -> Piece | None:
     return None
 
 
-def _pass_over_the_verb(sheet: Sheet, when: Piece, column: Field) -> None:
+def _dated_by_a_flag(sheet: Sheet) -> list[Field]:
+    """What was "closed late in May" was closed in May."""
+    entries = (sheet.subject.words["fields"][piece.flag.field] for piece in sheet.unused("flag") if piece.flag)
+    return [sheet.subject.by_name[entry["dated"]] for entry in entries if "dated" in entry][:1]
+
+
+def pass_over_the_verb(sheet: Sheet, verb: Piece | None, column: Field) -> None:
     """Where the table's one date is called just Date or Year, "released in 1994" can only mean that."""
     is_plain = sheet.subject.label("en", column.name).casefold() in ("date", "year", "tanggal", "tahun")
     is_the_only_one = list(filter(sheet.is_when, sheet.subject.fields)) == [column] and not sheet.is_series
-    verb = sheet.free(when, -1, "unknown", "bucket")
     if verb and sheet.is_a_verb(verb) and is_plain and is_the_only_one:
         verb.used = True
         meant = sheet.subject.label(sheet.tagged.lang, column.name)
@@ -199,7 +205,7 @@ def _column(sheet: Sheet, label: Piece | None, first: Piece, limits: Limits, ear
     elif earlier and sheet.beside(first, -1, "and", "or", "not", "rows") is earlier.last:
         columns = [subject.by_name[earlier.filters[0].field]]
     elif _are_years(limits) and (is_equal or (first.text not in ("over", "under") and "than" not in first.text)):
-        columns = sheet.years or sheet.times
+        columns = _dated_by_a_flag(sheet) or sheet.years or sheet.times
     elif unit:
         columns = [column for column in sheet.quantities if fits(column, unit) or column.unit == unit]
         columns = columns or (column_called("price", subject) if is_currency(unit) else [])
@@ -269,7 +275,7 @@ def on_periods(sheet: Sheet) -> None:
     for piece in sheet.unused("period"):
         comparison = next(filter(None, (sheet.free(piece, -1, kind) for kind in COMPARISONS)), None)
         label = _date_label(sheet, comparison or piece)
-        column = sheet.column(label, sheet.is_when) or sheet.one_of(sheet.times, piece)
+        column = sheet.column(label, sheet.is_when) or sheet.one_of(_dated_by_a_flag(sheet) or sheet.times, piece)
         if not (column and column.is_time) or piece.value.previous or sheet.free(comparison or piece, -1, "not"):
             raise NotPlain
         try:
@@ -278,12 +284,14 @@ def on_periods(sheet: Sheet) -> None:
             raise Unclear("bad_date", text=sheet.typed(piece)) from error
         sheet.use(piece, comparison, label)
         if not label:
-            _pass_over_the_verb(sheet, comparison or piece, column)
-        if label or period.first_day != today or period.last_day != today or not _asks_how_things_stand(sheet):
+            pass_over_the_verb(sheet, sheet.free(comparison or piece, -1, "unknown"), column)
+        if label or period.first_day != today or period.last_day != today or not _asks_how_things_stand(sheet, piece):
             _add_period(sheet, column, period, comparison.kind if comparison else "in")
 
 
-def _asks_how_things_stand(sheet: Sheet) -> bool:
+def _asks_how_things_stand(sheet: Sheet, today: Piece) -> bool:
     """What is "open today" need not be dated today."""
+    if "there" in today.lead:
+        return not sheet.is_series
     statuses = (piece for piece in sheet.pieces if any(column.role == Role.STATUS for column in piece.cells))
     return any(statuses) or any(piece.flag and not piece.flag.field.startswith("is_") for piece in sheet.pieces)

@@ -7,7 +7,7 @@ from asking.tables.pieces import COMPARISONS, Piece, is_ordered
 from asking.tables.sheet import NotPlain, Sheet
 from domains.catalog import Agg, Field, Kind
 from domains.query import Filter, Measure, Query
-from domains.query.spec import COUNT
+from domains.query.spec import COUNT, Op
 
 _OF_OTHER_ROWS = {"mean": Agg.MEAN, "median": Agg.MEDIAN, "max": Agg.MAX, "min": Agg.MIN}
 _ENDS_A_PHRASE = ("and", "sort", "asc", "desc", "alphabetical", "each", "by", "not")
@@ -23,7 +23,7 @@ def bind_conditions(sheet: Sheet) -> None:
     found = _with_other_rows(sheet, found)
     found = sorted([*found, *values.on_blanks(sheet)], key=lambda condition: condition.last.start)
     if lacking:
-        sheet.frame.filters = [_among(sheet, lacking, _joined(sheet, found), "not_in")]
+        sheet.frame.filters = _without(sheet, lacking, found)
     else:
         sheet.frame.filters = _of_both(sheet, found) or _joined(sheet, found)
 
@@ -35,27 +35,39 @@ def _group_asked(sheet: Sheet, before: Piece) -> Field | None:
     return column if column and not (sheet.is_row_name(column) or column.is_time or sheet.is_quantity(column)) else None
 
 
-def _lacks_rows(sheet: Sheet) -> Field | None:
-    """ "Countries that have no cargo ships" are not the countries of the other ships."""
+def _is_of_rows(sheet: Sheet, before: Piece) -> bool:
+    """ "The countries of ships that ..." says more of the ships, and "countries that ..." of the countries."""
+    nouns = (piece for piece in sheet.pieces if piece.kind == "rows" and piece.start < before.start)
+    return any(not {"of", "for", "dari"}.isdisjoint(noun.lead) for noun in nouns) or sheet.pieces[0].kind == "rows"
+
+
+def _lacks_rows(sheet: Sheet) -> Piece | None:
+    """ "Countries that have no cargo ships" are not the countries of the other ships. Returns that "no"."""
     for negation in sheet.unused("not"):
         following, earlier = sheet.beside(negation, 1, "exists"), sheet.pieces[: sheet.pieces.index(negation)]
         has_none = following and (sheet.is_had(following) or negation.text in ("no", "without", "never", "tanpa"))
-        is_of_rows = sheet.free(negation, 1, "rows", "exists", "value", "flag")
-        is_of_a_group = is_of_rows or (has_none and not any(piece.kind == "rows" for piece in earlier))
-        if is_of_a_group and (column := _group_asked(sheet, negation)):
-            if len([piece for piece in earlier if piece.kind in ("column", "value", "number", "flag")]) > 1:
-                raise NotPlain
+        has_none = has_none and not any(piece.kind == "rows" for piece in earlier)
+        is_of_a_group = has_none or sheet.free(negation, 1, "rows", "exists", "value", "flag")
+        if is_of_a_group and not _is_of_rows(sheet, negation) and _group_asked(sheet, negation):
             negation.used = True
-            return column
+            return negation
     return None
 
 
-def _among(sheet: Sheet, column: Field, filters: list[Filter], op: str = "in") -> Filter:
+def _without(sheet: Sheet, negation: Piece, found: list[Condition]) -> list[Filter]:
+    """The groups that have no row like those after the "no", and some like those before it."""
+    had = [condition for condition in found if condition.last.start < negation.start]
+    if not (column := _group_asked(sheet, negation)):
+        raise NotPlain
+    return [*_joined(sheet, had), _among(sheet, column, _joined(sheet, found[len(had) :]), "not_in")]
+
+
+def _among(sheet: Sheet, column: Field, filters: list[Filter], op: Op = "in") -> Filter:
     if sheet.frame.periods or not filters or column.is_time:
         raise NotPlain
     inner = Query(subject=sheet.subject.name, filters=filters, measures=[Measure(name=COUNT)], group_by=[column.name])
     sheet.frame.pooled.append(column.name)
-    return Filter(field=column.name, op=op, among=inner)  # type: ignore[arg-type]
+    return Filter(field=column.name, op=op, among=inner)
 
 
 def _of_both(sheet: Sheet, found: list[Condition]) -> list[Filter]:
@@ -67,7 +79,9 @@ def _of_both(sheet: Sheet, found: list[Condition]) -> list[Filter]:
     one, other = (condition.filters[0] for condition in found)
     column = _group_asked(sheet, found[0].first)
     is_contrary = one.field == other.field and _exclude_each_other(one, other)
-    if column and column.name != one.field and (both or is_contrary):
+    is_of_a_group = one.field == other.field and one.op == other.op == "in" and not _is_of_rows(sheet, found[0].first)
+    is_of_a_group = is_of_a_group and not any(sheet.unused("count", "sum", "mean", "max", "min", "most", "each", "by"))
+    if column and column.name != one.field and (both or is_contrary or (is_of_a_group and not sheet.is_series)):
         return [_among(sheet, column, condition.filters) for condition in found]
     if is_contrary or (both and one.field == other.field and not any(sheet.unused("count", "sum", "mean"))):
         raise Unclear("cannot_combine")
@@ -77,7 +91,10 @@ def _of_both(sheet: Sheet, found: list[Condition]) -> list[Filter]:
 def _exclude_each_other(one: Filter, other: Filter) -> bool:
     low, high = sorted((one, other), key=lambda condition: condition.op)
     are_limits = low.op in ("gt", "gte") and high.op in ("lt", "lte") and low.values and high.values
-    return bool(are_limits) and float(low.values[0]) > float(high.values[0])
+    if not are_limits:
+        return False
+    gap = float(low.values[0]) - float(high.values[0])
+    return gap > 0 or (gap == 0 and (low.op, high.op) != ("gte", "lte"))
 
 
 def _link(sheet: Sheet, one: Condition, other: Condition) -> str:
@@ -129,7 +146,20 @@ def _with_other_rows(sheet: Sheet, found: list[Condition]) -> list[Condition]:
         build = _the_same if cue.kind == "same" else _than
         condition = build(sheet, cue, _joined(sheet, sorted(inner, key=lambda each: each.last.start)))
         sheet.use(cue, *(piece for piece in sheet.unused("rows") if cue.start < piece.start < end))
-        found = [*(each for each in found if each not in inner), Condition(cue, cue, [condition])]
+        found = [each for each in found if each not in inner]
+        own = sheet.beside(cue, -1, "not")
+        if (
+            condition.than
+            and own
+            and own.kind == "column"
+            and (how := sheet.free(own, -1, "mean"))
+            and _group_asked(sheet, how)
+        ):
+            sheet.use(how)  # "the types whose average price is above ..."
+            sheet.frame.thresholds.append(condition)
+            sheet.frame.paired[condition.field] = Agg.MEAN
+        else:
+            found.append(Condition(cue, cue, [condition]))
     return found
 
 

@@ -56,6 +56,8 @@ def counted(sheet: Sheet, cue: Piece) -> Figure:
         noun = _asked_last(sheet, cue)
     if noun is None or not (column := sheet.column(noun, sheet.is_quantity) or sheet.column(noun)):
         return Figure()
+    if sheet.tagged.lang == "en" and (rows := sheet.free(noun, 1, "rows")) and not rows.lead:
+        raise NotPlain  # it says which rows, as in "how many married employees"
     sheet.use(noun, *sheet.unused("distinct"))
     if sheet.is_quantity(column) and not is_distinct:
         return Figure(column)
@@ -78,6 +80,7 @@ def in_unit(sheet: Sheet, unit: Piece) -> Field:
     """The column that "how many barrels" asks for."""
     fitting = [column for column in sheet.subject.fields if column.kind == Kind.NUMBER and fits(column, unit.value)]
     named = [column for piece in sheet.unused("column") for column in sheet.columns(piece) if column in fitting]
+    named += [column for piece in sheet.pieces if piece.used for column in sheet.columns(piece) if column in fitting]
     usual = [column for column in fitting if column is sheet.size]
     if not (column := sheet.one_of(named[:1] or usual or fitting, unit)):
         raise NotPlain

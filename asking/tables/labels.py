@@ -1,9 +1,9 @@
 """Where a question names a table's rows or its columns, in whole, in part or in other words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from asking.tables.vocabulary import ALIKE, SAME, WIDER, likeness, spelt_out
 from asking.tagging.words import stem
@@ -13,7 +13,8 @@ from domains.models.own import MAX_TABLES
 from domains.own.rules import is_made_up
 
 _LONGEST = 6  # tokens
-_LINKS = ("of", "the", "-", "_", "to", "per", "is", "in", "at", "by", "has", "a")
+_JOINS = ("of", "the", "-", "_")  # these may stand between any label's words
+_LINKS = (*_JOINS, "to", "per", "is", "in", "at", "by", "has", "a")
 _CODED = re.compile(r"([a-z]{2,}?)(id|no|num|name)")  # StuID, flno
 _OF_A_KEY = ("id", "number", "code")
 
@@ -37,7 +38,14 @@ def _phrases(subject: Subject, name: str) -> list[str]:
     label = subject.label("en", name)
     coded = _CODED.fullmatch(label.casefold())
     is_of_the_rows = coded and subject.label("en").casefold().startswith(coded[1])
-    return [*subject.words_for(name), spelt_out(label), *([coded[2].replace("num", "no")] if is_of_the_rows else [])]
+    longer = [f"{label} percentage"] if subject.by_name[name].unit == "%" else []
+    longer += ["years old", "years of age"] if label.casefold() == "age" else []
+    return [
+        *subject.words_for(name),
+        *longer,
+        spelt_out(label),
+        *([coded[2].replace("num", "no")] if is_of_the_rows else []),
+    ]
 
 
 @lru_cache(maxsize=2 * MAX_TABLES)
@@ -54,12 +62,14 @@ def labels_of(subject: Subject) -> Labels:
     return Labels(nouns, columns, "".join(word[0] for word in words).casefold() if words[1:] else "")
 
 
-def _runs(tokens: list[Token]) -> Iterator[tuple[Stretch, Words]]:
-    """Each stretch that could be a label, with its stems. A slip that was mended into another word counts as typed."""
+def _runs(tokens: list[Token], labels: Iterable[Words]) -> Iterator[tuple[Stretch, Words]]:
+    """Each stretch all of whose words some label has, with their stems."""
+    named = {word for label in labels for word in label}
+    is_known = [token.text in _LINKS or any(map(partial(likeness, stem(token.text)), named)) for token in tokens]
     for start in range(len(tokens)):
         for end in range(start + 1, min(start + _LONGEST, len(tokens)) + 1):
             run = tokens[start:end]
-            if run[-1].is_mark and run[-1].text not in _LINKS:
+            if not is_known[end - 1]:
                 break
             if run[0].text not in _LINKS and run[-1].text not in _LINKS:
                 yield (start, end), tuple(stem(token.text) for token in run if token.text not in _LINKS)
@@ -80,22 +90,32 @@ def _fit(typed: Words, label: Words) -> float:
 def columns_in(tokens: list[Token], subject: Subject) -> dict[Stretch, dict[Field, float]]:
     """For each stretch, the columns that it may name and how fully, up to 1."""
     labels, found = labels_of(subject), dict[Stretch, dict[Field, float]]()
-    named = {word for _, label in labels.columns for word in label}
-    known = {word for token in tokens if any(likeness(word := stem(token.text), each) for each in named)}
-    for (start, end), typed in ((stretch, typed) for stretch, typed in _runs(tokens) if known.issuperset(typed)):
+    for (start, end), typed in _runs(tokens, (label for _, label in labels.columns)):
         counts = tokens[start].text == "number" and end - start > 2 and tokens[start + 1].text == "of"
+        links = {token.text for token in tokens[start:end] if token.text in _LINKS} - {*_JOINS}
         for field, label in labels.columns:
-            if (fit := _fit(typed, label)) and not (counts and field.kind != Kind.NUMBER):  # "number of products"
+            if links and not any(links <= set(each.casefold().split()) for each in _phrases(subject, field.name)):
+                continue  # "products by type" is no product type
+            if (
+                (fit := _fit(typed, label))
+                and (len(typed) == len(label) or not _is_derived(field))
+                and not (counts and field.kind != Kind.NUMBER)
+            ):  # "number of products"
                 fits = found.setdefault((start, end), {})
                 fits[field] = max(fit, fits.get(field, 0))
     return found
+
+
+def _is_derived(field: Field) -> bool:
+    """Such as the days overdue, which "overdue" alone does not ask for."""
+    return bool(field.compute and field.role)
 
 
 def rows_in(tokens: list[Token], subject: Subject) -> dict[Stretch, float]:
     """For each stretch, how surely it names the table. The "power" of "power plants" alone does not."""
     labels, found = labels_of(subject), dict[Stretch, float]()
     head = _stems(subject.noun("en", 1).removesuffix(" record"))[-1:]
-    for stretch, typed in _runs(tokens):
+    for stretch, typed in _runs(tokens, labels.nouns):
         for noun in labels.nouns:
             if fit := _fit(typed, noun):
                 has_the_head = max((likeness(word, each) for word in typed for each in head), default=0)

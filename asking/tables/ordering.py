@@ -1,6 +1,6 @@
 """Sorting and superlatives: "by price, descending", "the three cheapest", "the most common type"."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from asking.tables.figures import AGGS, Figure, counted, figure_at
 from asking.tables.labels import column_called
@@ -13,6 +13,7 @@ _HIGH: tuple[PieceKind, ...] = ("max", "most", "frequent", "latest")
 _LOW: tuple[PieceKind, ...] = ("min", "least", "fewest", "earliest")
 _OF_COUNTS: tuple[PieceKind, ...] = ("most", "least", "frequent", "fewest")
 _SORTING: tuple[PieceKind, ...] = ("sort", "asc", "desc", "alphabetical")
+_A_FEW = 5  # "the top reasons"
 
 
 @dataclass
@@ -24,12 +25,24 @@ class Ordering:
 
 
 def ordering(sheet: Sheet) -> Ordering | None:
+    if first := _puts_first(sheet):
+        return first
     found = [each for each in (_sorting(sheet), *_superlatives(sheet)) if each]
     if len(found) == 2 and found[0].by == found[1].by and not found[0].limit:
         return found[1]
     if found[1:]:
         raise NotPlain
     return next(iter(found), None)
+
+
+def _puts_first(sheet: Sheet) -> Ordering | None:
+    """ "Sorted with the highest price first" leaves no row out."""
+    last = sheet.pieces[-1] if sheet.pieces else None
+    cues = [cue for cue in sheet.unused(*_HIGH, *_LOW) if cue is not last]
+    if not (last and last.text == "first" and len(cues) == 1):
+        return None
+    sheet.use(last, cues[0], *sheet.unused(*_SORTING))
+    return replace(_ranked(sheet, cues[0], 1), limit=None, cue=None)
 
 
 def _sorting(sheet: Sheet) -> Ordering | None:
@@ -90,7 +103,12 @@ def _superlatives(sheet: Sheet) -> list[Ordering]:
         sheet.use(cues.pop(0))
     ranking = [cue for cue in cues if limit or not _is_an_aggregate(sheet, cue)]
     sheet.use(*ranking, *(numbers if limit else ()))
-    return [_ranked(sheet, cue, limit or 1) for cue in ranking]
+    return [_ranked(sheet, cue, limit or (_A_FEW if _asks_for_several(sheet, cue) else 1)) for cue in ranking]
+
+
+def _asks_for_several(sheet: Sheet, cue: Piece) -> bool:
+    noun = sheet.beside(cue, 1)
+    return cue.text in ("top", "main") and noun is not None and noun.text.endswith("s") and not noun.lead
 
 
 def _is_an_aggregate(sheet: Sheet, cue: Piece) -> bool:
@@ -103,8 +121,8 @@ def _is_an_aggregate(sheet: Sheet, cue: Piece) -> bool:
         return False
     if cue.kind not in AGGS or not label or label.kind != "column" or not sheet.columns(label, is_ordered):
         return False
-    if step > 0 and sheet.free(cue, 1, "rows") and label.lead:
-        return False  # "the largest ship by tonnage"
+    if step > 0 and ((sheet.free(cue, 1, "rows") and label.lead) or label.text.endswith(("ed", "paid"))):
+        return False  # "the largest ship in tonnage", "the highest rated film"
     others = [piece for piece in sheet.unused(*AGGS) if piece is not cue]
     if any(sheet.beside(cue, way, "and") in others and sheet.free(cue, way, "and") for way in (-1, 1)):
         return not _has_a_head(sheet, min(cue, label, *others, key=lambda piece: piece.start))
@@ -135,6 +153,8 @@ def _ranked(sheet: Sheet, cue: Piece, limit: int) -> Ordering:
     by = by or next(filter(None, (_key_after(sheet, piece) for piece in sheet.unused("by"))), None)
     if by and by.column and cue.scale and cue.scale.against_time and sheet.is_when(by.column):
         is_high = not is_high
+    if by and cue.text in ("best", "worst", "terbaik", "terburuk") and by.column is not sheet.on_scale(cue):
+        raise NotPlain  # whether more of it is better, nothing says
     if by:
         return Ordering(by, is_high, limit, cue)
     found = _on_scale(sheet, cue)
@@ -145,6 +165,15 @@ def _beside(sheet: Sheet, cue: Piece, step: int) -> Figure | None:
     other = sheet.beside(cue, step, "which", "who", past_used=True)
     if other is None or (step > 0 and cue.scale and other.lead and other.kind != "rows"):
         return Figure() if cue.kind in ("frequent", "fewest") else None
+    if step > 0 and other.kind == "distinct" and cue.kind in _OF_COUNTS:
+        return counted(sheet, cue)
+    if (
+        step > 0
+        and other.kind == "rows"
+        and cue.text in ("busiest", "most popular", "least popular")
+        and not sheet.free(other, 1, "column")
+    ):
+        raise NotPlain  # by which figure, nothing says
     if step < 0 and (how := sheet.beside(other, -1)) and not how.used and how.kind in ("count", "sum", "mean"):
         other = how  # "rata-rata harga tertinggi"
     if (

@@ -13,6 +13,8 @@ from asking.tagging.directory import PART
 from asking.tagging.mentions import Match
 from asking.tagging.quantities import Amount
 from asking.tagging.tags import Sense
+from asking.tagging.words import WEAK
+from asking.tokens import grammar
 from core.models import User
 from domains.catalog import Field, Kind, Role, Subject
 from domains.own.rules import is_made_up
@@ -35,11 +37,23 @@ _OF_CUES: dict[Cue, PieceKind] = {
 # fmt: on
 _TAKEN_FOR_GRANTED = {"records", "rows", "condition", "period", "comparison", "ahead"}  # by light words
 _OPERANDS = ("number", "period", "mean", "max", "min", "value", "unit")
+_COMPARATIVES: dict[str, PieceKind] = {"more": "gt", "less": "lt"}
 _OF_FEW = ("least", "paling sedikit", "tersedikit")
 # Where readings are equally long, the lower comes first.
-_WHOLE_VALUE, _LITERAL, _NOUN, _LABEL, _FLAG, _OPERATOR, _CUE, _PART_OF_A_LABEL, _PART_OF_A_NOUN, _IDLE, _PART = range(
-    11
-)
+(
+    _WHOLE_VALUE,
+    _LITERAL,
+    _NOUN,
+    _FLAG,
+    _LABEL,
+    _WEAK,
+    _OPERATOR,
+    _CUE,
+    _PART_OF_A_LABEL,
+    _PART_OF_A_NOUN,
+    _IDLE,
+    _PART,
+) = range(12)
 
 
 @dataclass(eq=False)
@@ -58,25 +72,40 @@ class Piece:
     used: bool = False
 
 
-Option = tuple[int, Piece]
+Option = tuple[float, Piece]
 
 
 def cut(tagged: Tagged, places: list[int], subject: Subject, user: User) -> list[Piece]:
     """Idle words are no pieces. Each is in the lead of the piece that follows it."""
-    options = [*_of_tags(tagged, subject), *_of_operators(tagged, subject), *_of_labels(tagged, subject)]
-    options = [option for option in options if not _opens_with_the(tagged, option[1])]
+    options = [*_of_labels(tagged, subject), *_of_tags(tagged, subject), *_of_operators(tagged, subject)]
+    options = [option for option in options if not _takes_anothers_word(tagged, option[1], options)]
     explained = {i for rank, piece in options if rank != _LITERAL for i in range(piece.start, piece.end)}
     is_a_name = [token.raw[0].isupper() and i > 0 for i, token in enumerate(tagged.tokens)]
     quoted = {i for _, piece in options if piece.kind == "quote" for i in range(piece.start, piece.end)}
     unexplained = {i for i in places if tagged.tokens[i].is_word and (i not in explained or is_a_name[i])} | quoted
     options += _of_cells(tagged, cells_in(tagged, subject, user, unexplained), options)
     pieces = _longest(tagged, places, options)
-    return _settled(_without_idle(_in_context(pieces, options)))
+    return _with_comparatives(_settled(_without_idle(_in_context(pieces, options))))
 
 
-def _opens_with_the(tagged: Tagged, piece: Piece) -> bool:
-    """The cue "the most" would cut "most recent" in two."""
-    return piece.end > piece.start + 1 and tagged.tokens[piece.start].text == "the" and piece.kind in _OF_CUES.values()
+def _takes_anothers_word(tagged: Tagged, piece: Piece, options: list[Option]) -> bool:
+    following = {other.kind for _, other in options if other.start == piece.end}
+    words = [token.text for token in tagged.tokens[piece.start : piece.end + 1]]
+    if piece.kind == "flag":  # "outstanding", where a column is called Amount outstanding
+        here = [other for _, other in options if (other.start, other.end) == (piece.start, piece.end)]
+        return any(c.kind == Kind.NUMBER and words[0] in str(c.own).casefold() for each in here for c in each.columns)
+    if piece.kind == "or":
+        return words[0] == "either"
+    if piece.kind in ("or_more", "or_less"):
+        return "number" in following  # "under 30 and over 40"
+    if piece.kind == "max" and piece.value:
+        return "rows" in following  # "the most overdue actions" counts them
+    if piece.kind == "count" and words[0] in ("number", "numbers"):
+        is_of_a_row = any(other.kind == "rows" and other.end == piece.start for _, other in options)
+        return words == ["numbers", "of", "the"] or (
+            is_of_a_row and not tagged.tokens[piece.start - 1].text.endswith("s")
+        )
+    return words[0] == "the" and piece.end > piece.start + 1 and piece.kind in _OF_CUES.values()  # "the most recent"
 
 
 def _of_tags(tagged: Tagged, subject: Subject) -> Iterator[Option]:
@@ -87,14 +116,17 @@ def _of_tags(tagged: Tagged, subject: Subject) -> Iterator[Option]:
         elif sense.kind == "zero":
             yield _LITERAL, Piece(*at, "number", Amount(0))
         elif sense.kind == "flag":
-            yield _FLAG, Piece(*at, "flag", flag=sense, columns=_date_of(subject, sense.field))
+            rank = _FLAG if sense.weight > WEAK else _WEAK
+            yield rank, Piece(*at, "flag", flag=sense, columns=_date_of(subject, sense.field))
+        elif sense.kind == "highest" and sense.field:
+            yield _OPERATOR, Piece(*at, "max", subject.by_name[sense.field])
         elif sense.kind == "weak_field":
-            yield _FLAG + 0.5, Piece(*at, "column", columns={subject.by_name[sense.field]: ALIKE})  # type: ignore[misc]
+            yield _WEAK + 0.5, Piece(*at, "column", columns={subject.by_name[sense.field]: ALIKE})
         elif sense.kind == "filler" and (not sense.value or sense.value & _TAKEN_FOR_GRANTED):
             yield _IDLE, Piece(*at, "idle")
         elif (kind := _OF_CUES.get(sense.kind)) and not sense.field:
             order = list(_OF_CUES).index(sense.kind) / 100
-            yield _IDLE if kind == "idle" else _CUE + order, Piece(*at, kind, sense.value)  # type: ignore[misc]
+            yield _IDLE if kind == "idle" else _CUE + order, Piece(*at, kind, sense.value)
 
 
 def _date_of(subject: Subject, flag: str) -> dict[Field, float]:
@@ -139,15 +171,16 @@ def _of_cells(tagged: Tagged, cells: dict[Stretch, dict[Field, Match]], others: 
     quotes = {(p.start + 1, p.end - 1): (p.start, p.end) for _, p in others if p.kind == "quote"}
     for (start, end), matches in cells.items():
         is_whole = any(match.closeness > PART for match in matches.values())
-        rivals = {p.kind for rank, p in others if (p.start, p.end) == (start, end) and rank <= _FLAG}
+        here = [p for rank, p in others if (p.start, p.end) == (start, end) and rank <= _LABEL]
+        rivals = {p.kind for p in here if p.kind != "column" or not all(column.is_time for column in p.columns)}
         if (start, end) in quotes and is_whole:
             at = quotes[start, end]
             yield _WHOLE_VALUE, Piece(*at, "value", tagged.typed(start, end), cells=matches)
         elif "number" in rivals and tagged.tokens[start].is_number:
             continue
         elif credible := {f: m for f, m in matches.items() if _is_credible(tagged, (start, end), f, m, others)}:
-            rank = _PART if not is_whole else _FLAG + 0.2 if rivals & {"rows", "column"} else _WHOLE_VALUE
-            yield rank, Piece(start, end, "value", cells=credible)  # type: ignore[misc]
+            rank = _PART if not is_whole else _LABEL + 0.5 if rivals & {"rows", "column"} else _WHOLE_VALUE
+            yield rank, Piece(start, end, "value", cells=credible)
 
 
 def _is_credible(tagged: Tagged, at: Stretch, column: Field, match: Match, others: list[Option]) -> bool:
@@ -211,8 +244,8 @@ def _fits_before(piece: Piece, following: Piece | None, rivals: list[Piece]) -> 
         return not (is_slight or any(rival.kind in ("sum", "mean", "max", "min", "count") for rival in rivals))
     if piece.kind == "column" and piece.text in ("from", "to", "dari", "ke"):
         return False  # these only lead to a value
-    if piece.kind == "number" and piece.text in ("one", "satu"):
-        return kind in ("or_more", "or_less") or is_before_a_label
+    if piece.kind == "number" and piece.text in ("one", "ones", "satu"):
+        return piece.text != "ones" and (kind in ("or_more", "or_less") or is_before_a_label)
     return True
 
 
@@ -232,6 +265,9 @@ def _settled(pieces: list[Piece]) -> list[Piece]:
     kept: list[Piece] = []
     for piece in pieces:
         last = kept[-1] if kept and not piece.lead and kept[-1].end == piece.start else None
+        if kept[1:] and kept[-1].kind == "which" and kept[-2].kind == "column" and piece.text in ("number", "id"):
+            last = kept[-2]  # "the department which number is 50"
+            kept.pop()
         if piece.kind == "min" and piece.text in _OF_FEW:
             piece.kind = "least"
         if piece.kind == "each" and piece.text in ("by", "berdasarkan", "menurut"):
@@ -245,6 +281,17 @@ def _settled(pieces: list[Piece]) -> list[Piece]:
         elif not (last and _is_only_a_name(piece, last)):
             kept.append(piece)
     return kept
+
+
+def _with_comparatives(pieces: list[Piece]) -> list[Piece]:
+    """ "A higher rating than X" is a rating above X."""
+    for word, label, other in list(zip(pieces, pieces[1:], pieces[2:], strict=False)):
+        kinds: list[PieceKind] = [op for name, op in _COMPARATIVES.items() if word.text in grammar(name)]
+        if kinds and label.kind == "column" and other.lead[:1] == ["than"]:
+            pieces.insert(pieces.index(other), Piece(label.end, label.end + 1, kinds[0], text="than"))
+            pieces.remove(word)
+            other.lead = other.lead[1:]
+    return pieces
 
 
 def _is_only_a_name(word: Piece, label: Piece) -> bool:

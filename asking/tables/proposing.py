@@ -1,6 +1,5 @@
 """Choosing the own table that a question is about, and proposing its plan."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pydantic import ValidationError
@@ -13,14 +12,17 @@ from asking.grammar.proposing import proposal_of
 from asking.memory import Memory
 from asking.proposals import Proposal
 from asking.tables.cells import tagged_cells
+from asking.tables.comparisons import pass_over_the_verb
 from asking.tables.conditions import bind_conditions
 from asking.tables.labels import columns_in, rows_in
-from asking.tables.pieces import Piece, cut, names_the_rows
+from asking.tables.pieces import COMPARISONS, Piece, cut, names_the_rows
 from asking.tables.results import bind_results
 from asking.tables.sheet import NotPlain, Sheet
 from asking.tables.vocabulary import ALIKE, PieceKind, word_class
 from asking.tagging import Tagged
 from asking.tagging.directory import PART
+from asking.tagging.words import CLEAR
+from asking.tokens import say
 from core.caller import Caller
 from core.phrases import listed
 from core.refusals import Refusal
@@ -28,6 +30,7 @@ from domains.catalog import SUBJECTS, Agg, Role, Subject
 
 _MOST_TRIED = 3
 _NOUN = 3  # the evidence that a table's own name is, where a column's is up to 1
+_LEAD_TO_A_FIGURE = (*COMPARISONS, "between", "number", "max", "min", "most", "least", "frequent", "fewest")
 _HARMLESS: tuple[PieceKind, ...] = (
     *("rows", "and", "which", "who", "where", "when", "list", "exists", "details", "distinct", "split", "current"),
     *("equals", "both"),
@@ -109,11 +112,12 @@ def _weight(sheet: Sheet) -> float:
 def _is_told_by_its_columns(sheet: Sheet) -> bool:
     """A question that names no table needs a column of it in full, or a column and a value."""
     labels = [max(piece.columns.values()) for piece in sheet.unused("column") if not piece.is_light]
+    is_counted = any(sheet.unused("count", "column"))
     cells = [piece for piece in sheet.unused("value") if any(match.closeness > PART for match in piece.cells.values())]
     asks_a_party = any(column.role == Role.PARTY for piece in sheet.unused("column") for column in piece.columns)
     is_of_another = not asks_a_party and any(not piece.value for piece in sheet.unused("rows"))  # "the price of oil"
     is_a_row = any(sheet.is_row_name(column) for piece in cells for column in piece.cells)
-    return not is_of_another and (max(labels, default=0) >= ALIKE or is_a_row or bool(labels and cells))
+    return not is_of_another and (max(labels, default=0) >= ALIKE or is_a_row or bool(cells and is_counted))
 
 
 def _found(sheet: Sheet, before: Memory | None = None) -> Found:
@@ -124,7 +128,7 @@ def _found(sheet: Sheet, before: Memory | None = None) -> Found:
         frame = _edited(sheet, before) if before else sheet.frame
         proposal = proposal_of("table", [frame], sheet.caller)
     except (NotPlain, ValidationError):
-        return Found()
+        return Found(doubt=Unclear("cannot_combine") if _is_beyond_the_grammar(sheet) and not before else None)
     except (Unclear, Refusal) as doubt:
         is_understood = not any(sheet.unused("unknown"))
         return Found(doubt=doubt if is_understood else None, is_named=is_named)
@@ -133,14 +137,21 @@ def _found(sheet: Sheet, before: Memory | None = None) -> Found:
     return Found([proposal], is_named=is_named)
 
 
+def _is_beyond_the_grammar(sheet: Sheet) -> bool:
+    """The grammar knows logs and registers with due dates. Of a plain table's known words it would make a guess."""
+    is_plain = not (sheet.is_series or sheet.subject.field_with(Role.DUE_DATE, Role.DONE_DATE, Role.OVERDUE))
+    return is_plain and not any(sheet.unused("unknown")) and any(map(names_the_rows, sheet.pieces))
+
+
 def _is_named_alone(sheet: Sheet) -> bool:
     shipped = set[int]()
-    for tag in (tag for tag in sheet.tagged.tags if tag.sense.kind in ("hint", "field", "flag")):
+    for tag in (
+        tag for tag in sheet.tagged.tags if tag.sense.kind in ("hint", "field", "flag") and tag.sense.weight >= CLEAR
+    ):
         subject = SUBJECTS[tag.sense.subject]
-        with suppress(Refusal):
-            is_a_rival = not subject.is_own and any(p.start <= tag.start < p.end for p in sheet.unused("rows"))
-            if is_a_rival and site.has_rows(sheet.caller.user, subject):
-                shipped.update(range(tag.start, tag.end))
+        is_a_rival = not subject.is_own and any(p.start < tag.end and tag.start < p.end for p in sheet.unused("rows"))
+        if is_a_rival and site.has_rows(sheet.caller.user, subject):
+            shipped.update(range(tag.start, tag.end))
     return any(names_the_rows(p) and not shipped.issuperset(range(p.start, p.end)) for p in sheet.pieces)
 
 
@@ -150,7 +161,9 @@ def _read(sheet: Sheet) -> None:
         raise NotPlain  # a definition is for the documents
     bind_conditions(sheet)
     bind_results(sheet)
+    _pass_over_verbs(sheet)
     frame = sheet.frame
+    sheet.use(*(piece for piece in sheet.unused("each") if frame.group_by and piece is sheet.pieces[-1]))
     if any(not piece.used and piece.kind not in _HARMLESS and not _is_idle(piece) for piece in sheet.pieces):
         raise NotPlain
     if any(sheet.unused("split")) and not frame.group_by:
@@ -161,6 +174,23 @@ def _read(sheet: Sheet) -> None:
         frame.cues.add("current")
     frame.cues |= {"noun"} if any(map(names_the_rows, sheet.pieces)) else set()
     frame.cues |= {"exists"} if any(sheet.unused("exists")) else set()
+
+
+def _pass_over_verbs(sheet: Sheet) -> None:
+    """The "seat" of "halls that seat over 300 people" only leads to a figure whose column is named too."""
+    asked = (
+        sheet.subject.by_name.get(name) for name in (*sheet.frame.shown, *sheet.frame.group_by, *sheet.frame.which)
+    )
+    if sheet.pieces and (date := next((column for column in asked if column and sheet.is_when(column)), None)):
+        pass_over_the_verb(sheet, sheet.pieces[-1] if sheet.pieces[-1].kind == "unknown" else None, date)
+    for verb in sheet.unused("unknown") if sheet.tagged.lang == "en" else ():
+        before, after = sheet.beside(verb, -1), sheet.beside(verb, 1)
+        label = after and sheet.beside(after, 1, "number", "and", "count", "or_more", "or_less", *COMPARISONS)
+        is_a_verb = before and before.kind in ("rows", "who", "which") and sheet.typed(verb).islower()
+        leads = after and after.used and after.kind in _LEAD_TO_A_FIGURE and set(after.lead) <= {"the", "for", "a"}
+        if is_a_verb and leads and label and label.used and (columns := sheet.columns(label, sheet.is_quantity)):
+            verb.used, meant = True, sheet.subject.label("en", columns[0].name)
+            sheet.notes.append(say("en", "read_as", typed=sheet.typed(verb), meant=meant))
 
 
 def _is_idle(piece: Piece) -> bool:

@@ -5,8 +5,9 @@ from asking.tables.figures import Figure, aggregates, in_unit
 from asking.tables.ordering import Ordering, ordering
 from asking.tables.pieces import Piece, names_the_rows
 from asking.tables.sheet import NotPlain, Sheet
+from asking.tables.vocabulary import word_class
 from domains.catalog import Agg, Entity, Field, Kind, Role
-from domains.query.spec import COUNT
+from domains.query.spec import COUNT, owners_of
 
 _EXTREMES = (Agg.MAX, Agg.MIN)
 
@@ -64,8 +65,9 @@ def _ways(sheet: Sheet) -> list[str]:
 
 def _amounts(sheet: Sheet, figures: list[Figure], order: Ordering | None) -> list[Figure]:
     """ "How much", and a log's bare measure, ask for a total where no other figure and no row is asked for."""
+    sheet.use(*(label for label in sheet.unused("column") if _is_all_of_them(sheet, label)))
     frame, labels = sheet.frame, list(sheet.unused("column"))
-    units = [in_unit(sheet, unit) for unit in sheet.unused("unit") if not (figures and _takes(sheet, figures, unit))]
+    units = [in_unit(sheet, unit) for unit in sheet.unused("unit")]
     named = [sheet.column(label, sheet.is_quantity) for label in labels if not label.used]
     asks = frame.has("amount") or frame.group_by or (sheet.is_series and not any(sheet.unused("list", "when", "which")))
     if figures or order or frame.thresholds or not asks or not all(named):
@@ -81,7 +83,8 @@ def _amounts(sheet: Sheet, figures: list[Figure], order: Ordering | None) -> lis
         if not sheet.size:
             return [Figure()] if frame.group_by else []
         columns = [sheet.size]
-    if not frame.group_by and not sheet.is_series and any(column.aggregate == Agg.MEAN for column in columns):
+    is_of_named_rows = any(sheet.is_row_name(sheet.subject.by_name[condition.field]) for condition in frame.filters)
+    if not (frame.group_by or sheet.is_series) and (is_of_named_rows or any(c.aggregate == Agg.MEAN for c in columns)):
         return []  # each row's price is told, and not their average
     if any(sheet.is_row_name(sheet.subject.by_name[name]) for name in frame.group_by if name in sheet.subject.by_name):
         return []
@@ -89,26 +92,45 @@ def _amounts(sheet: Sheet, figures: list[Figure], order: Ordering | None) -> lis
     return [Figure(column) for column in columns] or ([Figure()] if frame.group_by else [])
 
 
-def _takes(sheet: Sheet, figures: list[Figure], unit: Piece) -> bool:
-    unit.used = True
-    sheet.frame.units.append(unit.value)
-    return True
+def _is_all_of_them(sheet: Sheet, label: Piece) -> bool:
+    """The stock "in the tanks" is that of all of them together."""
+    is_an_owner = sheet.is_series and any(c.name in owners_of(sheet.subject) for c in sheet.columns(label))
+    return is_an_owner and not {"in", "di", "across"}.isdisjoint(label.lead)
 
 
 def _labels(sheet: Sheet) -> list[Piece]:
     """The columns that are asked for. A word that only seemed to name one is passed over."""
     labels = list(sheet.unused("column", "bucket"))
+    asked = [label for label in labels if not (label.is_light and sheet.is_a_verb(label))]
+    if any(_is_a_condition(sheet, label) for label in asked):
+        raise NotPlain
     sheet.use(*labels)
+    return asked
+
+
+def _is_a_condition(sheet: Sheet, label: Piece) -> bool:
+    """To "permits that expired", a list of every permit's expiry is no answer."""
+    earlier = sheet.pieces[: sheet.pieces.index(label)]
     if any(
-        "whose" in label.lead or (sheet.beside(label, -1) in sheet.pieces[1:] and _follows_where(sheet, label))
-        for label in labels
+        other is not label and set(sheet.columns(other)) & set(sheet.columns(label))
+        for other in sheet.pieces
+        if other.kind == "column" and other.used
     ):
-        raise NotPlain  # a condition on it was meant
-    return [label for label in labels if not (label.is_light and label.text.endswith("ed"))]
+        return False  # "that earns the highest revenue"
+    if "whose" in label.lead or (earlier[1:] and earlier[-1].kind == "where" and not sheet.frame.thresholds):
+        return True
+    if sheet.asks("who", "when", "where", "amount") or sheet.frame.has("amount") or sheet.frame.thresholds:
+        return False
+    is_said_of_them = sheet.is_a_verb(label) or not word_class("predicates").isdisjoint(label.lead)
+    follows_the_rows = (
+        bool(earlier) and earlier[-1].kind in ("rows", "who", "which") and any(map(names_the_rows, earlier))
+    )
+    return is_said_of_them and follows_the_rows and sheet.typed(label).casefold() not in _own_labels(sheet, label)
 
 
-def _follows_where(sheet: Sheet, label: Piece) -> bool:
-    return sheet.free(label, -1, "where") is not None and not sheet.frame.thresholds
+def _own_labels(sheet: Sheet, label: Piece) -> set[str]:
+    """A column may be called Rating, which only looks like a verb."""
+    return {name for c in label.columns if (name := sheet.subject.label("en", c.name).casefold()).endswith("ing")}
 
 
 def _columns(sheet: Sheet, labels: list[Piece]) -> list[Field]:
@@ -122,6 +144,9 @@ def _ranks_groups(sheet: Sheet, order: Ordering | None, labels: list[Piece]) -> 
     if not order:
         return False
     if not order.by.column or order.by.agg or (sheet.frame.group_by and order.cue):
+        return True
+    adds_up = sheet.is_quantity(order.by.column) and order.by.column.aggregate == Agg.SUM
+    if sheet.is_series and adds_up and not labels and _asked_by_word(sheet):
         return True
     if not order.cue or len(labels) != 1 or not sheet.is_quantity(order.by.column):
         return False
@@ -145,7 +170,8 @@ def _as_groups(sheet: Sheet, figures: list[Figure], order: Ordering | None, labe
         figures = list(dict.fromkeys([same, *figures]))
     measured = {figure.column for figure in figures}
     labels = [label for label in labels if measured.isdisjoint(sheet.columns(label))]
-    if not (order or frame.thresholds) and any(_is_no_group(sheet, label) for label in labels):
+    first = sheet.columns(labels[0]) if labels and (order or frame.thresholds) else None  # it is what is asked for
+    if any(_is_no_group(sheet, label) for label in labels if sheet.columns(label) != first):
         raise NotPlain
     asked = [name for label in labels if (name := _group_name(sheet, label)) not in frame.group_by]
     asked = list(dict.fromkeys(asked)) or ([] if frame.group_by or not order else _asked_by_word(sheet))
@@ -178,7 +204,7 @@ def _asked_by_word(sheet: Sheet) -> list[str]:
     """ "Who" and "where" ask for a party and a place."""
     name = sheet.subject.name_of
     options = {"who": name(Role.PARTY), "where": name(Entity.LOCATION), "when": "day" if sheet.subject.time else ""}
-    return [options[piece.kind] for piece in sheet.unused("who", "where", "when") if options[piece.kind]][:1]
+    return [options[piece.kind] for piece in sheet.asks("who", "where", "when") if options[piece.kind]][:1]
 
 
 def _set_figures(sheet: Sheet, figures: list[Figure]) -> None:

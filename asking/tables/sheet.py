@@ -107,6 +107,8 @@ class Sheet:
 
     def on_scale(self, piece: Piece) -> Field | None:
         """The column that an adjective such as "cheapest" implies."""
+        if isinstance(piece.value, Field):
+            return piece.value
         for label in piece.scale.labels if piece.scale else ():
             if found := [column for column in column_called(label, self.subject) if self.is_quantity(column)]:
                 return self.one_of([column for column in found if column.is_stored] or found, piece)

@@ -63,7 +63,7 @@ def _sought(sheet: Sheet, cue: Piece) -> tuple[list[Piece], str]:
     words, tokens = [cue], sheet.tagged.tokens
     while (following := sheet.beside(words[-1], 1)) and following.kind in ("letter", "contains"):
         words.append(following)
-    at = words[-1].end
+    at = words[-1].end + any(token.text == "is" for token in tokens[words[-1].end : words[-1].end + 1])
     is_a_letter = at < len(tokens) and tokens[at].is_word and len(tokens[at].raw) == 1
     if is_a_letter and (words[-1].kind == "letter" or tokens[at].raw.isupper()):
         return [*words[1:], *(p for p in sheet.pieces if p.start == at)] or words, tokens[at].raw
@@ -134,7 +134,7 @@ def _label(sheet: Sheet, piece: Piece) -> Piece | None:
             twice = sheet.free(label, -1, "column")  # "whose headquarter is located in"
             sheet.use(twice if twice and sheet.is_a_verb(label) and twice.columns.keys() & piece.cells.keys() else None)
             return label
-    if before and before.is_light:
+    if before and before.is_light and sheet.is_a_verb(before):
         before.used = True  # "located in", "named"
     return None
 
@@ -199,6 +199,9 @@ def on_blanks(sheet: Sheet) -> list[Condition]:
         )
         if not (blank or negation or is_had) or not (column := sheet.column(label)):
             continue
+        following = sheet.beside(label, 1)
+        if not blank and following and following.kind in ("quote", "value", "number", "unknown"):
+            raise NotPlain  # more is said of it
         sheet.use(label, blank, negation)
         is_missing, zero = bool(blank) != bool(negation), column.kind == Kind.NUMBER and not blank
         none = [Filter(field=column.name, op="in" if is_missing else "not_in", values=[0])] if zero else []

@@ -71,7 +71,7 @@ def likeness(typed: str, label: str) -> float:
     if typed == label:
         return SAME
     shorter, longer = sorted((typed, label), key=len)
-    is_akin = len(shorter) >= _SHARED_START and longer.startswith(shorter) and len(longer) - len(shorter) <= 3
+    is_akin = len(shorter) >= _SHARED_START and longer.startswith(shorter) and len(longer) - len(shorter) <= 4
     return _stand_ins().get(typed, {}).get(label, AKIN if is_akin else 0)
 
 

@@ -29,7 +29,7 @@ from domains.catalog import (
 )
 from domains.keys import loose_key, name_key
 from domains.linking import without_label
-from domains.models import RECORDS, GlossaryTerm, Meaning
+from domains.models import RECORDS, GlossaryTerm, Meaning, OwnRow
 
 Domain = tuple[type[Model], str]  # a model's column whose values are names or categories
 EXACT, SHORT, PART = 3, 2, 1
@@ -116,7 +116,7 @@ class Directory:
         self.words = {
             token.text
             for domain, values in self.values.items()
-            if self.entities[domain] != Entity.WELL
+            if self.entities[domain] != Entity.WELL and not issubclass(domain[0], OwnRow)  # which not all may see
             for value in values
             for token in tokenize(value)
             if token.is_word

@@ -16,7 +16,7 @@ from asking.tagging.tags import Sense, Tag
 from asking.tagging.words import CLEAR, FAINT, STRONG, WEAK, lexicon
 from asking.tokens import Token, chunks, grammar
 from core.models import User
-from domains.catalog import SUBJECTS, Entity, Field, Kind, Subject
+from domains.catalog import SUBJECTS, Entity, Field, Kind, Purpose, Subject
 from domains.keys import name_key
 from domains.models import Well
 from domains.names import short_name
@@ -67,8 +67,8 @@ def _is_a_well_or_field(mention: Mention, mentions: list[Mention], tokens: list[
 
 
 def _weight(subject: Subject, field: Field, closeness: int) -> float:
-    if "__" in field.attr:
-        return FAINT
+    if "__" in field.attr:  # with no subject named, the site's own kinds of well are about their output
+        return WEAK + FAINT if "__own_" in field.attr and subject.purpose == Purpose.OUTPUT else FAINT
     if field.entity == Entity.TAG:
         return (STRONG if subject.is_series else CLEAR) if closeness > PART else FAINT
     return _WEIGHTS[closeness]

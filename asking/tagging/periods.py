@@ -346,7 +346,7 @@ class PeriodGrammar:
             yield found.end(), unit("day", int(found[1]))
         for template, offset in (
             (r"this <U>", 0),
-            (r"<U> this", 0),
+            (r"<U> this(?! (?:week|month|quarter|year) (?!ago|D-1|this))", 0),
             (r"(?:the )?last (?!day)<U>", -1),
             (r"(?!day)<U> (?:ago|D-1)", -1),
             (r"(?:the )?next <U>", 1),

@@ -44,7 +44,10 @@ def with_columns_of(wells: Subject, subject: Subject) -> Subject:
     categories = (f for f in wells.fields if f.own and f.is_stored and f.kind == Kind.CATEGORY)
     return _with(
         subject,
-        [(Field(f.name, f.kind, f"well__{f.attr}", role=role), wells.words["fields"][f.name]) for f in categories],
+        [
+            (Field(f.name, f.kind, f"well__{f.attr}", role=role), wells.words["fields"][f.name] | {"weight": 0})
+            for f in categories
+        ],
     )
 
 
@@ -69,16 +72,16 @@ def _says(text: str, kind: str) -> bool:
 
 
 def _as_a_table(subject: Subject) -> Subject:
-    is_a_series, names = subject.time in subject.key, _row_names(subject)
+    is_a_series, names = subject.time in subject.key or _is_a_log_of_amounts(subject), _row_names(subject)
     fields = tuple(replace(f, role=Role.FULL_NAME) if f in names else _settled(f, is_a_series) for f in subject.fields)
     entries = {**subject.words["fields"], **{field.name: _entry(subject, field) for field in fields}}
     nouns = {"en": _nouns(subject.label("en")), "id": subject.label("id")}
-    sizes = [f.name for f in fields if _is_a_size(f) and (is_a_series or f.quantity or f.is_money)][:1]
+    sizes = [f.name for f in fields if _is_a_size(f) and (subject.time in subject.key or _is_an_amount(f))][:1]
     return replace(
         subject,
         fields=fields,
-        required=(subject.time,) if is_a_series else (),
-        summary=(*sizes, "count") if is_a_series or _is_a_log_of_amounts(subject) else ("count", *sizes),
+        required=(subject.time,) if subject.time in subject.key else (),
+        summary=(*sizes, "count") if is_a_series else ("count", *sizes),
         given_words={**subject.words, "noun": nouns, "fields": entries},
     )
 
@@ -90,7 +93,7 @@ def is_made_up(field: Field) -> bool:
 
 def _is_a_log_of_amounts(subject: Subject) -> bool:
     """Its rows have a date and a volume or a value, and no number or name."""
-    has_an_amount = any(_is_a_size(field) and (field.quantity or field.is_money) for field in subject.fields)
+    has_an_amount = any(_is_an_amount(_settled(field, is_a_series=True)) for field in subject.fields)
     is_named = any(f.role == Role.FULL_NAME or _names_the_row(subject, f) for f in subject.fields)
     return bool(subject.time) and has_an_amount and is_made_up(subject.by_name[subject.key[0]]) and not is_named
 
@@ -110,6 +113,10 @@ def _names_the_row(subject: Subject, field: Field) -> bool:
     others = [word for word in label.casefold().split() if not _says(word, "name") and not _says(word, "of_a_name")]
     is_its_own = all(word[:-1] in subject.label("en").casefold() for word in others)
     return field.kind in (Kind.TEXT, Kind.CATEGORY, Kind.ID) and not field.role and _says(label, "name") and is_its_own
+
+
+def _is_an_amount(field: Field) -> bool:
+    return _is_a_size(field) and bool(field.quantity or field.is_money or field.aggregate == Agg.LATEST)
 
 
 def _is_a_size(field: Field) -> bool:

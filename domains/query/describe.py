@@ -163,8 +163,9 @@ def values_text(condition: Filter, lang: Lang, joiner: str = "standard") -> str:
 
 
 def says_what_it_is(field: Field, condition: Filter) -> bool:
-    """A name or a record's number needs no label, unless it is a bare 30 in one of the site's own columns."""
-    is_bare = field.own and all(str(value).isdigit() for value in condition.values)
+    """A name or a record's number needs no label, unless it is a bare 30, or is another record's."""
+    is_a_mere_column = field.own and field.kind == Kind.ID and not field.own.is_key
+    is_bare = is_a_mere_column or (field.own and all(str(value).isdigit() for value in condition.values))
     return field.kind in (Kind.NAME, Kind.ID) and condition.op in ("in", "not_in") and not is_bare
 
 

@@ -15,7 +15,7 @@ from domains.query import grains
 from domains.query.conditions import passing, within
 from domains.query.selection import Selection, iso
 from domains.query.showing import Shown, display_unit, has_own_units, shown_in, unit_range
-from domains.query.spec import COUNT, Measure, Period, is_a_level_in_time
+from domains.query.spec import COUNT, Measure, Period, is_a_level_in_time, owners_of
 from domains.sql import AsFloat
 from domains.units import Quantity, find_unit
 
@@ -79,7 +79,8 @@ class FieldFigure(Figure):
         super().__init__(selection, measure, prefix, only)
         self.field = selection.subject.by_name[measure.name]
         self.agg = effective_agg(self.field, measure)
-        self.is_additive = self.agg in (Agg.SUM, Agg.COUNT)
+        is_held = is_a_level_in_time(selection.subject, measure.name)  # one day's total is not added to the next's
+        self.is_additive = self.agg == Agg.COUNT or (self.agg == Agg.SUM and not is_held)
         self.is_daily = selection.subject.is_periodic and self.agg == Agg.MEAN and self.field.aggregate == Agg.SUM
         self.in_months = False  # whether the values that it picks among are whole months' totals
         self.eligible = self.only
@@ -201,10 +202,10 @@ class FieldFigure(Figure):
         caller, time = self.scope.caller, self.selection.subject.by_name[self.selection.time]
         so_far = {f"{self.scope.path(time.name)}__lte": caller.today if time.kind == Kind.DATE else caller.now}
         value, moment = self._in_order(rows.filter(**so_far), "-moment", "-pk").first() or (None, None)
-        subject = self.selection.subject
-        if moment and is_a_level_in_time(subject, self.field.name) and time.name in subject.key:
+        subject, is_a_stock = self.selection.subject, self.field.aggregate == Agg.LATEST
+        if moment and is_a_level_in_time(subject, self.field.name) and (time.name in subject.key or is_a_stock):
             values = self._latest_of_each(rows.filter(self.valued, **so_far))
-            value = sum(values) / (1 if self.field.aggregate == Agg.LATEST else len(values))
+            value = sum(values) / (1 if is_a_stock else len(values))
         if moment and self.selection.subject.is_periodic:
             values = [v for v, _ in self._in_order(rows.filter(within(self.scope, Period.of_days(moment, moment))))]
             value = sum(values) / (1 if self.field.aggregate == Agg.SUM else len(values))
@@ -213,7 +214,7 @@ class FieldFigure(Figure):
     def _latest_of_each(self, rows: QuerySet[Any]) -> list[float]:
         """The newest value of each tank, or whatever else the key tells apart."""
         subject = self.selection.subject
-        time, *owners = (subject.by_name[name].attr for name in dict.fromkeys((subject.time, *subject.key)))
+        time, *owners = (subject.by_name[name].attr for name in (subject.time, *owners_of(subject)))
         if not owners:
             return list(rows.order_by(f"-{time}").values_list(self.scope[self.field.name], flat=True)[:1])
         newest = set(rows.values(*owners).annotate(newest=Max(time)).values_list(*owners, "newest"))

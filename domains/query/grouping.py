@@ -198,7 +198,8 @@ class Grouping:
             return []
         (name,) = self.query.group_by
         field = self.selection.subject.by_name.get(name)
-        asked = [v for f in self.query.filters if f.field == name and f.op == "in" for v in f.values]
+        lists = [f.values for f in self.query.filters if f.field == name and f.op == "in"]
+        asked = [value for values in lists[:1] for value in values if all(value in other for other in lists[1:])]
         seen = {self._key_values(group)[name] for group in self.groups}
         if field and field.kind == Kind.CATEGORY:
             asked = [v for v in asked if seen.isdisjoint(spellings(self.scope, field, str(v)))]

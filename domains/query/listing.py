@@ -58,7 +58,8 @@ def list_records(selection: Selection) -> Table:
 
 def naming(subject: Subject) -> list[Field]:
     """The columns by which people call an own table's rows: a name or a title, or a first and a last name."""
-    return subject.fields_with(Role.FULL_NAME) if subject.is_own else []
+    names = subject.fields_with(Role.FULL_NAME) if subject.is_own else []
+    return sorted(names, key=lambda field: field.name.startswith(("l", "surname")))
 
 
 def ranked_ids(selection: Selection) -> list[int]:

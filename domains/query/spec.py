@@ -9,7 +9,7 @@ from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from domains.catalog import SUBJECTS, Agg, Kind, Subject
+from domains.catalog import SUBJECTS, Agg, Kind, Role, Subject
 from domains.units import find_unit
 
 MAX_ROWS = 100_000
@@ -301,6 +301,15 @@ class Query(Strict):
 def is_a_series(subject: Subject) -> bool:
     """Whether an own table's rows are figures over time, and not things that have a number or a name."""
     return subject.time in subject.key or subject.summary[0] != COUNT
+
+
+def owners_of(subject: Subject) -> list[str]:
+    """What tells a series' rows of one time apart, such as the tank. With no key, its names and first category do."""
+    if subject.time in subject.key:
+        return [name for name in subject.key if name != subject.time]
+    stored = [field for field in subject.fields if field.is_stored and field.role in (None, Role.KIND)]
+    categories = [field.name for field in stored if field.kind == Kind.CATEGORY]
+    return [*(field.name for field in stored if field.kind == Kind.NAME), *categories[:1]]
 
 
 def is_a_level_in_time(subject: Subject, name: str) -> bool:

@@ -4,7 +4,7 @@ from asking.grammar.frames import Frame, Unclear
 from asking.grammar.lowering.draft import Draft
 from domains.catalog import Agg, Kind
 from domains.query import Measure, Order, Query
-from domains.query.spec import is_a_level_in_time, is_bucket
+from domains.query.spec import is_a_level_in_time, is_bucket, owners_of
 
 
 def level_asked(draft: Draft) -> str:
@@ -37,7 +37,7 @@ def of_a_level(draft: Draft, name: str) -> Query:
     if rank and not groups:
         groups = ["day"]
     if not groups and (subject.by_name[name].aggregate != Agg.LATEST or frame.has("split")):
-        groups = [each for each in subject.key if each != subject.time]  # pressures do not add up
+        groups = owners_of(subject)  # pressures do not add up
     is_daily = subject.by_name[subject.time].kind == Kind.DATE and subject.by_name[name].aggregate == Agg.LATEST
     if aggs and not (is_daily and not any(map(is_bucket, groups))):
         return _ranked(draft, frame, draft.measure(name, aggs[0]), groups)

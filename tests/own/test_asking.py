@@ -1,0 +1,135 @@
+"""Questions about the site's own tables and columns, from the files to the answers."""
+
+import io
+from datetime import UTC, datetime
+
+import pytest
+from django.core.management import call_command
+from pydantic import ValidationError
+
+from asking.composing import example_questions
+from chat.pipeline import ask
+from core.access import operator
+from core.caller import Caller
+from core.models import User
+from tests.own.tables import result
+
+NOW = datetime(2025, 10, 6, 9, tzinfo=UTC)
+FILES = {
+    "books": """Book ID,Title,Author,Genre,Year,Pages,Price,Shelf
+1,Salt Roads,Ida Pine,Travel,1998,320,12.5,East
+2,Quiet Reef,Tom Elm,Poetry,2004,90,8,East
+3,Deep Current,Ida Pine,Poetry,2004,140,9.5,West
+4,Slow Kettle,Rani Oak,Cookery,2011,410,30,
+5,Night Ferry,Tom Elm,Travel,2019,260,15,West
+6,Small Hours,Ida Pine,Travel,2021,180,11,East
+""",
+    "findings": """Finding No,Well,Description,Owner,Raised,Due Date,Closed Date,Status,Repeat
+FN-101,K-1,Replace the gauge,Operations,2025-06-02,2025-07-01,2025-07-11,Closed,No
+FN-102,K-1,Paint the rail,Maintenance,2025-07-07,2025-09-26,,Open,Yes
+FN-103,K-2,Test the valve,Maintenance,2025-08-04,2025-10-01,,In Progress,No
+FN-104,K-2,Label the drums,Operations,2025-09-01,2025-11-03,,Active,Yes
+FN-105,K-1,Clear the drain,Operations,2025-09-08,2025-09-20,,Expired,No
+""",
+    "diesel": """Date,Depot,Closing Stock (bbl)
+2025-09-29,Hilltop,100
+2025-09-29,Jetty,40
+2025-09-30,Hilltop,80
+2025-09-30,Jetty,70
+2025-10-01,Hilltop,60
+""",
+}
+SHIPPED = {
+    "wells": "well_id,field,Pad\nK-1,Kenari,Cedar\nK-2,Kenari,Maple\n",
+    "production": "date,well_id,oil (bbl)\n2025-09-30,K-1,120\n2025-09-30,K-2,45\n",
+}
+
+ANSWERS = {
+    "How many books are there?": "There are 6 books",
+    "List the titles and prices of books by Tom Elm": "Quiet Reef (price 8); Night Ferry (price 15)",
+    "What are the average, lowest and highest price?": "average price 14.33, lowest price 8 and highest price 30",
+    "What is the total price of poetry books?": "is 17.5",
+    "How many different authors are there?": "3 different authors",
+    "Which author has the most books?": "Ida Pine had the most books: 3",
+    "Which genres have at least two books?": "Travel 3; Poetry 2",
+    "What are the two cheapest books?": "Quiet Reef (price 8); Deep Current (price 9.5)",
+    "Sort the travel books by pages in descending order": "Salt Roads (pages 320); Night Ferry (pages 260); Small",
+    "Books with between 100 and 200 pages": ": Deep Current; Small Hours",
+    "Books published before 2000 or with a price over 20": ": Salt Roads; Slow Kettle",
+    "How many books are not travel or poetry?": "There is 1 book",
+    "Which books cost more than the average?": ": Slow Kettle; Night Ferry",
+    "Which books have a higher price than Salt Roads?": ": Slow Kettle; Night Ferry",
+    "Books whose title starts with S": ": Salt Roads; Slow Kettle; Small Hours",
+    "Which books have no shelf?": "Slow Kettle",
+    "Who wrote Night Ferry?": "author Tom Elm",
+    "Which authors have both poetry and travel books?": "Ida Pine 3; Tom Elm 2. In all: 5",
+    "Which authors have no travel books?": "by author: Rani Oak 1.",
+    "Number of books by year": "year 2004: 2",
+    "How many books by Ida Pine? >> and by Tom Elm?": "There are 2 books with author Tom Elm",
+    "average price of poetry >> and the maximum?": "is 9.5",
+    "How many findings are open?": "There are 3 open findings",
+    "findings yang telat ada berapa": "Ada 2 ",
+    "Which finding is most overdue?": "FN-102 (days past due 10 days",
+    "How many findings were closed late?": "There is 1 finding",
+    "Findings expiring soon": "FN-104",
+    "How many repeat findings?": "There are 2 ",
+    "How many findings are overdue? >> by owner": "Maintenance 2",
+    "How many findings in Kenari?": "There are 5 findings",
+    "diesel stock now": "130 bbl",
+    "total diesel stock in September": "150 bbl",
+    "average diesel stock in September": "145 bbl",
+    "Oil by pad in September": "Cedar 120 bbl; Maple 45 bbl",
+    "How much oil did K-1 produce in September?": "120 bbl",
+}
+NOT_ANSWERED = ("How many books were stolen?", "Which books have the best pages?", "Findings that are urgent")
+
+
+@pytest.fixture
+def load(db, tmp_path):
+    def load(*names):
+        for name in names:
+            path = tmp_path / f"{name}.csv"
+            path.write_text((SHIPPED | FILES)[name], encoding="utf-8")
+            command = ["add_table", name, path] if name in FILES else ["import_data", name, path, "--keep-rest"]
+            call_command(*command, stdout=io.StringIO())
+
+    return load
+
+
+def reply(turns, user=None):
+    last = {"session_id": ""}
+    for question in turns.split(" >> "):
+        last = ask(question, user or operator(), session_id=last["session_id"], now=NOW)
+    return last
+
+
+def test_questions_get_their_figures_or_are_asked_back(load):
+    load(*SHIPPED, *FILES)
+    answers = {question: reply(question)["answer"] for question in ANSWERS}
+    assert not [f"{question} {answer}" for question, answer in answers.items() if ANSWERS[question] not in answer]
+    assert [question for question in NOT_ANSWERED if reply(question)["outcome"] == "answered"] == []
+
+
+def test_example_questions_name_own_tables_and_are_answered(load):
+    load("diesel", "findings")
+    for lang in ("en", "id"):
+        examples = example_questions(Caller(operator(), NOW, lang))
+        assert len(examples) == 2
+        assert [each for each in examples if reply(each)["outcome"] != "answered"] == []
+
+
+def test_a_query_never_sums_a_stock_over_time(load):
+    load("diesel")
+    assert result("diesel", measures=[{"name": "closing_stock"}])[0]["closing_stock"] == 130
+    with pytest.raises(ValidationError, match="never summed over time"):
+        result("diesel", measures=[{"name": "closing_stock", "agg": "sum"}], group_by=["month"])
+
+
+def test_who_may_not_see_a_table_learns_none_of_its_values(load):
+    load("books")
+    outsider = User.objects.create_user("outsider")
+    for question in ("Who wrote Night Ferry?", "books by Ida Pin", "books by Pine", "Cooker books"):
+        answered = reply(question, outsider)
+        told = " ".join([answered["answer"], *answered["suggestions"]])
+        assert answered["outcome"] != "answered"
+        assert not any(value in told for value in ("Tom Elm", "Ida Pine", "Cookery"))

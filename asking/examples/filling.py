@@ -8,9 +8,9 @@ from asking import documents, site
 from asking.asides import without_asides
 from asking.cues import Cue
 from asking.examples import spans, tool_calls
-from asking.examples.library import DefaultPeriod, Example, Part, known_terms
+from asking.examples.library import DefaultPeriod, Example, Part, known_terms, terms_in
 from asking.examples.matching import Match, matches
-from asking.examples.terms import PERIOD, Piece, of_question, phrases_for, terms_that_are
+from asking.examples.terms import PERIOD, Piece, of_question, of_wording, phrases_for, terms_that_are
 from asking.grammar.binding import assemble
 from asking.grammar.borrowing import borrow
 from asking.grammar.frames import Frame, Unclear
@@ -130,7 +130,9 @@ class Filling:
             return Proposal("example", [documents.route(self.tagged.text)])
         if any(tag.sense.kind == "document" and not self._is_own(tag.start) for tag in self.tagged.tags):
             return None
-        words = tuple(word for term in self.match.wording.telling for word in phrases_for(term))
+        telling = self.match.wording.telling  # a passage on "actual cost" does not state the AFE
+        lacked = telling & terms_in(of_wording(self.example.not_kept["en"])) if self.match.example.plan else None
+        words = tuple(word for term in lacked or telling for word in phrases_for(term))
         lang, what = self.tagged.lang, self.example.not_kept[self.tagged.lang]
         if self.example.documents:
             raise NotKept(say(lang, "unrecorded", text=what), words)

@@ -6,7 +6,7 @@ from itertools import combinations
 from asking import site
 from asking.grammar.reading import RANK_CUES
 from asking.tagging import Tagged
-from asking.tagging.directory import stems, synonyms
+from asking.tagging.directory import PART, stems, synonyms
 from asking.tagging.tags import Sense, Tag
 from asking.tagging.words import WEAK
 from asking.tokens import without_plural
@@ -63,7 +63,8 @@ def _unknown(tagged: Tagged, places: list[int]) -> list[tuple[int, int]]:
 
 def _phrases(tagged: Tagged, places: list[int]) -> Iterator[tuple[int, int]]:
     """Runs of two or more words that hold an unknown one, with no word of the question's own grammar at either end."""
-    known = {i for tag in tagged.tags for i in range(tag.start, tag.end)}
+    sure = [tag for tag in tagged.tags if tag.sense.kind != "value" or tag.sense.value.closeness != PART]
+    known = {i for tag in sure for i in range(tag.start, tag.end)}  # "mud motor" is no part of a vendor's name
     general = {i for tag in tagged.tags if not tag.sense.subject for i in range(tag.start, tag.end)}
     general -= {tag.start for tag in tagged.tags if tag.sense.kind in RANK_CUES}  # a top drive is no ranking
     words = {i for i in places if tagged.tokens[i].is_word}

@@ -148,7 +148,14 @@ class _Telling:
             best, *others = (self._each(job, told) for job in picked)
             return [f"{lead}: {best}", *others]
         if params.latest:
-            return [f"{tell(lang, 'latest', **facts)}: {self._each(jobs[0], told)}"]
+            end = jobs[0].get("end_date")
+            ago = (self.caller.today - date.fromisoformat(end)).days if end else 0
+            return [
+                f"{tell(lang, 'latest', **facts)}: {self._each(jobs[0], told)}",
+                tell(lang, "ago", n=ago) * (ago > 0),
+            ]
+        if len(jobs) == 1 and any(condition.field == "job_id" for condition in params.filters):
+            return [self._each(jobs[0], told)]
         if not self.told:
             listing = some_of([self._name(job, brief=True) for job in jobs], self.caller)
             wells = len({job["well_id"] for job in jobs})

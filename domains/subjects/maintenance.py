@@ -42,6 +42,7 @@ WORK_ORDERS = register_calculated(
                 higher_is_better=False,
             ),
             formula("broke_down", "breakdown = 1", higher_is_better=False),
+            days_between("turnaround", "created_date", "completed_date"),
             days_between("days_overdue", "due_date", "completed_date", or_today=True, role=Role.TIME_OVERDUE),
             flag("backlog", _backlog, "status", role=Role.UNFINISHED),
             flag(

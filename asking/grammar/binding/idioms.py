@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+from asking.cues import Cue
 from asking.grammar.reading import RANK_CUES, Reading, Span
 from domains.catalog import Role
+
+_OF_THINGS: tuple[Cue, ...] = ("count", "often", "latest", "earliest", "when", "which", "exists", "why")
 
 
 def reread(reading: Reading) -> None:
@@ -24,9 +27,11 @@ def _tell_a_thing_from_a_split(reading: Reading) -> None:
     """A pump has breakdowns, but the "cost breakdown" and the "breakdown of orders by area" are splits."""
     for span in (span for span in reading.spans if span.get("split") and span.get("flag")):
         beside = filter(None, (reading.beside(span, -1), reading.beside(span, 1, "of")))
-        is_of_rows = any(other.get("hint", "flag") or reading.is_measure(other.get("field")) for other in beside)
-        is_asked_of = reading.any("count", "often", "latest", "earliest", "when", "which", "exists", "why", *RANK_CUES)
-        is_a_thing = span.text.endswith("s") or (is_asked_of and not is_of_rows and not reading.any("by"))
+        is_of_rows = any(reading.is_noun(other) or reading.is_measure(other.get("field")) for other in beside)
+        has_a_rule = any(other.get("flag") for other in reading.spans if other.start > span.start)
+        is_asked_of = has_a_rule or reading.any(*_OF_THINGS, *RANK_CUES)
+        is_a_thing = span.text.endswith("s") or reading.sense_beside(span, -1, "because", "by")
+        is_a_thing = is_a_thing or (is_asked_of and not is_of_rows and not reading.any("by"))
         span.drop(*(("split",) if is_a_thing else ("flag", "hint")))
 
 

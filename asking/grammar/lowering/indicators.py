@@ -37,6 +37,8 @@ def told_by_its_tool(frame: Frame, caller: Caller) -> list[Route]:
     tool = tools().get(frame.about.words.get("told_by", ""))
     if not tool or not tool.is_open_to(caller.user) or frame.count_of or frame.periods[1:]:
         return []
+    if frame.has("current", "since_last", "upcoming", "why", "split", "rate") or (frame.aggs and not frame.measures):
+        return []
     with suppress(Unclear):
         return indicator_routes(frame.but(analysis=tool.name))
     return []

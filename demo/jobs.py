@@ -31,7 +31,7 @@ def drilling_jobs(operations: Operations, ids: dict[str, int], rig_ids: dict[str
             rig_id=rig_ids[job.rig],
             start_date=first,
             end_date=last if last <= operations.until else None,
-            planned_days=max(1, round(hours / 24)),
+            planned_days=round(hours / 24) or None,
             afe_usd=Decimal(round(hours * programme["usd_per_hour"] * 1.1, -3)),
             **quantity("planned_depth", depth, "m", "m"),
         )

@@ -141,7 +141,7 @@ class Filling:
     def _is_of_a_table(self) -> bool:
         """The question names a subject's rows beside the example's words, or the site keeps what those name."""
         nouns = [tag for tag in self.tagged.tags if tag.sense.kind == "hint" and tag.sense.weight >= STRONG]
-        if self.example.not_kept and any(not self._is_own(tag.start) for tag in nouns):
+        if self.example.not_kept and any(SUBJECTS[t.sense.subject].is_own or not self._is_own(t.start) for t in nouns):
             return True
         telling = [piece.places for piece in self.match.own if piece.term in self.match.wording.telling]
         values = [range(tag.start, tag.end) for tag in self.tagged.tags if tag.sense.kind == "value"]

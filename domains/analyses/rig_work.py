@@ -15,6 +15,7 @@ from domains.query.describe import period_text
 from domains.query.scope import Scope
 from domains.query.showing import display_unit
 from domains.query.spec import MAX_ROWS
+from domains.subjects.drilling import JOB_KINDS
 from domains.units import Quantity, Unit, find_unit
 
 
@@ -55,8 +56,11 @@ def depth_drilled(params: ProgressParams, caller: Caller) -> Table:
         earlier = Query(subject=params.subject, group_by=["well_id"], measures=[deepest], limit=MAX_ROWS)
         earlier = earlier.but(period=Period(end=period.start), measures=[deepest.model_copy(update={"unit": unit})])
         before = {row["well_id"]: row[deepest.column] for row in run(earlier, caller).rows}
-    rows = []
+    drilling = Scope(SUBJECTS["drilling_events"], caller).all.filter(event_type__iregex=JOB_KINDS["drilling"])
+    drilled, rows = set(drilling.values_list("well__name", flat=True).distinct()), []
     for row in (row for row in reached.rows if row[deepest.column] is not None):
+        if drilled and row["well_id"] not in drilled:
+            continue  # a workover's tools go deep, and make no hole
         start, end = before.get(row["well_id"]) or 0, row[deepest.column]
         rows.append({"well_id": row["well_id"], "drilled": formats.tidy(max(end - start, 0)), "from": start, "to": end})
     if not rows:

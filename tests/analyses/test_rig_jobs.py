@@ -186,3 +186,8 @@ def test_an_impossible_row_is_refused(tmp_path, kind, text):
 def test_a_well_s_page_lists_its_jobs(admin_client):
     page = admin_client.get(f"/admin/domains/well/{Well.objects.get(name='JTI-01').pk}/change/").text
     assert "J-3" in page and "J-4" not in page
+
+
+def test_the_depth_of_a_workover_was_not_drilled(tmp_path):
+    load(tmp_path, "drilling_events", "well_id,start_time,event_type,depth (m)\nOLD-01,2025-05-09 00:00,Workover,900\n")
+    assert [row["drilled"] for row in table_of(ask("metres drilled in May"))["rows"]] == [1200]

@@ -36,7 +36,7 @@ def messages_for(
     instructions = _INSTRUCTIONS.substitute(
         max_routes=settings.PLAN_MAX_ROUTES,
         date_order="3 September" if site.writes_day_first() else "March 9",
-        subjects=records_for(caller.user, {tag.sense.subject for tag in parsed.tagged.tags}),
+        subjects=records_for(caller, {tag.sense.subject for tag in parsed.tagged.tags}),
         documents=as_json(site.latest_titles(caller.user, TITLES_SHOWN)),
         tools=_listed(tools),
     )

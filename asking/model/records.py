@@ -6,10 +6,8 @@ from django.utils import timezone
 
 from asking import site
 from asking.tagging.directory import directory, domain_of, listed_fields
-from core.access import operator
 from core.caller import Caller
 from core.generations import Cached
-from core.models import User
 from domains.catalog import Agg, Entity, Field, Kind, Subject
 from domains.models import RECORDS
 from domains.query import Query
@@ -18,29 +16,28 @@ from mcp_router.llm.summaries import as_json
 MOST_VALUES = 60  # of one field. Beyond them, the question's own are among its hints
 MOST_SUBJECTS = 40  # beyond them, only the own tables that the question hints at are described in full
 
-_described: Cached[dict[Subject, str]] = Cached(RECORDS, dict)
+_described: Cached[dict[tuple[int | None, Subject], str]] = Cached(RECORDS, dict)  # by user
 
 
-def records_for(user: User, hinted: Collection[str]) -> str:
-    described, subjects, lines = _described.get(), site.readable(user).values(), []
+def records_for(caller: Caller, hinted: Collection[str]) -> str:
+    described, subjects, lines = _described.get(), site.readable(caller.user).values(), []
     for subject in subjects:
         lines.append(f"### {subject.name}: {subject.words['about']}")
         if len(subjects) <= MOST_SUBJECTS or subject.name in hinted or not subject.is_own:
-            if subject not in described:
-                described[subject] = _describe(subject)
-            lines.append(described[subject])
+            if (key := (caller.user.pk, subject)) not in described:
+                described[key] = _describe(subject, caller)
+            lines.append(described[key])
     return "\n".join(lines)
 
 
-def _describe(subject: Subject) -> str:
-    everyone = Caller(operator())
-    if not site.has_rows(everyone.user, subject):
+def _describe(subject: Subject, caller: Caller) -> str:
+    if not site.has_rows(caller.user, subject):
         return "None is loaded."
     lines = []
-    if span := subject.time and site.covers(Query(subject=subject.name), everyone):
+    if span := subject.time and site.covers(Query(subject=subject.name), caller):
         lines.append("Dated by {}, from {} to {}.".format(subject.time, *map(timezone.localdate, span)))
     lacking = [
-        name for name in (*subject.by_name, *subject.ratio_by_name) if not site.is_recorded(subject, name, everyone)
+        name for name in (*subject.by_name, *subject.ratio_by_name) if not site.is_recorded(subject, name, caller)
     ]
     lines += [f"- {_named(subject, f.name)}: {_held(subject, f)}" for f in subject.fields if f.name not in lacking]
     lines += [f"- {_named(subject, ratio.name)}: ratio" for ratio in subject.ratios if ratio.name not in lacking]

@@ -12,7 +12,7 @@ CommonCue = Literal[
     "gte", "lt", "lte", "or_more", "or_less", "equals", "between", "zero", "negative", "shut_in", "contains",
     "because", "why", "and", "or", "anomaly", "spike", "gap", "frozen", "shift", "correlation", "that", "same_time",
     "on_the_day", "before", "after", "since", "ratio", "rather_than",
-    "follow", "only", "afresh", "all_time", "document", "unrecorded", "analysis", "edit", "edit_to", "greeting",
+    "follow", "only", "afresh", "all_time", "document", "unrecorded", "edit", "edit_to", "greeting",
     "thanks", "help", "work_shift", "by_whom", "unkept", "wish", "others", "exclaims", "seems", "second", "third",
     "occasion", "remark", "confirms", "converted",
 ]
@@ -20,7 +20,7 @@ CommonCue = Literal[
 # The keys under [cues] in the subjects' words files.
 SubjectCue = Literal[
     "job",
-    "base", "trir", "ltif", "while_on", "rows", "done", "measures_liquid", "measures_gas", "measures_pressure",
+    "base", "trir", "ltif", "while_on", "analysis", "rows", "done", "measures_liquid", "measures_gas", "measures_pressure",
     "measures_temperature", "measures_flow", "actual", "met", "missed",
     "rolling", "drift", "stopped", "alarm", "high_alarm", "low_alarm",
 ]

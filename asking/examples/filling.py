@@ -163,7 +163,7 @@ class Filling:
         parts = self.example.plan
         if self._guesses_the_latest() or self.example.says not in ("", *(token.text for token in self.tagged.tokens)):
             return None
-        if self.example.unless_titled and site.has_documents(self.caller.user):
+        if (titled := self.example.unless_titled) and site.has_documents(self.caller.user, titled):
             return None
         if len(parts) > 1:
             parts = [part for part in parts if site.has_rows(self.caller.user, part.about)]

@@ -1,6 +1,6 @@
 """The operator's indicators, as tools."""
 
-from domains.analyses import efficiency, on_stream, outages, safe_hours
+from domains.analyses import compliance, on_stream, outages, safe_hours
 from domains.models import Deferment, ExposureHours, Incident, Production, WorkOrder
 from domains.query import Table
 from mcp_router.registry import Tool, register
@@ -49,8 +49,8 @@ register(
     Tool(
         "work_compliance",
         "Work orders completed by their due date, over those due up to yesterday. Filter on type for PM compliance.",
-        efficiency.ComplianceParams,
-        efficiency.work_compliance,
+        compliance.ComplianceParams,
+        compliance.work_compliance,
         Table,
         reads=(WorkOrder,),
     )

@@ -41,7 +41,10 @@ def made(first, last=LAST_DAY):
     return sum(declining(day) * hours_on(day) / 24 for day in days(first, last))
 
 
-@pytest.mark.parametrize("question", ["decline rate of TRM-01", "TRM-01 decline", "berapa laju penurunan Trembesi"])
+@pytest.mark.parametrize(
+    "question",
+    ["TRM-01 seems weaker to me. What is its decline rate?", "TRM-01 decline", "berapa laju penurunan Trembesi"],
+)
 def test_decline_is_fitted_to_twelve_months_of_the_rate_while_flowing(question):
     reply = ask(question)
     table = table_of(reply)

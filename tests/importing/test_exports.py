@@ -25,7 +25,7 @@ SEEDS = {
     "targets": "month,well,field,plan,oil (BOPD)\n2025-09,K-1,,WP&B,33.3\n2025-09,,Kenari,,1000\n",
     "deferments": "well,start,end,gas (MSCF)\nK-1,2025-10-26T00:30Z,2025-10-26T01:30Z,7\nK-2,2025-09-01 23:59:59,,\n",
     "drilling_events": "well,start,type,sequence,cost\nK-1,2025-09-01 06:00,NPT,0,-5.25\nK-1,2025-09-01 06:00,NPT,1,\n",
-    "well_tests": "well,date,hours,oil (bopd),gas (MSCFD),status\nK-1,2025-09-01,6,12.5,3,Rejected\nK-2,2025-09-13,,0,,\n",
+    "well_tests": "well,date,hours,oil (bopd),status\nK-1,2025-09-01,6,12.5,Rejected\nK-2,2025-09-13,,0,\n",
     "drilling_jobs": "job_id,well,type,start_date,afe_usd\nJ-1,K-1,Drilling,2025-09-01,5.25\nJ-2,K-2,,2025-09-13,\n",
     "hsse_incidents": 'date,location,description,injuries\n2025-09-01 00:30,Rig,"a;b,""c""\nd",0\n2025-09-02,,\'N/A,\n',
     "exposure_hours": "month,location,hours\n2025-09,Rig,86400\n2025-09-01,Rig,1.125\n",

@@ -20,7 +20,8 @@ CommonCue = Literal[
 # The keys under [cues] in the subjects' words files.
 SubjectCue = Literal[
     "job",
-    "base", "trir", "ltif", "while_on", "analysis", "rows", "done", "measures_liquid", "measures_gas", "measures_pressure",
+    "base", "trir", "ltif", "while_on", "analysis", "rows", "done", "measures_liquid", "measures_gas",
+    "measures_pressure",
     "measures_temperature", "measures_flow", "actual", "met", "missed",
     "rolling", "drift", "stopped", "alarm", "high_alarm", "low_alarm",
 ]

@@ -83,6 +83,7 @@ def test_how_we_are_doing_leads_with_the_latest_day_and_the_month_against_target
         (["what changed since last week"], "Went down: BLM-2 (3 days, Parted rod)"),
         (["what changed since last week"], "Newly overdue: 1 work order."),
         (["jumlah insiden bulan April", "bulan Maret gimana?"], "2 insiden HSSE"),
+        (["overdue work orders", "how did we do last week"], "Production over 7–13 April 2025: oil 1,330 Sm³"),
         (["what is different from last week"], "9–15 April 2025 against 2–8 April 2025"),
         (["rig status"], "J-4 so far: 4 days of 9 planned; USD 1,000 of an AFE of USD 4,000"),
         (["rig status"], "for over 3 days: Camar-2 (last on BLM-1, 3 April 2025)"),

@@ -84,7 +84,7 @@ def is_complete(frame: Frame) -> bool:
         return True
     if _points_back(frame):
         return False
-    has_a_noun = any("noun" in frame.about.words["fields"][f.field] for f in frame.filters)
+    has_a_noun = any("noun" in frame.about.words["fields"][f.field] for f in frame.filters if f.values != [False])
     if has_a_noun or frame.has("noun", *_RATES):
         return True
     if frame.measures and (frame.names or frame.periods or frame.which):

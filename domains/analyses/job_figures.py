@@ -102,7 +102,8 @@ class _Telling:
     def chosen(self, jobs: list[Job]) -> list[Job]:
         """Those that have what is asked, in the order in which they are told."""
         params = self.params
-        jobs = jobs[: 1 if params.latest else None]
+        if params.latest:
+            jobs = [job for job in jobs if (job.get("start_date") or "") <= self.caller.today.isoformat()][:1]
         if not (jobs and (params.measures or params.rank)):
             return jobs
         if not (jobs := [job for job in jobs if job.get(self.first) is not None]):

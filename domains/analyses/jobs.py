@@ -45,8 +45,10 @@ def _stored(params: IndicatorParams, scope: Scope) -> tuple[Table, list[Job]]:
     query = params.query(show=shown, period=params.period, limit=MAX_ROWS)
     today, first = scope.today.isoformat(), params.period and params.period.first_day
     is_named = any(condition.field in ("well_id", "job_id") for condition in params.filters)
-    if not is_named and not (first and first > scope.today) and scope.is_recorded("start_date"):
-        query = query.but(filters=[*query.filters, Filter(field="start_date", op="lte", values=[today])])
+    if not (first and first > scope.today) and scope.is_recorded("start_date"):
+        begun = query.but(filters=[*query.filters, Filter(field="start_date", op="lte", values=[today])])
+        if not is_named or records(begun, scope.caller).exists():  # a well still to be drilled has an AFE too
+            query = begun
     table = run(query, scope.caller)
     for job in table.rows:
         job["under_way"] = (job.get("start_date") or "9") <= today < (job.get("end_date") or "9")

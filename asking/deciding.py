@@ -33,7 +33,9 @@ def decide(replies: Replies) -> Parsed:
     except (Unclear, Refusal) as error:  # it is plainly that example's question, whatever the grammar reads
         matched, read, failure = [], [], error
     close = [proposal for proposal in matched if proposal.likeness >= CLOSE_EXAMPLE]
-    if before.frames and any(frame.has("follow", "that") for proposal in read for frame in proposal.frames):
+    if read and grammar.picks_a_cause:
+        close = []
+    elif before.frames and any(frame.has("follow", "that") for proposal in read for frame in proposal.frames):
         close = [p for p in close if any(frame.analysis for frame in p.frames)]  # else the grammar reads what "it" is
     elif before.frames and isinstance(failure, Unclear) and grammar.alone.frame.has("that"):
         matched = close  # a loose likeness would drop it

@@ -63,12 +63,19 @@ def _names_its_subject(sense: Sense) -> bool:
     return sense.kind in ("hint", "flag") or role == Role.TIME_OFF
 
 
+def _only_picks_a_cause(frame: Frame) -> bool:
+    """After a question on losses, "how much from workovers?" is about those losses, and not about the jobs."""
+    is_of_causes = all(frame.about.role_of(condition.field) == Role.CAUSE for condition in frame.filters)
+    return frame.about.purpose == Purpose.LOSSES and frame.filled == {"filters"} and is_of_causes
+
+
 class Grammar:
     def __init__(self, tagged: Tagged, caller: Caller, before: Memory) -> None:
         self.tagged, self.caller, self.before = tagged, caller, before
         self.reader = ClauseReader(tagged, caller)
         self.places, self.notes = without_asides(tagged)
         self.constructed: Reading | None = None
+        self.picks_a_cause = False
 
     @property
     def alone(self) -> Reading:
@@ -138,6 +145,7 @@ class Grammar:
             if reading.leftovers or not fills_a_slot or (not new.has(*_POINTS_BACK) and self._stands_alone(reading)):
                 continue
             self._accept(reading)
+            self.picks_a_cause |= _only_picks_a_cause(new)
             edited.insert(0, followups.edit(old, new, self.before.focus))
             if new.measures or new.shown or new.ranks:
                 break
@@ -149,6 +157,8 @@ class Grammar:
         lists_the_wells = (
             alone.subject.lists == Entity.WELL and alone.any("hint") and alone.any("list", "count", "show")
         )
+        if _only_picks_a_cause(as_an_edit.frame):
+            return False
         changes_subject = alone.subject is not as_an_edit.subject and (
             lists_the_wells or (followups.is_complete(frame) and alone.evidence > as_an_edit.evidence)
         )

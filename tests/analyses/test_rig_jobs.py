@@ -38,6 +38,10 @@ J-4,JTI-02,WORKOVER,Camar-2,2025-09-10,2025-09-12,3,,25000
 J-5,JTI-03,Drilling,Camar-1,2025-11-18,,9,5000,360000
 J-6,JTI-02,Workover,Camar-2,2025-12-15,,3,,30000
 """,
+    "deferments": """well_id,start_time,cause,oil (bbl)
+JTI-01,2025-08-01 00:00,Workover,70
+JTI-02,2025-08-09 00:00,Flood,5
+""",
     "work_orders": """AUFNR,EQUNR,AUART,System status,ERDAT,GLTRP,GETRI,MSAUS,Breakdown dur.,Short text
 7001,BP-55,Corrective,TECO,2025-01-01,2025-01-09,2025-01-02,X,10,Overhaul after a seizure
 7002,BP-55,Corrective,TECO,2025-09-29,2025-10-06,2025-09-30,X,4,Coupling sheared
@@ -98,6 +102,8 @@ def costs(user):
         (["how many days since the last workover on JTI-02"], "ended 69 days ago"),
         (["which rig job is running"], "There was 1 job (under way): JTI-03"),
         (["average time to close a work order"], "1.6 days"),
+        (["deferred oil in August", "how much from workovers?"], "70 bbl"),
+        (["deferred oil in August", "without the workovers"], "5 bbl"),
         (["NPT on the JTI-01 workover"], "24 hours"),
         (["which wells went over AFE"], "USD 345,000 in all"),
         (["ROP on JTI-01"], "10.42 m/h: 1,500 m in 144 hours"),

@@ -61,7 +61,16 @@ def test_its_own_tables_are_guessed_from_files_and_agree_with_the_records(few_re
 
 
 def test_a_days_figures_do_not_depend_on_the_day_of_loading(few_readings):
-    changing = ("id", "status", "delivered_date", "completed_date", "last_import", "well_or_zero", "total_depth")
+    changing = (
+        "id",
+        "status",
+        "end_date",
+        "delivered_date",
+        "completed_date",
+        "last_import",
+        "well_or_zero",
+        "total_depth",
+    )
 
     def snapshot():
         found = {}

@@ -14,7 +14,7 @@ from importing.report import Ambiguous, BadValue
 from importing.sheets import Exact
 
 _PLAIN = re.compile(r"[-+.\deE\n]*", re.ASCII)
-_SHAPES = str.maketrans("23456789", "1" * 8)
+SHAPES = str.maketrans("23456789", "1" * 8)
 
 
 def read_number(text: str, form: Form[str]) -> tuple[str, str]:
@@ -58,7 +58,7 @@ class NumberSurvey:
             self.labels.update(cell.partition(" ")[2] for cell in cells if type(cell) is Exact and " " in cell)
         # Only a number's shape matters here, and there are few of those.
         if _PLAIN.fullmatch(joined := "\n".join(typed)):
-            typed = joined.translate(_SHAPES).split("\n")
+            typed = joined.translate(SHAPES).split("\n")
         for text, count in Counter(typed).items():
             if text.strip().casefold() in missing:
                 continue

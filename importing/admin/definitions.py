@@ -41,6 +41,7 @@ PARTS: dict[str, tuple[Any, type[DefinitionForm]]] = {
     "column": (OwnColumn, ColumnForm),
     "formula": (OwnFormula, FormulaForm),
 }
+TITLES = {"table": _("Change the table"), "column": _("A new column"), "formula": _("A new formula")}
 
 
 def _url(page: str, *args: Any) -> str:
@@ -165,7 +166,7 @@ class DefinitionsAdmin(ReadOnlyAdmin):
         if part == "formula" and pk is None and (wanted := request.GET.get("proposed")):
             definition = next((each for each in propose_formulas(subject) if each.name == wanted), definition)
         form = PARTS[part][1](subject, definition, request.user, request.POST if request.method == "POST" else None)
-        title = str(definition) if pk else _("A new column") if part == "column" else _("A new formula")
+        title = definition.labels[language()] if pk and part != "table" else TITLES[part]
         context = {"form": form, "title": title, "button": _("Preview") if part == "formula" else _("Save")}
         if part == "formula":
             context["usable"] = [subject.label(language(), field.name) for field in subject.fields]

@@ -67,35 +67,31 @@ def _is_same(one: Any, other: Any) -> bool:
     return one == other or (is_blank(one) and is_blank(other))
 
 
+def _rows_of(model: Any) -> QuerySet[Any]:
+    """Those that may have a value in a column of the site's own."""
+    rows: QuerySet[Any] = model.objects.order_by("pk")
+    return rows if issubclass(model, OwnRow) else rows.filter(own__isnull=False)
+
+
+def held_in(model: Any, columns: Sequence[OwnColumn]) -> Iterator[tuple[int, Held]]:
+    """Each row's id, and its values in these columns."""
+    attrs = list({column.attr for column in columns})
+    for pk, *values in _rows_of(model).values_list("pk", *attrs).iterator(PAGE):
+        yield pk, dict(zip(attrs, values, strict=True))
+
+
 def _pages(rows: QuerySet[Any], *names: str) -> Iterator[list[Any]]:
-    ordered, last = rows.order_by("pk").values_list("pk", *names), 0
-    while page := list(ordered.filter(pk__gt=last)[:PAGE]):
-        yield page
-        last = page[-1][0]
-
-
-def held_in(model: Any, columns: Sequence[OwnColumn]) -> Iterator[list[tuple[int, Any, Held]]]:
-    """Pages of the rows, each with its id, its JSON, and its values in these columns."""
-    in_json = [field_of(column) for column in columns if column.is_in_json]
-    indexed = list({column.attr for column in columns if not column.is_in_json})
-    rows = model.objects.all() if issubclass(model, OwnRow) else model.objects.filter(own__isnull=False)
-    for page in _pages(rows, "own", *indexed):
-        yield [
-            (
-                pk,
-                own,
-                dict(zip(indexed, real, strict=True)) | {f.name: f.from_json((own or {}).get(f.name)) for f in in_json},
-            )
-            for pk, own, *real in page
-        ]
+    """Fetched by id alone, or the database would sort all the rows for each page."""
+    ids, table = list(rows.values_list("pk", flat=True)), rows.model._meta.concrete_model._base_manager.order_by()
+    for start in range(0, len(ids), PAGE):
+        yield list(table.filter(pk__in=ids[start : start + PAGE]).values_list("pk", *names))
 
 
 class Carrier:
     def __init__(self, model: Any, moves: Sequence[Move], cleared: Sequence[OwnColumn]) -> None:
         """`cleared` are the places that no column has any longer."""
         self.model, self.moves = model, moves
-        self._read = [column for move in moves for column in move.reads]
-        self._sources = {column.attr: field_of(column) for column in self._read}
+        self._sources = {column.attr: field_of(column) for move in moves for column in move.reads}
         self._written = {column.attr: field_of(column) for column in (*cleared, *(move.target for move in moves))}
         self._blanks = {attr: field.get_default() for attr, field in self._written.items()}
         self._database = connections[DEFAULT_DB_ALIAS]
@@ -108,9 +104,13 @@ class Carrier:
     def _in_rows(self) -> None:
         real = [field for field in self._written.values() if field.concrete]
         in_json = [field for field in self._written.values() if not field.concrete]
-        for page in held_in(self.model, self._read):
+        indexed = [attr for attr, field in self._sources.items() if field.concrete]
+        sources = [field for field in self._sources.values() if not field.concrete]
+        for page in _pages(_rows_of(self.model), "own", *indexed):
             changed = []
-            for pk, own, held in page:
+            for pk, own, *values in page:
+                held = {field.name: field.from_json((own or {}).get(field.name)) for field in sources}
+                held.update(zip(indexed, values, strict=True))
                 if real or not all(map(is_blank, held.values())):
                     new = self._blanks | {move.target.attr: move.of(held)[0] for move in self.moves}
                     own = with_values(own, {field: new[field.name] for field in in_json})
@@ -118,11 +118,8 @@ class Carrier:
             self._update(self.model, [self.model._meta.get_field("own"), *real], changed)
 
     def _in_layers(self) -> None:
-        # By id alone: a filter on the model would have each page sort all of that model's layers.
-        label, actions = self.model._meta.label_lower, (*GIVING, Layer.Action.OUTLINED)
-        ids = list(Layer.objects.filter(model=label, action__in=actions).values_list("pk", flat=True))
-        for start in range(0, len(ids), PAGE):
-            layers = Layer.objects.filter(pk__in=ids[start : start + PAGE]).values_list("pk", "content")
+        actions = (*GIVING, Layer.Action.OUTLINED)
+        for layers in _pages(Layer.objects.filter(model=self.model._meta.label_lower, action__in=actions), "content"):
             changed = [(pk, [new]) for pk, content in layers if (new := self._content(content)) != content]
             self._update(Layer, [Layer._meta.get_field("content")], changed)
 

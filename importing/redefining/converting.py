@@ -19,7 +19,7 @@ from domains.units import find_unit
 from importing.cells import MISSING_VALUE
 from importing.dates import DateSurvey, read_moment
 from importing.forms import Form
-from importing.numbers import NumberSurvey, read_number
+from importing.numbers import SHAPES, NumberSurvey, plain_floats, read_number
 from importing.redefining.edits import Reading
 from importing.report import Ambiguous, BadValue
 
@@ -37,15 +37,17 @@ def can_convert(source: OwnColumn, target: OwnColumn) -> bool:
     return bool(one and other and set(one.quantities) & set(other.quantities) and one.is_rate == other.is_rate)
 
 
-def surveyed(reading: Reading, words: Iterable[str]) -> Reading:
+def surveyed(reading: Reading, words: Iterable[str], target: OwnColumn) -> Reading:
     """What the person has left open is settled by those values that can be read in only one way."""
-    cells, numbers, dates = list(words), NumberSurvey(), DateSurvey()
-    numbers.see(cells, MISSING_VALUE)
-    dates.see(cells)
-    decimal, day_first = numbers.votes.decide(None, (), "."), dates.votes.decide(None, (), True)
-    found = {"decimal": decimal, "day_first": day_first}
-    open_ones = (name for name, form in found.items() if form.is_settled and getattr(reading, name) is None)
-    return reading.model_copy(update={name: found[name].choice for name in open_ones})
+    survey: Any
+    if target.type in NUMBERS:
+        name, survey = "decimal", NumberSurvey()
+        survey.see(list({word.translate(SHAPES) for word in words}), MISSING_VALUE)
+    else:
+        name, survey = "day_first", DateSurvey()
+        survey.see(list(words))
+    is_settled = len(survey.votes.counts) == 1 and getattr(reading, name) is None
+    return reading.model_copy(update={name: next(iter(survey.votes.counts))}) if is_settled else reading
 
 
 class Values:
@@ -144,6 +146,8 @@ class Conversion:
 
     def _number(self, text: str) -> Converted:
         mark, unit = self._reading.decimal, self.target.column.unit
+        if (mark == "." or text.isdecimal()) and (plain := plain_floats([text])):
+            return self._stored(plain[0]), ""
         digits, label = read_number(text, Form(mark or ".", is_settled=mark is not None))
         if label and _meant_by(label) != _meant_by(unit):
             return None, _("It is not in the column's unit or currency.")

@@ -97,8 +97,8 @@ class Plan:
                 _("%(old)s cannot be converted to %(new)s.") % {"old": old.unit or "–", "new": new.unit or "–"}
             )
         if holds_words(old) and new.type in (*NUMBERS, *MOMENTS):
-            words = {held[old.attr] for page in held_in(self.model, [old]) for _pk, _own, held in page}
-            edit.reading = surveyed(edit.reading, words)
+            words = {held[old.attr] for _pk, held in held_in(self.model, [old])}
+            edit.reading = surveyed(edit.reading, words, new)
         restored = OwnColumn.objects.get(pk=edit.restores) if edit.restores else None
         self.moves.append(Move(old, new, edit.reading, restored))
         self.cleared += [restored] if restored else []
@@ -146,9 +146,8 @@ class Plan:
         key = [column for column in self.columns if column.is_key and column.state == State.IN_USE]
         moved = {move.target.pk: move for move in self.moves}
         moves = [moved.get(column.pk) or Move(column, column, Reading()) for column in key]
-        seen: Counter[tuple[Any, ...]] = Counter()
-        for page in held_in(self.model, [column for move in moves for column in move.reads]):
-            seen.update(tuple(_as_key(move.target, move.of(held)[0]) for move in moves) for _pk, _own, held in page)
+        rows = held_in(self.model, [column for move in moves for column in move.reads])
+        seen = Counter(tuple(_as_key(move.target, move.of(held)[0]) for move in moves) for _pk, held in rows)
         for number, column in enumerate(key):
             blanks = sum(count for values, count in seen.items() if is_blank(values[number]))
             if blanks and (len(key) == 1 or column.is_time):
@@ -164,14 +163,14 @@ class Plan:
         effects, digest = Effects(), hashlib.sha256()
         for move in (move for move in self.moves if move.target.pk in self.formers):
             old, new = move.conversion.source, move.conversion.target
-            for pk, _own, held in (row for page in held_in(self.model, move.reads) for row in page):
+            for pk, held in held_in(self.model, move.reads):
                 was, (value, why) = held[move.source.attr], move.of(held)
                 if why:
                     effects.lost += 1
                     digest.update(repr((pk, was)).encode())
                     if effects.lost <= SHOWN_LOSSES:
                         effects.losses.append((pk, old.shown(was), new.shown(value), why))
-                elif len(effects.examples) < SHOWN_EXAMPLES and not is_blank(was):
+                elif len(effects.examples) < SHOWN_EXAMPLES and not is_blank(value):
                     effects.examples[old.shown(was)] = new.shown(value)
         effects.mark = digest.hexdigest() if effects.lost else ""
         return effects

@@ -27,9 +27,9 @@ def test_no_page_breaks(tmp_path, administrator, change):
     assert "120.5 bbl" in turn.reply["answer"]
     pin(administrator, turn)
     conversation = f"/c/{turn.conversation_id}"
-    shown = document(client.get(conversation)).find_class("turn")[-1]
+    shown = document(client.get(conversation)).get_element_by_id(f"turn-{turn.pk}")
     links = {link for link in shown.xpath(".//@*") if link.startswith(("/rows", "/admin", "/explore", f"/turns/{turn.pk}/edit"))}
-    assert any(link.startswith("/rows") for link in links), (links, turn.reply["answer"], shown.text_content())
+    assert any(link.startswith("/rows") for link in links)
 
     CHANGES[change](table)
     assert client.get(conversation).status_code == 200

@@ -22,8 +22,7 @@ from domains.keys import name_key
 from domains.query.buckets import DAY, HOUR, local_date
 from domains.sql import AsFloat, DateOfEpoch, EpochSeconds
 
-MAX_STEPS = 150  # with those of the formulas that it uses
-MAX_HEIGHT = 20  # of its tree. Each level is a bracket or two of SQL, and SQLite's parser takes a hundred
+MAX_STEPS = 400
 TOTALS = ("sum", "count", "average")
 _MOMENTS = (Type.DATE, Type.TIME)
 _CLOCKS_KNOWN = timedelta(days=30 * 365)  # either side of now
@@ -43,6 +42,18 @@ def bears_blanks(node: Node) -> bool:
     return node.op in ("or", "not", "!=", "blank", "if", "ifblank") or any(map(bears_blanks, node.parts))
 
 
+def steps_in(node: Node, subject: Subject) -> int:
+    """The size of its SQL, which repeats what is tested or compared with, and holds the formulas that it uses."""
+    if node.op == "column":
+        field = subject.by_name[node.value]
+        return field.steps if isinstance(field, CalculatedField) else 1
+    parts = [steps_in(part, subject) for part in node.parts]
+    if node.op == "in":
+        return parts[0] * len(parts[1:]) + 2 * sum(parts[1:])
+    repeated = parts[:1] if node.op == "if" else parts[1:] if node.op in COMPARISONS else []
+    return 1 + sum(parts) + sum(repeated)
+
+
 class Compiler:
     """After `term`, it knows which columns and values the formula names."""
 
@@ -50,20 +61,16 @@ class Compiler:
         self.subject = subject
         self.columns: list[Field] = []
         self.sought: list[tuple[Field, str]] = []  # words that a column is compared with
-        self.steps = 0
         self._of_rows = not is_measure
         self._summed: list[Term] = []
 
-    def term(self, node: Node, height: int = 0) -> Term:
-        self.steps += 1
-        if self.steps > MAX_STEPS or height > MAX_HEIGHT:
-            raise BadFormula(_("The formula is too long to work out. Leave out some of its steps."))
+    def term(self, node: Node) -> Term:
         least, most = _ARGUMENTS.get(node.op, (0, 2))
         if not least <= len(node.parts) <= most:
             raise BadFormula(_("“%(text)s” has too few or too many values in its brackets.") % {"text": node.text})
         if node.op in TOTALS:
-            return replace(self._total(node, height), text=node.text)
-        return replace(self._step(node, [self.term(part, height + 1) for part in node.parts]), text=node.text)
+            return replace(self._total(node), text=node.text)
+        return replace(self._step(node, [self.term(part) for part in node.parts]), text=node.text)
 
     def _step(self, node: Node, parts: list[Term]) -> Term:
         match node.op:
@@ -87,7 +94,6 @@ class Compiler:
         if not self._of_rows:
             raise BadFormula(_("Beside a total, “%(text)s” must be in one too, such as sum(…).") % {"text": text})
         self.columns.append(field)
-        self.steps += field.steps if isinstance(field, CalculatedField) else 0
         if field.kind == Kind.NUMBER:
             return replace(terms.number_in(field), field=field)
         if field.is_time:
@@ -101,11 +107,11 @@ class Compiler:
             Type.WORD, lambda row: Coalesce(name or row[field.name], Value(""), output_field=CharField()), field=field
         )
 
-    def _total(self, node: Node, height: int) -> Term:
+    def _total(self, node: Node) -> Term:
         if self._of_rows:
             raise BadFormula(_("“%(text)s” is a total inside another.") % {"text": node.text})
         self._of_rows = True
-        parts = [self.term(part, height + 1) for part in node.parts]
+        parts = [self.term(part) for part in node.parts]
         self._of_rows = False
         if node.op == "count":
             tests = [part if part.type == Type.CONDITION else _negated(_is_blank(part)) for part in parts]

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from domains.catalog import Agg, Field, Kind, Subject
 from domains.currencies import find_currency
 from domains.formulas.calculated import CalculatedField, CalculatedRatio
-from domains.formulas.compiling import Compiler, as_day, bears_blanks, has_totals
+from domains.formulas.compiling import MAX_STEPS, Compiler, as_day, bears_blanks, has_totals, steps_in
 from domains.formulas.dimensions import DAYS, PER_ROW, PERCENT, UNNAMED, Dimension, dimension_of
-from domains.formulas.syntax import BadFormula, parse
+from domains.formulas.syntax import BadFormula, parse, too_long
 from domains.formulas.terms import Term, Type, converted, unit_text
 from domains.sql import DateOfEpoch
 from domains.units import Quantity, find_unit
@@ -26,6 +26,8 @@ class Calculation:
 def calculate(subject: Subject, name: str, text: str, unit: str = "", is_level: bool | None = None) -> Calculation:
     """Raises `BadFormula`. The unit, and whether it is a level, follow from the formula unless they are given."""
     tree = parse(text, subject)
+    if (steps := steps_in(tree, subject)) > MAX_STEPS:
+        raise too_long()
     compiler = Compiler(subject, is_measure := has_totals(tree))
     term = as_day(whole) if (whole := compiler.term(tree)).type == Type.TIME else whole
     if not compiler.columns and not is_measure:
@@ -44,7 +46,7 @@ def calculate(subject: Subject, name: str, text: str, unit: str = "", is_level: 
         field = replace(field, aggregate=Agg.LATEST)  # what is made of a stock is a stock
     names = tuple(dict.fromkeys(column.name for column in compiler.columns))
     needs = ("|".join(names),) if bears_blanks(tree) else names
-    return Calculation(replace(field, needs=needs, steps=compiler.steps), compiler.sought)
+    return Calculation(replace(field, needs=needs, steps=steps), compiler.sought)
 
 
 def _in_unit(term: Term, given: str) -> Term:

@@ -16,7 +16,8 @@ from domains.currencies import find_currency
 from domains.units import find_unit
 
 MAX_LENGTH = 1000
-MAX_DEPTH = 12  # of brackets, signs and functions. SQLite's parser gives up not far beyond
+MAX_DEPTH = 12  # of brackets, signs and functions
+MAX_HEIGHT = 20  # of the tree. Each level is a bracket or two of SQL, and SQLite's parser may take only a hundred
 MAX_DIGITS = 18
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
@@ -44,6 +45,10 @@ class BadFormula(Refusal):
     pass
 
 
+def too_long() -> BadFormula:
+    return BadFormula(_("The formula is too long to work out. Leave out some of its steps."))
+
+
 @dataclass(frozen=True)
 class Token:
     kind: Literal["column", "number", "text", "date", "function", "sign", "end"]
@@ -58,6 +63,7 @@ class Node:
     text: str  # as it was written, for messages
     parts: tuple["Node", ...] = ()
     value: Any = None
+    height: int = 0
 
 
 def _folded(label: str) -> str:
@@ -186,7 +192,9 @@ class _Parser:
         )
 
     def _node(self, op: str, start: int, *parts: Node, value: Any = None) -> Node:
-        return Node(op, self.text[start : self.tokens[self.at - 1].end], parts, value)
+        if (height := max((part.height + 1 for part in parts), default=0)) > MAX_HEIGHT:
+            raise too_long()
+        return Node(op, self.text[start : self.tokens[self.at - 1].end], parts, value, height)
 
     def _expression(self, tighter_than: int, depth: int) -> Node:
         start = self._next.start

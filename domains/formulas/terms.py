@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from domains.catalog import Agg, Field, Row
 from domains.formulas.dimensions import DAYS, PER_ROW, PERCENT, PLAIN, UNNAMED, Dimension, dimension_of
-from domains.formulas.syntax import BadFormula
+from domains.formulas.syntax import MAX_DIGITS, BadFormula
 from domains.sql import AsFloat
 from domains.units import Quantity, Unit, find_unit
 
@@ -60,6 +60,8 @@ class Term:
 
 
 def constant(value: float, unit: str = "") -> Term:
+    if abs(value) >= 10**MAX_DIGITS:
+        raise BadFormula(_("A number in it is too large."))
     return Term(
         Type.NUMBER, lambda row: Value(value, FloatField()), unit=dimension_of(unit), literal=value, is_level=True
     )

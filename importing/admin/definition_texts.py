@@ -13,6 +13,7 @@ from domains.catalog import SUBJECTS, Kind, Role, Subject
 from domains.formulas.calculated import formula_of
 from domains.formulas.syntax import as_shown
 from domains.models import DefinitionChange, OwnColumn, OwnFormula
+from domains.own.formulas import applied
 from importing.redefining.edits import AUDIENCE, Edit
 
 ROLE_TITLES: dict[str, Any] = {
@@ -61,6 +62,17 @@ def sort_of(formula: OwnFormula, subject: Subject | None) -> str:
         return ""
     sort = _("measure") if not field else _("condition") if field.kind == Kind.FLAG else _("calculated column")
     return f"{sort} ({declared.unit})" if declared.unit else sort
+
+
+def fault_of(formula: OwnFormula, subject: Subject | None) -> str:
+    """Why it is in use, and yet not at work. A release may have changed a field that it uses."""
+    if subject is None or formula.state != formula.State.IN_USE or sort_of(formula, subject):
+        return ""
+    return next((fault for _formula, fault in applied(subject, [formula])[1]), "")
+
+
+def formula_line(formula: OwnFormula, subject: Subject | None) -> tuple[OwnFormula, str, str, str]:
+    return formula, formula_text(formula.text, subject), sort_of(formula, subject), fault_of(formula, subject)
 
 
 def group_names(ids: list[int]) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.db import DatabaseError
 from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -63,6 +64,7 @@ class DefinitionsAdmin(ReadOnlyAdmin):
         views = {
             "changelist": ("", self.tables_view),
             "change": ("<int:pk>/change/", self.by_id_view),
+            "history": ("<int:pk>/history/", self.by_id_view),
             "table": ("<slug:name>/", self.table_view),
             "undo": ("<slug:name>/undo/<int:pk>/", self.undo_view),
             "new": ("<slug:name>/<slug:part>/new/", self.form_view),
@@ -142,9 +144,7 @@ class DefinitionsAdmin(ReadOnlyAdmin):
             rows_url=subject and reverse(f"admin:domains_{subject.model._meta.model_name}_changelist"),
             audience=table and {key: texts.group_names(ids) for key, ids in values_of(table, AUDIENCE).items()},
             columns=[(column, texts.traits_of(column)) for column in columns],
-            formulas=[
-                (each, texts.formula_text(each.text, subject), texts.sort_of(each, subject)) for each in formulas
-            ],
+            formulas=[texts.formula_line(each, subject) for each in formulas],
             proposed=[
                 (each, texts.formula_text(each.text, subject))
                 for each in proposed
@@ -173,7 +173,11 @@ class DefinitionsAdmin(ReadOnlyAdmin):
         return self._deciding(request, name, form.edits() if form.is_valid() else [], context)
 
     def retire_view(self, request: Any, name: str, part: str, pk: int) -> HttpResponse:
-        edits = changing.retiring(name, self._definition(request, name, part, pk))
+        try:
+            edits = changing.retiring(name, self._definition(request, name, part, pk))
+        except Refusal as refusal:
+            self.message_user(request, str(refusal), messages.ERROR)
+            return redirect(_url("table", name))
         text = _("It leaves questions, tools, lists and imports. Its values are kept, and it can be brought back.")
         return self._asking(request, name, edits, {"title": _("Retire"), "text": text})
 
@@ -238,7 +242,10 @@ def _rewritten(plan: Plan) -> OwnFormula | None:
 
 def _foreseen(request: HttpRequest, plan: Plan) -> dict[str, Any]:
     if plan.subject and (formula := _rewritten(plan)) and formula.state == State.IN_USE:
-        return {"preview": preview(formula, plan.subject, caller_of(request))}
+        try:
+            return {"preview": preview(formula, plan.subject, caller_of(request))}
+        except DatabaseError as error:  # such as a figure past all range
+            raise Refusal(_("The database cannot work it out: %(error)s") % {"error": error}) from None
     if not plan.formers:
         return {}
     names = {column.name for column in plan.formers.values()}

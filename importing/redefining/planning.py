@@ -113,6 +113,7 @@ class Plan:
 
     @cached_property
     def _built(self) -> tuple[dict[str, Subject], list[tuple[OwnFormula, str]]]:
+        checks.check_columns(self.name, self.columns)  # no subject can be built without a key
         others = [each for each in self._wanted if not (isinstance(each, OwnColumn) and each.subject == self.name)]
         return _build([*others, *self.columns])
 
@@ -133,17 +134,16 @@ class Plan:
             if all(isinstance(each, OwnTable) for each in self.edited):
                 return
             raise Refusal(_("It is retired. Bring it back first."))
-        checks.check_columns(self.name, self.columns)
         for formula, fault in self.broken:
             message = _("The formula “%(name)s” would not work. %(fault)s Change or retire it first.")
             raise Refusal(fault if formula in self.edited else message % {"name": formula, "fault": fault})
         checks.check_subject(self.subject, self.edited)
-        is_keyed = any(column.is_key and column.pk in self.formers for column in self.columns)
-        if is_keyed or any(edit.id and "is_key" in edit.after for edit in self.edits):
-            self._check_key()
-
-    def _check_key(self) -> None:
         key = [column for column in self.columns if column.is_key and column.state == State.IN_USE]
+        stored = OwnColumn.objects.filter(subject=self.name, is_key=True, state=State.IN_USE)
+        if set(key) != set(stored) or any(column.pk in self.formers for column in key):
+            self._check_key(key)
+
+    def _check_key(self, key: list[OwnColumn]) -> None:
         moved = {move.target.pk: move for move in self.moves}
         moves = [moved.get(column.pk) or Move(column, column, Reading()) for column in key]
         rows = held_in(self.model, [column for move in moves for column in move.reads])

@@ -124,6 +124,8 @@ REFUSED = [
     ("__import__('os')", "", "is no column"),
     ("Budget" + " + Spent" * 200, "", "at most 1000 characters"),
     ("Budget" + " + Spent" * 60, "", "too long"),
+    ("if(Runs = " * 9 + "Runs" + ", 1, 2)" * 9, "", "too long"),
+    ("Runs * (999999999999 * 999999999999)", "", "too large"),
     ("(" * (MAX_DEPTH + 1) + "Budget" + ")" * (MAX_DEPTH + 1), "", "nested"),
 ]
 

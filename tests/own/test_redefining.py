@@ -115,6 +115,8 @@ def test_the_key_and_the_time_move_to_other_columns(hauls, tmp_path):
     rekey("hauler", "day", time="paid_on")
     subject = SUBJECTS["hauls"]
     assert (subject.key, subject.time, subject.by_name["paid_on"].attr) == (("day", "hauler"), "paid_on", "date")
+    with pytest.raises(Refusal, match="same key"):
+        make("hauls", changing.retiring("hauls", definition("hauls", "day")))
     load(tmp_path, "hauls", "Day,Hauler,Ticket\n2025-09-01,Sawah,T-7\n")
     assert values("hauls", "ticket") == ["T-1", "T-7", "T-3"]
     undo_import()

@@ -63,14 +63,15 @@ class DefinitionsAdmin(ReadOnlyAdmin):
     def get_urls(self) -> list[Any]:
         views = {
             "changelist": ("", self.tables_view),
+            "add": ("add/", self.tables_view),  # where a table is begun
             "change": ("<int:pk>/change/", self.by_id_view),
             "history": ("<int:pk>/history/", self.by_id_view),
-            "table": ("<slug:name>/", self.table_view),
-            "undo": ("<slug:name>/undo/<int:pk>/", self.undo_view),
-            "new": ("<slug:name>/<slug:part>/new/", self.form_view),
-            "edit": ("<slug:name>/<slug:part>/<int:pk>/", self.form_view),
-            "retire": ("<slug:name>/<slug:part>/<int:pk>/retire/", self.retire_view),
-            "restore": ("<slug:name>/<slug:part>/<int:pk>/restore/", self.restore_view),
+            "table": ("of/<slug:name>/", self.table_view),
+            "undo": ("of/<slug:name>/undo/<int:pk>/", self.undo_view),
+            "new": ("of/<slug:name>/<slug:part>/new/", self.form_view),
+            "edit": ("of/<slug:name>/<slug:part>/<int:pk>/", self.form_view),
+            "retire": ("of/<slug:name>/<slug:part>/<int:pk>/retire/", self.retire_view),
+            "restore": ("of/<slug:name>/<slug:part>/<int:pk>/restore/", self.restore_view),
         }
         wrap = self.admin_site.admin_view
         return [path(route, wrap(view), name=f"domains_owntable_{name}") for name, (route, view) in views.items()]

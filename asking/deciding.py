@@ -33,7 +33,8 @@ def decide(replies: Replies) -> Parsed:
     except (Unclear, Refusal) as error:  # it is plainly that example's question, whatever the grammar reads
         matched, read, failure = [], [], error
     close = [proposal for proposal in matched if proposal.likeness >= CLOSE_EXAMPLE]
-    if read and grammar.picks_a_cause:
+    is_of_an_event = any(frame.pick and frame.about.exceptions for frame in before.frames)  # "how long was it?"
+    if read and (grammar.picks_a_cause or (is_of_an_event and read[0].follows_up and _has_a_pronoun(read[0]))):
         close = []
     elif before.frames and any(frame.has("follow", "that") for proposal in read for frame in proposal.frames):
         close = [p for p in close if any(frame.analysis for frame in p.frames)]  # else the grammar reads what "it" is
@@ -69,6 +70,10 @@ def _with_own_tables(
         if (first.follows_up or is_shipped) and not (found.is_named or is_read_alike):
             return [*trials, *own], failure
     return ([], found.doubt) if found.doubt else ([*own, *trials], failure)
+
+
+def _has_a_pronoun(proposal: Proposal) -> bool:
+    return any(frame.has("that") for frame in proposal.frames)
 
 
 def _leans_on_the_last(proposal: Proposal, alone: Reading) -> bool:

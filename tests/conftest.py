@@ -55,10 +55,22 @@ def outsider(db):
     return make_user("outsider")
 
 
-@pytest.fixture(autouse=True)
-def _without_own_tables():
-    """A rollback takes definitions from the database, but not from this process."""
-    yield
+def _forget_own_tables():
     loading.adopt([], [])
     for followed in generations.FOLLOWED:
         followed.forget()
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _without_the_last_modules_tables():
+    _forget_own_tables()
+
+
+@pytest.fixture(autouse=True)
+def _with_the_databases_own_tables(request):
+    """A rollback takes definitions from the database, but not from this process."""
+    if request.node.get_closest_marker("django_db") or {"db", "transactional_db"} & set(request.fixturenames):
+        request.getfixturevalue("_django_db_helper")
+        generations.catch_up()
+    else:
+        _forget_own_tables()

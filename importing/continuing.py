@@ -83,6 +83,10 @@ def _series(layout: Layout, kind: ImportKind, matcher: Matcher) -> list[str]:
     return [word for word in rest if not (word in _PERIOD_WORDS or word in _FILLERS or is_unit(word))]
 
 
+def names_only_a_period(sheet: str) -> bool:
+    return _PERIOD_WORDS.issuperset(_words(sheet))
+
+
 def _dated_apart(*layouts: Layout) -> bool:
     """Whether each takes its own date from its title."""
     sources = [layout.sources.get("date") for layout in layouts]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
@@ -95,20 +95,21 @@ def find_grid(sheet: Sheet, matcher: Matcher, wanted: Iterable[str]) -> Grid:
     widest = max(sum(map(bool, head[number])) for number in filled)
     at = max(filled, key=fit)
     names, above = head[at], head[at - 1] if at else []
-    if _is_group_row(names, below := head[at + 1] if at + 1 < len(head) else [], matcher):
+    if has_two_rows := _is_group_row(names, below := head[at + 1] if at + 1 < len(head) else [], matcher):
         at, above, names = at + 1, names, below
-    has_groups = _holds_groups(above, names)
+    has_groups = _holds_groups(above, names) or (has_two_rows and sum(map(bool, above)) > 1)
     width = max(len(names), len(above) if has_groups else 0)
     names, above = ((row + [""] * width)[:width] for row in (names, above if has_groups else []))
     below = (head[at + 1] if at + 1 < len(head) else []) + [""] * width
-    has_units = _is_unit_row(below[:width], names, matcher)
     columns, group = [], ""
     for index, (name, over) in enumerate(zip(names, above, strict=True)):
         group = over or group
         if over and name in (over, ""):  # a cell merged over both rows
             name, group = over, ""
-        unit = below[index].strip("()[]") if has_units and below[index] not in (name, *MISSING) else ""
-        columns.append(Column(index, " ".join(name.split()), group, unit))
+        columns.append(Column(index, " ".join(name.split()), group))
+    if has_units := _is_unit_row(below[:width], columns, matcher):
+        cells = ((column, " ".join(below[column.index].split())) for column in columns)
+        columns = [c if cell in (c.name, *MISSING) else replace(c, unit=cell.strip("()[]")) for c, cell in cells]
     titles = [" ".join(filter(None, row)) for row in head[:at] if any(row)]
     if has_groups and sum(map(bool, above)) > 2:  # fewer may be a title as well
         titles.pop()
@@ -153,20 +154,21 @@ def _is_group_row(row: Row, below: Row, matcher: Matcher) -> bool:
     )
 
 
-def _is_unit_row(row: Row, names: Row, matcher: Matcher) -> bool:
+def _is_unit_row(row: Row, columns: list[Column], matcher: Matcher) -> bool:
     """No cell holds a value, and either one is plainly a unit or the key's cells are empty."""
-    pairs = [(cell.strip("()[] "), name) for cell, name in zip(row, names, strict=True) if name]
+    pairs = [(" ".join(row[column.index].strip("()[] ").split()), column.name) for column in columns if column.name]
+    fields = {c.name: matcher.field_of(c.name) or matcher.field_of(f"{c.group} {c.name}") for c in columns}
     if not any(row) or any(re.search(r"\d", cell) and not _is_bare_unit(cell) for cell, name in pairs if cell != name):
         return False
-    if any(_is_bare_unit(cell) and matcher.is_measure(matcher.field_of(name)) for cell, name in pairs):
+    if any(_is_bare_unit(cell) and matcher.is_measure(fields[name]) for cell, name in pairs):
         return True
     filled = [cell for cell, name in pairs if cell not in (name, *MISSING)]
     if pairs[0][0] not in filled and 2 * sum(map(_is_bare_unit, filled)) > len(filled):
         return True  # under wells, whose headers name no field
-    over_figures = [cell for cell, name in pairs if matcher.is_measure(matcher.field_of(name)) and cell in filled]
+    over_figures = [cell for cell, name in pairs if matcher.is_measure(fields[name]) and cell in filled]
     if over_figures and all(cell in over_figures or _DATE_FORMAT.fullmatch(cell) for cell in filled):
         return True  # units that are not known, such as kg
-    keys = [(cell, name) for cell, name in pairs if matcher.is_key(matcher.field_of(name))]
+    keys = [(cell, name) for cell, name in pairs if matcher.is_key(fields[name])]
     return bool(keys) and all(cell in (name, *MISSING) or _DATE_FORMAT.fullmatch(cell) for cell, name in keys)
 
 

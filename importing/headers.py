@@ -163,6 +163,7 @@ class Matcher:
         # A shipped kind's own columns have only the headers that its fields leave, and are matched apart.
         fields = [field for field in kind.fields if not field.own] or kind.fields
         ranked = [(rank, text, f.name) for f in fields for rank, text in enumerate(kind.headers_of(f))]
+        ranked += [(_NOT_FIRST, split_unit(text)[0], f.name) for f in fields if f.own for text in f.own.headers]
         for rank, text, name in sorted(ranked):
             self._exact.setdefault(header_key(text), (name, rank))
             self._loose.setdefault(_essence(words_of(text)), (name, rank + _NOT_FIRST))

@@ -19,6 +19,7 @@ from importing.report import ImportRefused
 _OTHER_UNITS = frozenset(map(spelling, split_words(WORDS["other_units"])))
 _ALSO_WORDS = frozenset(split_words(WORDS["units_that_are_words"]))
 _PERCENT = re.compile(r"[\s_]*(?:%|(?<![a-z])(?:pct|percent|persen)$)[\s_]*", re.IGNORECASE)
+SHEET_NAME = "(the sheet's name)"  # the header of an own column that holds this
 
 
 def names_a_unit(text: str) -> bool:
@@ -32,8 +33,14 @@ def _is_scale(word: str) -> bool:
     return len(word) > 1 and scale_in([word.strip("'")]) > 1
 
 
+def unwrapped(header: str) -> str:
+    """Some systems put each header in square brackets."""
+    return re.sub(r"^\[([^\]]+)\]$", r"\1", header)
+
+
 def title_and_unit(header: str) -> tuple[str, str]:
     """Of a column of figures: “Price (USD/bbl)”, “Share %”, “oil_bbl” or “Nilai Rp juta”."""
+    header = unwrapped(header)
     title, bracketed = split_unit(header)
     if title and bracketed and names_a_unit(bracketed):
         return title, "%" if _PERCENT.fullmatch(bracketed) else bracketed.strip()
@@ -101,6 +108,8 @@ def match_own(layout: Layout, kind: ImportKind) -> None:
         assign(field, kind.headers_of(field), _title_key(field), free)
     for field in fields:  # a header that a shipped field has taken fills both
         assign(field, _kept_headers(field), _text, [column for column in columns if column in used])
+        if SHEET_NAME in _kept_headers(field) and layout.grid.sheet.name:
+            layout.sources.setdefault(field.name, Source((layout.grid.sheet.name,), is_guess=True))
 
 
 def _kept_headers(field: ImportField) -> list[str]:

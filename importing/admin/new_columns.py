@@ -14,7 +14,7 @@ from domains.models import OwnColumn
 from importing.admin.controls import choice, text, tick
 from importing.grid import Column, Grid
 from importing.guessing.proposal import Proposal
-from importing.guessing.roles import ROLE_LABELS
+from importing.guessing.roles import ROLE_TITLES
 from importing.guessing.types import Guess
 
 _SAMPLES = 4
@@ -48,7 +48,8 @@ class NewColumnControls:
             "words": text(_("Other words"), 2000, initial=column.words),
         }
         if self.is_of_new_table:
-            controls["role"] = choice(_("Role"), [("", "–"), *ROLE_LABELS.items()], initial=column.role)
+            roles = [("", _("No role")), *((role, capfirst(title)) for role, title in ROLE_TITLES.items())]
+            controls["role"] = choice(_("Role"), roles, initial=column.role)
             controls["key"] = tick(_("Part of the key"), initial=column.is_key)
         return controls
 

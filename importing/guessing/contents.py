@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 
 from django.utils.translation import gettext as _
 
@@ -23,7 +24,7 @@ from importing.layout import Layout, Source
 from importing.options import Options
 from importing.own_columns import spellings_of
 from importing.report import Findings, ImportRefused
-from importing.sheets import Row, Sheet
+from importing.sheets import Row, Sheet, Unreadable
 from importing.survey import naming_the_sheet
 from importing.tables import sheets_to_try
 
@@ -50,7 +51,8 @@ class Cells:
     has_leading_zeros: bool = False
 
     def see(self, cells: Sequence[str]) -> None:
-        texts = ["" if (text := cell.strip()).casefold() in self.no_text else text for cell in cells]
+        read = ("" if type(cell) is Unreadable else cell.strip() for cell in cells)  # the import reports those
+        texts = ["" if text.casefold() in self.no_text else text for text in read]
         self.sample += texts[: SAMPLE_ROWS - len(self.sample)]
         counts = Counter(texts)
         self.blanks += counts.pop("", 0)
@@ -180,11 +182,14 @@ def _grid_of(sheet: Sheet) -> Grid:
     """Find the header by its looks, and then as any import would, now that its names are known."""
     at = _header_row(sheet.head)
     grid = find_grid(sheet, Matcher(ImportKind("", "", None, (), key=())), filter(None, sheet.head[at]))
-    fields = (ImportField(column.name, _kind_of(grid, column)) for column in grid.columns if column.name)
+    beneath = replace(grid, start=grid.start + 1)  # what may be a row of units
+    fields = (ImportField(column.name, _kind_of(beneath, column)) for column in grid.columns if column.name)
     grid = find_grid(sheet, Matcher(ImportKind("", "", None, tuple(fields), key=())), filter(None, sheet.head[at]))
-    names = [column.name for column in grid.columns if column.name]
-    if not _are_names(names):
-        message = _("%(sheet)s seems to have no header. Put a row above the first record that names each column.")
+    headers = [spellings_of(column)[0] for column in grid.columns if column.name]
+    if not _are_names(sheet.head, at) or 2 * len(set(headers)) <= len(headers):
+        message = _(
+            "%(sheet)s seems to have no header. It needs a row that names each column, above a row for each record."
+        )
         raise ImportRefused(message % {"sheet": sheet})
     return grid
 
@@ -195,15 +200,22 @@ def _header_row(head: list[Row]) -> int:
     widths = sorted(map(len, rows.values()))
     usual = widths[len(widths) * 3 // 4] if widths else 0
     for number, cells in rows.items():
-        is_label = any(cell.endswith(":") for cell in cells[:-1])
-        if 3 * len(cells) >= 2 * usual and len(set(cells)) >= min(usual, 2) and not is_label and _are_names(cells):
+        is_title = len(set(cells)) < min(usual, 2) or any(cell.endswith(":") for cell in cells[:-1])
+        if not is_title and 3 * len(cells) >= 2 * usual and (len(cells) >= max(usual, 3) or _are_names(head, number)):
             return number
-    return next((number for number, cells in rows.items() if 2 * len(cells) > usual), 0)
+    return next(iter(rows), 0)
 
 
-def _are_names(cells: list[str]) -> bool:
-    """Several years or months may head columns. One figure or day among words makes a record."""
-    values = [cell for cell in cells if is_figure(cell) or is_date(cell)]
-    shapes = {re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "1", cell)) for cell in values}
-    periods = all(re.fullmatch(r"(?:19|20)\d\d|\d\d?", cell) or not is_figure(cell) for cell in values)
-    return not values or (1 < len(values) < len(cells) and len(shapes) == 1 and periods)
+def _are_names(head: list[Row], number: int) -> bool:
+    """Years, dates or 1, 2, 3 may head columns of something else. Any other figure makes the row a record."""
+    row, below = head[number], next(filter(any, head[number + 1 :]), [])
+    values = [
+        (cell, under) for cell, under in zip_longest(row, below, fillvalue="") if is_figure(cell) or is_date(cell)
+    ]
+    if len(values) > 2 and [cell for cell, _under in values] == [str(n + 1) for n in range(len(values))]:
+        return True
+    return all(_is_period(cell) and not _is_period(under) for cell, under in values)
+
+
+def _is_period(text: str) -> bool:
+    return bool(re.fullmatch(r"(?:19|20)\d\d", text)) or (is_date(text) and not is_figure(text))

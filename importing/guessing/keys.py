@@ -5,9 +5,12 @@ the importer makes IDs, which never overwrite.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from datetime import date
+from datetime import datetime
 from itertools import combinations, pairwise
+
+from django.utils.translation import gettext as _
 
 from domains.catalog import Role
 from domains.keys import id_key, name_key
@@ -24,13 +27,20 @@ _DIMENSIONS = (*OwnColumn.LINKS, Type.CATEGORY, Type.ID, Type.FIELD, Type.AREA)
 _OF_EVENTS = (Role.CAUSE, Role.KIND, Role.SEVERITY)
 FULL = 0.9  # the share of a series' periods and members that have a row
 FEWEST_PERIODS = 3
+BEYOND_LUCK = 100  # rows
 
 
 def choose_key(guesses: Sequence[Guess], contents: Contents, table: Phrase) -> list[Guess]:
     time = next((guess for guess in guesses if guess.column.is_time), None)
-    for key in (_own_id(guesses, time, table), _series(guesses, time)):
+    own_id = _own_id(guesses, time, table)
+    for key in (own_id, _series(guesses, time)):
         if key and not any(guess.cells.blanks for guess in key) and _is_unique(key, contents):
             return key
+    if len(own_id) == 1 and len((cells := own_id[0].cells).values) >= FULL * len(cells.sample):
+        message = _(
+            "“%(column)s” is not the key, as some of its cells are blank or repeated. Each row gets an ID instead."
+        )
+        own_id[0].notes.append(message % {"column": cells.header})
     return []
 
 
@@ -51,7 +61,14 @@ def _own_id(guesses: Sequence[Guess], time: Guess | None, table: Phrase) -> list
     if own:
         return [found] if is_register or found.column.type == Type.ID else []
     is_early = guesses.index(found) < 3
-    return [found] if is_early and (is_register or not is_standing) else []
+    return [found] if is_early and (is_register or (not is_standing and _numbers_events(found))) else []
+
+
+def _numbers_events(guess: Guess) -> bool:
+    """Its header says so, or there are too many for luck, or they were given out in turn."""
+    numbers = [list(map(int, re.findall(r"\d{1,30}", text))) for text in guess.cells.sample]
+    is_said = all(part.term for part in guess.phrase.parts)
+    return is_said or len(numbers) >= BEYOND_LUCK or sorted(numbers) in (numbers, numbers[::-1])
 
 
 def _is_bare(guess: Guess) -> bool:
@@ -72,7 +89,8 @@ def _numbers_the_rows(guess: Guess) -> bool:
     is_small = all(re.fullmatch(r"\d{1,6}\.?", text) for text in guess.cells.values)
     if not is_small or header_key(guess.title) not in listed("row_numbers"):
         return False
-    return header_key(guess.title) != "id" or min((int(text.strip(".")) for text in guess.cells.values), default=0) < 2
+    numbers = {int(text.strip(".")) for text in guess.cells.values}
+    return header_key(guess.title) != "id" or max(numbers, default=0) <= len(numbers)
 
 
 def _series(guesses: Sequence[Guess], time: Guess | None) -> list[Guess]:
@@ -101,23 +119,15 @@ def _count(guesses: Sequence[Guess]) -> int:
 
 def _is_regular(time: Guess) -> bool:
     """Whether its days, weeks or months follow each other, with the day first or with the month first."""
-    readings = [sorted(m.value.replace(tzinfo=None) for m in meanings_of(text)) for text in time.cells.values]
+    readings = [{m.value.replace(tzinfo=None) for m in meanings_of(text)} for text in time.cells.values]
     if len(readings) < FEWEST_PERIODS or not all(readings):
         return False
-    months = {(moments[0].year, moments[0].month) for moments in readings}
-    days = {moment.date() for moments in readings for moment in moments}
-    step = min(
-        filter(None, (later - earlier for earlier, later in pairwise(sorted(m[0] for m in readings)))), default=None
-    )
-    if len(months) == len(readings) and all(map(_is_edge_of_month, days)):
-        return True
-    moments = {moment for own in readings for moment in own}
-    followed = sum(any(moment + step in moments for moment in own) for own in readings) if step else 0
+    if all(any(moment.day == 1 or moment.day >= 28 for moment in own) for own in readings):
+        return True  # each is at the edge of a month
+    moments: set[datetime] = set().union(*readings)
+    step = Counter(later - earlier for earlier, later in pairwise(sorted(moments))).most_common(1)
+    followed = sum(any(moment + gap in moments for moment in own) for own in readings for gap, _count in step)
     return followed >= FULL * (len(readings) - 1) and len(readings) > 2 * FEWEST_PERIODS
-
-
-def _is_edge_of_month(day: date) -> bool:
-    return day.day == 1 or day.day >= 28
 
 
 def _is_unique(key: Sequence[Guess], contents: Contents) -> bool:

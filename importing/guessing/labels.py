@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from domains.catalog import Subject, split_words
 from domains.models import OwnColumn, OwnTable
 from importing.dates import MONTHS
-from importing.guessing.roles import ROLE_LABELS
+from importing.guessing.roles import ROLE_TITLES
 from importing.guessing.types import Guess
 from importing.guessing.vocabulary import PLAIN_TIME, Phrase, Sort, distinct, listed
 from importing.headers import words_of
@@ -28,8 +28,9 @@ def slug(text: str, what: str = "column") -> str:
 
 def label_of(header: str) -> str:
     """“ReactorType” and “HIRE_DATE” as a sentence would have them. “TKDN” and “HiPo” stay."""
-    text = re.sub(r"(?<=[a-z]{3})(?=[A-Z])|_", " ", header).strip(" :*?")
-    return " ".join(_in_a_sentence(word, text.isupper()) for word in text.split())[:LONGEST_LABEL] or header
+    text = header.replace("_", " ").strip(" :*?")
+    label = re.sub(r"(?<![\w-])[^\W\d]+(?!-?\d|\w)", lambda word: _in_a_sentence(word[0], text.isupper()), text)
+    return " ".join(label.split())[:LONGEST_LABEL] or header[:LONGEST_LABEL]
 
 
 def label_for_file(name: str) -> str:
@@ -40,9 +41,11 @@ def label_for_file(name: str) -> str:
 
 
 def _in_a_sentence(word: str, is_shouted: bool) -> str:
-    terms = [part.term for part in Phrase.of(word, Sort.ANY).parts]
-    if any(word in term.words for term in terms if term) or not word.isalpha() or len(word) < 2:
+    terms = [part.term for part in Phrase.of(word, Sort.DATES).parts]  # which finds a word of any sort
+    if any(word in term.words for term in terms if term) or len(word) < 2:
         return word
+    if len(humps := re.split(r"(?<=[a-z])(?=[A-Z])", word)) > 1 and len(word) > 4:
+        return " ".join(_in_a_sentence(hump, is_shouted) for hump in humps)
     is_word = len(word) > 5 or all(terms) or (is_shouted and len(word) > 4)
     return word.lower() if word.istitle() or (word.isupper() and is_word) else word
 
@@ -137,6 +140,6 @@ def label_table(table: OwnTable, by_model: Suggested) -> None:
 
 def describe(column: OwnColumn) -> str:
     """Such as “number, bbl, a level”."""
-    traits = [column.get_type_display(), column.unit, str(ROLE_LABELS.get(column.role, "")).lower(), column.refers_to]
+    traits = [column.get_type_display(), column.unit, str(ROLE_TITLES.get(column.role, "")), column.refers_to]
     marks = [name for name in ("is_level", "is_key", "is_time") if getattr(column, name)]
     return ", ".join([*filter(None, traits), *(str(OwnColumn._meta.get_field(name).verbose_name) for name in marks)])

@@ -11,6 +11,8 @@ from domains.catalog import SUBJECTS, Role, Subject
 from domains.models import OwnColumn, OwnTable
 from domains.models.own import MAX_KEY_COLUMNS
 from importing import advice
+from importing.continuing import names_only_a_period
+from importing.dates import is_month
 from importing.grid import Column
 from importing.guessing import labels
 from importing.guessing.contents import Cells, Contents
@@ -22,6 +24,7 @@ from importing.guessing.vocabulary import Phrase, Sort
 from importing.headers import Matcher, header_key, money_in
 from importing.kinds import RESERVED_NAMES, kind_of
 from importing.options import Options, Suggestions
+from importing.own_columns import SHEET_NAME
 from importing.report import ImportRefused
 
 Type = OwnColumn.Type
@@ -66,7 +69,8 @@ def propose_table(name: str, contents: Contents, options: Options, user: User) -
     if len(key) > MAX_KEY_COLUMNS:
         raise ImportRefused(_("A key has at most %(most)d columns.") % {"most": MAX_KEY_COLUMNS})
     made = [] if key else [_made(guesses, "row_id", Type.ID, "row ID", "ID baris", is_key=True)]
-    return Proposal(contents, guesses, made + _made_currency(guesses, None), table)
+    made += _made_currency(guesses, None) + _made_of_sheets(guesses, contents, is_dated=bool(time))
+    return Proposal(contents, guesses, made, table)
 
 
 def propose_columns(subject: Subject, contents: Contents, options: Options, user: User) -> Proposal:
@@ -207,6 +211,16 @@ def _made_currency(guesses: list[Guess], subject: Subject | None) -> list[OwnCol
     if not is_needed or has_one:
         return []
     return [_made(guesses, "currency", Type.CATEGORY, "currency", "mata uang", role=Role.CURRENCY)]
+
+
+def _made_of_sheets(guesses: list[Guess], contents: Contents, is_dated: bool) -> list[OwnColumn]:
+    """With a sheet for each month or each site, only its name says which a row is of."""
+    names = {grid.sheet.name for grid, _columns in contents.tables}
+    if len(names) < 2 or "" in names or (is_dated and all(map(names_only_a_period, names))):
+        return []
+    if not is_dated and all(map(is_month, names)):
+        return [_made(guesses, "month", Type.DATE, "month", "bulan", headers=[SHEET_NAME], is_time=True)]
+    return [_made(guesses, "sheet", Type.CATEGORY, "sheet", "lembar", headers=[SHEET_NAME])]
 
 
 def _made(guesses: list[Guess], name: str, type_: str, en: str, id_: str, **more: object) -> OwnColumn:

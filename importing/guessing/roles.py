@@ -3,10 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from domains.catalog import Role
 from domains.models import OwnColumn
+from importing.dates import meanings_of
 from importing.guessing.types import DATES, FIGURES, Guess, holds_currencies
 from importing.guessing.vocabulary import Sort
 
@@ -22,26 +24,27 @@ ROLES: dict[str, tuple[Role, ...]] = {
     Type.NUMBER: (Role.COST, Role.DURATION, Role.DEPTH, Role.PRIORITY),
     Type.MONEY: (Role.COST,),
 }
-ROLE_LABELS: dict[str, Any] = {
-    Role.STATUS: _("Status"),
-    Role.KIND: _("Kind"),
-    Role.CAUSE: _("Cause"),
-    Role.SEVERITY: _("Severity"),
-    Role.PRIORITY: _("Priority"),
-    Role.PARTY: _("Who"),
-    Role.FULL_NAME: _("Name"),
-    Role.DESCRIPTION: _("Description"),
-    Role.REFERENCE: _("Reference"),
-    Role.CURRENCY: _("Currency"),
-    Role.UNIT: _("Unit"),
-    Role.START: _("Start"),
-    Role.END: _("End"),
-    Role.DUE_DATE: _("Due date"),
-    Role.DONE_DATE: _("Done date"),
-    Role.COST: _("Cost"),
-    Role.DURATION: _("Duration"),
-    Role.DEPTH: _("Depth"),
+ROLE_TITLES: dict[str, Any] = {
+    Role.STATUS: _("status"),
+    Role.KIND: _("kind"),
+    Role.CAUSE: _("cause"),
+    Role.SEVERITY: _("severity"),
+    Role.PRIORITY: _("priority"),
+    Role.PARTY: _("who"),
+    Role.FULL_NAME: _("name"),
+    Role.DESCRIPTION: _("description"),
+    Role.REFERENCE: _("reference"),
+    Role.CURRENCY: _("currency"),
+    Role.UNIT: _("unit"),
+    Role.START: _("start"),
+    Role.END: _("end"),
+    Role.DUE_DATE: _("due date"),
+    Role.DONE_DATE: _("date done"),
+    Role.COST: _("cost"),
+    Role.DURATION: _("duration"),
+    Role.DEPTH: _("depth"),
 }
+MOSTLY, MOST_DATES = 0.8, 1000
 ORDINARY_TIME = 2  # as `words.toml` ranks dates
 
 
@@ -67,10 +70,31 @@ def _role_of(guess: Guess, all_: Sequence[Guess]) -> str:
     if guess.column.refers_to:
         return Role.REFERENCE
     if guess.sort == Sort.DATES:
-        return str(guess.phrase.first("role") or "")
-    role = guess.phrase.head.role
-    is_bare_figure = guess.column.type in FIGURES and role in (Role.DURATION, Role.DEPTH) and not guess.column.unit
-    return "" if role == Role.CURRENCY or is_bare_figure else role
+        return _role_of_date(guess)
+    if guess.column.type in FIGURES:
+        role = guess.phrase.head.role
+        rivals = [o for o in all_ if o.phrase.head.role == role and len(o.phrase.parts) <= len(guess.phrase.parts)]
+        return role if len(rivals) == 1 and (guess.column.unit or role not in (Role.DURATION, Role.DEPTH)) else ""
+    return _role_of_words(guess)
+
+
+def _role_of_words(guess: Guess) -> str:
+    """A “cause category” is a cause, and a name that many rows share is not a row's own."""
+    phrase, values = guess.phrase, guess.cells.values
+    role, other = phrase.head.role, next((term.role for term in phrase.terms[1:] if term.role), "")
+    if role == Role.FULL_NAME and len(values) < MOSTLY * values.total():
+        return other
+    if (role == Role.KIND or phrase.head.type == Type.ID) and other == Role.CAUSE:
+        return other
+    return "" if role == Role.CURRENCY else role
+
+
+def _role_of_date(guess: Guess) -> str:
+    """Nothing was done on a day that is yet to come."""
+    role, today = str(guess.phrase.first("role") or ""), timezone.localdate()
+    texts = list(guess.cells.values)[:MOST_DATES] if role == Role.DONE_DATE else []
+    ahead = [all(moment.value.date() > today for moment in meanings_of(text)) for text in texts]
+    return Role.END if sum(ahead) > (1 - MOSTLY) * len(ahead) else role
 
 
 def choose_time(guesses: Sequence[Guess], row_count: int) -> Guess | None:

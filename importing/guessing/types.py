@@ -18,7 +18,7 @@ from importing.guessing.contents import Cells, is_figure
 from importing.guessing.vocabulary import Phrase, Sort, listed
 from importing.headers import money_in, words_of
 from importing.measures import currency_code, title_money
-from importing.own_columns import title_and_unit, unit_of
+from importing.own_columns import title_and_unit, unit_of, unwrapped
 
 Type = OwnColumn.Type
 FIGURES, DATES = (Type.NUMBER, Type.MONEY), (Type.DATE, Type.TIME)
@@ -46,7 +46,7 @@ class Guess:
         """Its header without a unit."""
         header = self.cells.header.removesuffix(f" ({self.cells.column.unit})")
         if self.sort != Sort.FIGURES:
-            return header
+            return unwrapped(header)
         group, name = self.cells.column.group, self.cells.column.name
         if group and name and header.startswith(group):
             return f"{title_and_unit(group)[0]} {title_and_unit(name)[0]}"
@@ -130,9 +130,16 @@ def _are_codes(cells: Cells, says_id: bool, says_figure: bool) -> bool:
     shapes = list(cells.shapes)
     if not all(re.fullmatch(r"\+?1+", shape) for shape in shapes):
         return False
+    if not says_figure and any(map(_ends_as_an_id, words_of(cells.header))):
+        return True
     is_long = len(shapes) == 1 and len(shapes[0]) >= 8 and len(cells.values) > 2
     is_round = all(text.endswith("00") for text in cells.values)
     return max(map(len, shapes)) > MOST_DIGITS or (is_long and not says_figure and not is_round)
+
+
+def _ends_as_an_id(word: str) -> bool:
+    """As “empno” and “custid” do."""
+    return bool(re.fullmatch(r"[a-z]{2,8}(?:id|no|nbr|num)", word)) and word not in listed("not_ids")
 
 
 def _labels(cells: Cells) -> set[str]:
@@ -153,7 +160,7 @@ def _is_yes_or_no(cells: Cells, phrase: Phrase) -> bool:
     if words <= {"0", "1"}:
         asks = cells.header.endswith("?") or not listed("asking").isdisjoint(words_of(cells.header))
         return asks or phrase.head.type == Type.YES_NO
-    return words <= listed("yes_or_no") and not (words == {"x", "y"} or phrase.head.role)
+    return words <= listed("yes_or_no") and not (words == {"x", "y"} or phrase.head.role or phrase.head.type == Type.ID)
 
 
 def _of_words(cells: Cells, phrase: Phrase) -> str:

@@ -86,7 +86,8 @@ def _look_up(words: list[str], sort: str) -> tuple[Term, str] | None:
     meanings = [meaning for text in spellings[: 4 if len(key) > 3 else 1] for meaning in _terms().get(text, ())]
     fitting = [(term, lang) for wanted in (sort, Sort.ANY) for term, lang in meanings if term.sort == wanted]
     # Over figures or dates, the name of a thing only says whose they are.
-    others = [(Term(t.en, t.id, (), standing=t.standing, qualifies=True), lang) for t, lang in meanings]
+    names = [(term, lang) for term, lang in meanings if term.sort != Sort.DATES]
+    others = [(Term(t.en, t.id, (), standing=t.standing, qualifies=True), lang) for t, lang in names]
     return next(iter(fitting + others), None)
 
 
@@ -138,8 +139,8 @@ class Phrase:
 
     def translated(self, lang: str) -> str:
         """In the other language, word for word, if each is known."""
-        parts = [part for part in self.parts if part.text not in listed("joiners")]
-        if not all(part.term for part in parts):
+        parts = [part for part in self.parts if part.text not in ("of", "at", "on", "the")]
+        if len(parts) > 3 or not all(part.term and part.text not in listed("joiners") for part in parts):
             return ""
         words = distinct(getattr(part.term, lang)[0] for part in parts)
         is_reversed = len(parts) == len(self.parts) and not self._starts_with_its_head

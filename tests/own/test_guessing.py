@@ -124,7 +124,8 @@ def test_known_names_and_ids_are_linked_and_unknown_ones_are_not(guessed):
     Location.objects.create(name="East Jetty")
     WorkOrder.objects.create(wo_id="WO-9", currency="USD")
     columns = guessed(f"Source,Done By,Unit,Block,Job,Location\nk 1,RIMBA JAYA,P-7,{well.field},WO-9,Paris\n")
-    assert [column.type for column in columns.values()][1:] == ["well", "vendor", "asset", "field", "id", "category"]
+    types = [column.type for column in columns.values() if column.headers]
+    assert types == ["well", "vendor", "asset", "field", "id", "category"]
     assert columns["job"].refers_to == "work_orders"
 
 
@@ -141,6 +142,7 @@ def days(count, *cells):
         ("courses", "Employee ID,Date,Score\n71,2025-09-01,4\n85,2025-09-02,5\n", ["row_id"]),
         ("crew", "Employee ID,Hire Date,Age\n71,2021-09-01,40\n85,2022-09-02,50\n", ["employee_id"]),
         ("pay", "Employee ID,Month,Bonus\n71,Sep 2025,4\n85,Sep 2025,5\n", ["employee_id", "month"]),
+        ("lifts", "Hoist ID,Date,Load\nH-7,2025-09-01,4\nH-2,2025-09-02,5\nH-5,2025-09-04,5\n", ["row_id"]),
         ("dips", "Date,Pit,Level\n" + days(9, "North", "South"), ["date", "pit"]),
         ("dips", "Date,Pit,Level\n" + days(9, "North"), ["date", "pit"]),
         ("vents", "Date,Cause,Volume\n" + days(9, "Purge"), ["row_id"]),
@@ -181,6 +183,19 @@ def test_a_workbook_as_people_save_it_and_the_next_months_in_another_unit(run):
         run("import_data", "fuel", {"Oct": october})
 
 
+def test_groups_above_repeated_headers_and_units_below(run):
+    rows = [["Day", "P-1", None, "P-2", None], [None, *["In", "Out"] * 2], [None, *["psi", "°C"] * 2]]
+    run("add_table", "rounds", {"Sheet": [*rows, [date(2025, 9, 1), 1, 2, 3, 4]]})
+    assert stored("rounds", "p_1_in", "p_1_out", "p_2_in", "p_2_out") == [(1, 2, 3, 4)]
+
+
+def test_what_only_a_sheets_name_says_is_kept(run):
+    rows = [["Camp", "Meals", 2024], ["North", 5, 6]]
+    run("add_table", "meals", {"Aug 2025": rows, "Sep 2025": rows})
+    run("import_data", "meals", {"Oct 2025": rows})
+    assert stored("meals", "month", "column_2024") == [(date(2025, month, 1), 6) for month in (8, 9, 10)]
+
+
 def test_only_the_chosen_groups_see_a_new_table(run, engineer, safety_officer, buyer):
     run("add_table", "fuel", MESSY, "--group", groups.HSSE, "--editors", groups.PROCUREMENT)
     rows = SUBJECTS["fuel"].model
@@ -196,6 +211,7 @@ def test_only_the_chosen_groups_see_a_new_table(run, engineer, safety_officer, b
         ("Pit,Load (bbl)\nA,1\nB,2\nC,3\nD,4 or so\n", [], "“4 or so” is not a number"),
         ("Pit,Load\nA,1\nB,2\nTotal,9\n", [], "--ignore-totals"),
         ("A,2025-09-01,4\nB,2025-09-02,5\n", [], "seems to have no header"),
+        ("A,12,14\nB,none,low\n", [], "seems to have no header"),
         ("Pit,Load\n", [], "no rows"),
         ("Pit,Load\nA,1\n", ["--type", "Load=big"], "“big” is not a type"),
         ("Pit,Load\nA,1\n", ["--type", "Load=money"], "in no known currency"),

@@ -58,7 +58,7 @@ def warn_of_gaps(draft: Draft, status: Result | None) -> None:
         draft.warnings.append(f"{draft.say(f'no_production_{span.kind}')} {last}".strip())
         return
     missing = draft.look_up("production", routes.analysis("wells_not_reported", span.period))
-    if (last := draft.last_days["production"]) < span.until:
-        draft.warnings.append(draft.say("production_ends", day=draft.written(last)))
+    if (newest := draft.last_days["production"]) < span.until:
+        draft.warnings.append(draft.say("production_ends", day=draft.written(newest)))
     if missing and missing.table.rows:
         draft.warnings.append(missing.table.headline)

@@ -62,8 +62,8 @@ class IllustratedMail(EmailMultiAlternatives):
         self.pictures[content_id] = png
         return f"cid:{content_id.strip('<>')}"
 
-    def message(self) -> Any:
-        message: Any = super().message()
+    def message(self, **options: Any) -> Any:
+        message: Any = super().message(**options)
         versions = next(part for part in message.walk() if part.get_content_type() == "multipart/alternative")
         text, html = versions.get_payload()
         related = MIMEMultipart("related", _subparts=[html], type="text/html")

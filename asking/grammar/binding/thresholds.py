@@ -225,10 +225,12 @@ def _usual_measure(reading: Reading, unit: str) -> str:
 
 def _names_the_status_open(reading: Reading) -> bool:
     """How long a row has had any later status is not kept."""
-    statuses = [sense for span in reading.spans for sense in span.senses if sense.kind == "value"]
     field = reading.subject.field_with(Role.STATUS)
-    named = {value for sense in statuses if field and sense.field == field.name for value in sense.value.values}
-    return bool(field and field.scale and named) and {site.meanings(field.scale).of(word) for word in named} == {"open"}
+    if not field or not field.scale:
+        return False
+    senses = [sense for span in reading.spans for sense in span.senses if sense.kind == "value"]
+    named = {value for sense in senses if sense.field == field.name for value in sense.value.values}
+    return set(map(site.meanings(field.scale).of, named)) == {"open"}
 
 
 def _is_large(reading: Reading) -> bool:

@@ -84,7 +84,8 @@ def rate_of_penetration(params: PenetrationParams, caller: Caller) -> Table:
         raise NotRecorded(tell(lang, "needs_depths"))
     table = begun(params, "rate_of_penetration", period, caller)
     asked = records(params.query(period=period), caller)
-    ids, rows = set(asked.values_list("pk", flat=True)), []
+    ids = set(asked.values_list("pk", flat=True))
+    rows: list[dict[str, Any]] = []
     for well, activities in histories(asked, caller).items():
         drilling = [activity for activity in activities if activity.is_drilling and activity.pk in ids]
         if any(activity.made for activity in drilling):

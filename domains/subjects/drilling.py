@@ -86,7 +86,8 @@ def _kind_of_job(name: str) -> Field:
 
 
 def _figure(name: str, compute: Callable[[Row], Any], *needs: str, **options: Any) -> Field:
-    return Field(name, Kind.NUMBER, compute=compute, needs=needs, **{"higher_is_better": False} | options)
+    options.setdefault("higher_is_better", False)
+    return Field(name, Kind.NUMBER, compute=compute, needs=needs, **options)
 
 
 DRILLING_JOBS = register_calculated(

@@ -68,7 +68,7 @@ class Import(OfKind):
 
     @classmethod
     def rows_for(cls, user: Any) -> models.QuerySet[Self]:
-        rows = super().rows_for(user)
+        rows: Any = super().rows_for(user)
         if can(user, "add", OwnTable):
             rows |= cls._default_manager.filter(kind=NEW_TABLE)
         return rows if user.is_superuser else rows.filter(~models.Q(state=cls.State.DRAFT) | models.Q(created_by=user))

@@ -34,7 +34,8 @@ class NewColumnControls:
         for number, ((_grid, column), guess) in enumerate(zip(offered, self.guesses, strict=True)):
             controls = {"keep": tick(_("Keep"), initial=bool(guess))} | (self._controls(guess) if guess else {})
             for part, control in controls.items():
-                control.widget.attrs["aria-label"] = f"{column}: {control.label}"
+                name = f"{column.group} {column}".strip()
+                control.widget.attrs["aria-label"] = f"{name}: {control.label}"
                 form.fields[f"new-{number}-{part}"] = control
 
     def _controls(self, guess: Guess) -> dict[str, forms.Field]:
@@ -61,13 +62,13 @@ class NewColumnControls:
             for s in keyed
             if can(self.user, "view", s.model)
         ]
-        return [(value, capfirst(label)) for value, label in (*types, *referring)]
+        return [(value, capfirst(str(label))) for value, label in (*types, *referring)]
 
     def rows(self) -> list[dict[str, Any]]:
         return [
             {
                 "column": column,
-                "samples": list(dict.fromkeys(grid.sample_of(column)))[:_SAMPLES],
+                "samples": list(guess.cells.values if guess else dict.fromkeys(grid.sample_of(column)))[:_SAMPLES],
                 "notes": guess.notes if guess else [],
                 **{name.rpartition("-")[2]: self.form[name] for name in self._names(number)},
             }

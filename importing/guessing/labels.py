@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import PurePosixPath
+from typing import Any
 
 from domains.catalog import Subject, split_words
 from domains.models import OwnColumn, OwnTable
@@ -80,9 +81,11 @@ def label_columns(guesses: Sequence[Guess], beside: Subject | None, suggested: M
     for guess, by_model in zip(guesses, said, strict=True):
         _translate(guess.column, guess.phrase, by_model, taken)
     taken |= listed("not_words")
+    uses = Counter(term.en for guess in guesses for term in set(guess.phrase.terms))
+    shared = {term for term, times in uses.items() if times > 1}
     for candidates in (
         [_synonyms(guess.phrase) for guess in guesses],
-        [_words_of_its_parts(guess.phrase) for guess in guesses],
+        [_words_of_its_parts(guess.phrase, shared) for guess in guesses],
         [[by_model.en, by_model.id, *by_model.words] for by_model in said],
     ):
         found = list(map(distinct, candidates))
@@ -114,7 +117,7 @@ def _synonyms(phrase: Phrase) -> list[str]:
     return phrase.terms[0].words if len(phrase.parts) == 1 and phrase.terms else []
 
 
-def _words_of_its_parts(phrase: Phrase) -> list[str]:
+def _words_of_its_parts(phrase: Phrase, shared: Collection[tuple[str, ...]]) -> list[str]:
     """People say “stock” for the closing stock, and “hired” for the hire date."""
     if len(phrase.parts) < 2:
         return []
@@ -122,6 +125,7 @@ def _words_of_its_parts(phrase: Phrase) -> list[str]:
     terms = [term for term in dates if term.time < PLAIN_TIME] if dates else [phrase.head]
     if any(part.term is phrase.head and part.text.endswith(" of") for part in phrase.parts):
         terms = [replace(term, qualifies=False) for term in phrase.terms if term is not phrase.head]  # what is counted
+    terms = [term for term in terms if term.en not in shared]
     return [word for term in terms if not (term.qualifies or term.type == OwnColumn.Type.ID) for word in term.words]
 
 
@@ -141,5 +145,5 @@ def label_table(table: OwnTable, by_model: Suggested) -> None:
 def describe(column: OwnColumn) -> str:
     """Such as “number, bbl, a level”."""
     traits = [column.get_type_display(), column.unit, str(ROLE_TITLES.get(column.role, "")), column.refers_to]
-    marks = [name for name in ("is_level", "is_key", "is_time") if getattr(column, name)]
-    return ", ".join([*filter(None, traits), *(str(OwnColumn._meta.get_field(name).verbose_name) for name in marks)])
+    marks: list[Any] = [OwnColumn._meta.get_field(n) for n in ("is_level", "is_key", "is_time") if getattr(column, n)]
+    return ", ".join([*filter(None, traits), *(str(mark.verbose_name) for mark in marks)])

@@ -73,7 +73,7 @@ def _role_of(guess: Guess, all_: Sequence[Guess]) -> str:
         return _role_of_date(guess)
     if guess.column.type in FIGURES:
         role = guess.phrase.head.role
-        rivals = [o for o in all_ if o.phrase.head.role == role and len(o.phrase.parts) <= len(guess.phrase.parts)]
+        rivals = [o for o in all_ if o.phrase.first("role") == role and len(o.phrase.parts) <= len(guess.phrase.parts)]
         return role if len(rivals) == 1 and (guess.column.unit or role not in (Role.DURATION, Role.DEPTH)) else ""
     return _role_of_words(guess)
 

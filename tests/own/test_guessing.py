@@ -115,6 +115,8 @@ def test_columns_get_labels_and_words_in_both_languages(guessed):
     assert columns["tanggal_mulai"].labels == {"en": "start date", "id": "tanggal mulai"}
     assert columns["valve_type"].labels == {"en": "valve type", "id": "jenis katup"}
     assert {"cost", "expensive"}.isdisjoint(columns["price"].words.split(", "))  # which would fit two
+    fuel = guessed("Site,Cost Fuel,Cost Xyz\nA,4,5\n")["cost_fuel"]
+    assert (fuel.words, fuel.role) == ("", "")
 
 
 def test_known_names_and_ids_are_linked_and_unknown_ones_are_not(guessed):

@@ -24,7 +24,7 @@ class CalculatedRatio(Ratio):
     formula: OwnFormula | None = None
 
 
-def formula_of(declared: Field | Ratio | None) -> OwnFormula | None:
+def formula_of(declared: object) -> OwnFormula | None:
     return declared.formula if isinstance(declared, CalculatedField | CalculatedRatio) else None
 
 

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from django.db.models import Avg, Case, CharField, Count, DateField, F, FloatField, Q, Sum, Value, When, lookups
@@ -217,7 +217,8 @@ def _plus(left: Term, right: Term, sign: int = 1) -> Term:
     if right.type in _MOMENTS and left.type == Type.NUMBER and sign > 0:
         left, right = right, left
     if left.type not in _MOMENTS:
-        return terms.added(*_of_type(Type.NUMBER, left, right), sign=sign)
+        _of_type(Type.NUMBER, left, right)
+        return terms.added(left, right, sign)
     if right.type != Type.NUMBER and sign < 0:
         end, start = _moments(left, right)
         unit, seconds = (HOURS, HOUR) if end.type == Type.TIME else (DAYS, DAY)
@@ -278,7 +279,7 @@ def _contains(text: Term, part: Term) -> Term:
 
 _OPERATIONS: dict[str, Callable[..., Term]] = {
     "+": _plus,
-    "-": lambda left, right: _plus(left, right, -1),
+    "-": partial(_plus, sign=-1),
     "*": lambda *parts: terms.multiplied(*_of_type(Type.NUMBER, *parts)),
     "/": lambda *parts: terms.divided(*_of_type(Type.NUMBER, *parts)),
     "negative": _negative,
@@ -291,6 +292,6 @@ _OPERATIONS: dict[str, Callable[..., Term]] = {
     "ifblank": _first_given,
     "min": lambda *parts: _choice(Least, *parts),
     "max": lambda *parts: _choice(Greatest, *parts),
-    "abs": lambda number: _of_type(Type.NUMBER, number)[0].then(Abs),
+    "abs": lambda *parts: _of_type(Type.NUMBER, *parts)[0].then(Abs),
     "round": _rounded,
 }

@@ -21,9 +21,8 @@ from domains.models import OwnColumn, OwnFormula, OwnTable
 from domains.own.formulas import is_derived
 from domains.query.spec import is_reserved
 from domains.units import find_unit
-from importing.admin.definition_texts import ROLE_TITLES
 from importing.guessing.labels import slug
-from importing.guessing.roles import ROLES
+from importing.guessing.roles import ROLE_TITLES, ROLES
 from importing.kinds import RESERVED_NAMES
 from importing.redefining.converting import MOMENTS, NUMBERS, can_convert
 from importing.redefining.edits import AUDIENCE, Edit, Reading, edit, values_of
@@ -129,7 +128,7 @@ class TableForm(DefinitionForm):
         data = self.cleaned_data
         audience = {"readers": sorted({*data["readers"]} - {*data["editors"]}), "editors": sorted(data["editors"])}
         columns = (edit(c, is_key=c.pk in data["key"], is_time=c.pk == data["time"]) for c in self.columns)
-        return [edit(self.definition, **self.given("about"), **audience), *columns]
+        return [edit(self.definition, None, **self.given("about"), **audience), *columns]
 
 
 class ColumnForm(DefinitionForm):
@@ -262,4 +261,4 @@ class FormulaForm(DefinitionForm):
 
     def edits(self) -> list[Edit]:
         role = self.definition.role if self.cleaned_data["text"] == self.definition.text else ""
-        return [edit(self.definition, **self.given("text", "unit", "is_level"), role=role, **self.naming())]
+        return [edit(self.definition, None, **self.given("text", "unit", "is_level"), role=role, **self.naming())]

@@ -6,36 +6,15 @@ from typing import Any
 from django.contrib.auth.models import Group
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from domains.admin.columns import language
-from domains.catalog import SUBJECTS, Kind, Role, Subject
+from domains.catalog import SUBJECTS, Kind, Subject
 from domains.formulas.calculated import formula_of
 from domains.formulas.syntax import as_shown
 from domains.models import DefinitionChange, OwnColumn, OwnFormula
 from domains.own.formulas import applied
+from importing.guessing.roles import ROLE_TITLES
 from importing.redefining.edits import AUDIENCE, Edit
-
-ROLE_TITLES: dict[str, Any] = {
-    Role.STATUS: gettext_lazy("status"),
-    Role.KIND: gettext_lazy("kind"),
-    Role.CAUSE: gettext_lazy("cause"),
-    Role.SEVERITY: gettext_lazy("severity"),
-    Role.PRIORITY: gettext_lazy("priority"),
-    Role.PARTY: gettext_lazy("who"),
-    Role.CURRENCY: gettext_lazy("currency"),
-    Role.UNIT: gettext_lazy("unit"),
-    Role.REFERENCE: gettext_lazy("reference"),
-    Role.FULL_NAME: gettext_lazy("name"),
-    Role.DESCRIPTION: gettext_lazy("description"),
-    Role.START: gettext_lazy("start"),
-    Role.END: gettext_lazy("end"),
-    Role.DUE_DATE: gettext_lazy("due date"),
-    Role.DONE_DATE: gettext_lazy("date done"),
-    Role.COST: gettext_lazy("cost"),
-    Role.DURATION: gettext_lazy("duration"),
-    Role.DEPTH: gettext_lazy("depth"),
-}
 
 
 def traits_of(column: OwnColumn) -> list[str]:

@@ -131,7 +131,8 @@ class DefinitionsAdmin(ReadOnlyAdmin):
     def table_view(self, request: Any, name: str) -> HttpResponse:
         self._open(request, name)
         subject, table = SUBJECTS.get(name), OwnTable.objects.filter(name=name).first()
-        columns, formulas = (model.objects.filter(subject=name, state__in=LISTED) for model in (OwnColumn, OwnFormula))
+        columns = OwnColumn.objects.filter(subject=name, state__in=LISTED)
+        formulas = OwnFormula.objects.filter(subject=name, state__in=LISTED)
         proposed = propose_formulas(subject) if subject else []
         latest = DefinitionChange.objects.filter(subject=name).first()
         job = Job.objects.filter(kind=starting.JOB, payload__subject=name).order_by("pk").last()
@@ -168,8 +169,9 @@ class DefinitionsAdmin(ReadOnlyAdmin):
             definition = next((each for each in propose_formulas(subject) if each.name == wanted), definition)
         form = PARTS[part][1](subject, definition, request.user, request.POST if request.method == "POST" else None)
         title = definition.labels[language()] if pk and part != "table" else TITLES[part]
-        context = {"form": form, "title": title, "button": _("Preview") if part == "formula" else _("Save")}
+        context: dict[str, Any] = {"form": form, "title": title, "button": _("Save")}
         if part == "formula":
+            context["button"] = _("Preview")
             context["usable"] = [subject.label(language(), field.name) for field in subject.fields]
         return self._deciding(request, name, form.edits() if form.is_valid() else [], context)
 

@@ -23,7 +23,7 @@ def check_columns(name: str, columns: Sequence[OwnColumn]) -> None:
         raise Refusal(_("A table needs a key. Choose another first, under “Change the table”."))
     if sum(column.is_time for column in live) > 1:
         raise Refusal(_("Only one column can date the rows."))
-    has_currency = any(each.role == Role.CURRENCY for each in (*live, *(shipped.fields if shipped else ())))
+    has_currency = any(c.role == Role.CURRENCY for c in live) or bool(shipped and shipped.field_with(Role.CURRENCY))
     for column in live:
         if fault := _fault_of(column, columns, has_currency):
             raise Refusal(fault % {"column": column})

@@ -206,6 +206,8 @@ def _column(sheet: Sheet, label: Piece | None, first: Piece, limits: Limits, ear
         columns = [subject.by_name[earlier.filters[0].field]]
     elif _are_years(limits) and (is_equal or (first.text not in ("over", "under") and "than" not in first.text)):
         columns = _dated_by_a_flag(sheet) or sheet.years or sheet.times
+    elif unit == "%" and any(sheet.columns(piece, sheet.is_quantity) for piece in sheet.unused("column")):
+        columns = []  # "10% of the value" is a share of that
     elif unit:
         columns = [column for column in sheet.quantities if fits(column, unit) or column.unit == unit]
         columns = columns or (column_called("price", subject) if is_currency(unit) else [])

@@ -18,7 +18,7 @@ from asking.tables.labels import columns_in, rows_in
 from asking.tables.pieces import COMPARISONS, Piece, cut, names_the_rows
 from asking.tables.results import bind_results
 from asking.tables.sheet import NotPlain, Sheet
-from asking.tables.vocabulary import ALIKE, PieceKind, word_class
+from asking.tables.vocabulary import ALIKE, WIDER, PieceKind, word_class
 from asking.tagging import Tagged
 from asking.tagging.directory import PART
 from asking.tagging.words import CLEAR
@@ -51,7 +51,7 @@ def propose(tagged: Tagged, caller: Caller, before: Memory) -> Found:
     evidence = {subject: _evidence(tagged, subject) for subject in tables}
     likeliest = sorted((s for s in tables if evidence[s]), key=lambda subject: -evidence[subject])[:_MOST_TRIED]
     sheets = [_sheet(tagged, subject, caller) for subject in likeliest]
-    named = [sheet for sheet in sheets if any(map(names_the_rows, sheet.pieces))]
+    named = list(filter(_nouns, sheets))
     last = before.frames[-1] if before.frames else None
     may_follow = last and last.about in tables and (_points_back(tagged) or not named)
     if last and may_follow and (found := _found(_sheet(tagged, last.about, caller), before)).proposals:
@@ -85,6 +85,20 @@ def _sheet(tagged: Tagged, subject: Subject, caller: Caller) -> Sheet:
         return Sheet(tagged, subject, caller, whole, Frame(subject=subject.name))  # it may narrow the rows
     pieces = [piece for piece in whole if piece not in aside]
     return Sheet(tagged, subject, caller, pieces, Frame(subject=subject.name), list(notes))
+
+
+def _nouns(sheet: Sheet) -> list[range]:
+    """Where the table is named: alone, or within a column's name such as "contract value"."""
+    pieces = [piece for piece in sheet.pieces if piece.kind in ("rows", "column")]
+    stretches = [range(*at) for at, fit in rows_in(sheet.tagged.tokens, sheet.subject).items() if fit >= WIDER]
+    return [
+        each
+        for each in stretches
+        if any(
+            p.start <= each.start and each.stop <= p.end and (p.kind == "rows" or len(each) < p.end - p.start)
+            for p in pieces
+        )
+    ]
 
 
 def _points_back(tagged: Tagged) -> bool:
@@ -144,15 +158,15 @@ def _is_beyond_the_grammar(sheet: Sheet) -> bool:
 
 
 def _is_named_alone(sheet: Sheet) -> bool:
-    shipped = set[int]()
-    for tag in (
-        tag for tag in sheet.tagged.tags if tag.sense.kind in ("hint", "field", "flag") and tag.sense.weight >= CLEAR
-    ):
-        subject = SUBJECTS[tag.sense.subject]
-        is_a_rival = not subject.is_own and any(p.start < tag.end and tag.start < p.end for p in sheet.unused("rows"))
-        if is_a_rival and site.has_rows(sheet.caller.user, subject):
-            shipped.update(range(tag.start, tag.end))
-    return any(names_the_rows(p) and not shipped.issuperset(range(p.start, p.end)) for p in sheet.pieces)
+    def is_shipped_too(noun: range) -> bool:
+        tags = (tag for tag in sheet.tagged.tags if tag.start <= noun.start and noun.stop <= tag.end)
+        senses = (
+            tag.sense for tag in tags if tag.sense.kind in ("hint", "field", "flag") and tag.sense.weight >= CLEAR
+        )
+        rivals = (SUBJECTS[sense.subject] for sense in senses)
+        return any(not rival.is_own and site.has_rows(sheet.caller.user, rival) for rival in rivals)
+
+    return not all(map(is_shipped_too, _nouns(sheet)))
 
 
 def _read(sheet: Sheet) -> None:

@@ -2,6 +2,7 @@
 
 from asking.grammar.frames import Rank
 from asking.tables.figures import Figure, aggregates, in_unit
+from asking.tables.labels import column_called
 from asking.tables.ordering import Ordering, ordering
 from asking.tables.pieces import Piece, names_the_rows
 from asking.tables.sheet import NotPlain, Sheet
@@ -203,7 +204,12 @@ def _is_no_group(sheet: Sheet, label: Piece) -> bool:
 def _asked_by_word(sheet: Sheet) -> list[str]:
     """ "Who" and "where" ask for a party and a place."""
     name = sheet.subject.name_of
-    options = {"who": name(Role.PARTY), "where": name(Entity.LOCATION), "when": "day" if sheet.subject.time else ""}
+    owners = [column.name for column in column_called("owner", sheet.subject)]
+    options = {
+        "who": name(Role.PARTY) or next(iter(owners), ""),
+        "where": name(Entity.LOCATION),
+        "when": "day" if sheet.subject.time else "",
+    }
     return [options[piece.kind] for piece in sheet.asks("who", "where", "when") if options[piece.kind]][:1]
 
 

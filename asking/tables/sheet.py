@@ -123,4 +123,4 @@ class Sheet:
         return bool(piece) and (piece.text.endswith(("ed", "ing")) or piece.text in word_class("irregular_verbs"))  # type: ignore[union-attr]
 
     def is_had(self, piece: Piece) -> bool:
-        return not word_class("has").isdisjoint(piece.lead)
+        return not word_class("has").isdisjoint(piece.lead) and "been" not in piece.lead

@@ -24,6 +24,8 @@ _OPPOSITE: dict[str, Op] = {"gt": "lte", "gte": "lt", "lt": "gte", "lte": "gt", 
 
 def fits(field: Field, unit: str) -> bool:
     """Whether a value of this field can be given in this unit or currency."""
+    if unit == "%":
+        return field.unit == unit
     if is_currency(unit) or field.is_money:
         return field.is_money and is_currency(unit)
     return bool(find_unit(unit, field.quantity)) if field.quantity else bool(field.unit_attr and find_unit(unit))

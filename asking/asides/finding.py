@@ -188,8 +188,8 @@ def _occasion(message: Message, occasion: Tag, question: Stretch) -> set[int]:
     noun = _with_its_description(message, occasion)
     earlier = [i for i in reversed(range(min(noun) - _LONGEST_OCCASION, min(noun))) if i in question]
     opening = next((i for i in earlier if message.opens([i], "opens_a_purpose")), None)
-    if opening is None or opening in tokens_of(message.tags(question, "document")):  # "according to the report"
-        return set()
+    if opening is None or opening in tokens_of(message.tags(question, "document", "all_time")):
+        return set()  # "according to the report", "cost to date vs AFE"
     lead = list(range(opening, min(noun)))
     elsewhere = [i for i in question if i not in noun and i not in lead]
     is_needed = message.keys(lead, "value", "period") or (message.keys(lead) and not message.has_a_subject(elsewhere))

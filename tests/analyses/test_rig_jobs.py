@@ -104,6 +104,8 @@ def costs(user):
         (["average time to close a work order"], "1.6 days"),
         (["deferred oil in August", "how much from workovers?"], "70 bbl"),
         (["deferred oil in August", "without the workovers"], "5 bbl"),
+        (["JTI-03 spend to date against its AFE"], "USD 270,000 left"),
+        (["drilling cost of JTI-02", "and per metre?"], "333.33 USD/m"),
         (["NPT on the JTI-01 workover"], "24 hours"),
         (["which wells went over AFE"], "USD 345,000 in all"),
         (["ROP on JTI-01"], "10.42 m/h: 1,500 m in 144 hours"),
@@ -197,3 +199,7 @@ def test_a_well_s_page_lists_its_jobs(admin_client):
 def test_the_depth_of_a_workover_was_not_drilled(tmp_path):
     load(tmp_path, "drilling_events", "well_id,start_time,event_type,depth (m)\nOLD-01,2025-05-09 00:00,Workover,900\n")
     assert [row["drilled"] for row in table_of(ask("metres drilled in May"))["rows"]] == [1200]
+
+
+def test_no_breakdown_is_foretold():
+    assert ask("when will BP-55 break down again")["outcome"] == "declined"

@@ -33,7 +33,6 @@ _NOUN = 3  # the evidence that a table's own name is, where a column's is up to 
 _LEAD_TO_A_FIGURE = (*COMPARISONS, "between", "number", "max", "min", "most", "least", "frequent", "fewest")
 _HARMLESS: tuple[PieceKind, ...] = (
     *("rows", "and", "which", "who", "where", "when", "list", "exists", "details", "distinct", "split", "current"),
-    *("equals", "both"),
 )
 
 
@@ -209,7 +208,7 @@ def _pass_over_verbs(sheet: Sheet) -> None:
 
 def _is_idle(piece: Piece) -> bool:
     """A filler that had another reading, for which no step had a use."""
-    return piece.is_light and piece.kind in ("by", "each", "or", "amount", "unit", "between", "contains", "same")
+    return piece.is_light and piece.kind in ("by", "each", "or", "amount", "unit", "between", "contains")
 
 
 def _edited(sheet: Sheet, before: Memory) -> Frame:

@@ -16,7 +16,7 @@ _EXTREMES = (Agg.MAX, Agg.MIN)
 def bind_results(sheet: Sheet) -> None:
     frame, order = sheet.frame, ordering(sheet)
     figures = aggregates(sheet)
-    frame.group_by = _groups(sheet)
+    frame.group_by = _groups(sheet, has_figures=bool(figures))
     figures += [Figure(sheet.subject.by_name[name], agg) for name, agg in frame.paired.items()]
     figures += _amounts(sheet, figures, order)
     labels = _labels(sheet)
@@ -29,13 +29,14 @@ def bind_results(sheet: Sheet) -> None:
         _as_rows(sheet, order, labels)
 
 
-def _groups(sheet: Sheet) -> list[str]:
+def _groups(sheet: Sheet, has_figures: bool) -> list[str]:
     found = []
     for cue in sheet.unused("each", "by", "every"):
         label = cue if cue.kind == "every" else sheet.beside(cue, 1, "distinct", past_used=True)
         if label and label.kind == "rows":
             sheet.use(cue)  # "each ship", unless it is "each ship type"
             label = following if (following := sheet.free(label, 1, "column")) and not following.lead else None
+            found += _row_names(sheet) if has_figures and not label else []
         while label and not label.used and label.kind in ("column", "bucket", "every"):
             sheet.use(cue, label)
             found.append(_group_name(sheet, label))
@@ -43,6 +44,14 @@ def _groups(sheet: Sheet) -> list[str]:
             label = sheet.beside(link, 1) if link and link.text != "," else None
             label = label if label and not label.lead and not sheet.columns(label, sheet.is_quantity) else None
     return list(dict.fromkeys(found))
+
+
+def _row_names(sheet: Sheet) -> list[str]:
+    """ "The total revenue of each company" is by the companies' names."""
+    names = [column.name for column in sheet.subject.fields_with(Role.FULL_NAME)]
+    if not names:
+        raise NotPlain
+    return names
 
 
 def _group_name(sheet: Sheet, label: Piece) -> str:
@@ -123,6 +132,13 @@ def _is_a_condition(sheet: Sheet, label: Piece) -> bool:
     if sheet.asks("who", "when", "where", "amount") or sheet.frame.has("amount") or sheet.frame.thresholds:
         return False
     is_said_of_them = sheet.is_a_verb(label) or not word_class("predicates").isdisjoint(label.lead)
+    is_after_the_rows = any(map(names_the_rows, earlier)) and earlier[-1].kind != "and"
+    if (
+        is_after_the_rows
+        and word_class("leads_to_more").intersection(label.lead)
+        and word_class("points_back").isdisjoint(label.lead)
+    ):
+        return True  # "employees in a department that ..."
     follows_the_rows = (
         bool(earlier) and earlier[-1].kind in ("rows", "who", "which") and any(map(names_the_rows, earlier))
     )

@@ -109,7 +109,8 @@ class Sheet:
         """The column that an adjective such as "cheapest" implies."""
         if isinstance(piece.value, Field):
             return piece.value
-        for label in piece.scale.labels if piece.scale else ():
+        earned = ("salary",) if not {"make", "makes", "making"}.isdisjoint(piece.lead) else ()
+        for label in piece.scale.labels if piece.scale else earned:
             if found := [column for column in column_called(label, self.subject) if self.is_quantity(column)]:
                 return self.one_of([column for column in found if column.is_stored] or found, piece)
         return None

@@ -2,6 +2,7 @@
 
 from asking.grammar.reading import HARMLESS
 from asking.tagging import Tagged
+from asking.tagging.tags import Tag
 from asking.tokens import grammar
 from domains.catalog import SUBJECTS
 
@@ -26,10 +27,8 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
     """An editing verb in the imperative. "Change in oil" and "change that to barrels" ask for none."""
     tokens = tagged.tokens
     for tag in (tag for tag in tagged.tags if tag.sense.kind in ("edit", "edit_to")):
-        if any(
-            t.start == tag.start and t.sense.kind == "field" and SUBJECTS[t.sense.subject].is_own for t in tagged.tags
-        ):
-            continue  # a column may be called Email
+        if _is_a_column(tagged, tag):
+            continue
         at = tag.start
         while at and tokens[at - 1].text in grammar("before_an_imperative"):
             at -= 1
@@ -58,3 +57,10 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
         if "unit" not in targets and not (is_follow_up and becomes - tag.end <= 2):
             return True
     return False
+
+
+def _is_a_column(tagged: Tagged, verb: Tag) -> bool:
+    """A column of the site's own may be called Email."""
+    senses = (tag.sense for tag in tagged.tags if tag.start == verb.start and tag.sense.kind == "field")
+    labels = (SUBJECTS[s.subject].label("en", s.field) for s in senses if SUBJECTS[s.subject].is_own)
+    return any(label.casefold().split()[0] == tagged.tokens[verb.start].text for label in labels if verb.start)

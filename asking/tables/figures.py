@@ -98,8 +98,12 @@ def aggregates(sheet: Sheet) -> list[Figure]:
             continue
         cues = [cue]
         while (other := sheet.beside(cues[-1], 1, "and")) and other.kind in AGGS and not other.used:
+            if other.kind != "sum" and "of" in other.lead:
+                raise NotPlain  # "the average of the highest prices"
             cues.append(other)
         sheet.use(*cues)
+        if cues[1:] and cues[-1].kind == "sum" and not sheet.free(cues[-1], -1, "and"):
+            cues.pop()  # "the average total cost" is one figure
         for figure in _listed_after(sheet, cues[-1]) or _implied(sheet, cue, found):
             is_of_a_column = figure.column and figure.agg != Agg.DISTINCT
             found += [Figure(figure.column, AGGS[each.kind]) for each in cues] if is_of_a_column else [figure]

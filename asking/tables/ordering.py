@@ -117,6 +117,8 @@ def _is_an_aggregate(sheet: Sheet, cue: Piece) -> bool:
     label = sheet.beside(cue, step, "and", "count", "rows", *AGGS)
     if cue.kind in AGGS and sheet.last and sheet.last.aggs and not any(sheet.unused("column", "rows", "which", "who")):
         return True  # "and the maximum?"
+    if "their" in cue.lead and not sheet.free(cue, -1, "and"):
+        raise NotPlain  # "the types with their highest price" ranks nothing
     if sheet.free(sheet.free(cue, 1, "count"), 1, "rows"):
         return False
     if cue.kind not in AGGS or not label or label.kind != "column" or not sheet.columns(label, is_ordered):

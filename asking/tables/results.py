@@ -197,6 +197,8 @@ def _as_groups(sheet: Sheet, figures: list[Figure], order: Ordering | None, labe
     if order and order.limit and frame.group_by and order.by.column and not order.by.agg:  # the top row of each group
         extreme = Agg.MAX if order.descending else Agg.MIN
         figures = [Figure(order.by.column, extreme)] if not sheet.is_series else figures
+        is_of_rows = order.cue and any(names_the_rows(p) and p.start < order.cue.start for p in sheet.pieces)
+        asked = asked or (_row_names(sheet) if is_of_rows and not sheet.is_series else [])
         order = order if asked else None
     _set_figures(sheet, figures)
     if order and order.limit and frame.group_by and asked:

@@ -118,7 +118,11 @@ class Sheet:
     def asks(self, *kinds: PieceKind) -> list[Piece]:
         """Such question words, where they open or close the question and so are no relative pronouns."""
         ends = (self.pieces[0], self.pieces[-1]) if self.pieces else ()
-        return [piece for piece in self.unused(*kinds) if piece in ends or self.free(piece, -1, "and")]
+        return [
+            piece
+            for piece in self.unused(*kinds)
+            if piece in ends or (piece.kind != "who" and self.free(piece, -1, "and"))
+        ]
 
     def is_a_verb(self, piece: Piece | None) -> bool:
         return bool(piece) and (piece.text.endswith(("ed", "ing")) or piece.text in word_class("irregular_verbs"))  # type: ignore[union-attr]

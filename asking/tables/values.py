@@ -37,6 +37,8 @@ def on_patterns(sheet: Sheet) -> list[Condition]:
             cue.used = cue.kind == "contains" and bool(sheet.beside(cue, 1))  # "contain at least two employees"
             continue
         usual = sheet.subject.fields_with(Role.FULL_NAME) or sheet.subject.fields_with(Role.DESCRIPTION)
+        if found and sheet.beside(cue, -1, "and", "or", "not") is found[-1].last:
+            usual = [sheet.subject.by_name[found[-1].filters[0].field]]
         column = sheet.column(label, _holds_words) or sheet.one_of(usual, cue)
         if not column:
             raise NotPlain
@@ -65,7 +67,7 @@ def _sought(sheet: Sheet, cue: Piece) -> tuple[list[Piece], str]:
         words.append(following)
     at = words[-1].end + any(token.text == "is" for token in tokens[words[-1].end : words[-1].end + 1])
     is_a_letter = at < len(tokens) and tokens[at].is_word and len(tokens[at].raw) == 1
-    if is_a_letter and (words[-1].kind == "letter" or tokens[at].raw.isupper()):
+    if is_a_letter and (words[-1].kind != "contains" or tokens[at].raw.isupper()):
         return [*words[1:], *(p for p in sheet.pieces if p.start == at)] or words, tokens[at].raw
     if not following or not (following.kind in ("quote", "value", "unknown") or cue.kind in ("starts", "ends")):
         return [], ""

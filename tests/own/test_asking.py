@@ -64,6 +64,8 @@ ANSWERS = {
     "Who wrote Night Ferry?": "author Tom Elm",
     "Which authors have both poetry and travel books?": "Ida Pine 3; Tom Elm 2. In all: 5",
     "Which authors have no travel books?": "by author: Rani Oak 1.",
+    "Which author has only one book?": ": Rani Oak 1.",
+    "What is the total price of each book?": "Slow Kettle 30; Night Ferry 15",
     "Number of books by year": "year 2004: 2",
     "How many books by Ida Pine? >> and by Tom Elm?": "There are 2 books with author Tom Elm",
     "average price of poetry >> and the maximum?": "is 9.5",
@@ -81,7 +83,12 @@ ANSWERS = {
     "Oil by pad in September": "Cedar 120 bbl; Maple 45 bbl",
     "How much oil did K-1 produce in September?": "120 bbl",
 }
-NOT_ANSWERED = ("How many books were stolen?", "Which books have the best pages?", "Findings that are urgent")
+NOT_ANSWERED = (
+    "How many books were stolen?",
+    "Which books have the best pages?",
+    "Findings that are urgent",
+    "Titles of books in a genre that has a title starting with Q",
+)
 
 
 @pytest.fixture

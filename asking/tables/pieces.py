@@ -154,7 +154,11 @@ def _of_operators(tagged: Tagged, subject: Subject) -> Iterator[Option]:
 
 def _of_labels(tagged: Tagged, subject: Subject) -> Iterator[Option]:
     columns, rows = columns_in(tagged.tokens, subject), rows_in(tagged.tokens, subject)
-    fillers = {(tag.start, tag.end) for tag in tagged.tags if tag.sense == Sense("filler")}
+    fillers = {
+        (tag.start, tag.end)
+        for tag in tagged.tags
+        if tag.sense == Sense("filler") and len(tagged.tokens[tag.start].text) < 4
+    }
     columns = {at: fits for at, fits in columns.items() if at not in fillers or max(fits.values()) == SAME}
     for stretch, fits in columns.items():
         yield _LABEL if max(fits.values()) == SAME else _PART_OF_A_LABEL, Piece(*stretch, "column", columns=fits)

@@ -14,11 +14,11 @@ from asking.tagging.periods import period_tags
 from asking.tagging.quantities import quantity_tags
 from asking.tagging.spelling import mend
 from asking.tagging.tags import Tag
-from asking.tagging.words import lexicon
+from asking.tagging.words import STRONG, lexicon
 from asking.tokens import Token, clean, spell_out, tokenize, vocabulary
 from core.caller import Caller
 from core.formats import Lang
-from domains.catalog import split_words
+from domains.catalog import SUBJECTS, split_words
 
 
 @dataclass
@@ -63,7 +63,18 @@ def tag(
     tagged.tags = find_all()
     if _mend_spelling(tagged):
         tagged.tags = find_all()
+    tagged.tags = _without_unnamed_tables(tagged.tags, caller)
     return tagged
+
+
+def _without_unnamed_tables(tags: list[Tag], caller: Caller) -> list[Tag]:
+    """A question that names shipped records reads as it would without the own tables that it does not name."""
+    named = {t.sense.subject for t in tags if t.sense.kind in ("hint", "flag") and t.sense.weight >= STRONG}
+    unnamed = {name for t in tags if (name := t.sense.subject) and name not in named and SUBJECTS[name].is_own}
+    shipped = (SUBJECTS[name] for name in named if not SUBJECTS[name].is_own)
+    if unnamed and any(site.has_rows(caller.user, subject) for subject in shipped):
+        return [tag for tag in tags if tag.sense.subject not in unnamed]
+    return tags
 
 
 @cache

@@ -15,10 +15,11 @@ from asking.replies import Confidence, Parsed, Replies
 from asking.tokens import say
 from core.phrases import listed
 from core.refusals import Refusal
-from domains.catalog import SUBJECTS
+from domains.catalog import SUBJECTS, Kind
 from mcp_router.tools.queries import query_in
 
 CLOSE_EXAMPLE = 0.8  # a question this like an example's wording means what it does, whatever the grammar reads
+_ELLIPTICAL = 6  # tokens
 
 
 def decide(replies: Replies) -> Parsed:
@@ -43,6 +44,8 @@ def decide(replies: Replies) -> Parsed:
     proposals = [*close, *read, *(proposal for proposal in matched if proposal not in close)]
     trials = [Trial(proposal, check(tagged, proposal, before.routes)) for proposal in proposals]
     trials, failure = _with_own_tables(replies, trials, failure)
+    if trials and all(_strays_to_an_own_column(replies, trial.proposal) for trial in trials):
+        trials, failure = [], Unclear("follows_records")
     passed = [trial.proposal for trial in trials if not trial.faults]
     if documents.asks_who_is_responsible(tagged) and not any(p.by != "grammar" for p in passed[:1]):
         parsed = replies.from_documents([], replies.plain("declined", say(tagged.lang, "who_not_recorded")))
@@ -74,6 +77,16 @@ def _with_own_tables(
 
 def _has_a_pronoun(proposal: Proposal) -> bool:
     return any(frame.has("that") for frame in proposal.frames)
+
+
+def _strays_to_an_own_column(replies: Replies, proposal: Proposal) -> bool:
+    """After a question on orders, "which department?" is about those, though only an own table has departments."""
+    last, subject = replies.before.frames[-1:], SUBJECTS.get(_subject_of(proposal))
+    if not (last and subject) or subject is last[0].about or len(replies.tagged.tokens) > _ELLIPTICAL:
+        return False
+    senses = [tag.sense for tag in replies.tagged.tags if tag.sense.subject == subject.name]
+    fields = [subject.by_name.get(sense.field) for sense in senses]
+    return bool(fields) and all(field and field.own and field.kind in (Kind.CATEGORY, Kind.NAME) for field in fields)
 
 
 def _leans_on_the_last(proposal: Proposal, alone: Reading) -> bool:

@@ -129,7 +129,8 @@ class Outline:
 def measured_by(query: Query) -> list[Field]:
     """The fields whose figures or dates a query gives. A list of rows has them all."""
     if not query.measures:
-        return list(query.about.fields)
+        asked = {measure.name for measure in query.show}
+        return [f for f in query.about.fields if not query.about.is_own or not f.compute or f.name in asked]
     names = [each.name for each in query.measures] + [term.name for each in query.measures for term in each.terms]
     return [query.about.by_name[name] for name in names if name in query.about.by_name]
 

@@ -87,6 +87,8 @@ NOT_ANSWERED = (
     "How many books were stolen?",
     "Which books have the best pages?",
     "Findings that are urgent",
+    "How long is a finding valid?",
+    "oil in September >> which author the most",
     "Titles of books in a genre that has a title starting with Q",
 )
 

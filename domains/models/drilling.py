@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from core.fields import ExactCharField
 from domains.keys import NAME_LENGTH
@@ -77,7 +78,7 @@ class DrillingEvent(Interval, Extensible):
 class DrillingJob(Record, Extensible):
     """The drilling of a well, or a workover, with its plan. Its events are the well's that start within its dates."""
 
-    job_id = ExactCharField(_("job"), max_length=NAME_LENGTH, unique=True)
+    job_id = ExactCharField(pgettext_lazy("drilling", "job"), max_length=NAME_LENGTH, unique=True)
     well = models.ForeignKey(Well, models.PROTECT, related_name="drilling_jobs", verbose_name=_("well"))
     type = category_field(_("type"))
     rig = link_field("domains.Rig", _("rig"), "drilling_jobs")

@@ -14,6 +14,7 @@ from django.urls import path, reverse
 from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from core.access import can
 from core.admin import stale
@@ -192,7 +193,7 @@ class DefinitionsAdmin(ReadOnlyAdmin):
         self._open(request, name, changing_it=True)
         done = get_object_or_404(DefinitionChange, subject=name, pk=pk)
         edits = [] if hasattr(done, "undone_by") else changing.undoing(done)
-        return self._asking(request, name, edits, {"title": _("Undo")}, undoes=pk)
+        return self._asking(request, name, edits, {"title": pgettext_lazy("a change", "Undo")}, undoes=pk)
 
     def _asking(
         self, request: Any, name: str, edits: list[Edit], context: dict[str, Any], undoes: int | None = None

@@ -8,7 +8,7 @@ from asking.tables.pieces import Piece, names_the_rows
 from asking.tables.sheet import NotPlain, Sheet
 from asking.tables.vocabulary import word_class
 from domains.catalog import Agg, Entity, Field, Kind, Role
-from domains.query.spec import COUNT, owners_of
+from domains.query.spec import COUNT, is_bucket, owners_of
 
 _EXTREMES = (Agg.MAX, Agg.MIN)
 
@@ -111,7 +111,10 @@ def _is_all_of_them(sheet: Sheet, label: Piece) -> bool:
 def _labels(sheet: Sheet) -> list[Piece]:
     """The columns that are asked for. A word that only seemed to name one is passed over."""
     labels = list(sheet.unused("column", "bucket"))
-    asked = [label for label in labels if not (label.is_light and sheet.is_a_verb(label))]
+    dating = [sheet.subject.by_name.get(sheet.subject.time)] if any(map(is_bucket, sheet.frame.group_by)) else []
+    verbs = (label for label in labels if sheet.is_a_verb(label))
+    idle = [label for label in verbs if label.is_light or sheet.columns(label) == dating]  # "hired in each month"
+    asked = [label for label in labels if label not in idle]
     if any(_is_a_condition(sheet, label) for label in asked):
         raise NotPlain
     sheet.use(*labels)

@@ -40,6 +40,15 @@ class Memory(BaseModel):
             return cls()
         return memory if all(frame.subject in SUBJECTS for frame in memory.frames) else cls()
 
+    @property
+    def names(self) -> list[str]:
+        """Those that the last answer picked out, or else that its question was about."""
+        if not self.frames:
+            return []
+        last = self.frames[-1]
+        members = self.focus.members or {f.field: list(map(str, f.values)) for f in last.filters if f.op == "in"}
+        return [name for field, names in members.items() if last.about.entity_of(field) for name in names]
+
     def open_to(self, user: User) -> "Memory":
         """Without the questions about what this user may not read, and the names that their answers picked out."""
         frames = [frame for frame in self.frames if site.may_read(user, frame.about)]

@@ -134,7 +134,8 @@ class Replies:
     def _add_documents(self, parsed: Parsed, frame: Frame) -> None:
         routes = parsed.plan.routes
         query = query_in(routes[0]) if len(routes) == 1 else None
-        parsed.is_backed_by_documents = bool(query and site.lacks(query, self.caller))
+        is_of_the_next = any(tag.sense.kind == "upcoming" for tag in self.tagged.tags)  # which a passage cannot know
+        parsed.is_backed_by_documents = bool(query and not is_of_the_next and site.lacks(query, self.caller))
         if parsed.is_backed_by_documents:
             words = tuple(word for name in frame.measures for word in frame.about.words_for(name))
             parsed.demands = Demands(words, periods=frame.periods, names_the_period=True)

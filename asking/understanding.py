@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 from asking import choices, examples, smalltalk
+from asking.carrying import in_full
 from asking.deciding import decide
 from asking.memory import Memory
 from asking.production_days import align_days, on_the_production_day
@@ -11,6 +12,7 @@ from asking.replies import Parsed, Replies
 from asking.tagging import Tagged, tag
 from asking.tokens import say
 from asking.verified.matching import verified
+from asking.writing_out import written_out
 from core.caller import Caller
 from core.formats import Lang
 from mcp_router.plans import DOCUMENTS, Plan, Route
@@ -35,10 +37,16 @@ def _read(question: str, caller: Caller, memory: dict[str, Any], lang: Lang | No
     tagged = tag(question, caller, lang, before.lang, day)
     if before.pending and (completed := choices.completed(before.pending, tagged)):
         question, tagged = completed, tag(completed, caller, lang or before.lang, day=day)
+    if (whole := written_out(tagged, before)) != tagged.text:
+        question, tagged = whole, tag(whole, caller, tagged.lang, day=day)
     read = _understood(tagged, caller, before)
+    if longer := in_full(tagged, read.trials, before):
+        carried = _understood(tag(longer, caller, tagged.lang, day=day), caller, Memory())
+        read = read if carried.outcome or DOCUMENTS in carried.subjects else carried
     passed = [trial.proposal for trial in read.trials if not trial.faults]
+    follows_up = read.tagged not in (None, tagged) or any(proposal.follows_up for proposal in passed)
     # A verified "by cause" must not take the place of that follow-up.
-    parsed = verified(tagged, caller, needs_a_slot=any(proposal.follows_up for proposal in passed)) or read
+    parsed = verified(tagged, caller, needs_a_slot=follows_up) or read
     parsed.question, parsed.trials = question, read.trials
     parsed.other_plans = _other_plans(parsed, [proposal.routes for proposal in passed])
     return parsed

@@ -42,6 +42,7 @@ class Question:
         self.tagged, self.lang = tagged, tagged.lang
         self.remarks = {i for remark in proposal.remarks for i in remark}
         self.aside = self.remarks | _for_the_documents(tagged, proposal)
+        self.wording = proposal.example
         self.vouched = set(proposal.effects)
         self.is_planned_by_a_model = proposal.by == "model"  # whose word does not make a count a date
         self.asked = [i for i in range(len(tagged.tokens)) if i not in self.aside]

@@ -14,7 +14,7 @@ from domains.catalog import Role
 
 def narrowing_remarks(case: Case) -> list[Fault]:
     question = case.question
-    words = {*_divisions(case), *_what_is_looked_at(case), *tokens_of(_unapplied(case))}
+    words = {*_divisions(case), *_what_is_looked_at(case), *tokens_of(_unapplied(case)), *tokens_of(_wanted(case))}
     return [fault("remark", "may_narrow", question.tagged, words)] if words else []
 
 
@@ -66,6 +66,21 @@ def _unapplied(case: Case) -> Iterator[Tag]:
     for tag in _tags_in_remarks(question, "period") if not (plan.periods or is_one_record) else ():
         is_ahead = tag.sense.value.is_ahead_of(question.tagged.today)
         if not (is_ahead or question.tags("all_time", "current") or _is_about_an_occasion(question, tag.start)):
+            yield tag
+
+
+def _wanted(case: Case) -> Iterator[Tag]:
+    """A comparison with another name or period, or a measure that somebody wants, is a part of the question."""
+    question = case.question
+    tags = _tags_in_remarks(question)
+    unapplied = [tag for tag in tags if is_key(tag) and not holds(case, tag)]
+    for cue in (tag for tag in tags if tag.sense.kind == "compare" and not case.has("comparison")):
+        others = [tag for tag in unapplied if tag.start >= cue.end and tag.start in question.sentence_of(cue.start)]
+        yield from [cue, *others] if others else ()
+    applied = tokens_of(tag for tag in tags if tag.sense.subject and holds(case, tag))
+    for tag in (tag for tag in unapplied if tag.sense.kind == "field" and tag.sense.subject in case.plan.subjects):
+        is_wanted = any(each.sense.kind == "wish" and each.start in question.sentence_of(tag.start) for each in tags)
+        if is_wanted and tag.start not in applied and not _is_about_an_occasion(question, tag.start):
             yield tag
 
 

@@ -70,11 +70,19 @@ def _of_query(query: Query) -> Iterator[str]:
         yield from ("trend", "date") if is_bucket(name) else _of_field(subject.by_name[name])
     if query.bucket and query.having:
         yield "duration"  # the days or hours in which something held
-    if subject.field_with(Role.DUE_DATE) or subject.field_with(Role.PLAN):
+    if (subject.field_with(Role.DUE_DATE) and not _is_dated_by_the_past(query)) or subject.field_with(Role.PLAN):
         yield "ahead"
     if query.compare_with and query.group_by:
         yield "contributions"
     yield from (trait for role, trait in _OF_ROLES.items() if subject.name_of(role) in used_by(query))
+
+
+def _is_dated_by_the_past(query: Query) -> bool:
+    """An action may fall due in the future, but none is raised there."""
+    subject = query.about
+    field = subject.by_name.get(query.period.field or subject.time) if query.period else None
+    may_lie_ahead = field and (field.role == Role.DUE_DATE or subject.words["fields"][field.name].get("ahead"))
+    return bool(field and field.is_stored and not may_lie_ahead)
 
 
 def _of_figures(query: Query) -> Iterator[str]:

@@ -7,7 +7,8 @@ from asking.composing.telling import Row, Telling
 from core import formats
 from core.formats import tidy
 from core.phrases import listed
-from domains.catalog import Agg
+from domains.analyses.common import local_day
+from domains.catalog import Agg, Purpose
 from domains.query import Query, describe, shaping
 from domains.query.figures import effective_agg
 from domains.query.spec import COUNT, is_bucket
@@ -221,6 +222,8 @@ def _periods(telling: Telling) -> list[str]:
         comparable = []
     else:
         texts = []
+    if len(pairs) == 1 and comparable and (by_day := _by_the_day(telling, pairs[0], names)):
+        return by_day
     for (before, after), name in comparable:
         key = "rose" if after[name] > before[name] else "fell" if after[name] < before[name] else "unchanged"
         earlier, later = (describe.period_text(p, telling.lang, True) for p in (query.period, *query.compare_with) if p)
@@ -244,6 +247,35 @@ def _periods(telling: Telling) -> list[str]:
     ):
         total = tidy(sum(row[first.column] for row in table.rows))
         texts.insert(1, telling.say("together", total=telling.value(table.rows[0], first.column, total)))
+    return texts
+
+
+def _by_the_day(telling: Telling, rows: list[Row], names: list[str]) -> list[str]:
+    """A part of a week falls short of a whole one whatever happened, so their daily averages are compared."""
+    query, subject = telling.query, telling.subject
+    periods = [period for period in (query.period, *query.compare_with) if period]
+    fields = [(subject.by_name.get(measure.name), measure) for measure in query.measures]
+    adds_up = all(field and effective_agg(field, measure) == Agg.SUM for field, measure in fields)
+    if not (subject.is_periodic and subject.purpose == Purpose.OUTPUT and adds_up) or query.share:
+        return []
+    last = local_day(telling.table.covers[1]) if telling.table.covers else None
+    spans = [(each.first_day, each.last_day) for each in periods if each.first_day and each.last_day]
+    if not last or len(spans) != 2 or not any(first <= last < end for first, end in spans):
+        return []
+    days = [(min(end, last) - first).days + 1 for first, end in spans]
+    if min(days) < 1 or days[0] == days[1]:
+        return []
+    earlier, later = (describe.period_text(period, telling.lang, True) for period in periods)
+    texts = []
+    for name in (name for name in names if _are_alike(telling, rows[0], rows[1], name)):
+        before, after = (row | {name: tidy(row[name] / n)} for row, n in zip(rows, days, strict=True))
+        key = "rose" if after[name] > before[name] else "fell" if after[name] < before[name] else "unchanged"
+        what = telling.say("per_day", what=telling.table.column(name).label if texts else telling.what(name))
+        values = {"before": telling.value(before, name), "after": telling.value(after, name)}
+        gap = _gap(telling, before, after, name)
+        texts.append(telling.say(key, what=what, gap=gap, earlier=earlier, later=later, **values))
+        totals = {"before": telling.value(rows[0], name), "after": telling.value(rows[1], name)}
+        texts.append(telling.say("totals_of_days", n_before=days[0], n_after=days[1], **totals))
     return texts
 
 

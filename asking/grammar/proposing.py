@@ -57,6 +57,11 @@ def _turns_to_output(reading: Reading) -> bool:
     return reading.subject.purpose == Purpose.LOSSES and reading.any("borrowed") and not reading.any("hint")
 
 
+def _turns_to_a_backlog(old: Frame, new: Frame) -> bool:
+    """After an analysis, "backlog?" asks for those rows, and not for the same figure of them."""
+    return bool(old.analysis) and any(new.about.role_of(each.field) == Role.UNFINISHED for each in new.filters)
+
+
 def _names_its_subject(sense: Sense) -> bool:
     """A noun or a rule does, and so does "downtime". "Oil" alone does not name the losses."""
     role = SUBJECTS[sense.subject].role_of(sense.field) if sense.subject in SUBJECTS else None
@@ -134,7 +139,7 @@ class Grammar:
         for old in reversed(self.before.frames):
             reading = assemble(self.tagged, self.places, old.about, self.caller, old)
             new = reading.frame
-            if followups.is_complete(new) or _turns_to_output(reading):
+            if followups.is_complete(new) or _turns_to_output(reading) or _turns_to_a_backlog(old, new):
                 continue
             is_of_no_other_subject = self.alone.evidence < ENOUGH_EVIDENCE or self.alone.subject is old.about
             if reading.leftovers and new.has("follow", "only") and is_of_no_other_subject:

@@ -39,6 +39,7 @@ def name_tags(text: str, tokens: list[Token], known: Directory, user: User) -> l
             fields[domain_of(subject, field)].append((subject, field))
 
     mentions, may_name_wells = mentions_in(text, tokens, known), site.may_know(user, Entity.WELL)
+    mentions = [mention for mention in mentions if not _is_a_wells_product(mention, mentions, tokens)]
     named = {(m.start, m.end) for m in mentions if m.domain in known.of_names and m.closeness > PART}
     found = list(_record_numbers(text, tokens, readable, user, named))
     for mention in mentions:
@@ -52,6 +53,18 @@ def name_tags(text: str, tokens: list[Token], known: Directory, user: User) -> l
             found += (Tag(*span, Sense("value", match, subject.name, field.name, weight)) for span in spans)
         found += linked_tags(mention, tokens, readable, known, may_name_wells)
     return sensors.narrowed(found, tokens, known)
+
+
+def _is_a_wells_product(mention: Mention, mentions: list[Mention], tokens: list[Token]) -> bool:
+    """ "MRB-1 gas" is what that well produced, though a sensor is called MRB1_GAS."""
+    last = tokens[mention.end - 1]
+    if mention.entity != Entity.TAG or last.glued:
+        return False
+    senses = [sense for sense in lexicon().book.entries.get((last.text,), ()) if sense.kind == "field"]
+    outputs = [sense for sense in senses if SUBJECTS[sense.subject].purpose == Purpose.OUTPUT]
+    is_a_product = any(sense.field in SUBJECTS[sense.subject].summary for sense in outputs)
+    wells = [(other.start, other.end) for other in mentions if other.entity == Entity.WELL]
+    return is_a_product and (mention.start, mention.end - 1) in wells
 
 
 def _is_a_well_or_field(mention: Mention, mentions: list[Mention], tokens: list[Token]) -> bool:

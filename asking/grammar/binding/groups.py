@@ -5,6 +5,7 @@ from typing import Literal
 from asking.cues import Cue
 from asking.grammar.reading import RANK_CUES, Reading, Span
 from asking.tagging.tags import Sense
+from asking.tokens import grammar
 from domains.catalog import Kind
 from domains.units import Quantity
 
@@ -73,7 +74,7 @@ def _is_a_bucket(reading: Reading, span: Span, name: str, use: Use) -> bool:
     if name in ("hour", "minute"):
         before = reading.beside(span, -1)
         return bool((before and before.text in _EACH) or (use == "by" and reading.subject.trusted))
-    if span.get("unit") and _measures_time(reading, use):
+    if span.get("unit") and _measures_time(reading, span, use):
         return False
     if use or reading.any(*RANK_CUES, "latest", "earliest", "gt", "lt", "zero", "list"):
         return True
@@ -85,12 +86,14 @@ def _is_a_bucket(reading: Reading, span: Span, name: str, use: Use) -> bool:
     return False
 
 
-def _measures_time(reading: Reading, use: Use) -> bool:
+def _measures_time(reading: Reading, span: Span, use: Use) -> bool:
     """ "How many days of NPT" is a duration, where "on how many days was there NPT" counts them."""
     if reading.subject.is_series or not any(field.quantity == Quantity.DURATION for field in reading.subject.fields):
         return False
     if use == "count":
-        return reading.spans[0].text != "on" and not reading.any("distinct")
+        link = " ".join(token.text for token in reading.tagged.tokens[span.end : span.end + 3])
+        is_days_with = any(f"{link} ".startswith(f"{words} ") for words in grammar("after_counted_days"))
+        return reading.spans[0].text != "on" and not (is_days_with or reading.any("distinct"))
     return not use and not reading.any(*RANK_CUES)
 
 

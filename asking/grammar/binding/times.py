@@ -150,6 +150,8 @@ def _periods(
     reading: Reading, when: When, clocks: list[Clock], beside: list[Period], calendar: Calendar, is_alone: bool
 ) -> list[Period]:
     today, (ahead, has_time, zone) = reading.tagged.today, calendar
+    if beside and _means_a_year_earlier(reading, when, beside[-1]):
+        return [shifted(beside[-1], "year")]
     if when.previous:
         if beside:
             return [shifted(beside[-1], when.previous, 1 if when.forwards else -1)]
@@ -171,6 +173,15 @@ def _periods(
     ]
 
 
+def _means_a_year_earlier(reading: Reading, when: When, beside: Period) -> bool:
+    """ "May against last year" is against last May, and the year so far against as much of the last."""
+    today, first, last = reading.tagged.today, beside.first_day, beside.last_day
+    is_last_year = when == When(Point(fixed=calendar_unit("year", today, -1)))
+    is_a_part = bool(first and last and first.year == last.year == today.year and (last.month, last.day) != (12, 31))
+    compares = reading.any("compare") or reading.frame.has("compare")
+    return is_last_year and is_a_part and compares and not (reading.any("mean") or reading.frame.aggs)
+
+
 def _compares_times(reading: Reading, when: When) -> bool:
     """Whether "from 2014 to 2015" names two periods, which it does when nothing else is compared."""
     is_from_a_day = when.left and (when.left.day or (when.left.fixed and when.left.fixed[0] == when.left.fixed[1]))
@@ -185,13 +196,16 @@ def _compares_times(reading: Reading, when: When) -> bool:
 
 def completed(whens: list[When], earlier: list[Period]) -> list[When]:
     """In "January vs February 2010" both are of 2010, and so is a February that follows that question."""
-    dated = [point for when in whens for point in (when.right, when.left) if point and point.month]
+    named = [point for when in whens for point in (when.right, when.left) if point and point.month]
+    dated = list(named)
     if earlier and (day := earlier[-1].first_day):
         dated.append(Point(day.year, day.month))
 
     def complete(point: Point | None, among: list[Point]) -> Point | None:
         for other in among if point and not point.fixed and not point.strictly_past else ():
-            point = point and point.like(other)
+            is_the_same = point and other.year and (point.month, point.day) == (other.month, other.day)
+            if not (is_the_same and other in named):  # "May against May last year"
+                point = point and point.like(other)
         return point
 
     done = []

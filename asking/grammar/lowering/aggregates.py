@@ -137,7 +137,13 @@ class _Aggregate:
         if (self.counts and not self.count_of) or self._averages_a_count():
             names = names or self._beside_a_count(aggs)
             return [*names, COUNT] if rank else [COUNT, *names]
-        return names or self._unnamed(aggs)
+        return names or ([COUNT] if self._counts_days_with_rows() else self._unnamed(aggs))
+
+    def _counts_days_with_rows(self) -> bool:
+        """A log's quiet days are groups too, and must not be counted."""
+        return is_bucket(self.count_of) and not (
+            self.subject.is_series or self.frame.thresholds or self.frame.has("not")
+        )
 
     def _averages_a_count(self) -> bool:
         """ "Average incidents per month"."""
@@ -227,7 +233,8 @@ class _Aggregate:
             having.append(threshold.model_copy(update={"field": measure.column}))
         asks_which = (self.rollup == Agg.COUNT or self.frame.which) and (self.draft.names or self.frame.has("noun"))
         is_open = not (having or self.rank or self.draft.periods[1:])
-        if is_open and self.subject.is_periodic and asks_which and self._adds_up(measures[0]):
+        asks_if_any = self.subject.is_periodic and asks_which and self._adds_up(measures[0])
+        if is_open and (asks_if_any or self._counts_days_with_rows()):
             return [Filter(field=measures[0].column, op="gt", values=[0])]  # "which wells produced"
         return having
 

@@ -1,0 +1,92 @@
+"""A fragment that turns to other records, as "and flaring?" does, asked again with the last names and period."""
+
+from asking.asides.message import is_key
+from asking.checking.outline import Outline
+from asking.checking.question import Question
+from asking.checking.traits import traits_of
+from asking.memory import Memory
+from asking.proposals import Trial
+from asking.tagging import Tagged
+from asking.tagging.tags import Tag
+from asking.tokens import say
+from core.phrases import listed
+from domains.catalog import SUBJECTS, Kind, Subject
+from domains.query.describe import period_text
+
+_FRAGMENT = 3  # words
+_FRAGMENT_OF_THE_SAME_TOPIC = 6
+_MOST_NAMES = 5
+_OF_THE_PRESENT = {"unfinished", "some_statuses", "latest"}
+
+
+def in_full(tagged: Tagged, trials: list[Trial], before: Memory) -> str | None:
+    """None if the question stands alone, or if its plan has kept all that it should."""
+    if not trials or not before.frames or before.was_unanswered:
+        return None
+    trial = next((each for each in trials if not each.faults), trials[0])
+    plan, question = Outline.of(trial.proposal.routes), Question(tagged, trial.proposal)
+    has_dropped = any(fault.rule == "follow_up" for fault in trial.faults)
+    if not (has_dropped or _is_a_fragment(question, trial, plan, before)):
+        return None
+    is_of_now = not _OF_THE_PRESENT.isdisjoint(traits_of(plan, tagged.today)) or bool(question.tags("current"))
+    is_a_failed_edit = trial.proposal.follows_up and bool(before.frames[-1].analysis)  # it has the names, to no use
+    names = "" if _has_names(plan) and not is_a_failed_edit else _names(question, plan, before, is_of_now)
+    is_in_force = not has_dropped and any(map(_runs_until_a_date, plan.subjects.values()))
+    period = "" if is_of_now or is_in_force else _period(question, before, bool(names) or has_dropped)
+    if not (names or (period and not plan.periods)):
+        return None
+    start = max((tag.end for tag in question.tags("and", "follow") if tag.start == 0), default=0)
+    asked = tagged.text[tagged.tokens[start - 1].end if start else 0 :].strip("?., ")
+    return " ".join(filter(None, [asked, names, period]))
+
+
+def _is_a_fragment(question: Question, trial: Trial, plan: Outline, before: Memory) -> bool:
+    if trial.proposal.follows_up and not (trial.faults and before.frames[-1].analysis):
+        return False
+    if (
+        question.tags("afresh", "all_time")
+        or question.phrases("widens")
+        or any(s.lists for s in plan.subjects.values())
+    ):
+        return False
+    if any(is_key(tag) and (tag.sense.kind == "period" or _is_a_name(tag)) for tag in question.tags("period", "value")):
+        return False
+    last = before.frames[-1].about
+    topic = {last.name, last.words.get("borrows")} - {None}
+    is_related = any(not topic.isdisjoint((each.name, each.words.get("borrows"))) for each in plan.subjects.values())
+    words = sum(token.is_word for token in question.tagged.tokens)
+    return words <= (_FRAGMENT_OF_THE_SAME_TOPIC if is_related and last.name not in plan.subjects else _FRAGMENT)
+
+
+def _runs_until_a_date(subject: Subject) -> bool:
+    """As a contract does, which is not about the year in which it began."""
+    return subject.is_own and any(entry.get("ahead") for entry in subject.words["fields"].values())
+
+
+def _is_a_name(tag: Tag) -> bool:
+    field = SUBJECTS[tag.sense.subject].by_name[tag.sense.field]
+    return bool(field.entity) or field.kind == Kind.ID
+
+
+def _has_names(plan: Outline) -> bool:
+    is_across = any(subject.entity_of(name) for subject in plan.subjects.values() for name in plan.groups)
+    return is_across or plan.looks_up_a_record or any(each.entity for each in plan.conditions)
+
+
+def _names(question: Question, plan: Outline, before: Memory, is_of_now: bool) -> str:
+    """ "Late orders?" is about the last vendor, but starts afresh after a well."""
+    last = before.frames[-1]
+    entities = {last.about.entity_of(condition.field) for condition in last.filters} - {None}
+    is_shared = any(subject.field_for(entity) for subject in plan.subjects.values() for entity in entities if entity)
+    if (is_of_now and not is_shared) or not 0 < len(before.names) <= _MOST_NAMES:
+        return ""
+    return say(question.lang, "for_names", names=listed(before.names, question.lang))
+
+
+def _period(question: Question, before: Memory, is_sure: bool) -> str:
+    """One day is too little to go by: "TRIR?" after yesterday's oil is a new question."""
+    periods = before.frames[-1].periods
+    if len(periods) != 1 or question.tags("period") or not periods[0].is_whole_days:
+        return ""
+    is_one_day = periods[0].first_day == periods[0].last_day
+    return period_text(periods[0], question.lang, True) if is_sure or not is_one_day else ""

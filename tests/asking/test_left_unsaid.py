@@ -1,0 +1,98 @@
+"""What people leave out or part from its fellow, and what they ask that no record tells."""
+
+from datetime import UTC, date, datetime
+
+import pytest
+
+from domains.models import Production, Reading, Signal, Well
+from tests.asking.company import oil
+from tests.asking.talking import converse, figure_of, query_for, table_of
+
+pytestmark = pytest.mark.usefixtures("company")
+
+
+def days_of(query):
+    return sorted((period.first_day, period.last_day) for period in (query.period, *query.compare_with))
+
+
+@pytest.mark.parametrize("question", ["May oil last year", "May oil of A12 in 2024", "minyak Mei Kenari tahun lalu"])
+def test_a_month_may_stand_apart_from_its_year(engineer, question):
+    assert days_of(query_for(question, engineer)) == [(date(2024, 5, 1), date(2024, 5, 31))]
+
+
+@pytest.mark.parametrize(
+    "question", ["May gas this year against May last year", "May gas vs last year", "gas Mei dibanding Mei tahun lalu"]
+)
+def test_a_month_is_compared_with_the_same_month(engineer, question):
+    assert days_of(query_for(question, engineer)) == [(date(year, 5, 1), date(year, 5, 31)) for year in (2024, 2025)]
+
+
+@pytest.fixture
+def family(db):
+    for n, name in enumerate(["MRB-N01", "MRB-N02", "MRB-N10"], 1):
+        Production.objects.create(
+            well=Well.objects.create(name=name), date=date(2025, 3, 10), gas_sm3=n, gas_unit="Sm³"
+        )
+
+
+@pytest.mark.parametrize("tail", ["N02", "02"])
+def test_a_name_may_be_given_by_its_tail(engineer, family, tail):
+    assert query_for(f"gas of MRB-N01 and {tail} in March", engineer).filters[0].values == ["MRB-N01", "MRB-N02"]
+    assert figure_of(converse(engineer, "gas of MRB-N01 in March", f"and {tail}?")) == 2
+
+
+def test_a_day_is_no_tail(engineer, family):
+    assert query_for("gas of MRB-N01, 10 March", engineer).filters[0].values == ["MRB-N01"]
+
+
+def test_a_wells_gas_is_not_its_sensor(engineer, family):
+    Reading.objects.create(
+        signal=Signal.objects.create(name="MRBN01_GAS"), ts_utc=datetime(2025, 3, 10, tzinfo=UTC), value=77
+    )
+    assert figure_of(converse(engineer, "MRB-N01 gas on 10 March")) == 1
+
+
+def test_a_fragment_about_other_records_keeps_the_name_and_the_period(engineer):
+    reply = converse(engineer, "oil of B07 in October", "how much NPT?")
+    assert "B07" in reply["understood"] and "October 2025" in reply["understood"]
+
+
+def test_a_backlog_after_a_well_is_a_new_question(administrator):
+    assert "There are 2 " in converse(administrator, "oil of B07 in October", "open work orders?")["answer"]
+
+
+def test_a_part_of_a_month_is_compared_by_the_day(engineer):
+    answer = converse(engineer, "oil of A12 this month vs last month")["answer"]
+    assert answer.startswith("Per day, oil production of WELL_A12 rose by 1 Sm³")
+    assert f"{oil('WELL_A12', 10):,} Sm³ and 2,220 Sm³, over 31 and 20 days" in answer
+
+
+@pytest.mark.parametrize("question", ["how many days with NPT in October", "on how many days was there NPT in October"])
+def test_days_with_events_are_counted(engineer, question):
+    assert table_of(converse(engineer, question))["rows"][0]["groups"] == 3
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "how could we cut the NPT on A12",
+        "can we increase the oil of D02",
+        "what do you think about Kenari",
+        "what if A12 has NPT",
+        "what time do work orders close",
+    ],
+)
+def test_records_give_no_advice(administrator, question):
+    assert converse(administrator, question)["outcome"] in ("clarify", "declined")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "It looked rather weak versus D02 to my eye. Oil of A12 in March?",
+        "The auditor needs water as evidence. Oil of A12 in March?",
+    ],
+)
+def test_a_remark_that_asks_for_more_is_not_set_aside(engineer, question):
+    reply = converse(engineer, question)
+    assert reply["outcome"] == "clarify" or "background" not in reply["answer"]

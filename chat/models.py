@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy as _
 from core.access import can
 from core.fields import ExactCharField
 from core.models import User
-from domains.catalog import SUBJECTS
 
 LEASE = timedelta(seconds=15)
 
@@ -128,6 +127,13 @@ class Review(Turn):
         default_permissions = ("view", "change")
 
 
+def may_read_all(user: User, subjects: list[str]) -> bool:
+    """A retired table is no subject any longer, and keeps its audience."""
+    from domains.own.loading import model_of  # which needs every model to be loaded
+
+    return all(can(user, "view", model_of(name)) for name in subjects)
+
+
 class VerifiedQuestion(models.Model):
     """A wording and what a user says that it means. Once it is approved, it is answered so for everyone."""
 
@@ -174,9 +180,8 @@ class VerifiedQuestion(models.Model):
         """Its plan and its answers hold names and figures, so it shows only to those who may read its subjects."""
         if not can(user, "view", cls):
             return cls.objects.none()
-        closed = {name for name, subject in SUBJECTS.items() if not can(user, "view", subject.model)}
-        rows = cls.objects.values_list("pk", "subjects") if closed else ()
-        return cls.objects.exclude(pk__in=[pk for pk, subjects in rows if closed.intersection(subjects)])
+        rows = cls.objects.values_list("pk", "subjects")
+        return cls.objects.exclude(pk__in=[pk for pk, subjects in rows if not may_read_all(user, subjects)])
 
 
 class Pin(models.Model):

@@ -3,16 +3,16 @@
 import threading
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Generic, TypeVar
 
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.http import HttpRequest
 from django.utils.deprecation import MiddlewareMixin
 
 from core.models import Generation
 
 T = TypeVar("T")
+_WITHOUT_THE_DATABASE = ("/healthz", "/readyz", "/metrics")  # these answer when it does not
 
 
 def bump(name: str) -> None:
@@ -37,14 +37,19 @@ class Cached(Generic[T]):
         self._name = name
         self._build = build
         self._lock = threading.Lock()
-        self._held: tuple[str, T] | None = None
+        self._held: tuple[list[str], T] | None = None
 
     def get(self) -> T:
-        mark = current(self._name)
+        # A request that is under way at a change builds from the old definitions, and that must not outlast them.
+        marks = [current(self._name), *(other._built_for for other in FOLLOWED if other is not self)]
         with self._lock:
-            if self._held is None or self._held[0] != mark:
-                self._held = (mark, self._build())
+            if self._held is None or self._held[0] != marks:
+                self._held = (marks, self._build())
             return self._held[1]
+
+    @property
+    def _built_for(self) -> str:
+        return held[0][0] if (held := self._held) else ""
 
     def forget(self) -> None:
         self._held = None
@@ -55,12 +60,11 @@ FOLLOWED: list[Cached[None]] = []  # built for what they do to the process, whic
 
 def catch_up() -> None:
     """Call it as a request, a job or a command starts, and never inside a transaction that writes."""
-    with suppress(DatabaseError):  # the work itself will say what is wrong with the database
-        for followed in FOLLOWED:
-            followed.get()
+    for followed in FOLLOWED:
+        followed.get()
 
 
 class CatchUpMiddleware(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> None:
-        if not request.path.rstrip("/").endswith(("/healthz", "/readyz")):  # which must not wait for the database
+        if not request.path.rstrip("/").endswith(_WITHOUT_THE_DATABASE):
             catch_up()

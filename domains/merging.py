@@ -18,7 +18,7 @@ from domains.journal.rows import Action, Step
 from domains.journal.settling import Clash, absorb, settle
 from domains.keys import is_same_uwi, uwi_key
 from domains.models import ChangeSet, Named, Signal, Well
-from domains.own.tables import referrers
+from domains.own.tables import referrers, title_for
 
 
 @transaction.atomic
@@ -74,7 +74,7 @@ def _move(model: Any, link: str, duplicate: Named, kept: Named, user: Person, ch
     if not rows.exists():
         return
     if not can(user, "change", model):
-        raise Forbidden(_("You may not change %(kind)s.") % {"kind": model._meta.verbose_name_plural})
+        raise Forbidden(_("You may not change %(kind)s.") % {"kind": title_for(user, model)})
     for page in pages(_with_twins(rows, link, kept)):
         ledger = Ledger(model)
         for row in ledger.load(page):

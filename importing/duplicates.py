@@ -90,4 +90,7 @@ class Folder:
             elif target.kind == Kind.TEXT and not target.max_length:
                 texts.setdefault(name, {values[name]: None})[row.values[name]] = None
                 values[name] = "; ".join(filter(None, texts[name]))
+            elif target.own and row.values[name] not in (values[name], None, ""):
+                message = _("Its %(field)s differs from that of the row that it is added to, and is not kept")
+                self.findings.warn(row.table, row.line, message % {"field": name})
         self.merged += 1

@@ -113,13 +113,16 @@ def title_money(titles: Sequence[str]) -> Money:
 
 def _own_measure(field: ImportField, layout: Layout, part: Column | str, given: str) -> Measure:
     """An own column is in its field's unit, unless an option or a changed header says otherwise."""
+    assert field.own
     written, is_as_kept = unit_written(field, part)
     if field.is_money:
         hints = [given] if given else [written, *_money_hints([*layout.grid.titles, layout.grid.sheet.name])]
-        if is_as_kept and field.currency and not given:  # whose currency a person may have corrected
+        # A person may have corrected the currency of its header, or of its first file. A later title may say another.
+        is_settled = bool(money_in(written).currency) or field.own.state == field.own.State.DRAFT
+        if is_as_kept and is_settled and field.currency and not given:
             return Measure(_money(replace(field, currency=""), part, hints, False).factor, currency=field.currency)
         return _money(field, part, hints, bool(given))
-    if stated := given or ("" if is_as_kept else written):
+    if stated := given or (field.own.unit_in_files if is_as_kept else written):
         check_convertible(field, part, stated)
     unit = unit_in(stated, field.quantity) or find_unit(field.unit) if field.quantity else None
     return Measure(unit.factor, unit) if unit else Measure()

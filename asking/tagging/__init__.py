@@ -63,8 +63,15 @@ def tag(
     tagged.tags = find_all()
     if _mend_spelling(tagged):
         tagged.tags = find_all()
-    tagged.tags = _without_unnamed_tables(tagged.tags, caller)
+    tagged.tags = _without_unnamed_tables(_without_closed_tables(tagged.tags, caller), caller)
     return tagged
+
+
+def _without_closed_tables(tags: list[Tag], caller: Caller) -> list[Tag]:
+    """An own table's words mean nothing to those who may not see it, or a reply would tell them of it."""
+    own = {name for tag in tags if (name := tag.sense.subject) and SUBJECTS[name].is_own}
+    closed = {name for name in own if not site.may_read(caller.user, SUBJECTS[name])}
+    return [tag for tag in tags if tag.sense.subject not in closed]
 
 
 def _without_unnamed_tables(tags: list[Tag], caller: Caller) -> list[Tag]:

@@ -16,14 +16,13 @@ from unfold.decorators import display
 
 from asking.verified.wordings import Wording
 from chat import verified
-from chat.models import VerifiedQuestion
+from chat.models import VerifiedQuestion, may_read_all
 from chat.pages.links import explore_url
 from chat.pages.requests import page_lang
-from core.access import can, visible
+from core.access import visible
 from core.admin.base import GatedAdmin
 from core.admin.navigation import Menu, Section
 from core.refusals import Refusal
-from domains.catalog import SUBJECTS
 from domains.query.describe import period_text
 
 State, Verdict = VerifiedQuestion.State, VerifiedQuestion.Verdict
@@ -133,8 +132,7 @@ class VerifiedQuestionAdmin(GatedAdmin):
             ]
         answers = [(_("The approved answer"), row.approved_answer)]
         if now := row.rerun_answer:
-            read = [SUBJECTS[name] for name in now["subjects"] if name in SUBJECTS]
-            is_open = all(can(request.user, "view", subject.model) for subject in read)
+            is_open = may_read_all(request.user, now["subjects"])
             answers.append((_("The answer at the last rerun"), now if is_open else None))
         return answers
 

@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.html import escape
 from django.utils.module_loading import import_string
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
@@ -52,7 +53,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     for section in Section:
         items = [
             {
-                "title": menu.title or capfirst(opts.verbose_name_plural),
+                "title": escape(menu.title or capfirst(opts.verbose_name_plural)),  # the theme prints it as HTML
                 "icon": menu.icon,
                 "link": reverse(menu.page or f"admin:{opts.app_label}_{opts.model_name}_changelist"),
                 **_badge(menu, request),

@@ -1,7 +1,11 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+PRIVATE_KINDS: set[str] = set()  # whose input and message quote what not all staff may read
 
 
 class Job(models.Model):
@@ -36,3 +40,8 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.pk}"
+
+    @classmethod
+    def rows_for(cls, user: Any) -> models.QuerySet["Job"]:
+        rows = cls.objects.all() if user.has_perm("core.view_job") else cls.objects.none()
+        return rows if user.is_superuser else rows.filter(~models.Q(kind__in=PRIVATE_KINDS) | models.Q(created_by=user))

@@ -92,7 +92,7 @@ class RecordForm(forms.ModelForm):
                 check(self)
 
 
-def _check_own_columns(form: RecordForm) -> None:
+def _check_own_columns(form: "RecordForm | BulkEditForm") -> None:
     own = [field.own for field in form.subject.fields if field.own]
     if not are_unchanged(own):
         form.add_error(None, _("The columns of this table were changed meanwhile. Start again."))
@@ -119,8 +119,12 @@ class BulkEditForm(forms.Form):
 
     def __init__(self, data: Any, subject: Subject, fields: list[Field]) -> None:
         super().__init__(data, initial={"field": "status"})
+        self.subject = subject
         self.fields["field"].choices = [(f.attr, label(subject, f.name)) for f in fields]  # type: ignore[attr-defined]
         self._named = {f.attr: subject.named_model(f.name) for f in fields if f.kind == Kind.NAME}
+
+    def clean(self) -> None:
+        _check_own_columns(self)
 
     def title_of(self, attr: str) -> Any:
         return dict(self.fields["field"].choices)[attr]  # type: ignore[attr-defined]

@@ -31,7 +31,7 @@ from domains.keys import name_key
 from domains.models import ChangeSet, OwnColumn, Record
 from domains.models.imports import can_import
 from domains.own.fields import own_with
-from domains.own.tables import referrers
+from domains.own.tables import referrers, title_for
 from domains.query.scope import Scope
 
 MAX_BULK_ROWS = 10_000  # each gets an entry in the history
@@ -80,7 +80,7 @@ class SourcedAdmin(JournalledAdmin):
         """Django's own lists every row, and posts each back as a form field."""
         if not (rows := self.selection(request, queryset)):
             return None
-        if in_use := self.uses(rows):
+        if in_use := self.uses(request, rows):
             text = _("Nothing was deleted, since other records refer to these: %(uses)s.") % {"uses": ", ".join(in_use)}
             self.message_user(request, text, messages.ERROR)
             return None
@@ -97,10 +97,10 @@ class SourcedAdmin(JournalledAdmin):
         self.offer_undo(request, _("Deleted %(rows)s.") % self.counted(rows), self.delete_rows(request, rows))
         return None
 
-    def uses(self, rows: list[Any]) -> list[str]:
+    def uses(self, request: Any, rows: list[Any]) -> list[str]:
         """The kinds of record that refer to these rows, and so forbid deleting them."""
         return [
-            str(model._meta.verbose_name_plural)
+            title_for(request.user, model)
             for model, relation in referrers(self.model)
             if relation.on_delete is models.PROTECT
             and model._base_manager.filter(Q((f"{relation.field.name}__in", rows))).exists()
@@ -108,7 +108,7 @@ class SourcedAdmin(JournalledAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Names the kinds of record in the way, where Django would list each of a million readings."""
-        if in_use := self.uses(list(objs)):
+        if in_use := self.uses(request, list(objs)):
             return [], {}, set(), [capfirst(kind) for kind in in_use]
         return super().get_deleted_objects(objs, request)
 

@@ -22,7 +22,7 @@ from domains.journal.names import NameKeeper
 from domains.journal.recording import take_turn
 from domains.journal.rows import GIVING, MERGING, Action, Row, Step
 from domains.journal.settling import Clash, part, settle
-from domains.models import RECORDS, ChangeSet, Layer, Named
+from domains.models import RECORDS, ChangeSet, DefinitionChange, Layer, Named, OwnRow
 from domains.models.base import Alias, Keyed, depth_of
 from domains.own.tables import model_called
 
@@ -74,6 +74,10 @@ def why_not_undo(change: ChangeSet) -> str:
         return _("It is undone already.")
     if change.action != ChangeSet.Action.MERGE:
         return ""
+    if _has_retyped_links(change):
+        return _(
+            "A column of an own table that held these names has changed its type since, and cannot tell them apart."
+        )
     kept, keys, blocking = str(change.details["kept"]), set(change.details["keys"]), []
     for later in ChangeSet.objects.filter(pk__gt=change.pk, undone_at=None).select_related("source"):
         used = later.names.get(change.model, {})
@@ -81,6 +85,14 @@ def why_not_undo(change: ChangeSet) -> str:
             blocking.append(later)
     message = _("Later changes built on the merged names, and must be undone first: %(changes)s.")
     return message % {"changes": first_of(blocking, 5)} if blocking else ""
+
+
+def _has_retyped_links(merge: ChangeSet) -> bool:
+    """Its rows were given the kept name as text, which the journal cannot trace to the merged one."""
+    tables = [model.definition.name for model in _layered_models(merge) if issubclass(model, OwnRow)]
+    later = DefinitionChange.objects.filter(subject__in=tables, made_at__gt=merge.made_at)
+    link = merge.row_model._meta.model_name
+    return any(edit["before"].get("type") == link for change in later for edit in change.edits)
 
 
 def undo(change: ChangeSet, user: Person) -> Outcome:

@@ -108,6 +108,8 @@ class OwnColumn(Definition):
     type = models.CharField(_("type"), max_length=10, choices=Type)
     # Of money, the currency: where it is blank, each row's is in the column whose role is the currency.
     unit = models.CharField(_("unit or currency"), max_length=20, blank=True)
+    # What its kept header means, once its figures have been converted: the files that come are as they were.
+    unit_in_files = models.CharField(_("unit in files"), max_length=20, blank=True)
     is_level = models.BooleanField(
         _("a level"), default=False, help_text=_("Such as a stock, a price or a percentage, which is never summed.")
     )

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from domains.catalog import SUBJECTS, Entity, Subject
 from domains.models import OwnColumn, OwnFormula, OwnTable
@@ -60,6 +61,11 @@ def _is_sound(subject: Subject) -> bool:
     if faults := faults_of(subject):
         logger.error("The definitions of %s are left out: %s.", subject.name, "; ".join(faults))
     return not faults
+
+
+def model_of(name: str) -> Any:
+    """Also of a retired table."""
+    return SUBJECTS.declared[name].model if name in SUBJECTS.declared else tables.model_for(name)
 
 
 def subject_with(name: str, drafts: Sequence[OwnColumn]) -> Subject:

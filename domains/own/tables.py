@@ -10,8 +10,10 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.utils.functional import lazy
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from core import groups
+from core.access import Person, can
 from domains.models.own import Definition, OwnColumn, OwnRow, OwnTable
 from domains.own.fields import field_for
 
@@ -89,6 +91,16 @@ def referrers(model: Any) -> list[tuple[Any, Any]]:
     """Each model whose rows may name this one's, with its relation. Own tables stand each for itself."""
     relations = model._meta.related_objects
     return [(m, r) for r in relations for m in (own_models() if r.related_model is OwnRow else [r.related_model])]
+
+
+def title_for(user: Person, model: Any) -> str:
+    """What a refusal calls the rows in the way. An own table is named only to those who may see it."""
+    title = str(model._meta.verbose_name_plural)
+    if not issubclass(model, OwnRow):
+        return title
+    if not can(user, "view", model):
+        return _("a table that only its groups and administrators see")
+    return _("%(table)s (retired)") % {"table": title} if model.definition.state == Definition.State.RETIRED else title
 
 
 def rights_to(table: OwnTable) -> dict[str, Permission]:

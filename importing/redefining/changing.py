@@ -13,9 +13,10 @@ from domains.journal.recording import take_turn
 from domains.models import DefinitionChange, OwnColumn, OwnTable
 from domains.models.own import Definition
 from domains.own import tables
+from domains.own.loading import model_of
 from importing.redefining.carrying import Carrier
 from importing.redefining.edits import Edit, edit
-from importing.redefining.planning import Plan, Stale, model_of
+from importing.redefining.planning import Plan, Stale
 
 State = Definition.State
 

@@ -6,7 +6,7 @@ from django.apps import apps
 from django.contrib.auth.models import Group
 from pydantic import BaseModel
 
-from domains.models import OwnTable
+from domains.models import OwnColumn, OwnTable
 from domains.models.own import Definition
 from domains.own import tables
 
@@ -68,6 +68,9 @@ def edit(definition: Definition, reading: Reading | None = None, **wanted: Any) 
             before={"state": Definition.State.RETIRED},
             after=wanted | {"state": Definition.State.IN_USE},
         )
+    if isinstance(definition, OwnColumn) and wanted.get("unit", definition.unit) != definition.unit:
+        is_converted = reading and reading.converts
+        wanted["unit_in_files"] = (definition.unit_in_files or definition.unit) if is_converted else ""
     names = [name for name, value in values_of(definition, wanted).items() if value != wanted[name]]
     for together in (AUDIENCE, *([TYPING] if model == "owncolumn" else [])):
         names += together if set(together) & set(names) else ()

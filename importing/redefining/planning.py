@@ -17,7 +17,8 @@ from domains.journal.columns import is_blank
 from domains.keys import id_key
 from domains.models import OwnColumn, OwnFormula, OwnTable
 from domains.models.own import Definition, new_attr
-from domains.own import formulas, loading, tables
+from domains.own import formulas, loading
+from domains.own.loading import model_of
 from importing.redefining import checks
 from importing.redefining.carrying import Move, held_in
 from importing.redefining.converting import MOMENTS, NUMBERS, Values, can_convert, holds_words, surveyed
@@ -26,11 +27,6 @@ from importing.redefining.edits import AUDIENCE, Edit, Reading, values_of
 State = Definition.State
 SHOWN_LOSSES = 200
 SHOWN_EXAMPLES = 5
-
-
-def model_of(name: str) -> Any:
-    """Also of a retired table."""
-    return SUBJECTS.declared[name].model if name in SUBJECTS.declared else tables.model_for(name)
 
 
 class Stale(Refusal):

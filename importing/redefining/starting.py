@@ -7,11 +7,13 @@ from django.utils import translation
 
 from core import jobs
 from core.models import Job, User
+from core.models.jobs import PRIVATE_KINDS
 from core.refusals import Refusal
 from importing.redefining.edits import Edit
 
 JOB = "redefine"
 MOST_ROWS_AT_ONCE = 10_000
+PRIVATE_KINDS.add(JOB)
 
 
 def is_large(model: Any) -> bool:

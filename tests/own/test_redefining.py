@@ -160,3 +160,11 @@ def test_formulas_block_a_retyping_and_follow_a_retiring(hauls):
         make("hauls", changing.bringing_back(definition("hauls", "double")))
     undo_change()
     assert result("hauls", measures=[{"name": "double"}]) == [{"double": 1020.5}]
+
+
+def test_a_merge_is_not_half_undone_after_its_link_has_changed_type(hauls):
+    merged = merge(Well.objects.get(name="K-1"), [Well.objects.get(name="K-2")], operator())
+    alter("hauls", "well", type="category")
+    with pytest.raises(Refusal, match="has changed its type since"):
+        undoing.undo(merged, operator())
+    assert Well.objects.count() == 1

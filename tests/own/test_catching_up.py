@@ -1,0 +1,42 @@
+"""Work that is under way when the definitions change, or that cannot learn of them."""
+
+from django.db import OperationalError
+
+from asking.tagging.directory import directory
+from core import generations
+from domains.admin.forms import BulkEditForm
+from domains.models import OwnColumn, OwnTable
+from domains.models.own import definitions_changed
+from tests.own.changes import alter
+from tests.own.tables import make_table
+
+
+def test_what_was_built_from_the_old_definitions_does_not_outlast_them(db, tmp_path):
+    hauls = make_table(tmp_path)
+    hauler = (hauls.model, hauls.by_name["hauler"].attr)
+    OwnColumn.objects.filter(name="hauler").update(state="retired")  # as by another process
+    definitions_changed()
+    assert hauler in directory.get().values
+    generations.catch_up()
+    assert hauler not in directory.get().values
+
+
+def test_no_request_is_served_from_definitions_that_could_not_be_renewed(client, administrator, monkeypatch):
+    def fail():
+        raise OperationalError("database is locked")
+
+    client.force_login(administrator)
+    client.raise_request_exception = False
+    definitions_changed()
+    with monkeypatch.context() as patched:
+        patched.setattr(OwnTable.objects, "all", fail)
+        assert client.get("/api/tools").status_code == 503
+    assert client.get("/api/tools").status_code == 200
+
+
+def test_a_bulk_edit_that_waited_for_a_retyping_is_not_saved(db, tmp_path):
+    hauls = make_table(tmp_path)
+    hauler = hauls.by_name["hauler"]
+    alter("hauls", "hauler", type="id")
+    form = BulkEditForm({"field": hauler.attr, "value": "Laut"}, hauls, [hauler])
+    assert "changed meanwhile" in str(form.errors)

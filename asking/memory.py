@@ -12,6 +12,7 @@ from core.models import User
 from domains.catalog import SUBJECTS
 from domains.query import Query, Table
 from mcp_router.plans import Route
+from mcp_router.tools.queries import query_in
 
 
 class Pending(BaseModel):
@@ -33,9 +34,11 @@ class Memory(BaseModel):
 
     @classmethod
     def read(cls, stored: dict[str, Any]) -> "Memory":
-        """A conversation outlives upgrades; what no longer fits is forgotten, and the next question stands alone."""
+        """A conversation outlives upgrades and columns; what no longer fits is forgotten, and the next stands alone."""
         try:
             memory = cls.model_validate(stored)
+            for route in memory.routes:
+                query_in(route)
         except ValidationError:
             return cls()
         return memory if all(frame.subject in SUBJECTS for frame in memory.frames) else cls()

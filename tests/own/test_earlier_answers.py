@@ -2,6 +2,7 @@
 
 import pytest
 
+from chat import pipeline
 from importing.redefining import changing
 from importing.redefining.edits import edit
 from tests.own.changes import alter, definition, make
@@ -34,3 +35,11 @@ def test_no_page_breaks(tmp_path, administrator):
         assert max(client.get(link).status_code for link in links) < 500
     assert "120.5 bbl" not in pinned(administrator, "2025-11-12")[0][1]
     assert talk(administrator, "and in October?").reply["outcome"] in ("clarify", "declined")
+
+
+def test_a_follow_up_on_a_retired_column_stands_alone(tmp_path, administrator):
+    make_table(tmp_path)
+    first = pipeline.ask("total load of hauls by hauler", administrator)
+    make("hauls", changing.retiring("hauls", definition("hauls", "load")))
+    reply = pipeline.ask("only September 2025", administrator, session_id=first["session_id"])
+    assert reply["outcome"] in ("clarify", "declined")

@@ -191,6 +191,7 @@ def guess_measure(guess: Guess, titles: Sequence[str], has_currencies: bool) -> 
     money = money_in(written)
     is_per = bool(re.search(r"/|\bper\b", written))
     is_money = phrase.head.type == Type.MONEY and not (written and money.scale == 1)
+    follows_the_title = not written and _is_of_any_figure(phrase)
     column.unit = (written or phrase.head.unit or phrase.first("unit") or "")[:20]
     if len(labels) > 1 or (is_money and has_currencies):
         column.type, column.unit = Type.MONEY, ""
@@ -198,10 +199,16 @@ def guess_measure(guess: Guess, titles: Sequence[str], has_currencies: bool) -> 
         column.type, column.unit = Type.MONEY, money.currency
     elif is_money and (currency := min(filter(find_currency, labels), default="") or title_money(titles).currency):
         column.type, column.unit = Type.MONEY, currency
+    elif follows_the_title and (currency := title_money(titles).currency):
+        column.type, column.unit = Type.MONEY, currency
     unit = find_unit(column.unit)
     is_share = column.unit == "%" or "per" in words_of(guess.title)
     is_gauged = bool(unit and (unit.is_rate or unit.quantities[0] == "pressure")) or column.unit.startswith("°")
     column.is_level = is_share or is_per or is_gauged or _says_level(phrase) or _are_years(guess)
+
+
+def _is_of_any_figure(phrase: Phrase) -> bool:
+    return bool(phrase.parts) and all(p.term and p.term.en[0] in listed("of_any_figure") for p in phrase.parts)
 
 
 def _says_level(phrase: Phrase) -> bool:

@@ -185,6 +185,14 @@ def test_a_workbook_as_people_save_it_and_the_next_months_in_another_unit(run):
         run("import_data", "fuel", {"Oct": october})
 
 
+def test_a_titles_currency_and_scale_hold_for_the_actual_beside_the_budget(run):
+    text = "Biaya pagar (dalam juta Rupiah)\n\nKode,Anggaran,Realisasi,Tiang\nP-1,12,5,40\nP-2,3,1,10\n"
+    run("add_table", "fences", text)
+    figures = [field for field in SUBJECTS["fences"].fields if field.kind == Kind.NUMBER and field.is_stored]
+    row = SUBJECTS["fences"].model.objects.first()
+    assert [(getattr(row, f.attr), f.unit) for f in figures] == [(12e6, "IDR"), (5e6, "IDR"), (40, "")]
+
+
 def test_groups_above_repeated_headers_and_units_below(run):
     rows = [["Day", "P-1", None, "P-2", None], [None, *["In", "Out"] * 2], [None, *["psi", "°C"] * 2]]
     run("add_table", "rounds", {"Sheet": [*rows, [date(2025, 9, 1), 1, 2, 3, 4]]})

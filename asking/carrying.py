@@ -10,11 +10,13 @@ from asking.tagging import Tagged
 from asking.tagging.tags import Tag
 from asking.tokens import say
 from core.phrases import listed
-from domains.catalog import SUBJECTS, Kind, Subject
+from domains.catalog import SUBJECTS, Entity, Kind, Subject
 from domains.query.describe import period_text
+from mcp_router.plans import Route
 
 _FRAGMENT = 3  # words
 _FRAGMENT_OF_THE_SAME_TOPIC = 6
+_SHORT_QUESTION = 10
 _MOST_NAMES = 5
 _OF_THE_PRESENT = {"unfinished", "some_statuses", "latest"}
 
@@ -30,7 +32,7 @@ def in_full(tagged: Tagged, trials: list[Trial], before: Memory) -> str | None:
         return None
     is_of_now = not _OF_THE_PRESENT.isdisjoint(traits_of(plan, tagged.today)) or bool(question.tags("current"))
     is_a_failed_edit = trial.proposal.follows_up and bool(before.frames[-1].analysis)  # it has the names, to no use
-    names = "" if _has_names(plan) and not is_a_failed_edit else _names(question, plan, before, is_of_now)
+    names = "" if _has_names(plan, before) and not is_a_failed_edit else _names(question, plan, before, is_of_now)
     is_in_force = not has_dropped and any(map(_runs_until_a_date, plan.subjects.values()))
     period = "" if is_of_now or is_in_force else _period(question, before, bool(names) or has_dropped)
     if not (names or (period and not plan.periods)):
@@ -43,11 +45,7 @@ def in_full(tagged: Tagged, trials: list[Trial], before: Memory) -> str | None:
 def _is_a_fragment(question: Question, trial: Trial, plan: Outline, before: Memory) -> bool:
     if trial.proposal.follows_up and not (trial.faults and before.frames[-1].analysis):
         return False
-    if (
-        question.tags("afresh", "all_time")
-        or question.phrases("widens")
-        or any(s.lists for s in plan.subjects.values())
-    ):
+    if question.tags("afresh") or question.phrases("widens") or any(s.lists for s in plan.subjects.values()):
         return False
     if any(is_key(tag) and (tag.sense.kind == "period" or _is_a_name(tag)) for tag in question.tags("period", "value")):
         return False
@@ -55,7 +53,23 @@ def _is_a_fragment(question: Question, trial: Trial, plan: Outline, before: Memo
     topic = {last.name, last.words.get("borrows")} - {None}
     is_related = any(not topic.isdisjoint((each.name, each.words.get("borrows"))) for each in plan.subjects.values())
     words = sum(token.is_word for token in question.tagged.tokens)
+    if words <= _SHORT_QUESTION and before.frames[-1].periods and _adds_up_all_time(question, plan):
+        return True
     return words <= (_FRAGMENT_OF_THE_SAME_TOPIC if is_related and last.name not in plan.subjects else _FRAGMENT)
+
+
+def _adds_up_all_time(question: Question, plan: Outline) -> bool:
+    """After a question about one month, few want every record there is without saying so."""
+    traits = traits_of(plan, question.tagged.today)
+    adds_up = bool(question.tags("count")) or all(query.measures for query in plan.results)
+    is_a_total = bool(plan.results) and adds_up and "all_time" in traits
+    return is_a_total and _OF_THE_PRESENT.isdisjoint(traits) and not question.tags("all_time", "current")
+
+
+def fits(routes: list[Route]) -> bool:
+    """Whether the longer question's plan may be taken. A name that is only looked for in text did not fit."""
+    plan = Outline.of(routes)
+    return bool(plan.subjects) and not any("contains" in each.filter.op for each in plan.conditions)
 
 
 def _runs_until_a_date(subject: Subject) -> bool:
@@ -68,16 +82,22 @@ def _is_a_name(tag: Tag) -> bool:
     return bool(field.entity) or field.kind == Kind.ID
 
 
-def _has_names(plan: Outline) -> bool:
-    is_across = any(subject.entity_of(name) for subject in plan.subjects.values() for name in plan.groups)
+def _has_names(plan: Outline, before: Memory) -> bool:
+    """Its own, or all of them: "which well?" stays within the last field, but not within the last well."""
+    groups = {subject.entity_of(name) for subject in plan.subjects.values() for name in plan.groups} - {None}
+    is_across = bool(groups) and (groups, _entities(before)) != ({Entity.WELL}, {Entity.FIELD})
     return is_across or plan.looks_up_a_record or any(each.entity for each in plan.conditions)
+
+
+def _entities(before: Memory) -> set[Entity]:
+    last = before.frames[-1]
+    fields = before.focus.members or [condition.field for condition in last.filters]
+    return {entity for name in fields if (entity := last.about.entity_of(name))}
 
 
 def _names(question: Question, plan: Outline, before: Memory, is_of_now: bool) -> str:
     """ "Late orders?" is about the last vendor, but starts afresh after a well."""
-    last = before.frames[-1]
-    entities = {last.about.entity_of(condition.field) for condition in last.filters} - {None}
-    is_shared = any(subject.field_for(entity) for subject in plan.subjects.values() for entity in entities if entity)
+    is_shared = any(subject.field_for(entity) for subject in plan.subjects.values() for entity in _entities(before))
     if (is_of_now and not is_shared) or not 0 < len(before.names) <= _MOST_NAMES:
         return ""
     return say(question.lang, "for_names", names=listed(before.names, question.lang))
@@ -86,7 +106,7 @@ def _names(question: Question, plan: Outline, before: Memory, is_of_now: bool) -
 def _period(question: Question, before: Memory, is_sure: bool) -> str:
     """One day is too little to go by: "TRIR?" after yesterday's oil is a new question."""
     periods = before.frames[-1].periods
-    if len(periods) != 1 or question.tags("period") or not periods[0].is_whole_days:
+    if len(periods) != 1 or question.tags("period", "all_time") or not periods[0].is_whole_days:
         return ""
     is_one_day = periods[0].first_day == periods[0].last_day
     return period_text(periods[0], question.lang, True) if is_sure or not is_one_day else ""

@@ -72,6 +72,11 @@ def _with_own_tables(
         is_read_alike = any(each.proposal.follows_up for each in own) and not is_shipped
         if (first.follows_up or is_shipped) and not (found.is_named or is_read_alike):
             return [*trials, *own], failure
+    nouns = {tag.sense.subject for tag in replies.tagged.tags if tag.sense.kind == "hint"}
+    stopped = [f.about for trial in trials if trial.faults for f in trial.proposal.frames if f.subject in nouns]
+    is_its_own = found.is_named or any(each.proposal.follows_up for each in own)
+    if not is_its_own and any(not subject.is_own and site.has_rows(user, subject) for subject in stopped):
+        return trials, failure  # what the check stopped about incidents is not asked of a table that refers to them
     return ([], found.doubt) if found.doubt else ([*own, *trials], failure)
 
 
@@ -96,6 +101,8 @@ def _leans_on_the_last(proposal: Proposal, alone: Reading) -> bool:
         return False
     if frame.has("follow") and not followups.is_complete(frame) and not proposal.follows_up:
         return True
+    if not (frame.periods or any(tag.sense.weight for tag in alone.tagged.tags)):
+        return True  # "who took the most barrels?" names no records
     is_slight = frame.has("that", "possessed") or alone.evidence < ENOUGH_EVIDENCE
     return is_slight and not (followups.is_complete(frame) or frame.filters or frame.periods)
 

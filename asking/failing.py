@@ -20,6 +20,7 @@ from core.refusals import NotRecorded
 from domains.catalog import SUBJECTS
 from domains.phrases import say as say_of_records
 
+_BARE_FOLLOW_UP = 2  # words: "already shipped?" is about the last answer
 _MONEY_SIGNS = ("USD", "IDR", "Rp", "$")
 _LIMITS: dict[str | int, str] = {
     "compare_with": "too_many_periods",
@@ -58,13 +59,23 @@ def _money_asked(tagged: Tagged) -> list[list[str]]:
 def failed_check(replies: Replies, trial: Trial) -> Parsed:
     frames = trial.proposal.frames
     asked_back = replies.asked_back(" ".join(dict.fromkeys(fault.message for fault in trial.faults)), frames)
-    return replies.from_documents(frames, asked_back) if documents.are_meant(replies.tagged) else asked_back
+    is_named = any(tag.sense.kind in ("title", "document") for tag in replies.tagged.tags)
+    has_a_topic = is_named or not trial.proposal.follows_up  # no passage is about "why did we miss?"
+    is_for_documents = has_a_topic and documents.are_meant(replies.tagged)
+    return replies.from_documents(frames, asked_back) if is_for_documents else asked_back
 
 
 def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | None = None) -> Parsed:
     """A question that records would answer gets a quotation only if that states the very figure."""
     tagged, frame = replies.tagged, reading.frame
     has_records = any(site.has_rows(replies.caller.user, subject) for subject in SUBJECTS.values())
+    if (
+        replies.before.frames
+        and frame.has("that")
+        and frame.has("count", "amount")
+        and not documents.are_named(reading)
+    ):
+        return otherwise or replies.asked_back(say(tagged.lang, "follows_records"), [])  # "how much did they cause?"
     if documents.are_meant(tagged) or not has_records:
         return replies.from_documents([frame] * bool(otherwise), otherwise)
     before = replies.before
@@ -75,6 +86,8 @@ def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | 
     ):
         key = "follows_a_failure" if before.was_unanswered else "follows_records"  # so no passage is about "it"
         return otherwise or replies.asked_back(say(tagged.lang, key), [])
+    if before.frames and not before.was_unanswered and sum(token.is_word for token in tagged.tokens) <= _BARE_FOLLOW_UP:
+        return otherwise or replies.asked_back(say(tagged.lang, "follows_records"), [])
     words = ", ".join(f"“{tagged.typed(run[0].start, run[-1].end)}”" for run in accounting.runs(reading))
     if documents.asks_how_things_stand(tagged) and not frame.periods:
         declined = replies.plain("declined", say(tagged.lang, "not_in_records", words=words or f"“{tagged.text}”"))

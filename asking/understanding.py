@@ -3,8 +3,7 @@
 from datetime import date
 from typing import Any
 
-from asking import choices, examples, smalltalk
-from asking.carrying import in_full
+from asking import carrying, choices, examples, smalltalk
 from asking.deciding import decide
 from asking.memory import Memory
 from asking.production_days import align_days, on_the_production_day
@@ -40,9 +39,9 @@ def _read(question: str, caller: Caller, memory: dict[str, Any], lang: Lang | No
     if (whole := written_out(tagged, before)) != tagged.text:
         question, tagged = whole, tag(whole, caller, tagged.lang, day=day)
     read = _understood(tagged, caller, before)
-    if longer := in_full(tagged, read.trials, before):
+    if longer := carrying.in_full(tagged, read.trials, before):
         carried = _understood(tag(longer, caller, tagged.lang, day=day), caller, Memory())
-        read = read if carried.outcome or DOCUMENTS in carried.subjects else carried
+        read = carried if carrying.fits(carried.plan.routes) else read
     passed = [trial.proposal for trial in read.trials if not trial.faults]
     follows_up = read.tagged not in (None, tagged) or any(proposal.follows_up for proposal in passed)
     # A verified "by cause" must not take the place of that follow-up.

@@ -15,7 +15,7 @@ from asking.tokens import chunks
 from domains.keys import loose_key
 
 _PARTS = re.compile(r"[^\W\d_]+|\d+")
-_LONGEST_GAP = 4  # tokens between a month and its year
+_LONGEST_GAP = 7  # tokens between a month and its year
 _SETS_APART = ("compare", "and", "or", "change", "fall", "rise", "share", "not", "between", "since", "gt", "lt")
 
 

@@ -47,7 +47,7 @@ def _is_elliptical(case: Case) -> bool:
     question = case.question
     if any(holds(case, tag) for tag in question.whole_tags("period", "all_time", "value")):
         return False
-    pronouns = [tag for tag in question.whole_tags("that") if question.has("pronoun", tag.start)]
+    pronouns = [tag for tag in question.whole_tags("that") if question.has("pronoun", tag.end - 1)]
     if pronouns or question.whole_tags("follow", "same_time") or any(tag.start == 0 for tag in question.tags("and")):
         return True
     has_a_noun = any(holds(case, tag) for tag in question.whole_tags("hint", "flag"))

@@ -23,7 +23,7 @@ def wrong_forms(case: Case) -> list[Fault]:
     subject = case.plan.label(lang)
     found = [
         fault("form", "wrong_form", question.tagged, words, form=say(lang, f"form_{form}"), subject=subject)
-        for rule in (_question_words, _when, _why, _how_many, _which, _by, _list)
+        for rule in (_question_words, _when, _why, _how_many, _days_without, _which, _by, _list)
         for form, words in rule(case)
         if not question.vouched.issuperset(words)
         or (question.is_planned_by_a_model and rule in (_question_words, _when))
@@ -124,6 +124,15 @@ def _how_many(case: Case) -> Wanted:
         is_a_split = any(tag.sense.kind == "split" for tag in case.question.at(cue.end))
         if not nouns and is_a_split and case.question.word(cue.end).endswith("s"):  # "breakdowns" are things
             yield "count", range(cue.start, cue.end + 1)
+
+
+def _days_without(case: Case) -> Wanted:
+    """ "Days without a trip in May" are counted within May, and not since its last trip."""
+    today = case.question.tagged.today
+    is_over = any(period.last_day and period.last_day < today for period in case.plan.periods)
+    for cue in case.question.tags("since_last") if is_over and case.has("latest") else ():
+        if case.question.word(cue.end - 1) in ("without", "tanpa"):
+            yield "count", range(cue.start, cue.end)
 
 
 def _is_counted(case: Case, noun: Tag) -> bool:

@@ -70,14 +70,18 @@ def _unapplied(case: Case) -> Iterator[Tag]:
 
 
 def _wanted(case: Case) -> Iterator[Tag]:
-    """A comparison with another name or period, or a measure that somebody wants, is a part of the question."""
+    """A comparison with something, a breakdown, or a measure that somebody wants is a part of the question."""
     question = case.question
     tags = _tags_in_remarks(question)
     unapplied = [tag for tag in tags if is_key(tag) and not holds(case, tag)]
-    for cue in (tag for tag in tags if tag.sense.kind == "compare" and not case.has("comparison")):
-        others = [tag for tag in unapplied if tag.start >= cue.end and tag.start in question.sentence_of(cue.start)]
-        yield from [cue, *others] if others else ()
     applied = tokens_of(tag for tag in tags if tag.sense.subject and holds(case, tag))
+    things = [*unapplied, *(tag for tag in tags if tag.sense.kind in ("field", "hint") and tag.start not in applied)]
+    for cue in (tag for tag in tags if tag.sense.kind == "compare" and not case.has("comparison")):
+        others = [tag for tag in things if cue.end <= tag.start < question.sentence_of(cue.start).stop]
+        yield from [cue, *others] if others else ()
+    for cue in () if case.has("groups", "rows") else _tags_in_remarks(question, "by"):
+        groups = [tag for tag in _tags_in_remarks(question, "field", "bucket") if tag.start == cue.end]
+        yield from [cue, *groups] if groups and question.has("distributes", cue.start) else ()
     for tag in (tag for tag in unapplied if tag.sense.kind == "field" and tag.sense.subject in case.plan.subjects):
         is_wanted = any(each.sense.kind == "wish" and each.start in question.sentence_of(tag.start) for each in tags)
         if is_wanted and tag.start not in applied and not _is_about_an_occasion(question, tag.start):

@@ -249,7 +249,8 @@ class Filling:
         for tag in (tag for tag in self.tagged.tags if ranks and tag.sense.kind == "number"):
             amount = tag.sense.value
             piece = next((p for p in self.match.rest if p.term and p.places == range(tag.start, tag.end)), None)
-            if piece and amount.is_whole and not amount.unit and 0 < amount.value <= MOST_RANKED:
+            is_a_time = any(t.sense.kind == "clock" and t.start <= tag.start < t.end for t in self.tagged.tags)
+            if piece and amount.is_whole and not (amount.unit or is_a_time) and 0 < amount.value <= MOST_RANKED:
                 return int(amount.value), [other for other in self.match.rest if other is not piece]
         return None, self.match.rest
 

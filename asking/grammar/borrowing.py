@@ -7,7 +7,7 @@ from asking.tagging.directory import Directory
 from asking.tagging.linked import carried
 from asking.tagging.names import filter_for, standing_for
 from core.caller import Caller
-from domains.catalog import Entity, Kind
+from domains.catalog import Entity, Kind, Role
 from domains.query import Filter, Period
 
 
@@ -18,12 +18,22 @@ def borrow(frame: Frame, source: Frame, known: Directory, caller: Caller, focus:
         _borrow_names(frame, source, known, caller, focus)
     if frame.has("follow", "that") and not frame.measures and frame.about.words.get("borrows") == source.subject:
         frame.measures = [name for name in source.measures if name in frame.about.by_name]  # "oil in May", "vs target"
+    if frame.has("follow") and frame.about is not source.about and frame.filters == frame.names:
+        frame.filters += _same_state(frame, source)
     has_a_time = frame.about.time and Entity.WELL not in (frame.about.lists, source.about.lists)
     if has_a_time and not frame.periods and not frame.has("all_time", "current"):
         means_the_picked_time = (frame.has("same_time") and not source.periods) or not focus.members
         periods = [focus.period] if focus.period and means_the_picked_time else source.periods
         frame.periods = [_fitted(period, frame, source) for period in periods]
     return frame
+
+
+def _same_state(frame: Frame, source: Frame) -> list[Filter]:
+    """After "late orders", "and work orders?" asks for the late ones."""
+    roles = {source.about.role_of(f.field) for f in source.filters if f.values == [True]}
+    names = [frame.about.name_of(role) for role in (Role.OVERDUE, Role.UNFINISHED) if role in roles]
+    is_bare = frame.filled <= {"filters", "periods", "wells", "pooled"}
+    return [Filter(field=name, values=[True]) for name in names if name and is_bare]
 
 
 def _borrow_names(frame: Frame, source: Frame, known: Directory, caller: Caller, focus: Focus) -> None:

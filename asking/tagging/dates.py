@@ -110,6 +110,7 @@ class When:
     mode: str = ""  # "since", "after", "before" or "until", where it is open at one end
     exact: tuple[datetime, datetime] | None = None  # counted from this very moment
     previous: str = ""  # "the week before": its unit
+    so_far: bool = False  # "the same period last year" ends where this one has got to
     forwards: bool = False  # "the week after"
     is_pair: bool = False  # "from 2014 to 2015" may be a range, or two periods to compare
 

@@ -63,7 +63,15 @@ class PeriodGrammar:
         for start, (end, number) in numbers_in_words(tokens).items():
             # "Two weeks" counts; "the NOV one" is no date.
             before = next((symbol for stop, symbol in known.values() if stop == start), "")
-            if known.get(end, (0, ""))[1] in _COUNTED or before in ("quarter", "half", "week", "clock", "hour", "date"):
+            unit_at = end + any(token.text in ("full", "complete", "whole") for token in tokens[end : end + 1])
+            if known.get(unit_at, (0, ""))[1] in _COUNTED or before in (
+                "quarter",
+                "half",
+                "week",
+                "clock",
+                "hour",
+                "date",
+            ):
                 known.setdefault(start, (end, number))
         coded = {i for start, end in chunks(tokens) if _is_a_code(tokens, start, end, known) for i in range(start, end)}
         self.text, self.token_at, i = "", {}, 0
@@ -124,7 +132,7 @@ class PeriodGrammar:
         if found := self._match(
             r"(?:the )?(?:same (?:period|month|week|day|quarter|time) (?:of )?last year|\w+ yang sama year ago)", at
         ):
-            yield found.end(), Sense("period", When(previous="year"))
+            yield found.end(), Sense("period", When(previous="year", so_far=bool(re.search("period|time", found[0]))))
 
     def _is_doubtful(self, at: int, end: int) -> bool:
         """ "May I ask" names no month."""
@@ -160,6 +168,14 @@ class PeriodGrammar:
                 n, unit = int(found.groupdict().get("n") or 1), found["unit"]
                 if n and (unit != "year" or n < 100) and (unit not in MONTHS_IN or n < 400):
                     yield found.end(), self._counted(n * direction, unit)
+        whole = (
+            r"(?:the )?(?:last|past|previous) ([1-9]\d?) (?:full|complete|whole) (week|month|quarter|year)"
+            r"|([1-9]\d?) (week|month|quarter|year) penuh past"
+        )
+        if found := self._match(whole, at):
+            n, unit = int(found[1] or found[3]), found[2] or found[4]
+            first, last = calendar_unit(unit, self.today, -n)[0], calendar_unit(unit, self.today, -1)[1]
+            yield found.end(), When(Point(fixed=(first, last)))
         if found := self._match(r"([YQMW])TD", at):
             first, _ = calendar_unit({"Y": "year", "Q": "quarter", "M": "month", "W": "week"}[found[1]], self.today)
             yield found.end(), When(Point(fixed=(first, self.today)))

@@ -4,9 +4,9 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from domains.models import Production, Reading, Signal, Well
+from domains.models import Incident, Production, Reading, Signal, Well
 from tests.asking.company import oil
-from tests.asking.talking import converse, figure_of, query_for, table_of
+from tests.asking.talking import NOW, converse, figure_of, orders_in, query_for, table_of
 
 pytestmark = pytest.mark.usefixtures("company")
 
@@ -21,7 +21,13 @@ def test_a_month_may_stand_apart_from_its_year(engineer, question):
 
 
 @pytest.mark.parametrize(
-    "question", ["May gas this year against May last year", "May gas vs last year", "gas Mei dibanding Mei tahun lalu"]
+    "question",
+    [
+        "May gas this year against May last year",
+        "May gas vs last year",
+        "against last year, gas in May",
+        "gas Mei dibanding Mei tahun lalu",
+    ],
 )
 def test_a_month_is_compared_with_the_same_month(engineer, question):
     assert days_of(query_for(question, engineer)) == [(date(year, 5, 1), date(year, 5, 31)) for year in (2024, 2025)]
@@ -96,3 +102,61 @@ def test_records_give_no_advice(administrator, question):
 def test_a_remark_that_asks_for_more_is_not_set_aside(engineer, question):
     reply = converse(engineer, question)
     assert reply["outcome"] == "clarify" or "background" not in reply["answer"]
+
+
+def test_so_far_keeps_the_well(engineer):
+    assert "B07" in converse(engineer, "oil of B07 in October", "NPT so far")["understood"]
+
+
+def test_other_records_are_as_late_as_the_last(administrator):
+    late = converse(administrator, "overdue work orders")["answer"]
+    assert converse(administrator, "late purchase orders", "and work orders?")["answer"] == late
+
+
+def test_full_months_leave_out_the_running_one(engineer):
+    assert figure_of(converse(engineer, "A12 oil over the past two full months")) == oil("WELL_A12", 9) + oil(
+        "WELL_A12", 10
+    )
+
+
+def test_two_unknown_words_are_about_the_last_answer(buyer):
+    assert converse(buyer, "PO-7003", "already inspected?")["outcome"] == "clarify"
+
+
+def test_a_total_after_one_month_is_of_that_month(engineer):
+    assert figure_of(converse(engineer, "NPT hours on A12 in October", "how much water did we produce?")) == 2 * oil(
+        "WELL_A12", 10
+    )
+
+
+def test_wells_are_ranked_within_the_last_field(engineer):
+    reply = converse(engineer, "minyak Kenari Maret", "sumur mana yang paling tinggi airnya?")
+    assert [row["well_id"] for row in table_of(reply)["rows"]] == ["WELL_B07"]
+
+
+def test_a_breakdown_in_a_remark_is_not_set_aside(engineer):
+    assert converse(engineer, "Oil in March? I need it per well for the meeting.")["outcome"] == "clarify"
+
+
+def test_days_without_in_a_past_month_are_not_days_since(engineer):
+    assert converse(engineer, "how many days without NPT in October")["outcome"] == "clarify"
+
+
+def test_the_same_period_last_year_ends_on_the_same_day(engineer):
+    reply = converse(engineer, "NPT hours this year", "and the same period last year?")
+    assert "1 January – 20 November 2024" in reply["understood"]
+
+
+def test_counted_spills_stay_spills_beside_their_volume(administrator):
+    for n, (category, volume) in enumerate([("Spill", 2), ("Spill", 3), ("Injury", None)]):
+        Incident.objects.create(incident_id=f"I-{n}", event_time=NOW, category=category, spill_volume_sm3=volume)
+    (row,) = table_of(converse(administrator, "how many spills were there, and the total volume?"))["rows"]
+    assert row["count"] == 2
+
+
+def test_after_a_failure_a_question_that_names_no_records_is_asked_back(engineer):
+    assert converse(engineer, "how many tankers berthed in May", "who got the most barrels?")["outcome"] == "clarify"
+
+
+def test_an_order_past_its_delivery_date_is_late(buyer):
+    assert orders_in(converse(buyer, "daftar PO yang lewat tanggal pengiriman")) == {2, 6}

@@ -43,7 +43,10 @@ def bind_periods(reading: Reading, earlier: list[Period]) -> None:
         return
 
     periods: list[Period] = []
-    for span, when in zip(mentions, completed(list(mentions.values()), earlier), strict=True):
+    dated = list(zip(mentions, completed(list(mentions.values()), earlier), strict=True))
+    if len(dated) == 2 and _is_last_year(reading, dated[0][1]) and dated[1][1].left and dated[1][1].left.month:
+        dated.reverse()  # "against last year, how was May?"
+    for span, when in dated:
         own = [clock for at, clock in clocks if min(mentions, key=lambda mention: _apart(mention, at)) is span]
         shared = [clock for _, clock in clocks] if len(clocks) == 1 else []
         try:
@@ -152,6 +155,8 @@ def _periods(
     today, (ahead, has_time, zone) = reading.tagged.today, calendar
     if beside and _means_a_year_earlier(reading, when, beside[-1]):
         return [shifted(beside[-1], "year")]
+    if when.so_far and beside and (first := beside[-1].first_day) and first <= today < (beside[-1].last_day or today):
+        return [shifted(Period.of_days(first, today), "year")]
     if when.previous:
         if beside:
             return [shifted(beside[-1], when.previous, 1 if when.forwards else -1)]
@@ -173,13 +178,16 @@ def _periods(
     ]
 
 
+def _is_last_year(reading: Reading, when: When) -> bool:
+    return when == When(Point(fixed=calendar_unit("year", reading.tagged.today, -1)))
+
+
 def _means_a_year_earlier(reading: Reading, when: When, beside: Period) -> bool:
     """ "May against last year" is against last May, and the year so far against as much of the last."""
     today, first, last = reading.tagged.today, beside.first_day, beside.last_day
-    is_last_year = when == When(Point(fixed=calendar_unit("year", today, -1)))
     is_a_part = bool(first and last and first.year == last.year == today.year and (last.month, last.day) != (12, 31))
     compares = reading.any("compare") or reading.frame.has("compare")
-    return is_last_year and is_a_part and compares and not (reading.any("mean") or reading.frame.aggs)
+    return _is_last_year(reading, when) and is_a_part and compares and not (reading.any("mean") or reading.frame.aggs)
 
 
 def _compares_times(reading: Reading, when: When) -> bool:

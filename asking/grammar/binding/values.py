@@ -110,6 +110,8 @@ def _is_the_companys_word(reading: Reading, span: Span, value: Sense) -> bool:
 
 def _is_a_measure(reading: Reading, span: Span) -> bool:
     """A spill is a category, but "barrels of spill" and "spilled" are its volume."""
+    if reading.sense_beside(span, -1, "count") and reading.tagged.lang == "en" and not span.get("field"):
+        return False  # "how many spills, and what volume?" counts the spills
     units = [sense.value for each in reading.spans for sense in each.senses if sense.kind == "unit"]
     asks_a_volume = any(find_unit(unit, Quantity.LIQUID) for unit in units) or any(
         each.text in ("volume", "how much") for each in reading.spans

@@ -14,6 +14,7 @@ from importing.batch import Batch
 from importing.kinds import ImportField
 from importing.report import Findings, ImportRefused
 
+LONGEST_SYMBOL = 2  # case may tell these apart: mW and MW
 ALIAS_SEPARATORS = r"[;,|\n]"
 
 
@@ -63,7 +64,10 @@ class Names:
 
 
 class Spellings:
-    """One category's words. In a key, another spelling must find the stored row; elsewhere it is kept, and noted."""
+    """One category's words. In a key, another spelling must find the stored row; elsewhere it is kept, and noted.
+
+    The site's own columns are typed by hand, so there another case takes the first spelling, or a total would be split.
+    """
 
     def __init__(self, model: Any, field: ImportField, is_key: bool) -> None:
         self.field, self.is_key = field, is_key
@@ -76,7 +80,8 @@ class Spellings:
         for word in dict.fromkeys(words):
             if word and word not in self._known:
                 first = self._first.setdefault(name_key(word), word)
-                self._known[word] = first if self.is_key else word
+                is_recased = self.field.own and first.casefold() == word.casefold() and len(word) > LONGEST_SYMBOL
+                self._known[word] = first if self.is_key or is_recased else word
                 if first != word:
                     batch.warn(
                         words.index(word), _("Another spelling of a known %(field)s") % {"field": self.field.name}

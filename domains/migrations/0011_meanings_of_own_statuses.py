@@ -3,7 +3,7 @@ from django.db import migrations, models
 from domains.keys import name_key
 
 WORDS = {
-    "open": "open, active, valid, new, issued, raised, overdue, not started, terbuka, buka, aktif, berlaku, baru, belum selesai",
+    "open": "open, active, valid, new, issued, raised, overdue, not started, terbuka, buka, aktif, berlaku, baru, belum selesai, belum mulai, belum dimulai, belum dikerjakan",
     "in_progress": "in progress, on progress, ongoing, started, WIP, dalam proses, proses, berjalan, sedang dikerjakan",
     "on_hold": "on hold, hold, pending, suspended, deferred, waiting, ditunda, tertunda, ditangguhkan",
     "completed": "completed, complete, done, finished, resolved, verified, selesai",

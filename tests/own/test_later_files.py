@@ -6,7 +6,7 @@ from domains.own import defining
 from importing.redefining.edits import Reading
 from importing.report import ImportRefused
 from tests.own.changes import alter, undo_change, values
-from tests.own.tables import column, load, make_table
+from tests.own.tables import column, load, make_table, result
 
 pytestmark = pytest.mark.django_db
 BARREL = 0.158987294928
@@ -41,3 +41,10 @@ def test_adding_rows_up_tells_of_kept_values_that_it_drops(tmp_path):
     text = "date,well,oil (bbl),meter\n2025-09-01,K-1,5,North\n2025-09-01,K-1,6,South\n2025-09-01,K-1,7,North\n"
     report = load(tmp_path, "production", text, drafted, on_duplicate="sum")
     assert "Its meter differs from that of the row that it is added to, and is not kept: row 3." in report.warnings
+
+
+def test_another_case_does_not_split_a_total(tmp_path):
+    make_table(tmp_path)
+    load(tmp_path, "hauls", "ticket,hauler,load\nT-4,RIMBA,10\nT-5,mW,1\nT-6,MW,2\n")
+    rows = result("hauls", group_by=["hauler"], measures=[{"name": "load"}])
+    assert {row["hauler"]: row["load"] for row in rows} == {"Rimba": 230.5, "Sawah": 80, "mW": 1, "MW": 2}

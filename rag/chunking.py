@@ -1,19 +1,19 @@
 """Cutting pages into chunks that follow the document's structure."""
 
 import math
-import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from rag.extraction.blocks import NOWHERE, Block, Page, Word, around, text_of
-from rag.language import LIST_MARKER, sentence_spans
+from rag.language import sentence_spans
 from rag.models import Chunk
+from rag.outline import CAPTION, Lists, places_of
 
 CHUNK_WORDS = 75  # with its title and heading, about what the encoder reads at once
 _LINE_WORDS = 110
 _HEADING_CHARACTERS = 240
 _IN_TABLE = ("row", "cell")
-_CAPTION = re.compile(r"(?:Table|Tabel|TABLE|TABEL)\s+[\dA-Z]")
 
 
 @dataclass
@@ -27,12 +27,12 @@ class _Piece:
     is_heading: bool = False  # or a row that heads its prose: it stays with what follows
 
 
-def chunks_of(pages: list[Page]) -> list[Chunk]:
-    """Return unsaved chunks. Each holds one sentence or table row a line, and stays on one page."""
+def chunks_of(pages: list[Page], wells: Collection[str] = ()) -> list[Chunk]:
+    """Return unsaved chunks. Each holds one sentence or table row a line, and stays on one page and in one section."""
     chunks: list[Chunk] = []
-    outline = _Outline()
+    pieces = _pieces(pages, wells)
     for page in pages:
-        for heading, lines in _packed(list(outline.pieces(page.blocks))):
+        for heading, lines in _packed(list(islice(pieces, len(page.blocks)))):
             chunks.append(
                 Chunk(
                     position=len(chunks),
@@ -45,36 +45,24 @@ def chunks_of(pages: list[Page]) -> list[Chunk]:
     return chunks
 
 
-class _Outline:
-    """Follows headings and lists from page to page."""
-
-    def __init__(self) -> None:
-        self.section = self.list_lead = ""
-
-    def pieces(self, blocks: list[Block]) -> Iterator[_Piece]:
-        caption = row = ""
-        for number, block in enumerate(blocks):
-            before = blocks[number - 1] if number else Block("paragraph", [])
-            if block.kind == "heading" and not _CAPTION.match(block.text):
-                follows_heading = before.kind == "heading"
-                self.section = f"{before.text} · {block.text}" if follows_heading else block.text
-                self.list_lead = ""
-                yield _Piece([block.words], self.section, opens_section=not follows_heading, is_heading=True)
-            elif block.kind == "row":
-                caption = caption if before.kind in _IN_TABLE else _caption(blocks, number)
-                row = block.text
-                narrated = [following.kind for following in blocks[number + 1 : number + 2]] == ["cell"]
-                yield _Piece(_cut(block.words), self.section, caption, opens_section=narrated, is_heading=narrated)
-            elif block.kind == "cell":
-                yield _Piece(_sentences(block), self.section, row if before.kind in _IN_TABLE else "")
-            else:
-                listed, lines = bool(LIST_MARKER.fullmatch(block.words[0].text)), _sentences(block)
-                yield _Piece(lines, self.section, self.list_lead if listed else "")
-                last_item = block.text.endswith(".") and block.words[0].text[-1] in ".)"
-                if block.text.endswith(":"):
-                    self.list_lead = text_of(lines[-1])
-                elif last_item or not listed:
-                    self.list_lead = ""
+def _pieces(pages: list[Page], wells: Collection[str]) -> Iterator[_Piece]:
+    """One for each block."""
+    blocks = [block for page in pages for block in page.blocks]
+    lists, caption, row = Lists(), "", ""
+    for number, (block, place) in enumerate(zip(blocks, places_of(pages, wells), strict=True)):
+        in_table = number > 0 and blocks[number - 1].kind in _IN_TABLE
+        lists = Lists() if place.opens or place.is_heading else lists
+        if place.is_heading:
+            yield _Piece([block.words], place.section, opens_section=place.opens, is_heading=True)
+        elif block.kind == "row":
+            caption, row = caption if in_table else _caption(blocks, number), block.text
+            narrated = [following.kind for following in blocks[number + 1 : number + 2]] == ["cell"]
+            yield _Piece(_cut(block.words), place.section, caption, narrated or place.opens, is_heading=narrated)
+        elif block.kind == "cell":
+            yield _Piece(_sentences(block), place.section, row if in_table else "")
+        else:
+            lines = _sentences(block)
+            yield _Piece(lines, place.section, lists.lead_of(block, text_of(lines[-1])), place.opens)
 
 
 def _sentences(block: Block) -> list[list[Word]]:
@@ -85,7 +73,7 @@ def _sentences(block: Block) -> list[list[Word]]:
 def _caption(blocks: list[Block], first_row: int) -> str:
     before = blocks[max(0, first_row - 1) : first_row]
     after = [block for block in blocks[first_row : first_row + 200] if block.kind not in _IN_TABLE][:1]
-    if named := next((block for block in before + after if _CAPTION.match(block.text)), None):
+    if named := next((block for block in before + after if CAPTION.match(block.text)), None):
         return named.text
     return next((block.text for block in before if block.kind == "paragraph" and len(block.words) <= 20), "")
 
@@ -109,7 +97,7 @@ def _packed(pieces: list[_Piece]) -> Iterator[tuple[str, list[list[Word]]]]:
 
     def chunk() -> tuple[str, list[list[Word]]]:
         text = " ".join(text_of(line) for line in lines)
-        parts = [section, "" if lead in text else lead]
+        parts = [*section.split(" · "), "" if lead in text else lead]
         return " · ".join(part[:_HEADING_CHARACTERS] for part in parts if part), lines
 
     for piece in pieces:

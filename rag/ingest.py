@@ -17,7 +17,7 @@ from core import generations, jobs
 from core.access import can, operator
 from core.models import Job, User
 from core.refusals import Forbidden, Refusal
-from rag import audiences, chunking, deletion, embedding, extraction, revisions
+from rag import audiences, chunking, deletion, embedding, extraction, revisions, tags
 from rag.arrivals import Arrival
 from rag.extraction.blocks import Page, Unreadable, printable
 from rag.extraction.title import title_of
@@ -230,7 +230,8 @@ def read_document(job: Job) -> None:
 
 def _publish(waiting: QuerySet[Document], pages: list[Page], content: bytes, user: User) -> None:
     """Serve the new revision, and keep the old one, in one transaction."""
-    chunks, checksum = chunking.chunks_of(pages), hashlib.sha256(content).hexdigest()
+    wells = tags.wells_in("\n".join(block.text for page in pages for block in page.blocks))
+    chunks, checksum = chunking.chunks_of(pages, wells), hashlib.sha256(content).hexdigest()
     if (document := waiting.first()) is None:
         return
     with transaction.atomic():

@@ -61,6 +61,14 @@ def dates_in(text: str) -> list[date]:
     return list(dict.fromkeys(days))[:MOST_TAGS]
 
 
+def dates_as_written(text: str) -> list[str]:
+    return [match[0] for pattern in (*_WRITTEN_DATES, _NUMERIC_DATE) for match in pattern.finditer(text)]
+
+
+def is_date(text: str) -> bool:
+    return any(pattern.fullmatch(text) for pattern in (*_WRITTEN_DATES, _NUMERIC_DATE))
+
+
 def days_mentioned(text: str) -> list[date]:
     """The full dates, and those such as "4 September" in the year that puts them nearest to the text's first date."""
     full = dates_in(text)

@@ -18,7 +18,7 @@ READERS = {
     ".pdf": "pdf.read",
     ".docx": "office.read_word",
     ".pptx": "office.read_slides",
-    ".xlsx": "office.read_workbook",
+    ".xlsx": "workbook.read",
     **dict.fromkeys([".html", ".htm"], "markup.read_html"),
     **dict.fromkeys([".md", ".markdown"], "markup.read_markdown"),
     ".txt": "markup.read_text",

@@ -28,6 +28,7 @@ class Word:
     text: str
     box: Box = NOWHERE
     bold: bool = False
+    struck_before: float = 0  # the width of struck-out words just before it, which is no gap between columns
 
     @property
     def size(self) -> float:
@@ -38,6 +39,7 @@ class Word:
 class Block:
     kind: Literal["heading", "paragraph", "row", "cell"]  # a cell is prose that belongs to the row before it
     words: list[Word]
+    level: int = 0  # of a heading, from 1, where the format tells it
 
     @property
     def text(self) -> str:

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from rag.extraction.blocks import Box, Word
 
 _TOUCH = 2.0  # points within which two rules meet
+_LABEL_WORDS = 9
 _MOST_RULES = 1500  # more than any table has: a chart or a drawing
 
 
@@ -45,10 +47,20 @@ def split_tables(words: list[Word], rules: list[Box]) -> tuple[list[Table], list
         box = Box(sides[0], across[top, 0], sides[1], across[bottom, 0])
         cells[table][round(box.top)][box].append(word)
     tables = [
-        [[RuledCell(*cell) for cell in sorted(row.items())] for _, row in sorted(rows.items())]
+        _with_tall_labels([[RuledCell(*cell) for cell in sorted(row.items())] for _, row in sorted(rows.items())])
         for rows in cells.values()
     ]
     return tables, free
+
+
+def _with_tall_labels(table: Table) -> Table:
+    """A short label that stands beside several rows belongs to each."""
+    for above, row in pairwise(table):
+        start, foot = row[0].box.left, max(cell.box.bottom for cell in row)
+        beside = [cell for cell in above if cell.box.right <= start + _TOUCH and cell.box.bottom >= foot - _TOUCH]
+        if beside == above[: len(beside)] and all(len(cell.words) <= _LABEL_WORDS for cell in beside):
+            row[:0] = beside
+    return table
 
 
 def _is_across(rule: Box) -> bool:

@@ -11,10 +11,12 @@ import numpy as np
 from rag.extraction import grid, margins
 from rag.extraction.blocks import Block, Box, Page, Word, around
 from rag.extraction.lines import Line, joined, lines_of, names_a_section, paragraphs_of
-from rag.extraction.tables import Cell, Row, stacked, table_blocks
+from rag.extraction.tables import Cell, Row, Tables, stacked
 
+_CONTINUED = re.compile(r"(?i)\b(?:continued|cont'?d|lanjutan|sambungan)\W*$")
 _HEADING_WORDS = 18
 _COLUMN_LINES = 4
+_COLUMN_SLACK = 3  # points
 
 
 @dataclass
@@ -31,10 +33,12 @@ def lay_out(sheets: list[Sheet]) -> list[Page]:
     free_lines = [lines_of(free) for _, free in parts]
     margins.drop_running_lines(free_lines, [sheet.page for sheet in sheets])
     vocabulary = {word.text.strip(".,:;").lower() for sheet in sheets for word in sheet.words}
+    reader = Tables(_COLUMN_SLACK)
     for sheet, (tables, _), lines in zip(sheets, parts, free_lines, strict=True):
         if sheet.words:
-            flow = _Flow(median(word.size for word in sheet.words), vocabulary)
+            flow = _Flow(median(word.size for word in sheet.words), vocabulary, reader)
             sheet.page.blocks = _rejoined(flow.page(lines, tables))
+        reader.may_continue = any(block.kind in ("row", "cell") for block in sheet.page.blocks[-2:])
     return [sheet.page for sheet in sheets]
 
 
@@ -54,6 +58,7 @@ def _rejoined(blocks: Iterator[Block]) -> list[Block]:
 class _Flow:
     body_size: float
     vocabulary: set[str]
+    tables: Tables
 
     def page(self, lines: list[Line], tables: list[grid.Table]) -> Iterator[Block]:
         """Read a page with ruled tables: column by column, and in each from the top."""
@@ -97,12 +102,24 @@ class _Flow:
             wide = len(row) == 1 and row[0].box.right - row[0].box.left > 0.85 * (box.right - box.left)
             return wide and not _unruled_row(row)
 
-        for banners, rows in groupby(table, key=is_banner):
-            if banners:  # a title across the table, or a frame around ordinary text
-                for (cell,) in rows:
-                    yield from self.page(lines_of(cell.words), [])
-            else:
-                yield from table_blocks([_unruled_row(row) or [self.cell(cell) for cell in row] for row in rows])
+        rows: list[Row] = []
+        for row, below in zip(table, [*table[1:], []], strict=True):
+            if not is_banner(row):
+                rows.append(_unruled_row(row) or [self.cell(cell) for cell in row])
+            elif rows and self.labels_a_group(row[0], below, rows[0]):
+                rows.append([self.cell(row[0])])
+            else:  # a title across the table, or a frame around ordinary text
+                yield from self.tables.blocks(rows)
+                yield from self.page(lines_of(row[0].words), [])
+                rows = []
+        yield from self.tables.blocks(rows)
+
+    def labels_a_group(self, banner: grid.RuledCell, below: list[grid.RuledCell], header: Row) -> bool:
+        """Tell whether values go on below a banner, in the columns of the header above it."""
+        cells = [self.cell(cell) for cell in below]
+        same_columns = len(cells) > 1 and [cell.left for cell in cells] == [cell.left for cell in header]
+        are_values = not all(cell.bold for cell in cells) and not any(cell.own_label or cell.is_label for cell in cells)
+        return same_columns and are_values and all(cell.bold for cell in header) and len(lines_of(banner.words)) == 1
 
     def cell(self, cell: grid.RuledCell) -> Cell:
         paragraphs = paragraphs_of(lines_of(cell.words), cell.box.right)
@@ -120,10 +137,10 @@ class _Flow:
                 prose = []
                 rows.append(_row_of(line))
             else:
-                yield from table_blocks(rows)
+                yield from self.tables.blocks(rows)
                 rows = []
                 prose.append(line)
-        yield from table_blocks(rows)
+        yield from self.tables.blocks(rows)
         yield from self.paragraphs(prose, right_edge)
 
     def paragraphs(self, lines: list[Line], right_edge: float) -> Iterator[Block]:
@@ -133,6 +150,7 @@ class _Flow:
             short = len(block.words) <= _HEADING_WORDS and bool(re.search(r"[^\W\d_]{3}", block.text))
             if names_a_section(block.text) or (stands_out and short and not block.text.endswith((",", ";", ":"))):
                 block.kind = "heading"
+            self.tables.may_continue &= bool(_CONTINUED.search(block.text))
             yield block
 
 

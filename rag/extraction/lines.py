@@ -38,7 +38,7 @@ class Line:
     def pieces(self) -> list[list[Word]]:
         """The line split where a gap is too wide to be a space."""
         marked = len(self.words) > 1 and bool(LIST_MARKER.fullmatch(self.words[0].text))
-        gaps = [after.box.left - before.box.right for before, after in pairwise(self.words)]
+        gaps = [after.box.left - after.struck_before - before.box.right for before, after in pairwise(self.words)]
         spaces = gaps[marked:]
         lower_case = sum(word.text[0].islower() for word in self.words)
         justified = len(spaces) > 1 and max(spaces) < 1.4 * median(spaces) and 3 * lower_case >= len(self.words)

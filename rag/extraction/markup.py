@@ -20,6 +20,7 @@ _INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "ins", "label", "mark", 
 _INLINE |= {"sub", "sup", "time", "u"}
 _STRUCK_OUT = "//del | //s | //strike"
 _NOT_CONTENT = f"//head | //script | //style | //nav | //noscript | //template | //svg | //comment() | {_STRUCK_OUT}"
+_BULLETS = "•◦▪"
 _WRAPPED_LINE = 55  # characters; a shorter line was ended by its writer
 
 
@@ -72,17 +73,26 @@ def _page(html: str) -> list[Page]:
         element.text = raised(element.text or "")
     for element in root.iter("br", "div", "p"):  # inside a link or a heading, these part words too
         element.tail = f" {element.tail or ''}"
+    for item in root.iter("li"):
+        first = item[0] if len(item) and item[0].tag == "p" and not (item.text or "").strip() else item
+        if (first.text or "").strip() or (len(first) and first[0].tag in _INLINE - {"a"}):  # links alone are a menu
+            first.text = f"{_marker(item)} {first.text or ''}"
     return [Page(1, [block for block in _blocks(root) if block.words])]
+
+
+def _marker(item: Any) -> str:
+    """Each depth has a bullet of its own, which tells a list from the lists within it."""
+    return _BULLETS[sum(1 for _outer in item.iterancestors("li")) % len(_BULLETS)]
 
 
 def _blocks(element: Any) -> Iterator[Block]:
     if element.tag in _HEADINGS:
-        yield Block("heading", words_of(element.text_content()))
+        yield Block("heading", words_of(element.text_content()), level=int(element.tag[1]))
     elif element.tag == "table" and element.find(".//table") is None:  # one that holds tables lays out the page
         yield from (Block("paragraph", words_of(caption.text_content())) for caption in element.findall("caption"))
         yield from table_blocks(list(_rows(element)))
     else:
-        text = ("• " if element.tag == "li" and (element.text or "").strip() else "") + (element.text or "")
+        text = element.text or ""
         for child in element:
             if child.tag in _INLINE:
                 text += child.text_content()

@@ -1,23 +1,23 @@
-"""Word, PowerPoint and Excel files."""
+"""Word and PowerPoint files."""
 
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime, time
 from typing import Any
 
 import docx
-import openpyxl
 import pptx
 from django.utils.translation import gettext as _
+from docx.oxml import OxmlElement
 from docx.table import Table
 from docx.text.paragraph import Paragraph
 from pptx.shapes.group import GroupShape
 from pptx.shapes.picture import Picture
 
-from core.formats import tidy
 from rag.extraction import limits, ocr, pictures
 from rag.extraction.blocks import Block, Page, Unreadable, Word, raised, words_of
-from rag.extraction.tables import Cell, Row, table_blocks
+from rag.extraction.tables import Cell, Row, Tables, table_blocks
+from rag.language import LIST_MARKER
 
 _ENCRYPTED_OR_OLD = b"\xd0\xcf\x11\xe0"
 _BOLD_HEADING_WORDS = 12
@@ -29,7 +29,7 @@ _TEXT = (
 )
 
 
-def _package(content: bytes) -> io.BytesIO:
+def package(content: bytes) -> io.BytesIO:
     if content.startswith(_ENCRYPTED_OR_OLD):
         raise Unreadable(_("The file is encrypted, or in an old Office format. Save a current copy with no password."))
     limits.check_unpacked(content)
@@ -38,9 +38,8 @@ def _package(content: bytes) -> io.BytesIO:
 
 def read_word(content: bytes, progress: Callable[[float], None]) -> list[Page]:
     """Pages end where Word last broke them or, in a file that Word never laid out, at its page breaks."""
-    document = docx.Document(_package(content))
-    for node in document.element.xpath(".//w:r[w:rPr/w:vertAlign/@w:val='superscript']/w:t"):
-        node.text = raised(node.text or "")
+    document = docx.Document(package(content))
+    _as_printed(document)
     laid_out = bool(document.element.xpath(".//w:lastRenderedPageBreak"))
     breaks = "w:lastRenderedPageBreak" if laid_out else "w:br[@w:type='page'] | .//w:pageBreakBefore[not(@w:val='0')]"
     pages = [Page(1)]
@@ -51,15 +50,14 @@ def read_word(content: bytes, progress: Callable[[float], None]) -> list[Page]:
     for element in document.element.xpath("w:body//*[self::w:p or self::w:tbl][not(ancestor::w:tbl or ancestor::w:p)]"):
         if element.tag.endswith("}tbl"):
             rows: list[Row] = []
-            header: list[Row] = []
+            reader = Tables()
             for row in Table(element, document).rows:
                 if rows and row._tr.xpath(f".//{breaks}"):
-                    pages[-1].blocks += table_blocks(rows)
-                    header = header or rows[:1]
-                    rows = list(header) if all(cell.bold for cell in header[0]) or len(header[0]) > 2 else []
+                    pages[-1].blocks += reader.blocks(rows)
+                    rows, reader.may_continue = [], True
                     turn_page()
                 rows.append(_word_row(row))
-            pages[-1].blocks += table_blocks(rows)
+            pages[-1].blocks += reader.blocks(rows)
             continue
         paragraph = Paragraph(element, document)
         text, page_ends = "", element.xpath(f".//{breaks}")
@@ -75,6 +73,31 @@ def read_word(content: bytes, progress: Callable[[float], None]) -> list[Page]:
     return pages
 
 
+def _as_printed(document: Any) -> None:
+    body = document.element
+    for node in body.xpath(".//w:r[w:rPr/w:vertAlign/@w:val='superscript']/w:t"):
+        node.text = raised(node.text or "")
+    struck = set(document.styles.element.xpath(f"w:style[{_STRUCK_OR_HIDDEN}]/@w:styleId"))
+    for run in body.xpath(".//w:r[not(w:rPr/w:strike)]") if struck else ():
+        if struck.intersection(run.xpath("w:rPr/w:rStyle/@w:val | ancestor::w:p[1]/w:pPr/w:pStyle/@w:val")):
+            run.text = ""
+    for node in body.xpath(".//w:sdt[w:sdtPr/w:showingPlcHdr]//w:t"):  # the prompt of a field that was not filled in
+        node.text = ""
+    for part in body.xpath(".//w:tbl/w:sdt/w:sdtContent/w:tr | .//w:tr/w:sdt/w:sdtContent/w:tc"):
+        part.getparent().getparent().addprevious(part)
+    for run in body.xpath(".//w:r[w:fldChar/w:ffData[w:checkBox or w:ddList]]"):
+        run.append(shown := OxmlElement("w:t"))
+        shown.text = f" {_choice(run)} "
+
+
+def _choice(run: Any) -> str:
+    """What a form's tick box or drop-down list shows."""
+    if entries := run.xpath(".//w:listEntry/@w:val"):
+        return entries[int(next(iter(run.xpath(".//w:result/@w:val")), 0))]
+    state = "w:checked" if run.xpath(".//w:checked") else "w:default"
+    return "☒" if run.xpath(f".//{state}[not(@w:val='0' or @w:val='false')]") else "☐"
+
+
 def _word_blocks(paragraph: Paragraph, text: str) -> list[Block]:
     style = (paragraph.style.name or "") if paragraph.style else ""
     words = words_of(text)
@@ -82,7 +105,9 @@ def _word_blocks(paragraph: Paragraph, text: str) -> list[Block]:
     listed = style.startswith("List") or paragraph._p.xpath("w:pPr/w:numPr")
     if not words:
         return []
-    return [Block("heading", words) if heading else Block("paragraph", [Word("•"), *words] if listed else words)]
+    if heading:
+        return [Block("heading", words, int(level[1]) if (level := re.fullmatch(r"Heading (\d)", style)) else 0)]
+    return [Block("paragraph", [Word("•"), *words] if listed else words)]
 
 
 def _is_bold(paragraph: Paragraph) -> bool:
@@ -106,7 +131,7 @@ def _word_row(row: Any) -> Row:
 
 
 def read_slides(content: bytes, progress: Callable[[float], None]) -> list[Page]:
-    slides = pptx.Presentation(_package(content)).slides
+    slides = pptx.Presentation(package(content)).slides
     limits.check_pages(len(slides))
     pages = []
     for number, slide in enumerate(slides, 1):
@@ -137,12 +162,31 @@ def _ungrouped(shapes: Iterable[Any]) -> Iterator[Any]:
 
 def _shape_blocks(shape: Any, is_title: bool) -> list[Block]:
     if getattr(shape, "has_table", False):
-        rows = enumerate(shape.table.rows)
-        return table_blocks(
-            [_plain_row([cell.text for cell in row.cells], not at and shape.table.first_row) for at, row in rows]
-        )
-    text = shape.text_frame.text if shape.has_text_frame else ""
-    return [Block("heading", words_of(text))] if is_title and words_of(text) else _paragraphs(text)
+        return table_blocks(_slide_rows(shape.table))
+    if not shape.has_text_frame:
+        return []
+    if is_title and (words := words_of(shape.text_frame.text)):
+        return [Block("heading", words)]
+    blocks, lead_level = [], None
+    for paragraph in shape.text_frame.paragraphs:
+        listed = lead_level is not None and paragraph.level >= lead_level
+        if words := words_of(paragraph.text):
+            opens_list = words[-1].text.endswith(":")
+            is_item = listed and not opens_list and not LIST_MARKER.fullmatch(words[0].text)
+            blocks.append(Block("paragraph", [Word("•"), *words] if is_item else words))
+            lead_level = paragraph.level if opens_list else lead_level if listed else None
+    return blocks
+
+
+def _slide_rows(table: Any) -> list[Row]:
+    rows: list[Row] = [[] for _row in table.rows]
+    for number, row in enumerate(table.rows):
+        for column, cell in enumerate(row.cells):
+            if not cell.is_spanned:
+                own = Cell([words_of(cell.text, not number and table.first_row)], column, column + cell.span_width)
+                for spanned in rows[number : number + cell.span_height]:
+                    spanned.append(own)
+    return [sorted(row, key=lambda cell: cell.left) for row in rows]
 
 
 def _read_pictures(page: Page, shapes: list[Picture]) -> None:
@@ -155,45 +199,3 @@ def _read_pictures(page: Page, shapes: list[Picture]) -> None:
 
 def _paragraphs(text: str) -> list[Block]:
     return [Block("paragraph", words) for line in text.split("\n") if (words := words_of(line))]
-
-
-def _plain_row(texts: list[str], bold: bool) -> Row:
-    return [Cell([words_of(text, bold)], column, column + 1) for column, text in enumerate(texts)]
-
-
-def read_workbook(content: bytes, progress: Callable[[float], None]) -> list[Page]:
-    """Each sheet is a page. Rows are read as a stream, so that a stray cell far away costs nothing."""
-    workbook = openpyxl.load_workbook(_package(content), read_only=True, data_only=True)
-    limits.check_pages(len(workbook.worksheets))
-    pages, count = [], 0
-    for number, sheet in enumerate(workbook.worksheets, 1):
-        sheet.reset_dimensions()
-        page = Page(number)
-        rows: list[Row] = []
-        for cells in sheet.iter_rows() if sheet.sheet_state == "visible" else ():
-            row = [
-                Cell([words_of(_cell_text(cell), bool(cell.font.b))], column, column + 1)
-                for column, cell in enumerate(cells)
-                if cell.value is not None
-            ]
-            limits.check_cells(count := count + len(row))
-            if len(row) == 1 and not rows:  # a title or a remark above a table
-                page.blocks += [Block("paragraph", row[0].words)] if row[0].words else []
-            elif row:
-                rows.append(row)
-            elif len(rows) > 1:
-                page.blocks, rows = page.blocks + table_blocks(rows), []
-        if blocks := page.blocks + table_blocks(rows):
-            page.blocks = [Block("heading", words_of(sheet.title) or [Word(str(number))]), *blocks]
-        pages.append(page)
-    return pages
-
-
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, datetime):
-        return value.date().isoformat() if value.time() == time() else value.isoformat(" ", "minutes")
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        percent = "%" in cell.number_format
-        return f"{tidy(value * 100 if percent else value):.15g}{'%' * percent}"
-    return str(value)

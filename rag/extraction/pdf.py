@@ -14,7 +14,7 @@ import pypdfium2.raw as raw
 from django.utils.translation import gettext as _
 from PIL.Image import Image
 
-from rag.extraction import limits, ocr
+from rag.extraction import limits, marks, ocr
 from rag.extraction.blocks import Box, Page, Unreadable, Word, printable, raised, turned
 from rag.extraction.layout import Sheet, lay_out
 
@@ -24,8 +24,6 @@ _LINE_END_HYPHENS = "\x02\ufffe\xad"
 _RULE_THICKNESS = 2.5
 _MOST_PATHS = 20_000
 _FEW_CHARACTERS = 80  # a scan may carry a stamp or a page number as text
-
-Place = Callable[[float, float, float, float], Box]
 
 
 def read(content: bytes, progress: Callable[[float], None]) -> list[Page]:
@@ -53,6 +51,7 @@ def _opened(content: bytes) -> Iterator[Any]:
     try:
         with _pdfium:
             document = pdfium.PdfDocument(content)
+            document.init_forms()
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unreadable(_("The file is encrypted. Add a copy that needs no password.")) from error
@@ -94,6 +93,7 @@ def _sheet(page: Any, number: int) -> tuple[Sheet, bool]:
     pictured = sum((box.right - box.left) * (box.bottom - box.top) for box in pictures) / (width * height)
     characters = sum(len(word.text) for word in words)
     scanned = (pictured > 0.7 and characters < _FEW_CHARACTERS) or (not words and (pictured > 0.05 or len(paths) > 200))
+    words = marks.as_marked(words, rules, page, place)
     return Sheet(Page(number, width=width, height=height, quarter_turns=turns), words, rules), scanned
 
 
@@ -101,7 +101,7 @@ def _direction(text: Any, index: int) -> int:
     return round(raw.FPDFText_GetCharAngle(text, index) / (math.pi / 2)) % 4
 
 
-def _words(text: Any, count: int, direction: int, place: Place) -> list[Word]:
+def _words(text: Any, count: int, direction: int, place: marks.Place) -> list[Word]:
     """Gather characters into words. Text that runs another way, such as a margin's stamp, is left out."""
     words: dict[tuple[str, int, int], Word] = {}
     for letters, first, box in _runs(text.raw, count, upright=direction % 2 == 0):

@@ -55,25 +55,84 @@ class Cell:
 Row = list[Cell]
 
 
-def table_blocks(rows: list[Row]) -> list[Block]:
-    rows = [filled for row in rows if (filled := [cell for cell in row if cell.words])]
-    blocks: list[Block] = []
-    header: Row = []
-    unused: list[Row] = []  # header rows under which no values have stood yet
-    for number, row in enumerate(rows):
-        if _is_header(row, rows[number + 1 : number + 3], first=number == 0, under_header=bool(unused)):
-            header = stacked(header, row) if unused else row
-            unused.append(row)
-            continue
-        labels = [_header_of(cell, header) for cell in row]
+class Tables:
+    """Reads tables in turn. One that a page's end or a banner cuts off goes on under the header that it had."""
+
+    def __init__(self, slack: float = 0) -> None:
+        self.slack = slack  # by which the edges of one column may differ
+        self.may_continue = False
+        self.header: Row = []
+        self.last_row: Row = []
+        self.group: Row = []  # a label across the table, which holds for the rows below it
+
+    def blocks(self, rows: list[Row]) -> list[Block]:
+        rows = [filled for row in rows if (filled := [cell for cell in row if cell.words])]
+        if not rows:
+            return []
+        if not (self.may_continue and self._fits(rows[0])):
+            self.header, self.last_row, self.group = [], [], []
+        self.may_continue, carried = False, self.last_row
+        blocks: list[Block] = []
+        unused: list[Row] = []  # header rows under which no values have stood yet
+        for number, row in enumerate(rows):
+            first = number == 0 and (not self.header or self._repeats_header(row))
+            following = rows[number + 1 : number + 3]
+            if _is_header(row, following, first, bool(unused)) or (unused and _divides(unused[-1], row)):
+                self.group = self.group if self._repeats_header(row) and number < 2 else []
+                carried = carried if self._repeats_header(row) else []
+                self.header = stacked(self.header, row) if unused else row
+                unused.append(row)
+            elif self._is_group(row) and following and len(following[0]) > 1:
+                self.group, carried = row, []
+            else:
+                carried = [cell for cell in carried if cell.right <= row[0].left + self.slack and not cell.is_figure]
+                blocks += self._values(carried + row, unused)
+                unused = []
+        return blocks + _unlabelled(unused)
+
+    def _values(self, row: Row, unused: list[Row]) -> list[Block]:
+        labels = [_header_of(cell, self.header) for cell in row]
+        empty = [cell for cell in self.header if not any(cell is label for label in labels)]
+        before = _unlabelled([empty]) if unused and len(empty) > len(self.header) / 2 else []
         if 2 * len({id(label) for label in labels if label}) < len(row) or sum(cell.is_label for cell in row) > 1:
-            blocks += [block for plain in unused for block in _row_blocks(plain, [None] * len(plain))]
-            header, labels = [], [None] * len(row)
-        elif unused and (empty := [cell for cell in header if not any(cell is label for label in labels)]):
-            blocks += _row_blocks(empty, [None] * len(empty)) if len(empty) > len(header) / 2 else []
-        unused = []
-        blocks += _row_blocks(row, labels)
-    return blocks + [block for plain in unused for block in _row_blocks(plain, [None] * len(plain))]
+            before, self.header, labels = _unlabelled(unused), [], [None] * len(row)
+        self.last_row = row
+        blocks = before + _row_blocks([*self.group, *row], [*(None for _ in self.group), *labels])
+        self.group = self.group if self.header else []
+        return blocks
+
+    def _fits(self, row: Row) -> bool:
+        """Tell whether each cell stands in a column of the last table."""
+        known = self.header + self.last_row
+
+        def is_aligned(cell: Cell) -> bool:
+            return any(min(abs(cell.left - one.left), abs(cell.right - one.right)) <= self.slack for one in known)
+
+        filled = len(self.header) / 2 < len(row) <= len(self.header)
+        return self._repeats_header(row) or (filled and all(is_aligned(cell) and not cell.is_label for cell in row))
+
+    def _repeats_header(self, row: Row) -> bool:
+        header = " ".join(text_of(cell.words) for cell in self.header)
+        return len(row) > 1 and all(text_of(cell.words) in header for cell in row)
+
+    def _is_group(self, row: Row) -> bool:
+        words = row[0].words
+        spans = len(row) == 1 and len(self.header) > 1 and all(row[0].overlap(cell) > 0 for cell in self.header)
+        return spans and len(words) <= _HEADER_WORDS and not words[-1].text.endswith(".")
+
+
+def table_blocks(rows: list[Row]) -> list[Block]:
+    return Tables().blocks(rows)
+
+
+def _unlabelled(rows: list[Row]) -> list[Block]:
+    return [block for row in rows for block in _row_blocks(row, [None] * len(row))]
+
+
+def _divides(upper: Row, lower: Row) -> bool:
+    """A header's second line: it shares a tall cell with the first, and splits a wide one."""
+    is_shared = any(cell == over for cell in lower for over in upper)
+    return is_shared and any(sum(over.overlap(cell) > 0 for cell in lower) > 1 for over in upper)
 
 
 def _is_header(row: Row, following: list[Row], first: bool, under_header: bool) -> bool:
@@ -96,7 +155,10 @@ def stacked(upper: Row, lower: Row) -> Row:
     joined = [
         replace(
             cell,
-            paragraphs=[*(part for over in upper if over.overlap(cell) > 0 for part in over.paragraphs), cell.words],
+            paragraphs=[
+                *(part for over in upper if over.overlap(cell) > 0 and over != cell for part in over.paragraphs),
+                cell.words,
+            ],
         )
         for cell in lower
     ]

@@ -6,10 +6,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.access import visible
-from core.models import User
+from core.models import Job, User
 from core.refusals import Refusal
 from rag import audiences, revisions
-from rag.models import Chunk, Document
+from rag.models import READ_JOB, Chunk, Document
 
 
 @transaction.atomic
@@ -23,7 +23,15 @@ def delete(pk: int, user: User | None) -> None:
     document.chunks.all().delete()
     document.tags.all().delete()
     document.deleted_at, document.deleted_by = timezone.now(), user.username if user else ""
+    document.problem = document.failure
     document.save()
+    dismiss_failures(document)
+
+
+def dismiss_failures(document: Document) -> None:
+    """Its failed readings need no one's attention any more."""
+    failed = Job.objects.filter(kind=READ_JOB, state=Job.State.FAILED, payload__document=document.pk)
+    Job.objects.filter(pk__in=list(failed.values_list("pk", flat=True))).delete()
 
 
 @transaction.atomic
@@ -73,8 +81,9 @@ def join(pk: int, earlier_pk: int, user: User) -> None:
         setattr(earlier, name, value)
     _swap_paths(later, earlier)
     revisions.serve(earlier, revisions.chunks_of(later))
-    later.joined_to, later.joined_after = earlier, after
+    later.joined_to, later.joined_after, later.may_revise = earlier, after, None
     later.save()
+    Document.objects.filter(may_revise=later).exclude(pk=earlier.pk).update(may_revise=earlier)
     delete(pk, user)
 
 

@@ -11,20 +11,19 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from core import generations, jobs
 from core.access import can, operator
 from core.models import Job, User
 from core.refusals import Forbidden, Refusal
-from rag import audiences, chunking, deletion, embedding, extraction, revisions, tags
+from rag import audiences, chunking, deletion, embedding, extraction, lookalikes, revisions, tags
 from rag.arrivals import Arrival
 from rag.extraction.blocks import Page, Unreadable, printable
 from rag.extraction.title import title_of
 from rag.index import changes, keywords
-from rag.models import TITLE_LENGTH, Chunk, Document
-
-READ_JOB = "read_document"
+from rag.models import READ_JOB, TITLE_LENGTH, Chunk, Document
 
 _NAME_LENGTH = 255
 _READING_SHARE = 0.5  # of a job's progress; embedding has the rest
@@ -97,7 +96,8 @@ def receive(
                 retitle(document, title)
             if received.changed:
                 revisions.discard(document.incoming.name)
-                job = jobs.enqueue(READ_JOB, user, document=document.pk, file=stored) if queue else None
+                deletion.dismiss_failures(document)
+                job = _queue_reading(document, stored, user) if queue else None
                 _rows(document).update(
                     incoming=stored, incoming_name=name, incoming_checksum=arrival.checksum, problem="", job=job
                 )
@@ -108,8 +108,8 @@ def receive(
         default_storage.delete(stored)
     elif not queue:
         job = jobs.run_now(READ_JOB, user, document=document.pk, file=stored)
-        if _rows(document).filter(incoming=stored).exists():
-            raise Refusal(job.message)
+        if unread := _rows(document).filter(incoming=stored).first():
+            raise Refusal(unread.problem or job.message)
     document.refresh_from_db()
     return received
 
@@ -206,6 +206,10 @@ def _compare_limits(document: Document, arrival: Arrival, is_new: bool) -> list[
     return [note]
 
 
+def _queue_reading(document: Document, file: str | None, user: User | None) -> Job:
+    return jobs.enqueue(READ_JOB, user, document=document.pk, file=file, lang=translation.get_language())
+
+
 @jobs.handler(READ_JOB)
 def read_document(job: Job) -> None:
     """Read a document's incoming file, and embed it. Each step finds out for itself whether it is still wanted."""
@@ -214,18 +218,25 @@ def read_document(job: Job) -> None:
         try:
             with default_storage.open(job.payload["file"]) as file:
                 content = file.read()
-            pages = extraction.extract(
-                job.payload["file"], content, lambda done: jobs.report_progress(job, done * _READING_SHARE)
-            )
+            with translation.override(job.payload.get("lang") or translation.get_language()):  # the sender's
+                pages = extraction.extract(
+                    job.payload["file"], content, lambda done: jobs.report_progress(job, done * _READING_SHARE)
+                )
         except Unreadable as error:
             waiting.update(problem=str(error))
-            raise jobs.PermanentFailure(str(error)) from error
+            raise jobs.PermanentFailure(f"{_named_for_staff(job.payload['document'])}: {error}") from error
         _publish(waiting, pages, content, job.created_by or operator())
     embedding.embed(
         embedding.without_vectors().filter(document=job.payload["document"]),
         lambda done: jobs.report_progress(job, _READING_SHARE + done * (1 - _READING_SHARE)),
     )
     keywords.current(changes.latest())  # so that no search has to wait for it
+
+
+def _named_for_staff(pk: int) -> str:
+    """Those who see the jobs may not see a limited document, nor its file's name."""
+    document = Document.with_deleted.get(pk=pk)
+    return document.doc_id if document.audiences.exists() else f"{document.incoming_name} ({document.doc_id})"
 
 
 def _publish(waiting: QuerySet[Document], pages: list[Page], content: bytes, user: User) -> None:
@@ -243,8 +254,11 @@ def _publish(waiting: QuerySet[Document], pages: list[Page], content: bytes, use
         unread_pages = [page.number for page in pages if page.needs_ocr]
         if is_same_file and revisions.has_text(document, chunks):
             revisions.discard(document.file.name)
-            document.file, document.unread_pages = file, unread_pages
-            document.save()
+            document.file, document.unread_pages, document.reader = file, unread_pages, extraction.VERSION
+            if list(document.chunks.values_list("heading", flat=True)) == [chunk.heading for chunk in chunks]:
+                document.save()
+            else:  # citations still hold, so it is the same revision
+                revisions.serve(document, chunks)
             return
         filename = document.incoming_name or document.filename
         revisions.supersede(
@@ -259,7 +273,11 @@ def _publish(waiting: QuerySet[Document], pages: list[Page], content: bytes, use
             size=len(content),
             page_count=len(pages),
             unread_pages=unread_pages,
+            dated=document.dated if is_same_file else None,
+            reader=extraction.VERSION,
         )
+        if document.revision == 1:
+            lookalikes.note(document)
 
 
 def retitle(document: Document, title: str) -> None:
@@ -273,19 +291,26 @@ def retitle(document: Document, title: str) -> None:
     document.title, document.title_is_fixed = title, True
 
 
-def read_again(document: Document, user: User) -> bool:
-    """Queue the file that failed, or else the served one: after installing OCR, say. False if there is no file."""
+def read_by_earlier_releases(documents: QuerySet[Document]) -> QuerySet[Document]:
+    """Not those whose text an import has changed since: reading their files would take that back."""
+    imported = [Document.Origin.IMPORT, Document.Origin.UNDO]
+    return documents.filter(reader__lt=extraction.VERSION, incoming="").exclude(file="").exclude(origin__in=imported)
+
+
+def read_again(document: Document, user: User) -> Job | None:
+    """Queue the file that failed, or else the served one: after installing OCR, say. None if there is no file."""
     with transaction.atomic():
         document = _rows(document).select_for_update().get()
         if not (document.incoming or document.file):
-            return False
+            return None
         if not document.incoming:
             document.incoming, document.incoming_name = document.file.name, document.filename
             document.incoming_checksum = document.checksum
         document.problem = ""
-        document.job = jobs.enqueue(READ_JOB, user, document=document.pk, file=document.incoming.name)
+        document.job = _queue_reading(document, document.incoming.name, user)
         document.save()
-    return True
+        deletion.dismiss_failures(document)
+    return document.job
 
 
 def _rows(document: Document) -> QuerySet[Document]:

@@ -13,6 +13,7 @@ from core.fields import ExactCharField
 from core.models import Job, User
 from domains.keys import NAME_LENGTH
 
+READ_JOB = "read_document"
 TITLE_LENGTH = 500
 _USERNAME_LENGTH = 150
 
@@ -46,12 +47,19 @@ class Content(models.Model):
     page_count = models.PositiveIntegerField(_("pages"), default=0)
     unread_pages = models.JSONField(_("pages that need OCR"), default=list, blank=True)
     language = models.CharField(_("language"), max_length=2, blank=True)
+    dated = models.DateField(_("date"), null=True, blank=True)  # the document's own
+    reader = models.PositiveSmallIntegerField(default=0)  # the version of rag.extraction that read the file
     origin = models.CharField(max_length=10, choices=Origin, blank=True)
     revised_at = models.DateTimeField(_("revised"), default=timezone.now)
     revised_by = models.CharField(max_length=_USERNAME_LENGTH, blank=True)
 
     class Meta:
         abstract = True
+
+    @property
+    def is_unread(self) -> bool:
+        """Tell whether every page is a scan that awaits OCR."""
+        return 0 < self.page_count == len(self.unread_pages)
 
 
 class DocumentManager(models.Manager["Document"]):
@@ -72,6 +80,20 @@ class Document(Content):
         READY = "ready", _("ready")
         FAILED = "failed", _("failed")
 
+    class Kind(models.TextChoices):
+        REPORT = "report", _("report")
+        PROCEDURE = "procedure", _("procedure")
+        REGULATION = "regulation", _("regulation")
+        PLAN = "plan", _("plan")
+        MINUTES = "minutes", _("meeting minutes")
+        NOTICE = "notice", _("notice")
+        CONTRACT = "contract", _("contract")
+        FORM = "form", _("form or permit")
+        SLIDES = "slides", _("slides")
+        RECORDS = "records", _("sheet of records")
+        OTHER = "other", _("other")
+
+    kind = models.CharField(_("kind"), max_length=10, choices=Kind, blank=True)
     doc_id = ExactCharField(_("document ID"), max_length=NAME_LENGTH, unique=True)
     title_is_fixed = models.BooleanField(default=False, editable=False)  # else each revision brings its own
     groups = models.ManyToManyField(Group, through="Audience", related_name="+", verbose_name=_("limited to"))
@@ -94,6 +116,8 @@ class Document(Content):
     # The document whose later revisions this one turned out to be, and how many that had before.
     joined_to = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     joined_after = models.PositiveIntegerField(default=0)
+    # The document of which this one looks like the next revision, until someone says whether it is.
+    may_revise = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
     objects: ClassVar[models.Manager["Document"]] = DocumentManager()
     with_deleted: ClassVar[models.Manager["Document"]] = models.Manager()

@@ -3,7 +3,6 @@
 Those functions that take a document run in the caller's transaction, which has noted the change.
 """
 
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from django.utils.translation import gettext as _
 from core.models import User
 from core.refusals import Refusal
 from domains.keys import NAME_LENGTH
-from rag import language, tags
+from rag import describing, language, tags
 from rag.index import changes
 from rag.models import Chunk, Content, Document, KeptChunk, Revision, Tag, Text
 
@@ -43,9 +42,7 @@ def chunks_of(revision: Document | Revision) -> list[Chunk]:
 
 
 def has_text(document: Document, chunks: list[Chunk]) -> bool:
-    fields = ("page_no", "heading", "snippet")
-    given = [tuple(getattr(chunk, name) for name in fields) for chunk in chunks]
-    return list(document.chunks.values_list(*fields)) == given
+    return list(document.chunks.values_list("page_no", "snippet")) == [(one.page_no, one.snippet) for one in chunks]
 
 
 def keep(revision: Document | Revision, under: Document, after: int = 0) -> None:
@@ -105,14 +102,16 @@ def retag(pk: int) -> None:
     """Find a document's language, wells and dates again, from its stored chunks."""
     changes.note([pk])
     if document := Document.objects.filter(pk=pk).select_for_update().first():
-        _tag_and_save(document, document.chunks.values_list("snippet", flat=True))
+        _tag_and_save(document, list(document.chunks.values_list("snippet", flat=True)))
 
 
-def _tag_and_save(document: Document, snippets: Iterable[str]) -> None:
+def _tag_and_save(document: Document, snippets: list[str]) -> None:
     text = "\n".join([document.title, Path(document.filename).stem, *snippets])
     if document.pk:
         document.tags.all().delete()
     document.language, document.abbreviations = language.language_of(text), tags.abbreviations_in(text)
+    document.kind = document.kind or describing.kind_of(document.title, document.filename, snippets)
+    document.dated = document.dated or describing.date_of(document.title, document.filename, snippets)
     document.save()
     found = [(Tag.Kind.WELL, key, name) for key, name in tags.wells_in(text).items()][: tags.MOST_TAGS]
     found += [(Tag.Kind.DATE, str(day), str(day)) for day in tags.days_mentioned(text)]

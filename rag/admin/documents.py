@@ -1,15 +1,17 @@
 """The list of documents, and each one's page."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
-from django.utils.html import format_html
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
@@ -24,12 +26,13 @@ from domains.models import Well
 from rag import audiences, deletion, embedding, encoders, ingest, tags, upkeep
 from rag.admin.forms import DocumentForm
 from rag.admin.limits import LimitPages
-from rag.admin.revisions import RevisionPages
+from rag.admin.offers import OfferPages
 from rag.admin.upload import UploadPage
 from rag.models import Document, Tag
 
 _UNDERWAY = [Job.State.QUEUED, Job.State.RUNNING]
 _LISTED = 12
+_RECENT = timedelta(days=7)
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -49,7 +52,7 @@ class StateFilter(admin.SimpleListFilter):
 
 
 @admin.register(Document)
-class DocumentAdmin(UploadPage, LimitPages, RevisionPages):
+class DocumentAdmin(UploadPage, LimitPages, OfferPages):
     menu = Menu(Section.DATA, "description", 5)
     change_list_template = "admin/rag/document_list.html"
     change_form_after_template = "admin/rag/document_past.html"
@@ -66,49 +69,66 @@ class DocumentAdmin(UploadPage, LimitPages, RevisionPages):
         "link",
     ]
     list_select_related = ["job"]
-    list_filter = [StateFilter, "language", ("audiences__group", admin.RelatedOnlyFieldListFilter)]
+    list_filter = [StateFilter, "kind", "language", ("audiences__group", admin.RelatedOnlyFieldListFilter)]
     search_fields = ["title", "doc_id", "filename"]
     readonly_fields = ["link", "doc_id", "filename", "revision", "plain_state", "remark", "page_count", "language"]
     readonly_fields += ["wells", "dates", "revised_at"]
     actions = ["limit_selected", "join_selected", "read_selected_again"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).prefetch_related("groups")
+        earlier = Prefetch("may_revise", visible(request.user, Document), to_attr="lookalike")
+        return super().get_queryset(request).prefetch_related("groups", earlier)
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         editable = self.has_change_permission(request, obj)
         return [
             "title",
+            "kind",
+            "dated",
             *(["audience", "limited_to", "new_revision"] if editable else ["seen_by"]),
             *self.readonly_fields,
         ]
 
     def get_urls(self) -> list[Any]:
-        reindex = self.admin_site.admin_view(require_POST(self.reindex_view))
-        return [path("reindex/", reindex, name="rag_document_reindex"), *super().get_urls()]
+        views = {"reindex": self.reindex_view, "reread": self.reread_view}
+        wrap = self.admin_site.admin_view
+        own = [path(f"{name}/", wrap(require_POST(view)), name=f"rag_document_{name}") for name, view in views.items()]
+        return own + super().get_urls()
 
-    def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
+    def list_context(self, request: Any, changelist: Any) -> dict[str, Any]:
+        seen = visible(request.user, Document)
+        sent = Document.objects.filter(job__created_by=request.user, job__created_at__gt=timezone.now() - _RECENT)
+        unseen = list(sent.exclude(pk__in=seen).select_related("job").prefetch_related("groups")[:_LISTED])
         return {
+            "unseen": unseen,
+            "outdated": ingest.read_by_earlier_releases(seen).count(),
             "missing_models": encoders.missing(),
             "other_vectors": encoders.is_ready() and embedding.from_other_encoders().exists(),
             "reindexing": _reindexing().first(),
             "may_reindex": self.has_change_permission(request),
-            "underway": any(row.job and row.job.state in _UNDERWAY for row in changelist.result_list),
+            "underway": any(row.job and row.job.state in _UNDERWAY for row in [*changelist.result_list, *unseen]),
         }
 
-    @display(description=_("state"), label={"ready": "success", "failed": "danger", "reading": "info", "queued": ""})
+    @display(
+        description=_("state"), label={"ready": "success", "failed": "danger", "reading": "info", "scan": "warning"}
+    )
     def shown_state(self, document: Document) -> tuple[str, Any]:
-        return document.state.value, document.state.label
+        is_scan = document.state == Document.State.READY and document.is_unread
+        return ("scan", _("needs OCR")) if is_scan else (document.state.value, document.state.label)
 
     @admin.display(description=_("state"))
     def plain_state(self, document: Document) -> str:
-        return str(document.state.label)
+        return str(self.shown_state(document)[1])
 
     @admin.display(description=_("remark"))
     def remark(self, document: Document) -> str | None:
         job = document.job
         if job and job.state == Job.State.RUNNING:
             return format_html('<progress value="{}" max="100"></progress>', round(100 * job.progress))
+        remarks = [(remark,) for remark in (self._fault(document), *self.offers(document)) if remark]
+        return format_html_join(" ", "{}", remarks) or None
+
+    def _fault(self, document: Document) -> str | None:
         if document.failure:
             kept = _("Revision %(number)d is still served.") % {"number": document.revision}
             return f"{document.failure} {kept}" if document.revision else document.failure
@@ -138,6 +158,8 @@ class DocumentAdmin(UploadPage, LimitPages, RevisionPages):
         if "title" in form.changed_data:
             ingest.retitle(obj, obj.title)
             jobs.enqueue(upkeep.PREPARE_JOB, request.user)
+        details = {name: form.cleaned_data[name] for name in ("kind", "dated") if name in form.changed_data}
+        Document.objects.filter(pk=obj.pk).update(**details)
         if file := form.cleaned_data["new_revision"]:
             ingest.receive(file.name, file, request.user, queue=True, doc_id=obj.doc_id)
         if "limited_to" in form.changed_data:
@@ -171,8 +193,14 @@ class DocumentAdmin(UploadPage, LimitPages, RevisionPages):
 
     @admin.action(permissions=["change"], description=_("Read the selected documents again"))
     def read_selected_again(self, request: Any, queryset: QuerySet) -> None:
-        queued = sum(ingest.read_again(document, request.user) for document in queryset)
+        queued = sum(bool(ingest.read_again(document, request.user)) for document in queryset)
         self.message_user(request, ngettext("%d file is being read.", "%d files are being read.", queued) % queued)
+
+    def reread_view(self, request: Any) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        self.read_selected_again(request, ingest.read_by_earlier_releases(self.get_queryset(request)))
+        return redirect("admin:rag_document_changelist")
 
     def reindex_view(self, request: Any) -> HttpResponse:
         if not self.has_change_permission(request):

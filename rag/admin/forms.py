@@ -60,7 +60,7 @@ class LimitForm(AudienceForm):
 
 class UploadForm(LimitForm):
     # Not a FileField: each file is checked as it is added, so that a bad one fails alone.
-    file = forms.Field(label=_("Files"), widget=SeveralFilesInput(extraction.READERS))
+    file = forms.Field(label=_("Files"), widget=SeveralFilesInput([*extraction.READERS, *extraction.TABLES_ONLY]))
     namesake = forms.ChoiceField(
         choices=[("keep", _("Keep both, as two documents")), ("revise", _("The file is its next revision"))],
         initial="keep",
@@ -86,7 +86,7 @@ class DocumentForm(AudienceForm, forms.ModelForm):
 
     class Meta:
         model = Document
-        fields = ["title"]
+        fields = ["title", "kind", "dated"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -40,12 +40,12 @@ class RevisionPages(GatedAdmin):
             request, title=_("Restore a revision"), text=text % names, button=_("Restore"), about=document.revision
         )
         if isinstance(form, HttpResponse):
-            return cancelling_to(_page_of(document), form)
+            return cancelling_to(page_of(document), form)
         revisions.restore(pk, number, request.user)
         jobs.enqueue(upkeep.PREPARE_JOB, request.user)
         self.log_change(request, document, history.change_message("Revision", str(document.revision), str(number)))
         self.message_user(request, _("Revision %(number)d is served again, as revision %(next)d.") % names)
-        return redirect(_page_of(document))
+        return redirect(page_of(document))
 
     def erase_view(self, request: Any, pk: int, number: int) -> HttpResponse:
         document = self._with_revision(request, pk, number, self.has_delete_permission(request))
@@ -55,11 +55,11 @@ class RevisionPages(GatedAdmin):
             request, title=_("Erase a revision"), text=text % names, button=_("Erase for good"), danger=True
         )
         if isinstance(form, HttpResponse):
-            return cancelling_to(_page_of(document), form)
+            return cancelling_to(page_of(document), form)
         revisions.erase(pk, number)
         self.log_change(request, document, [{"deleted": {"name": "revision", "object": str(number)}}])
         self.message_user(request, _("Revision %(number)d is erased.") % names)
-        return redirect(_page_of(document))
+        return redirect(page_of(document))
 
     def _with_revision(self, request: HttpRequest, pk: int, number: int, is_allowed: bool) -> Document:
         if not is_allowed:
@@ -89,6 +89,9 @@ class RevisionPages(GatedAdmin):
         )
         if isinstance(form, HttpResponse):
             return form
+        return redirect(page_of(first)) if self.join(request, first, later) else None
+
+    def join(self, request: Any, first: Document, later: list[Document]) -> bool:
         try:
             with transaction.atomic():
                 for document in later:
@@ -96,10 +99,10 @@ class RevisionPages(GatedAdmin):
                     self.log_change(request, first, [{"added": {"name": "revision", "object": document.doc_id}}])
         except Refusal as refusal:
             self.message_user(request, str(refusal), messages.ERROR)
-            return None
+            return False
         jobs.enqueue(upkeep.PREPARE_JOB, request.user)
-        return redirect(_page_of(first))
+        return True
 
 
-def _page_of(document: Document) -> str:
+def page_of(document: Document) -> str:
     return reverse("admin:rag_document_change", args=[document.pk])

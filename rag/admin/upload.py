@@ -13,8 +13,9 @@ from django.utils.translation import ngettext
 
 from core.admin.base import GatedAdmin
 from core.refusals import Refusal
-from rag import ingest
+from rag import extraction, ingest
 from rag.admin.forms import UploadForm
+from rag.admin.offers import begin_table, may_make_tables, offer
 
 
 class UploadPage(GatedAdmin):
@@ -39,6 +40,11 @@ class UploadPage(GatedAdmin):
 
     def _take(self, request: Any, file: Any, groups: Any, replace: bool) -> bool:
         """Say what became of a file, and tell whether it is to be read."""
+        if extraction.suffix(file.name) in extraction.TABLES_ONLY and may_make_tables(request.user):
+            text = _("%(name)s holds records, and is not stored as a document.") % {"name": file.name}
+            address = begin_table(file, request.user)
+            self.message_user(request, offer(text, address, _("Make a table of it")), messages.WARNING)
+            return False
         try:
             received = ingest.receive(file.name, file, request.user, groups=groups, queue=True, replace=replace)
         except Refusal as refusal:

@@ -13,6 +13,11 @@ GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
 
 _ON_ARM = platform.machine().lower() in ("arm64", "aarch64")
 _PUBLISHED_GRAPH = "onnx/model_qint8_arm64.onnx" if _ON_ARM else "onnx/model_quint8_avx2.onnx"
+# Vectors are stored under a model's name, so that name must mean the same weights on every host and every day.
+_REVISIONS = {
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+}
 
 
 class Unavailable(Exception):
@@ -45,18 +50,30 @@ def download(model: str) -> None:
 
 def _prepare(model: str, drafts: Path) -> Path:
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError
+
+    repository, _, revision = model.partition("@")
 
     def get(name: str) -> Path:
-        return Path(hf_hub_download(model, name, local_dir=drafts / "hub"))
+        return Path(
+            hf_hub_download(repository, name, revision=revision or _REVISIONS.get(model), local_dir=drafts / "hub")
+        )
 
     prepared = drafts / "prepared"
     prepared.mkdir()
     get(TOKENIZER).rename(prepared / TOKENIZER)
     try:
         get(_PUBLISHED_GRAPH).rename(prepared / GRAPH)
-    except EntryNotFoundError:
+    except Exception as error:
+        if not _is_not_published(error):
+            raise
         from rag.encoders.conversion import convert
 
         convert(get("config.json"), get("model.safetensors"), prepared / GRAPH)
     return prepared
+
+
+def _is_not_published(error: BaseException | None) -> bool:
+    """Only a 404 says so. The client raises the same class of error when the hub is down for a moment."""
+    if error is None:
+        return False
+    return getattr(getattr(error, "response", None), "status_code", 0) == 404 or _is_not_published(error.__cause__)

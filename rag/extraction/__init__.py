@@ -1,5 +1,6 @@
 """From a file's bytes to pages of text. A new format is one reader and one line in READERS."""
 
+import logging
 from collections.abc import Callable
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -13,6 +14,10 @@ from rag.extraction.blocks import Page, Unreadable
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+logger = logging.getLogger(__name__)
+
+VERSION = 1  # raise it when files come out differently, and staff are offered to have them read again
+
 # By name, so that a reader's libraries load only when a file needs them.
 READERS = {
     ".pdf": "pdf.read",
@@ -24,6 +29,7 @@ READERS = {
     ".txt": "markup.read_text",
     **dict.fromkeys([".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"], "pictures.read"),
 }
+TABLES_ONLY = (".csv", ".tsv", ".xls", ".xlsm", ".xlsb", ".ods")
 _RENDERERS = {"pdf.read": "pdf.render", "pictures.read": "pictures.render"}
 
 
@@ -33,6 +39,8 @@ def suffix(name: str) -> str:
 
 def check(name: str, size: int) -> None:
     """Refuse at once what needs no reading to be refused."""
+    if suffix(name) in TABLES_ONLY:
+        raise Unreadable(_("This type of file is not supported as a document. Import it as records, or as a table."))
     if suffix(name) not in READERS:
         raise Unreadable(_("This type of file is not supported. Use one of: %(types)s.") % {"types": " ".join(READERS)})
     limits.check_bytes(size)
@@ -47,8 +55,8 @@ def extract(name: str, content: bytes, progress: Callable[[float], None] = lambd
     except Unreadable:
         raise
     except Exception as error:  # on damaged input, the formats' libraries raise errors of every kind
-        message = _("The file is damaged, or is not a %(type)s file (%(error)s).")
-        raise Unreadable(message % {"type": suffix(name), "error": type(error).__name__}) from error
+        logger.info("%s could not be read", name, exc_info=True)
+        raise Unreadable(_("The file is damaged, or is not a %(type)s file.") % {"type": suffix(name)}) from error
     limits.check_characters(sum(len(word.text) for page in pages for block in page.blocks for word in block.words))
     if not any(page.blocks or page.needs_ocr for page in pages):
         raise Unreadable(_("The file holds no text."))

@@ -20,6 +20,7 @@ _INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "ins", "label", "mark", 
 _INLINE |= {"sub", "sup", "time", "u"}
 _STRUCK_OUT = "//del | //s | //strike"
 _NOT_CONTENT = f"//head | //script | //style | //nav | //noscript | //template | //svg | //comment() | {_STRUCK_OUT}"
+_FRONT_MATTER = re.compile(r"\A---\r?\n((?:\w[^\n:]*:.*\n)+)---")  # Markdown would make a heading of it
 _BULLETS = "•◦▪"
 _WRAPPED_LINE = 55  # characters; a shorter line was ended by its writer
 
@@ -55,7 +56,8 @@ def _text_blocks(text: str) -> Iterator[Block]:
 
 
 def read_markdown(content: bytes, progress: Callable[[float], None]) -> list[Page]:
-    return _page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(_decoded(content)))
+    text = _FRONT_MATTER.sub(lambda matter: re.sub(r"\r?\n", "\n\n", matter[1]) + "\n", _decoded(content))
+    return _page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
 
 
 def read_html(content: bytes, progress: Callable[[float], None]) -> list[Page]:

@@ -12,6 +12,7 @@ from rag.tags import dates_in
 
 _LONGEST = 90
 _PROSE_WORDS = 25
+_OPENING_BLOCKS = 14
 _LETTERHEAD = re.compile(r"(?i)\b(department of|bureau of|ministry of|kementerian|inc|ltd|llc|tbk|persero)\b|^PT\b")
 _INDONESIAN_RULE = re.compile(
     r"((?:UNDANG-UNDANG|PERATURAN|KEPUTUSAN|INSTRUKSI|SURAT EDARAN) .*?)(?:REPUBLIK \S+ )?"
@@ -22,10 +23,23 @@ _INDONESIAN_RULE = re.compile(
 def title_of(pages: list[Page], filename: str) -> str:
     """The first page's most prominent words, or else the file's name. A date in that name tells twins apart."""
     name = " ".join(PurePath(filename).stem.replace("_", " ").split()) or filename
-    opening = list(takewhile(lambda block: len(block.words) <= _PROSE_WORDS, pages[0].blocks[:14]))
-    title = _rule_title(opening) or _prominent(opening)
+    opening = list(takewhile(lambda block: len(block.words) <= _PROSE_WORDS, pages[0].blocks[:_OPENING_BLOCKS]))
+    title = _rule_title(opening) or _top_heading(pages) or _prominent(opening)
     dates = dates_in(name)
     return f"{title} ({dates[0]})" if title and len(dates) == 1 and not dates_in(title) else title or name
+
+
+def _top_heading(pages: list[Page]) -> str:
+    """Where headings have levels: the first, if it stands at the top and no other is of its rank."""
+    headings = [block for page in pages for block in page.blocks if block.kind == "heading"]
+    if not headings or headings[0].level != 1 or headings[0] not in pages[0].blocks[:_OPENING_BLOCKS]:
+        return ""
+    is_alone = all(other.level != 1 for other in headings[1:])
+    return shorten(headings[0].text, _LONGEST, placeholder="…") if is_alone and not _is_letterhead(headings) else ""
+
+
+def _is_letterhead(headings: list[Block]) -> bool:
+    return len(headings) > 1 and len(headings[0].words) <= 5 and bool(_LETTERHEAD.search(headings[0].text))
 
 
 def _rule_title(opening: list[Block]) -> str:

@@ -64,6 +64,10 @@ class Command(BaseCommand):
             return "queued", document.doc_id, *notes
         if document.unread_pages:
             notes.append(f"no text on page {', '.join(map(str, document.unread_pages))}: OCR needs the `ocr` extra")
+        if received.changed and document.may_revise:
+            notes.append(f"it looks like a new revision of {document.may_revise.doc_id}: join them in the admin")
+        if received.changed and document.kind == Document.Kind.RECORDS:
+            notes.append("it is a sheet of records: `add_table` makes a table of it, which can be counted and added up")
         return outcome, f"{document.doc_id}, {document.page_count} page{'s' * (document.page_count != 1)}", *notes
 
     def prune(self, roots: list[Path]) -> int:

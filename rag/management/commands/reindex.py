@@ -4,10 +4,12 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from core import jobs
+from core.access import operator
 from core.commands import BaseCommand
-from rag import encoders, upkeep
+from core.terminal import plain
+from rag import encoders, ingest, upkeep
 from rag.management import terminal
-from rag.models import Chunk
+from rag.models import Chunk, Document
 
 
 class Command(BaseCommand):
@@ -15,8 +17,11 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--queue", action="store_true", help="leave the work to a worker")
+        parser.add_argument("--read-again", action="store_true", help="first reread files that an earlier release read")
 
-    def handle(self, queue: bool, **options: Any) -> None:
+    def handle(self, queue: bool, read_again: bool, **options: Any) -> None:
+        if read_again:
+            self.read_again(queue)
         if queue:
             self.stdout.write(f"Queued as job {jobs.enqueue(upkeep.REINDEX_JOB).pk}.")
             return
@@ -27,3 +32,10 @@ class Command(BaseCommand):
         except encoders.Unavailable as error:
             raise CommandError(str(error)) from error
         self.stdout.write(f"{Chunk.objects.count()} passages indexed, {embedded} embedded.")
+
+    def read_again(self, queue: bool) -> None:
+        for document in ingest.read_by_earlier_releases(Document.objects.all()):
+            job = ingest.read_again(document, operator())
+            if job and not queue and jobs.run(job.pk):
+                document.refresh_from_db()
+                self.stdout.write(plain(f"{document.filename}: {document.failure or f'revision {document.revision}'}"))

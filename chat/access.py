@@ -83,7 +83,8 @@ def _open_passages(reader: User, found: Json, needs_all: bool) -> Json | None:
     titles = {hit["title"] for hit in kept} | set(documents.filter(title__in=nearest).values_list("title", flat=True))
     if (closed and needs_all) or not quoted <= {hit["doc_id"] for hit in kept} or not nearest <= titles:
         return None
-    return found | {"retrieved_chunks": kept}
+    closest = [near for near in found.get("closest", ()) if near["url"] in {hit["url"] for hit in kept}]
+    return found | {"retrieved_chunks": kept} | ({"closest": closest} if "closest" in found else {})
 
 
 def _document_at(url: str) -> int | None:

@@ -115,6 +115,7 @@ class _Answer:
             yield from self._announce(planned)
             yield Event("phase", "exec_start")
             sources = [] if planned.understanding.outcome else execute(planned.understanding.plan, self.caller)
+            self.usage.include(each.data["usage"] for each in sources if each.route.kind == "rag" and each.data)
             yield Event("sources", list(map(_as_sent, sources)))
             yield Event("phase", "exec_done")
             composed = compose(planned.understanding, sources, self.caller)

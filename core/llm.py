@@ -6,7 +6,7 @@ import re
 import textwrap
 import time
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -51,6 +51,12 @@ class ModelFailure(Exception):
 class Usage:
     prompt_tokens: int = 0
     completion_tokens: int = 0
+
+    def include(self, counted: Iterable[dict[str, int]]) -> None:
+        """Take in what other tallies have counted."""
+        for tokens in counted:
+            self.prompt_tokens += tokens.get("prompt_tokens", 0)
+            self.completion_tokens += tokens.get("completion_tokens", 0)
 
     def add(self, purpose: str, reported: Any) -> None:
         for kind in ("prompt", "completion"):

@@ -21,14 +21,21 @@ class Quote(BaseModel):
     text: str
     citation: str
     title: str
+    edition: str = ""  # the document's revision and date, where its title lacks them
     lines: list[str] = []  # as they stand in the passage; `text` joins them, with … for what it leaves out
     url: str = ""  # the viewer, with these very sentences marked
 
+    @property
+    def source(self) -> str:
+        return f"{self.title} ({self.edition})" if self.edition else self.title
+
 
 class Quoted(BaseModel):
-    """With no quotes the documents do not say, and `nearest` has the titles that came closest."""
+    """With no quotes, no passage clearly answers. With no `closest` either, none is near."""
 
     retrieved_chunks: list[Hit] = []
     quotes: list[Quote] = []
-    nearest: list[str] = []
+    closest: list[Quote] = []  # the nearest words of the first retrieved chunks, one each
+    nearest: list[str] = []  # their documents' titles
+    usage: dict[str, int] = {}  # the tokens that a language model took
     notes: list[str] = []

@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -53,16 +53,41 @@ class Concept:
         return next((way for way in (self.asked, *self.others) if way.stands_in(terms, lang)), None)
 
 
-def concepts_of(words: list[str], lang: Lang) -> list[Concept]:
+class Thesaurus:
+    """Groups of wordings that mean the same."""
+
+    def __init__(self, groups: Iterable[Iterable[str]]) -> None:
+        self._index: dict[tuple[str, ...], list[Wording]] = defaultdict(list)
+        for group in groups:
+            ways = [Wording(text) for text in group]
+            for way in ways:
+                words = language.words(way.text)
+                stemmed = ((lang, *(language.stem(word, lang) for word in words)) for lang in language.LANGUAGES)
+                for key in (("", *words), *stemmed):
+                    self._index[key] += [other for other in ways if other not in self._index[key]]
+
+    def as_written(self, words: list[str]) -> list[Wording]:
+        return self._index.get(("", *words), [])
+
+    def by_stem(self, words: list[str], lang: Lang) -> list[Wording]:
+        return self._index.get((lang, *(language.stem(word, lang) for word in words)), [])
+
+
+@functools.cache
+def shipped(name: str) -> Thesaurus:
+    return Thesaurus(line.split(", ") for line in "".join(language.word_file(name).values()).splitlines())
+
+
+def concepts_of(words: list[str], lang: Lang, thesauri: Sequence[Thesaurus]) -> list[Concept]:
     """Group the words that carry a topic, longest known phrase first."""
     concepts, start = [], 0
     while start < len(words):
         spans = (words[start:end] for end in range(min(len(words), start + _LONGEST_PHRASE), start + 1, -1))
-        span = next((span for span in spans if _other_ways(span, lang)), words[start : start + 1])
+        span = next((span for span in spans if _other_ways(span, lang, thesauri)), words[start : start + 1])
         start += len(span)
         asked = Wording(" ".join(span))
         if asked.words or len(span) > 1:
-            concepts.append(Concept(asked, tuple(way for way in _other_ways(span, lang) if way != asked)))
+            concepts.append(Concept(asked, tuple(way for way in _other_ways(span, lang, thesauri) if way != asked)))
     return list(dict.fromkeys(concepts))
 
 
@@ -83,23 +108,6 @@ def weighted_terms(concepts: list[Concept], others_weight: float) -> dict[str, f
     return weights | {term: 1.0 for concept in concepts for term in concept.asked.terms}
 
 
-def is_listed(text: str) -> bool:
-    return ("", *language.words(text)) in _index()
-
-
-def _other_ways(words: list[str], lang: Lang) -> list[Wording]:
+def _other_ways(words: list[str], lang: Lang, thesauri: Sequence[Thesaurus]) -> list[Wording]:
     # As written before by stem: "drills" are exercises, and "pemboran" is not "pemborosan".
-    return _index().get(("", *words)) or _index().get((lang, *(language.stem(word, lang) for word in words)), [])
-
-
-@functools.cache
-def _index() -> dict[tuple[str, ...], list[Wording]]:
-    index: dict[tuple[str, ...], list[Wording]] = defaultdict(list)
-    for line in "".join(language.word_file("thesaurus").values()).splitlines():
-        ways = [Wording(text) for text in line.split(", ")]
-        for way in ways:
-            words = language.words(way.text)
-            stemmed = ((lang, *(language.stem(word, lang) for word in words)) for lang in language.LANGUAGES)
-            for key in (("", *words), *stemmed):
-                index[key] += [other for other in ways if other not in index[key]]
-    return dict(index)
+    return list(dict.fromkeys(way for one in thesauri for way in one.as_written(words) or one.by_stem(words, lang)))

@@ -168,6 +168,7 @@ class Reply:
     warnings: list[str]  # why a language model's work was set aside
     results: list[Result] = field(default_factory=list)
     cited: list[Passage] = field(default_factory=list)
+    closest: list[Passage] = field(default_factory=list)  # where no passage clearly answers
     uncited: list[Passage] = field(default_factory=list)
     failures: list[Source] = field(default_factory=list)
     others: list[tuple[str, str]] = field(default_factory=list)  # a tool's name and its JSON
@@ -216,11 +217,20 @@ def present(reply: dict[str, Any], asker: Caller, anchor: str) -> Reply:
             quoted = Quoted.model_validate(source.data)
             found.retrieved_chunks += quoted.retrieved_chunks
             found.quotes += quoted.quotes
+            if not reply.get("citations") and (quoted.closest or reply["outcome"] in ("declined", "clarify")):
+                found.closest += quoted.closest or quoted.quotes  # a quotation that did not fit the question
         else:
             shown.others.append((source.route.tool or "", json.dumps(source.data, indent=2, ensure_ascii=False)))
     # An empty result adds nothing beside a full one. Alone, it still tells how it was looked for.
     shown.results = [result for result in shown.results if result.has_values] or shown.results[:1]
     shown.cited, shown.uncited = _passages(found, reply, anchor)
+    hits = {hit.url: hit for hit in found.retrieved_chunks}
+    shown.closest = [
+        Passage(hits[near.url], f"{anchor}-closest-{index}", quotes=tuple(near.lines))
+        for index, near in enumerate(found.closest)
+        if near.url in hits
+    ]
+    shown.uncited = [other for other in shown.uncited if all(other.hit != near.hit for near in shown.closest)]
     return shown
 
 

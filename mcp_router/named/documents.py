@@ -18,7 +18,8 @@ from rag.language import language_of
 from rag.quotes import Hit, Quoted
 from rag.search import ALPHA, MOST_HITS, search, search_notes
 
-_NOT_SAID = {"en": "The documents do not answer this.", "id": "Dokumen yang ada tidak menjawab pertanyaan ini."}
+_NOT_CLEAR = {"en": "No passage clearly answers this.", "id": "Tidak ada bagian dokumen yang jelas menjawabnya."}
+_NOT_FOUND = {"en": "Nothing on this was found in the documents.", "id": "Tidak ada yang ditemukan dalam dokumen."}
 
 
 class SearchParams(Params):
@@ -78,7 +79,8 @@ class CitedAnswer(TypedDict):
 
 @named_tool()
 def answer_with_docs(params: AnswerParams, caller: Caller) -> CitedAnswer:
-    """Answer a question from the documents alone, with citations, or decline where they do not say."""
+    """Answer a question from the documents alone, with citations, or decline where no passage clearly answers.
+    The first retrieved chunks are then the closest."""
     count_question(caller.user)
     given = [Hit(**passage.model_dump()) for passage in params.retrieved_chunks]
     lang = params.lang or language_of(params.question)
@@ -96,9 +98,10 @@ def answer_with_docs(params: AnswerParams, caller: Caller) -> CitedAnswer:
 
 
 def cited_answer(quoted: Quoted, lang: Lang) -> CitedAnswer:
+    declined = _NOT_CLEAR if quoted.closest else _NOT_FOUND
     return CitedAnswer(
         outcome="answered" if quoted.quotes else "declined",
-        answer="\n".join(f"{quote.text} [{quote.citation}]" for quote in quoted.quotes) or _NOT_SAID[lang],
+        answer="\n".join(f"{quote.text} [{quote.citation}]" for quote in quoted.quotes) or declined[lang],
         citations=list(dict.fromkeys(quote.citation for quote in quoted.quotes)),
         retrieved_chunks=quoted.retrieved_chunks,
     )

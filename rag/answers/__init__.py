@@ -1,25 +1,31 @@
-"""Answers from the documents: a few quoted sentences with their citations, or the finding that they do not say."""
+"""Answers from the documents: quotations where one is sure, else the closest passages, or nothing if none is near."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 from datetime import date
 
+from django.utils.translation import gettext as _
+
+from core import llm, metrics
 from core.caller import Caller
 from rag import language, search
-from rag.answers.evidence import Passage, Scales
+from rag.answers import model
+from rag.answers.evidence import Scales, Stretch
 from rag.answers.overview import main_points
+from rag.answers.passages import Passage
 from rag.answers.question import Question, read_question
-from rag.answers.quoting import quote, quotes_from, ranked_spans
+from rag.answers.quoting import Chosen, convincing, quote, ranked_stretches, within_room
 from rag.answers.retrieval import Library
 from rag.answers.titles import named_documents
 from rag.answers.titles import titles_in as titles_in
 from rag.index.scope import Scope
 from rag.models import Chunk
-from rag.quotes import Hit, Quote, Quoted
+from rag.quotes import Hit, Quoted
 
 _PLAINLY_RELATED = 0.7  # the share of a text's words that a passage must have, to be offered unasked
 _OVERVIEW_CHUNKS = 400
-_NEAR = 0.25  # the share of a question's words that makes a document worth offering
-_NEAREST = 3
+_CLOSEST = 3
+_FEW = 4  # passages from each list, in a search beside the main one
 
 
 def quote_answer(
@@ -42,7 +48,7 @@ def quote_answer(
         if quoted.quotes or (doc_ids and quoted.retrieved_chunks):
             return quoted
     # A title's words may also be meant as plain words.
-    asked = read_question(question, caller.lang)
+    asked, library = read_question(question, caller.lang), Library(caller.user, library.scope)
     return _search_and_quote(asked, library, set(library.scope.only or ()) if doc_ids else set(), top_k)
 
 
@@ -53,9 +59,9 @@ def related_passage(text: str, caller: Caller, *, wells: Iterable[str] = (), dat
     if library.scope.only == set() or not asked.concepts:
         return Quoted()
     scales = Scales(asked, library.rarity, reranked=False)
-    found = scales.weigh(library.passages(asked, library.scope, each=4))
+    found = scales.weigh(library.passages(asked, library.scope, each=_FEW))
     found = [passage for passage in found if passage.coverage >= _PLAINLY_RELATED][:1]
-    quotes = [quote(passage, span) for passage, span in ranked_spans(found, scales)[:1]]
+    quotes = [quote(best.passage, best.numbers) for best in ranked_stretches(found, scales)[:1]]
     return Quoted(retrieved_chunks=[passage.hit for passage in found], quotes=quotes)
 
 
@@ -75,12 +81,42 @@ def _search_and_quote(asked: Question, library: Library, named: set[int], top_k:
         return _overview(library, scope, top_k)
     if not asked.concepts:
         return Quoted(notes=search.search_notes())
-    scales = Scales(asked, library.rarity)
-    found = scales.weigh(library.passages(asked, scope))
-    near = found or Scales(asked, library.rarity, reranked=False).weigh(
-        library.passages(asked, library.scope.narrowed(named) if named else library.scope, each=3)
-    )
-    return _quoted(quotes_from(found, scales), near, top_k, search.search_notes())
+    scales, notes, usage = Scales(asked, library.rarity), search.search_notes(), llm.Usage()
+    found, chosen = scales.weigh(library.passages(asked, scope)), None
+    if llm.is_configured() and scope.only != set():
+        try:
+            found, chosen = _with_a_model(found, scales, library, scope, usage)
+        except llm.ModelFailure:
+            metrics.MODEL_FALLBACKS.labels("judge").inc()
+            notes.append(_("The language model failed, so the passages were chosen without it."))
+    if not found:  # nothing fits its names and dates, which may only be written in another way
+        loosely, chosen = replace(asked, codes=[], periods=[]), {}
+        scales = Scales(loosely, library.rarity)
+        found = scales.weigh(library.passages(loosely, library.scope.narrowed(named) if named else library.scope, _FEW))
+    ranked = [] if chosen else ranked_stretches(found, scales)
+    quoted = _quoted(convincing(ranked, scales) if chosen is None else chosen, _closest(ranked, scales), found, top_k)
+    return quoted.model_copy(update={"notes": notes, "usage": asdict(usage)})
+
+
+def _with_a_model(
+    found: list[Passage], scales: Scales, library: Library, scope: Scope, usage: llm.Usage
+) -> tuple[list[Passage], Chosen]:
+    """Search in the model's words too, and let it choose. Names, periods and forms are still the asker's own."""
+    asked, judged = scales.question, found[: model.PASSAGES_JUDGED]
+    for query in model.rewritten(asked, usage):
+        reworded = library.passages(asked, scope, _FEW, read_question(query, language.language_of(query)))
+        judged += scales.weigh([passage for passage in reworded[:_FEW] if passage not in judged])
+    choices = [Stretch(*choice) for choice in model.judged(asked, judged, usage)] if judged else []
+    kind = asked.kind
+    chosen = within_room([one for one in choices if not (kind and kind.required) or kind.is_in(one.text)], asked)
+    return sorted(dict.fromkeys([*found, *judged]), key=lambda passage: -passage.score), chosen
+
+
+def _closest(ranked: list[Stretch], scales: Scales) -> list[Stretch]:
+    """The best stretch of each of the best passages, if any is near."""
+    best = {stretch.passage: stretch for stretch in reversed(ranked)}
+    closest = sorted(best.values(), key=lambda stretch: -stretch.weight)[:_CLOSEST]
+    return closest if closest and closest[0].weight >= scales.near else []
 
 
 def _overview(library: Library, scope: Scope, top_k: int) -> Quoted:
@@ -88,26 +124,32 @@ def _overview(library: Library, scope: Scope, top_k: int) -> Quoted:
     chunks = Chunk.objects.filter(document__in=scope.only or ()).exclude(document__in=scope.hidden)
     newest = chunks.order_by("-document").values_list("document", flat=True).first()
     pks = list(chunks.filter(document=newest).values_list("pk", flat=True)[:_OVERVIEW_CHUNKS])
-    passages = [library.passage(chunk, 1) for chunk in search.load(pks, library.user)]
-    return _quoted(main_points(passages) if passages else [], passages, top_k, [])
+    passages = library.read(search.load(pks, library.user))
+    return _quoted(main_points(passages) if passages else {}, [], passages, top_k)
 
 
 def _from_given(asked: Question, hits: Sequence[Hit], top_k: int) -> Quoted:
     passages = [
-        Passage(hit.model_copy(update={"snippet": "\n".join(lines)}), lang=language.language_of(hit.snippet))
+        Passage(
+            hit.model_copy(update={"snippet": "\n".join(lines)}),
+            lang=language.language_of(hit.snippet),
+            found=min(max(hit.score, 0), 1),
+        )
         for hit in hits
         if (lines := language.sentences(hit.snippet))
     ]
     scales = Scales(asked, lambda concept: 0.5)
     found = scales.weigh(passages)
     fitting = [one for one in found if all(code.terms & one.terms(one.in_context(one.text)) for code in asked.codes)]
-    return _quoted(quotes_from(fitting, scales), found, top_k, [])
+    ranked = ranked_stretches(fitting, scales)
+    return _quoted(convincing(ranked, scales), _closest(ranked, scales), found, top_k)
 
 
-def _quoted(quotes: list[Quote], passages: list[Passage], top_k: int, notes: list[str]) -> Quoted:
-    # Quoted passages come first and are never cut off: every citation must lead to one.
-    quoted = [passage for passage in passages if passage.quoted]
-    hits = [passage.hit for passage in quoted + [passage for passage in passages if not passage.quoted]]
-    near = [passage.hit.title for passage in passages if passage.coverage >= _NEAR]
-    nearest = [] if quotes else list(dict.fromkeys(near))[:_NEAREST]
-    return Quoted(retrieved_chunks=hits[: max(top_k, len(quoted))], quotes=quotes, nearest=nearest, notes=notes)
+def _quoted(chosen: Chosen, closest: list[Stretch], passages: list[Passage], top_k: int) -> Quoted:
+    # The passages that are shown come first and are never cut off: every citation must lead to one.
+    shown = chosen or {stretch.passage: stretch.numbers for stretch in closest}
+    quotes = [quote(passage, numbers) for passage, numbers in shown.items()]
+    hits = [passage.hit for passage in dict.fromkeys([*shown, *passages])][: max(top_k, len(shown))]
+    if chosen:
+        return Quoted(retrieved_chunks=hits, quotes=quotes)
+    return Quoted(retrieved_chunks=hits, closest=quotes, nearest=list(dict.fromkeys(one.title for one in quotes)))

@@ -1,123 +1,130 @@
-"""Passages weighed as answers to one question."""
+"""Passages, and the stretches in them, weighed as answers to one question."""
 
 import functools
+import math
 import re
+import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from pathlib import Path
 
-from core.formats import Lang
 from rag import encoders, language, search
+from rag.answers.fitting import barred_lines
+from rag.answers.passages import Passage
 from rag.answers.question import Question
-from rag.quotes import Hit
-from rag.thesaurus import Concept, Term, terms_and_pairs
+from rag.thesaurus import Concept, Term
 
-# A weight is in the reranker's log-odds. These say what the other signs are worth in those.
+_WEIGHTS = tomllib.loads(Path(__file__).with_name("weights.toml").read_text(encoding="utf-8"))
+
+# Passages are shortlisted in the reranker's log-odds. These say what the other signs are worth in those.
 _COVERAGE_WORTH = 10.0
 _VALUE_WORTH = 3.0
-_SENTENCE_SHARE = 0.75  # a passage's best sentence tells more than the passage read whole
 _SUBJECT_WORTH = 2.0  # that the document is about the well or the day that was named
-_UNRANKED_ODDS = -3.2  # with no reranker, a passage must have most of the question's words
 _ELSEWHERE_SHARE = 0.5  # credit for part of a phrase, or for a word that only other passages have
 _SUBJECT_SHARE = 0.3  # how much a code counts, or a name that the whole document is about
 
 _BEFORE_A_NAME = r"(?:\b(?:on|in|of|for|at|di|pada|dari) )?(?:the )?(?:(?:well|sumur|tanggal) )?\b"
 
 
-@dataclass(eq=False)
-class Passage:
-    hit: Hit
-    heading: str = ""
-    subject: str = ""  # what its whole document is about
-    lang: Lang = "en"
-    spelt_out: dict[str, str] = field(default_factory=dict)
-    holds: Callable[[frozenset[str]], bool] = lambda terms: False  # whether its document has one of these terms
-    in_viewer: bool = False
+@dataclass
+class Stretch:
+    """Lines of a passage that can stand alone."""
 
-    barred: set[int] = field(default_factory=set)  # lines that may not be quoted
-    odds: float = 0
-    coverage: float = 0
-    score: float = 0
-    quoted: bool = False
+    passage: Passage
+    numbers: list[int]
+    weight: float = 0
 
     @property
     def text(self) -> str:
-        return "\n".join(line for number, line in enumerate(self.lines) if number not in self.barred)
-
-    @functools.cached_property
-    def lines(self) -> list[str]:
-        return self.hit.snippet.split("\n")
-
-    @functools.cached_property
-    def subject_terms(self) -> set[str]:
-        return self.terms(self.subject)
-
-    def in_context(self, text: str) -> str:
-        return ". ".join(filter(None, [self.hit.title, self.heading, text.replace("\n", " ")]))
-
-    def terms(self, text: str) -> set[str]:
-        words, lower = set(language.words(text)), text.lower()
-        spelt = [name for short, name in self.spelt_out.items() if short in words]
-        shortened = [short for short, name in self.spelt_out.items() if name in lower]
-        return terms_and_pairs(" ".join([text, *spelt, *shortened]), self.lang)
+        return self.passage.joined(self.numbers)
 
 
-@dataclass
 class Scales:
-    question: Question
-    rarity: Callable[[Concept], float]
-    reranked: bool = True
-
-    @functools.cached_property
-    def weights(self) -> dict[Concept, float]:
-        return {concept: 0.1 + self.rarity(concept) for concept in self.question.concepts}
+    def __init__(self, question: Question, rarity: Callable[[Concept], float], reranked: bool = True) -> None:
+        self.question = question
+        self.rarities = {concept: 0.1 + rarity(concept) for concept in question.concepts}
+        self.reranker = encoders.reranker() if reranked else None
+        fitted = _WEIGHTS["reranked" if self.reranker else "by_keyword"]
+        self.worths: dict[str, float] = fitted["signs"]
+        self.sure: float = fitted["sure"]  # the least weight at which a stretch is quoted
+        self.near: float = fitted["near"]  # and at which it is worth showing
+        self._terms = functools.cache(Passage.terms)
 
     def weigh(self, passages: list[Passage]) -> list[Passage]:
         """Score the passages, and return them best first."""
         for passage in passages:
-            passage.barred = self._about_others(passage)
+            passage.barred = barred_lines(passage, self.question)
         passages = [passage for passage in passages if passage.text]
-        texts = [(passage, passage.text) for passage in passages]
-        for passage, odds in zip(passages, self._odds(texts), strict=True):
+        for passage, odds in zip(passages, self._odds([(one, one.text) for one in passages]), strict=True):
             passage.odds, passage.coverage = odds, self._coverage(passage, passage.text)
-            passage.score = self._total(odds, passage.coverage, passage.text)
+            passage.score = odds + _COVERAGE_WORTH * passage.coverage + _VALUE_WORTH * self._has_value(passage.text)
             passage.hit.score = round(search.probability((passage.score - _COVERAGE_WORTH / 2) / 2), 6)
         return sorted(passages, key=lambda passage: -passage.score)
 
-    def weigh_parts(self, parts: list[tuple[Passage, str]]) -> list[float]:
-        """Score sentences of weighed passages, and correct each passage's score by its best one."""
-        scored = list(zip(parts, self._odds(parts), strict=True))
-        for passage in {passage for passage, _ in parts}:
-            best = max(odds for (own, _), odds in scored if own is passage)
-            passage.score += _SENTENCE_SHARE * (best - passage.odds)
-        return [self._total(odds, self._coverage(passage, text), text) for (passage, text), odds in scored]
+    def weigh_stretches(self, stretches: list[Stretch]) -> list[Stretch]:
+        """Weigh stretches of weighed passages, and return them best first."""
+        for stretch, signs in zip(stretches, self.signs(stretches), strict=True):
+            stretch.weight = sum(worth * signs[name] for name, worth in self.worths.items())
+        return sorted(stretches, key=lambda stretch: -stretch.weight)
 
-    def _about_others(self, passage: Passage) -> set[int]:
-        """The lines on another well or part than was asked for: from its name on, until the right one is named."""
-        barred = set()
-        for code in self.question.codes:
-            astray = False
-            for number, line in enumerate(passage.lines if not code.terms & passage.subject_terms else ()):
-                terms = passage.terms(line)
-                astray = code.is_displaced_in(terms) or (astray and not code.terms & terms)
-                barred |= {number} if astray else set()
-        return barred
+    def signs(self, stretches: list[Stretch]) -> list[dict[str, float]]:
+        """What speaks for and against each as the answer. weights.toml explains them."""
+        odds = self._odds([(stretch.passage, stretch.text) for stretch in stretches])
+        cos = encoders.embed_if_ready([self.question.text, *(s.text for s in stretches)]) if self.reranker else None
+        return [
+            self._signs(stretch.passage, stretch.text) | {"odds": own, "cos": float(cos[0] @ cos[at + 1]) if cos is not None else 0}
+            for at, (stretch, own) in enumerate(zip(stretches, odds, strict=True))
+        ]
+
+    def _signs(self, passage: Passage, text: str) -> dict[str, float]:
+        lacking = self._lacking(passage, f"{passage.subject}\n{passage.heading}\n{passage.text}")
+        absent = [concept for concept in lacking if not passage.holds(concept.key_terms | concept.asked.terms)]
+        topic = self._lacking(passage, passage.subject)
+        unsaid = self._lacking(passage, f"{passage.subject}\n{passage.heading}\n{text}")
+        foreign = passage.lang != self.question.lang
+        return {
+            "passage_odds": passage.odds,
+            "keywords": passage.found,
+            "nearness": passage.nearness,
+            "coverage": self._coverage(passage, text),
+            "passage_coverage": passage.coverage,
+            "point": 1 - self._sum(unsaid) / (self._sum(topic) or 1),
+            "matched": math.log1p(self._sum(list(self.rarities)) - self._sum(self._lacking(passage, passage.in_context(text)))),
+            "lacking": self._sum(lacking),
+            "absent": self._sum(absent),
+            "any_absent": bool(absent),
+            "absent_same": self._sum(absent) * (not foreign),
+            "absent_known": self._sum([c for c in absent if c.others]),
+            "absent_names": sum(c in self.question.names for c in absent),
+            "first_lacking": any(c in lacking for c in self.question.concepts[:1]),
+            "has_value": self._has_value(text),
+            "value_due": bool(self.question.kind and self.question.kind.required),
+            "other_language": foreign,
+            "length": math.log(len(text)),
+            "touches": self.touches(passage, text),
+        }
 
     def touches(self, passage: Passage, text: str) -> bool:
         """Tell whether the text itself, without its title and heading, has any of the question's words."""
-        terms = passage.terms(text)
-        return any(concept.found_in(terms, passage.lang) for concept in self.question.concepts)
+        return len(self._lacking(passage, text)) < len(self.rarities)
 
-    def _total(self, odds: float, coverage: float, text: str) -> float:
+    def _lacking(self, passage: Passage, text: str) -> list[Concept]:
+        terms = self._terms(passage, text)
+        return [concept for concept in self.rarities if not concept.found_in(terms, passage.lang)]
+
+    def _sum(self, concepts: list[Concept]) -> float:
+        return sum(self.rarities[concept] for concept in concepts)
+
+    def _has_value(self, text: str) -> int:
+        """1 for the kind of value that was asked for, less 1 if it is due."""
         kind = self.question.kind
-        shown = kind is not None and kind.is_in(text)
-        due = kind is not None and kind.required
-        return odds + _COVERAGE_WORTH * coverage + _VALUE_WORTH * (shown - due)
+        return kind.is_in(text) - kind.required if kind else 0
 
     def _coverage(self, passage: Passage, text: str) -> float:
         """The share of the question, by the rarity of its words, that the text speaks of."""
-        terms, subject = passage.terms(passage.in_context(text)), self._subject(passage)
+        terms, subject = self._terms(passage, passage.in_context(text)), self._subject(passage)
         credit = total = 0.0
-        for concept, weight in self.weights.items():
+        for concept, weight in self.rarities.items():
             weight *= _SUBJECT_SHARE if concept in subject or isinstance(concept.asked, Term) else 1
             if concept in subject or concept.found_in(terms, passage.lang):
                 credit += weight
@@ -131,10 +138,9 @@ class Scales:
         return [name for name in self.question.names if name.found_in(passage.subject_terms, passage.lang)]
 
     def _odds(self, parts: list[tuple[Passage, str]]) -> list[float]:
-        reranker = encoders.reranker() if self.reranked and parts else None
-        if reranker is None:
-            return [_UNRANKED_ODDS + min(max(passage.hit.score, 0), 1) for passage, _ in parts]
-        odds = reranker.score([self._pair(passage, text) for passage, text in parts])
+        if self.reranker is None or not parts:
+            return [passage.found for passage, _ in parts]
+        odds = self.reranker.score([self._pair(passage, text) for passage, text in parts])
         return [own + _SUBJECT_WORTH * bool(self._subject(part[0])) for own, part in zip(odds, parts, strict=True)]
 
     def _pair(self, passage: Passage, text: str) -> tuple[str, str]:
@@ -143,11 +149,11 @@ class Scales:
         What the whole document is about is left out, or the cover page would win every question that names the well.
         """
         question, text = self.question.text, passage.in_context(text)
-        terms = passage.terms(text)
+        terms = self._terms(passage, text)
         for concept in self.question.concepts:
             if (way := concept.found_in(terms, passage.lang)) and way != concept.asked:
                 asked = r"\W+".join(map(re.escape, concept.asked.text.split()))
-                question = re.sub(rf"\b{asked}\b", way.text, question, flags=re.I)
+                question = re.sub(rf"\b{asked}\b", way.text.replace("\\", ""), question, flags=re.I)
         for name in self._subject(passage):
             question = re.sub(_BEFORE_A_NAME + re.escape(self.question.names[name]), "", question)
         return " ".join(question.split()), text

@@ -6,9 +6,7 @@ from collections import Counter
 from rank_bm25 import BM25Plus
 
 from rag import language
-from rag.answers.evidence import Passage
-from rag.answers.quoting import quote
-from rag.quotes import Quote
+from rag.answers.passages import Passage
 
 _POINTS = 4
 _TOPIC_TERMS = 25
@@ -17,8 +15,8 @@ _SUMMING_UP = re.compile(
 )
 
 
-def main_points(passages: list[Passage]) -> list[Quote]:
-    """Quote the sentences that say most about the document's own commonest topics, in its order."""
+def main_points(passages: list[Passage]) -> dict[Passage, list[int]]:
+    """The sentences that say most about the document's own commonest topics, in its order."""
     places = [(at, number) for at, passage in enumerate(passages) for number in range(len(passage.lines))]
     whole = [(at, number) for at, number in places if _is_statement(passages[at], number)]
     places = whole or places
@@ -33,7 +31,7 @@ def main_points(passages: list[Passage]) -> list[Quote]:
     chosen: dict[int, list[int]] = {}
     for index in sorted(sorted(range(len(places)), key=merit, reverse=True)[:_POINTS]):
         chosen.setdefault(places[index][0], []).append(places[index][1])
-    return [quote(passages[at], numbers) for at, numbers in chosen.items()]
+    return {passages[at]: numbers for at, numbers in chosen.items()}
 
 
 def _is_statement(passage: Passage, number: int) -> bool:

@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 
 from core.formats import Lang
-from rag import language, tags
+from rag import language
 from rag.answers import values
-from rag.thesaurus import Concept, Term, Wording, concepts_of, is_listed, weighted_terms
+from rag.answers.periods import When, take_periods
+from rag.answers.vocabulary import thesauri
+from rag.thesaurus import Concept, Term, concepts_of, shipped, weighted_terms
 
 _ASKING = frozenset(language.GRAMMAR["asking"]["words"].split())
 _OTHER_NAMES_WEIGHT = 0.7  # more than in a plain search, since the reranker sorts out what this lets in
@@ -21,16 +23,15 @@ _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+\b")
 _NUMBERED_NAME = re.compile(
     r"(?:(?<= )[A-Z]\w+|\d[A-Z]|report|laporan|nomor|block)\b((?:[ #(\[)\]-]+\d+\b(?![.,/]\d))+)"
 )
-_DATES = [
-    re.compile(pattern, re.I)
-    for pattern in (
-        rf"{tags.DAY} (?:of )?{tags.MONTH}(?:,? {tags.YEAR})?",
-        rf"\b{tags.MONTH} {tags.DAY}(?:,? {tags.YEAR})?",
-        rf"\b{tags.MONTH} {tags.YEAR}",
-    )
-]
-_FULL_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[/.-]\d\d?[/.-]\d{4}\b")
-_YEAR = re.compile(r"(?<![\w/.-])(?:19|20)\d\d(?![\w/-]|[.,]\d| ?(?:m|ft|feet|psi|bar|bbl|meter|metre|ppm)s?\b)")
+_SEVERAL = re.compile(
+    r"\b(?:(?:what|which) (?:\w+ ){0,3}(?:are|were)|list|steps|lessons|recommendations|causes|conditions|requirements"
+    r"|sanctions|how (?:do|to|should)|what (?:do|should) (?:i|we) do|(?:apa|siapa|mana) (?:saja|aja)|sebutkan|langkah"
+    r"|syarat|cara|pelajaran|rekomendasi)\b",
+    re.I,
+)
+_OF_FACTS = re.compile(r"\b(?:actual\w*|aktual\w*|realisasi\w*|ternyata)\b", re.I)
+_OF_THE_PAST = re.compile(r"\b(?:was|were|did|sudah|telah)\b", re.I)
+_OF_PLANS = re.compile(r"plan|rencana|forecast|prakiraan|prognos|program|expect|schedul|jadwal|target|budget", re.I)
 
 
 @dataclass(frozen=True)
@@ -39,43 +40,34 @@ class Code:
 
     terms: frozenset[str]
 
-    def is_displaced_in(self, terms: set[str]) -> bool:
-        """Tell whether a text has another code of this shape instead: C03 for B07, or M36 for M40."""
+    def has_rival_in(self, terms: set[str]) -> bool:
+        """Tell whether a text has another code of this shape: C03 for B07, or M36 for M40."""
         shape = _shape(min(self.terms, key=len))
-        return not self.terms & terms and any(_shape(term) == shape for term in terms - {"m2", "m3"})
-
-
-@dataclass(frozen=True)
-class When:
-    """A day, perhaps without its year, or a whole month."""
-
-    month: int
-    year: str
-    day: int
-    written: str
-
-    @property
-    def pattern(self) -> str:
-        """Matches its ISO dates."""
-        return f"{self.year or '....'}-{self.month:02}-{f'{self.day:02}' if self.day else '..'}"
-
-    @property
-    def concept(self) -> Concept:
-        names = [name for name, number in tags.MONTHS.items() if number == self.month]
-        days = {str(self.day), f"{self.day:02}"} if self.day else {self.year}
-        asked, *others = (Wording(f"{day} {month}") for day in sorted(days) for month in (*names, f"{self.month:02}"))
-        return Concept(asked, tuple(others))
+        return any(_shape(term) == shape for term in terms - self.terms - {"m2", "m3"})
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
+    lang: Lang
     concepts: list[Concept]
     names: dict[Concept, str]  # those that are codes, dates or proper names, as written
     codes: list[Code]
-    years: list[str]
-    dates: list[When]  # the document must mention one
+    periods: list[When]  # the document must mention each year, and one of the days and months
     kind: values.Kind | None
+
+    @property
+    def dates(self) -> list[When]:
+        return [when for when in self.periods if when.month]
+
+    @property
+    def wants_list(self) -> bool:
+        return bool(_SEVERAL.search(self.text))
+
+    @property
+    def wants_actual(self) -> bool:
+        is_of_a_past_value = self.kind and self.kind.required and _OF_THE_PAST.search(self.text)
+        return bool(_OF_FACTS.search(self.text) or is_of_a_past_value) and not _OF_PLANS.search(self.text)
 
     @property
     def wants_overview(self) -> bool:
@@ -88,48 +80,36 @@ class Question:
 
 def read_question(text: str, lang: Lang) -> Question:
     text = " ".join(text.split())
-    dates, rest = _dates(text)
-    years = _YEAR.findall(rest)
-    rest = _YEAR.sub(" ", rest)
+    periods, rest = take_periods(text)
+    dates, known = [when for when in periods if when.month], thesauri()
     written = {} if text.isupper() else {"".join(language.words(name)): name for name in _CAPITALISED.findall(rest)}
     written |= {number: number for name in _NUMBERED_NAME.findall(rest) for number in re.findall(r"\d+", name)}
-    codes = []
+    codes = {}
     for code in _NUMBERED_PART.findall(rest) + list(filter(_is_code, _CODE.findall(rest))):
-        parts = [part for part in language.words(code) if part not in ("well", "sumur")]
-        # A wellbore's name is also written without its block, as in F-14.
-        short = language.joined(parts[2:] if len(parts) > 3 and parts[0].isdigit() else parts)
-        codes.append(Code(frozenset([language.joined(parts), short])))
+        aliases = [way for one in known for way in one.as_written(language.words(code))]
+        whole, short = _code_terms(code)
+        terms = {whole, short, *(term for way in aliases if _is_code(way.text) for term in _code_terms(way.text))}
+        codes[Concept(Term(short), (*aliases, *map(Term, sorted(terms - {whole, short}))))] = Code(frozenset(terms))
         written[short] = code
         rest = re.sub(rf"(?<![^\W_]){re.escape(code)}(?![^\W_])", " ", rest)
-    concepts = concepts_of(language.words(rest), lang)
-    concepts = [concept for concept in concepts if concept.asked.text not in _ASKING]
-    concepts += [Concept(Term(min(code.terms, key=len)), ()) for code in codes]
+    concepts = concepts_of(language.words(rest), lang, known)
+    concepts = [concept for concept in concepts if concept.asked.text not in _ASKING] + list(codes)
     names = {concept: written[concept.asked.text] for concept in concepts if concept.asked.text in written}
     names |= {when.concept: when.written for when in dates}
     concepts += [when.concept for when in dates]
-    return Question(text, concepts, names, codes, years, dates, values.kind_asked(text))
+    return Question(text, lang, concepts, names, list(codes.values()), periods, values.kind_asked(text))
 
 
 def _is_code(text: str) -> bool:
     mixed = re.search(r"\d", text) and re.search(r"[^\W\d_]|/\d+-", text)
-    return bool(mixed) and not _UNIT_OR_ORDINAL.fullmatch(text) and not is_listed(text)  # H2S has other names
+    is_a_word = any(shipped(name).as_written(language.words(text)) for name in ("thesaurus", "everyday"))  # as H2S
+    return bool(mixed) and not _UNIT_OR_ORDINAL.fullmatch(text) and not is_a_word
 
 
-def _dates(text: str) -> tuple[list[When], str]:
-    """The dates in a question, and the question without them."""
-    found = [
-        When(day.month, str(day.year), day.day, written)
-        for written in _FULL_DATE.findall(text)
-        for day in tags.dates_in(written)
-    ]
-    text = _FULL_DATE.sub(" ", text)
-    for pattern in _DATES:
-        for match in pattern.finditer(text):
-            if match["month"] != "may":
-                day = int(match.groupdict().get("day") or 0)
-                found.append(When(tags.MONTHS[match["month"].lower()], match["year"] or "", day, match[0]))
-                text = text.replace(match[0], " ")
-    return found, text
+def _code_terms(code: str) -> tuple[str, str]:
+    """Whole and short: a wellbore's name is also written without its block, as in F-14."""
+    parts = [part for part in language.words(code) if part not in ("well", "sumur")]
+    return language.joined(parts), language.joined(parts[2:] if len(parts) > 3 and parts[0].isdigit() else parts)
 
 
 def _shape(term: str) -> str:

@@ -2,13 +2,17 @@
 
 import functools
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
+from core.access import visible
 from core.models import User
 from rag import language, search, tags
-from rag.answers.evidence import Passage
-from rag.answers.question import Question, When
+from rag.answers.editions import edition_of
+from rag.answers.fitting import is_subject
+from rag.answers.passages import Passage
+from rag.answers.periods import When
+from rag.answers.question import Question
 from rag.index import changes, keywords
 from rag.index.scope import Scope
 from rag.models import Chunk, Tag
@@ -17,6 +21,7 @@ from rag.thesaurus import Concept
 _OF_EACH_LIST = 12
 _KEYWORD_SHARE = 0.5
 _OPENING_CHUNKS = 3
+_NEIGHBOURS = 5  # on each side, as far as a list is followed
 
 
 class Library:
@@ -26,11 +31,14 @@ class Library:
         self.user, self.scope = user, scope
         self.index = keywords.current(changes.latest())
         self.holds = functools.cache(self._holds)
+        self._passages: dict[int, Passage] = {}
+        self._openings: dict[int, list[str]] = {}
 
     def fitting(self, question: Question) -> Scope:
         """Narrow to the documents that have the question's wells, codes, years and dates."""
         scope = self.scope
-        for terms in [*(code.terms for code in question.codes), *([year] for year in question.years)]:
+        years = [[when.year] for when in question.periods if not when.month]
+        for terms in [*(code.terms for code in question.codes), *years]:
             scope = scope.narrowed(self.index.documents_with(terms, scope))
         if question.dates:
             scope = scope.narrowed(set().union(*(self._mentioning(when, scope) for when in question.dates)))
@@ -46,58 +54,76 @@ class Library:
             found |= self.index.documents_with(names, scope) & self.index.documents_with([when.year], scope)
         return found
 
-    def passages(self, question: Question, scope: Scope, each: int = _OF_EACH_LIST) -> list[Passage]:
+    def passages(
+        self, question: Question, scope: Scope, each: int = _OF_EACH_LIST, reworded: Question | None = None
+    ) -> list[Passage]:
         """The best by keyword, by meaning and by both: where languages differ, either list alone misleads."""
-        vector = search.query_vector(question.text)
-        by_keyword, by_vector = search.score_both(question.text, question.weighted_terms(), vector, scope)
+        sought = reworded or question
+        vector = search.query_vector(sought.text)
+        by_keyword, by_vector = search.score_both(sought.text, sought.weighted_terms(), vector, scope)
         mixed = search.mix(by_keyword, by_vector, _KEYWORD_SHARE)
         pks = [pk for scores in (mixed, by_keyword, by_vector) for pk in search.best(scores, each)]
         chunks = search.load(list(dict.fromkeys(pks)), self.user)
-        subjects = self._subjects(chunks)
-        passages = {chunk: self.passage(chunk, mixed[chunk.pk], subjects[chunk.document_id]) for chunk in chunks}
+        passages = self.read(chunks)
+        for chunk, passage in zip(chunks, passages, strict=True):
+            passage.found, passage.nearness = mixed[chunk.pk], by_vector.get(chunk.pk, 0)
+        documents = {chunk.document_id for chunk in chunks}
         wells = Counter(
-            Tag.objects.filter(kind=Tag.Kind.WELL, document__in=subjects).values_list("document", flat=True)
+            Tag.objects.filter(kind=Tag.Kind.WELL, document__in=documents).values_list("document", flat=True)
         )
         return [
             passage
-            for chunk, passage in passages.items()
-            if wells[chunk.document_id] < 2 or self._concerns(chunk, passage, question)
+            for chunk, passage in zip(chunks, passages, strict=True)
+            if wells[chunk.document_id] < 2 or _concerns(passage, question)
         ]
 
-    def passage(self, chunk: Chunk, score: float, subject: str = "") -> Passage:
-        document = chunk.document
+    def read(self, chunks: Sequence[Chunk]) -> list[Passage]:
+        """A chunk is always the same passage, however it was reached."""
+        unread = {chunk.document_id for chunk in chunks} - self._openings.keys()
+        self._openings |= {pk: [] for pk in unread}
+        opening = Chunk.objects.filter(document__in=unread, position__lt=_OPENING_CHUNKS, page_no=1)
+        for pk, snippet in opening.values_list("document", "snippet"):
+            self._openings[pk].append(snippet)
+        self._passages |= {chunk.pk: self._passage(chunk) for chunk in chunks if chunk.pk not in self._passages}
+        return [self._passages[chunk.pk] for chunk in chunks]
+
+    def _passage(self, chunk: Chunk) -> Passage:
+        document, opening = chunk.document, self._openings[chunk.document_id]
         return Passage(
-            search.hit(chunk, score),
+            search.hit(chunk, 0),
             heading=chunk.heading,
-            subject=subject,
+            subject="\n".join([document.title, PurePath(document.filename).stem, *_cover(opening)]),
+            edition=edition_of(document.title, document.filename, "".join(opening[:1])),
             lang="id" if document.language == "id" else "en",
             spelt_out=document.abbreviations,
             holds=functools.partial(self.holds, document.pk),
+            around=functools.partial(self._around, chunk),
             in_viewer=True,
         )
 
+    def _around(self, chunk: Chunk) -> list[Passage]:
+        reach = (chunk.position - _NEIGHBOURS, chunk.position + _NEIGHBOURS)
+        near = visible(self.user, Chunk).filter(document=chunk.document_id, position__range=reach)
+        passages = self.read(search.load(list(near.values_list("pk", flat=True)), self.user))
+        return passages if self._passages[chunk.pk] in passages else []  # it may just have been revised
+
     def rarity(self, concept: Concept) -> float:
-        return max((self.index.rarity(language.stems(word)) for word in concept.asked.words), default=0)
+        """That of its rarest word or, if no document has that, of its other names."""
+        own = max((self.index.rarity(language.stems(word)) for word in concept.asked.words), default=0)
+        return own if own < 1 else self.index.rarity(concept.key_terms)
 
     def _holds(self, document_pk: int, terms: Collection[str]) -> bool:
         return self.index.holds(terms, Scope(only=[document_pk]))
 
-    def _subjects(self, chunks: list[Chunk]) -> dict[int, str]:
-        """What each document is about as a whole: its title, its file's name, and its cover or form heading."""
-        subjects = {
-            chunk.document_id: [chunk.document.title, PurePath(chunk.document.filename).stem] for chunk in chunks
-        }
-        opening = Chunk.objects.filter(document__in=subjects, position__lt=_OPENING_CHUNKS, page_no=1)
-        lines = [
-            (pk, line) for pk, snippet in opening.values_list("document", "snippet") for line in snippet.split("\n")
-        ]
-        labels = Counter((pk, line.partition(":")[0]) for pk, line in lines)
-        for pk, line in lines:
-            if not line.endswith(".") and labels[pk, line.partition(":")[0]] == 1:  # no sentence, no table's row
-                subjects[pk].append(line)
-        return {document_pk: "\n".join(lines) for document_pk, lines in subjects.items()}
 
-    def _concerns(self, chunk: Chunk, passage: Passage, question: Question) -> bool:
-        """In a document on several wells, a passage speaks of one only if it or its heading names it."""
-        terms = passage.terms(f"{chunk.heading}\n{chunk.snippet}") | passage.subject_terms
-        return all(code.terms & terms for code in question.codes)
+def _cover(opening: list[str]) -> list[str]:
+    """What a cover or a form's heading says: no sentence, and no table's row."""
+    lines = [line for snippet in opening for line in snippet.split("\n")]
+    labels = Counter(line.partition(":")[0] for line in lines)
+    return [line for line in lines if not line.endswith(".") and labels[line.partition(":")[0]] == 1]
+
+
+def _concerns(passage: Passage, question: Question) -> bool:
+    """In a document on several wells, a passage speaks of one only if it or its heading names it."""
+    terms = passage.terms(f"{passage.heading}\n{passage.hit.snippet}")
+    return all(code.terms & terms or is_subject(code, passage) for code in question.codes)

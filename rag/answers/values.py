@@ -70,6 +70,11 @@ _KINDS = (
         )
         for name, shown in _QUANTITIES.items()
     ),
+    Kind(
+        r"\bhow deep|\bwhat (?:(?:is|was|the|actual|final|total) )*depth\b|\bkedalaman berapa|\bberapa kedalaman",
+        r"\d ?(?:m|mMD|mTVD|ft|feet|met(?:er|re)s?|kaki)\b|\d['’]|(?:depth|kedalaman|\bMD|TVD)[^;]{0,30}: \d"
+        r"|(?:depth|kedalaman)[^:]{0,30}; \w+: \d",
+    ),
     Kind(r"\bhow (?:often|frequent)|\bseberapa sering|\bberapa kali|tiap (?:kapan|berapa)", f"{_RECURRING}|{_SPAN}"),
     Kind(
         r"\bhow long (?!is the|was the)|\bhow (?:soon|quickly)|\b(?:berapa|brp) (?:lama|tahun|hari|jam|bulan)\b", _SPAN
@@ -85,7 +90,8 @@ _KINDS = (
         f"{_MONEY}|%",
     ),
     Kind(
-        r"\bhow (?:much|many|deep|far|high|big|large|thick|fast|hot|heavy)|\b(?:berapa|brp)|\bwhat depth",
+        r"\bhow (?:much|many|deep|far|high|big|large|thick|fast|hot|heavy)|\b(?:berapa|brp)"
+        r"|\bwhat (?:\w+ )?(?:number|height|speed|size|weight|limit)\b|\bhow old",
         rf"\b{_COUNT}",
     ),
     Kind(r"\bwhy\b|\bwhat (?:caused|made|led)|\bcause of|\b(?:mengapa|kenapa|penyebab)", _CAUSE, required=False),

@@ -1,0 +1,79 @@
+"""The lines of a passage that cannot answer: those on another well or period, and plans where facts were asked."""
+
+import re
+
+from rag.answers.passages import Passage
+from rag.answers.periods import When, periods_in
+from rag.answers.question import Code, Question
+
+_PLANNED = (
+    r"(?<!than )(?<!as )\bplanned\b|\bplan ?:|\bnext plan|\b(?:forecast|prognos|propos)\w+|\bforecast\b|\bwill\b"
+    r"|\bscheduled\b|\b(?:dengan rencana|rencana ?:|rencananya|direncanakan|dijadwalkan|prakiraan|akan\b)"
+)
+_PLANNED_PART = re.compile(rf"(?:{_PLANNED}).*?(?=;|\b(?:actual|aktual|realisasi)|$)", re.I)
+_HEADS_A_PLAN = re.compile(rf"{_PLANNED}|^(?:plan|rencana)\W*$|\b(?:drilling program|program pemboran)", re.I)
+_ACTUAL = re.compile(r"\b(?:actual|aktual|realisasi)", re.I)
+
+
+def barred_lines(passage: Passage, question: Question) -> set[int]:
+    barred = _of_other_periods(passage, question.periods) | _of_plans(passage, question)
+    return barred.union(*(_about_others(passage, code) for code in question.codes))
+
+
+def is_subject(code: Code, passage: Passage) -> bool:
+    """Whether the whole document is about it. A cover that names several wells is about none of them."""
+    title_and_file = passage.terms("\n".join(passage.subject.split("\n")[:2]))
+    is_alone = not code.has_rival_in(passage.subject_terms)
+    return bool(code.terms & (passage.subject_terms if is_alone else title_and_file))
+
+
+def _headings(passage: Passage) -> list[str]:
+    """What stands over it, the nearest first."""
+    return [*reversed(passage.heading.split(" · ")), passage.hit.title]
+
+
+def _about_others(passage: Passage, code: Code) -> set[int]:
+    """From another well's or part's name on, be it in a heading, until the right one is named."""
+    if is_subject(code, passage):
+        return set()
+    barred, astray, headings = set(), False, _headings(passage)[::-1]
+    for number, line in enumerate([*headings, *passage.lines], -len(headings)):
+        terms = passage.terms(line)
+        astray = not code.terms & terms and (astray or code.has_rival_in(terms))
+        if astray and number >= 0:
+            barred.add(number)
+    return barred
+
+
+def _of_other_periods(passage: Passage, asked: list[When]) -> set[int]:
+    """Under a heading or title of another period, only what follows a mention of the right one can answer."""
+    dated = [periods for heading in _headings(passage) if (periods := periods_in(heading))] if asked else []
+    if not dated:
+        return set()
+    year = next((when.year for periods in dated for when in periods if when.year), "")
+
+    def fit(periods: list[When]) -> bool:
+        return any(When(it.month, it.year or year, it.day, "").overlaps(when) for it in periods for when in asked)
+
+    if fit(dated[0]):
+        return set()
+    barred, astray = set(), True
+    for number, line in enumerate(passage.lines):
+        astray = not fit(periods) if (periods := periods_in(line)) else astray
+        if astray:
+            barred.add(number)
+    return barred
+
+
+def _of_plans(passage: Passage, question: Question) -> set[int]:
+    """Where a value was asked as it turned out, the lines that have it only as planned."""
+    if not question.wants_actual:
+        return set()
+    planned = any(_HEADS_A_PLAN.search(heading) and not _ACTUAL.search(heading) for heading in _headings(passage))
+    barred = set()
+    for number, line in enumerate(passage.lines):
+        planned = bool(_HEADS_A_PLAN.search(line)) if line.endswith(":") else planned
+        facts = "" if planned and not _ACTUAL.search(line) else _PLANNED_PART.sub("", line)
+        if facts != line and not (question.kind.is_in(facts) if question.kind else re.search(r"\d", facts)):
+            barred.add(number)
+    return barred

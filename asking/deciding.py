@@ -47,7 +47,9 @@ def decide(replies: Replies) -> Parsed:
     if trials and all(_strays_to_an_own_column(replies, trial.proposal) for trial in trials):
         trials, failure = [], Unclear("follows_records")
     passed = [trial.proposal for trial in trials if not trial.faults]
-    if documents.asks_who_is_responsible(tagged) and not any(p.by != "grammar" for p in passed[:1]):
+    if documents.is_a_title(tagged, caller):
+        parsed = replies.from_documents([])
+    elif documents.asks_who_is_responsible(tagged) and not any(p.by != "grammar" for p in passed[:1]):
         parsed = replies.from_documents([], replies.plain("declined", say(tagged.lang, "who_not_recorded")))
     elif passed and before.was_unanswered and _leans_on_the_last(passed[0], grammar.alone):
         parsed = replies.asked_back(say(tagged.lang, "follows_a_failure"), [])

@@ -12,11 +12,12 @@ from asking.tagging import Tagged
 from asking.tagging.tags import Sense, Tag
 from asking.tokens import phrase_key, singular, vocabulary
 from core.caller import Caller
-from domains.catalog import Role, split_words
+from domains.catalog import SUBJECTS, Role, split_words
 from mcp_router.plans import Route
 
 _MAX_DAYS_RELATED = 62
 _SHORT_FOLLOW_UP = 4  # words
+_SHORTEST_TITLE = 4  # words; fewer may as well be a question for the records
 _LONGEST_TOPIC = 300  # characters
 
 
@@ -26,6 +27,22 @@ def tag_titles(tagged: Tagged, caller: Caller) -> None:
         inside = [i for i, token in enumerate(tagged.tokens) if at >= 0 and at <= token.start < at + len(matched)]
         if len(inside) > 1:
             tagged.tags.append(Tag(inside[0], inside[-1] + 1, Sense("title", doc_id, subject="documents")))
+
+
+def is_a_title(tagged: Tagged, caller: Caller) -> bool:
+    text = tagged.text.strip(" ?.“”\"")
+    if len(text.split()) < _SHORTEST_TITLE or not site.has_documents(caller.user):
+        return False
+    return any(matched == text.rstrip(")") for _doc_id, matched in site.titles_in(text, caller.user))
+
+
+def are_all_there_is(caller: Caller) -> bool:
+    return not any(site.has_rows(caller.user, subject) for subject in SUBJECTS.values())
+
+
+def may_know_better(tagged: Tagged, caller: Caller) -> bool:
+    """Whether to try them on a question that the records' own reasons have stopped."""
+    return site.has_documents(caller.user) and (_has(tagged, "prose") or are_all_there_is(caller))
 
 
 def are_named(reading: Reading) -> bool:
@@ -51,7 +68,7 @@ def asks_who_is_responsible(tagged: Tagged) -> bool:
 def are_meant(tagged: Tagged) -> bool:
     """Whether it names a document, or asks for a rule or a story."""
     is_named = any(tag.sense.kind in ("title", "document") for tag in tagged.tags)
-    return is_named or _has(tagged, "rule") or _has(tagged, "story")
+    return is_named or any(_has(tagged, name) for name in ("rule", "story", "prose"))
 
 
 def asks_how_things_stand(tagged: Tagged) -> bool:
@@ -75,6 +92,8 @@ def might_answer(reading: Reading, doubt: Unclear) -> bool:
     """Whether to try the documents before asking back. A passage that is merely near would pass for the figure."""
     frame = reading.frame
     if reading.evidence < ENOUGH_EVIDENCE or not site.has_rows(reading.caller.user, reading.subject):
+        return True
+    if _has(reading.tagged, "prose"):
         return True
     is_a_near_name = doubt.key == "unknown_name" and doubt.choices and frame.has("amount", "count")
     is_dated = frame.periods and (frame.filters or frame.measures or doubt.choices)

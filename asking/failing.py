@@ -34,16 +34,21 @@ def without_a_plan(replies: Replies, error: Exception, alone: Reading) -> Parsed
     if isinstance(error, Unread):
         return _unread(replies, error.reading, error.is_placed)
     if isinstance(error, Unclear):
-        return replies.clarify(error, [alone.frame])
+        return _unless_documents_say(replies, replies.clarify(error, [alone.frame]), alone)
     if isinstance(error, ValidationError):  # the slots make no valid query
         return replies.clarify(_why_invalid(error), [alone.frame])
     declined = replies.plain("declined", str(error))
     if not isinstance(error, NotRecorded):
-        return declined
+        return _unless_documents_say(replies, declined, alone)
     parsed = _instead_of_records(replies, alone, declined)
     if isinstance(error, NotKept):
         parsed.demands.words, parsed.demands.measures = error.words, _money_asked(replies.tagged)
     return parsed
+
+
+def _unless_documents_say(replies: Replies, stopped: Parsed, alone: Reading) -> Parsed:
+    may_say = documents.may_know_better(replies.tagged, replies.caller)
+    return replies.from_documents([alone.frame], stopped) if may_say else stopped
 
 
 def _money_asked(tagged: Tagged) -> list[list[str]]:
@@ -61,14 +66,13 @@ def failed_check(replies: Replies, trial: Trial) -> Parsed:
     asked_back = replies.asked_back(" ".join(dict.fromkeys(fault.message for fault in trial.faults)), frames)
     is_named = any(tag.sense.kind in ("title", "document") for tag in replies.tagged.tags)
     has_a_topic = is_named or not trial.proposal.follows_up  # no passage is about "why did we miss?"
-    is_for_documents = has_a_topic and documents.are_meant(replies.tagged)
-    return replies.from_documents(frames, asked_back) if is_for_documents else asked_back
+    may_say = documents.are_meant(replies.tagged) or documents.may_know_better(replies.tagged, replies.caller)
+    return replies.from_documents(frames, asked_back) if has_a_topic and may_say else asked_back
 
 
 def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | None = None) -> Parsed:
     """A question that records would answer gets a quotation only if that states the very figure."""
     tagged, frame = replies.tagged, reading.frame
-    has_records = any(site.has_rows(replies.caller.user, subject) for subject in SUBJECTS.values())
     if (
         replies.before.frames
         and frame.has("that")
@@ -76,7 +80,7 @@ def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | 
         and not documents.are_named(reading)
     ):
         return otherwise or replies.asked_back(say(tagged.lang, "follows_records"), [])  # "how much did they cause?"
-    if documents.are_meant(tagged) or not has_records:
+    if documents.are_meant(tagged) or documents.are_all_there_is(replies.caller):
         return replies.from_documents([frame] * bool(otherwise), otherwise)
     before = replies.before
     if (

@@ -30,7 +30,7 @@ def tag_titles(tagged: Tagged, caller: Caller) -> None:
 
 
 def is_a_title(tagged: Tagged, caller: Caller) -> bool:
-    text = tagged.text.strip(" ?.“”\"")
+    text = tagged.text.strip(' ?.“”"')
     if len(text.split()) < _SHORTEST_TITLE or not site.has_documents(caller.user):
         return False
     return any(matched == text.rstrip(")") for _doc_id, matched in site.titles_in(text, caller.user))

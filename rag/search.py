@@ -93,7 +93,9 @@ def scope_for(
 
 
 def query_terms(query: str) -> dict[str, float]:
-    concepts = thesaurus.concepts_of(language.words(query), language.language_of(query), [thesaurus.shipped("thesaurus")])
+    concepts = thesaurus.concepts_of(
+        language.words(query), language.language_of(query), [thesaurus.shipped("thesaurus")]
+    )
     return thesaurus.weighted_terms(concepts, _OTHER_NAMES_WEIGHT) | dict.fromkeys(language.identifiers(query), 1.0)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from rag import encoders, language, search
+from rag import encoders, search
 from rag.answers.fitting import barred_lines
 from rag.answers.passages import Passage
 from rag.answers.question import Question
@@ -22,6 +22,9 @@ _VALUE_WORTH = 3.0
 _SUBJECT_WORTH = 2.0  # that the document is about the well or the day that was named
 _ELSEWHERE_SHARE = 0.5  # credit for part of a phrase, or for a word that only other passages have
 _SUBJECT_SHARE = 0.3  # how much a code counts, or a name that the whole document is about
+
+_CERTAIN_ODDS = 4.0  # higher odds say only that more words are shared
+_USUAL_COSINE = 0.5  # where there is no local encoder
 
 _BEFORE_A_NAME = r"(?:\b(?:on|in|of|for|at|di|pada|dari) )?(?:the )?(?:(?:well|sumur|tanggal) )?\b"
 
@@ -48,6 +51,7 @@ class Scales:
         self.worths: dict[str, float] = fitted["signs"]
         self.sure: float = fitted["sure"]  # the least weight at which a stretch is quoted
         self.near: float = fitted["near"]  # and at which it is worth showing
+        self.margin: float = fitted["margin"]
         self._terms = functools.cache(Passage.terms)
 
     def weigh(self, passages: list[Passage]) -> list[Passage]:
@@ -70,38 +74,33 @@ class Scales:
     def signs(self, stretches: list[Stretch]) -> list[dict[str, float]]:
         """What speaks for and against each as the answer. weights.toml explains them."""
         odds = self._odds([(stretch.passage, stretch.text) for stretch in stretches])
-        cos = encoders.embed_if_ready([self.question.text, *(s.text for s in stretches)]) if self.reranker else None
         return [
-            self._signs(stretch.passage, stretch.text) | {"odds": own, "cos": float(cos[0] @ cos[at + 1]) if cos is not None else 0}
-            for at, (stretch, own) in enumerate(zip(stretches, odds, strict=True))
+            self._of_words(stretch.passage, stretch.text) | {"odds": min(own, _CERTAIN_ODDS), "cosine": cosine}
+            for stretch, own, cosine in zip(stretches, odds, self._cosines(stretches), strict=True)
         ]
 
-    def _signs(self, passage: Passage, text: str) -> dict[str, float]:
+    def _cosines(self, stretches: list[Stretch]) -> list[float]:
+        texts = [self.question.text, *(stretch.text for stretch in stretches)]
+        vectors = encoders.embed_if_ready(texts) if self.reranker and stretches else None
+        return [_USUAL_COSINE] * len(stretches) if vectors is None else (vectors[1:] @ vectors[0]).tolist()
+
+    def _of_words(self, passage: Passage, text: str) -> dict[str, float]:
         lacking = self._lacking(passage, f"{passage.subject}\n{passage.heading}\n{passage.text}")
         absent = [concept for concept in lacking if not passage.holds(concept.key_terms | concept.asked.terms)]
-        topic = self._lacking(passage, passage.subject)
         unsaid = self._lacking(passage, f"{passage.subject}\n{passage.heading}\n{text}")
-        foreign = passage.lang != self.question.lang
         return {
             "passage_odds": passage.odds,
-            "keywords": passage.found,
-            "nearness": passage.nearness,
+            "search": passage.found,
             "coverage": self._coverage(passage, text),
             "passage_coverage": passage.coverage,
-            "point": 1 - self._sum(unsaid) / (self._sum(topic) or 1),
-            "matched": math.log1p(self._sum(list(self.rarities)) - self._sum(self._lacking(passage, passage.in_context(text)))),
-            "lacking": self._sum(lacking),
-            "absent": self._sum(absent),
-            "any_absent": bool(absent),
-            "absent_same": self._sum(absent) * (not foreign),
-            "absent_known": self._sum([c for c in absent if c.others]),
-            "absent_names": sum(c in self.question.names for c in absent),
-            "first_lacking": any(c in lacking for c in self.question.concepts[:1]),
-            "has_value": self._has_value(text),
-            "value_due": bool(self.question.kind and self.question.kind.required),
-            "other_language": foreign,
-            "length": math.log(len(text)),
+            "point": 1 - self._sum(unsaid) / (self._sum(self._lacking(passage, passage.subject)) or 1),
             "touches": self.touches(passage, text),
+            "lacks_first_word": any(concept in lacking for concept in self.question.concepts[:1]),
+            "absent_words": self._sum(absent) * (passage.lang == self.question.lang),
+            "absent_names": sum(concept in self.question.names for concept in absent),
+            "has_form": self._has_value(text) > 0,
+            "lacks_value": self._has_value(text) < 0,
+            "length": math.log(len(text)),
         }
 
     def touches(self, passage: Passage, text: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from rag.answers.passages import Passage
 from rag.language import LIST_MARKER
 
+_CATCHWORD = re.compile(r"^.{0,30}(?:\. ?){3}$")  # the next page's first words, at the foot of a law's page
 _LINES_OF_AN_ITEM = 6  # with its further sentences and its own items
 
 
@@ -16,6 +17,7 @@ def marker_of(line: str) -> str:
 def whole_list(passage: Passage, number: int) -> dict[Passage, list[int]]:
     """The list that this line opens or is an item of, as the lines of each passage. Empty if there is none."""
     places = [(one, at) for one in passage.around() or [passage] for at in range(len(one.lines))]
+    places = [(one, at) for one, at in places if (one, at) == (passage, number) or not _CATCHWORD.search(one.lines[at])]
     lines = [one.lines[at] for one, at in places]
     headings = {at for at, (one, _) in enumerate(places) if lines[at] in one.heading.split(" · ")}
     headings -= {at for at in headings if lines[at].endswith(":")}

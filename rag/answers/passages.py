@@ -22,7 +22,6 @@ class Passage:
     around: Callable[[], list["Passage"]] = list  # itself among its neighbours, in the document's order
     in_viewer: bool = False
     found: float = 0  # its score in the search, from 0 to 1
-    nearness: float = 0  # to the question in meaning, as a cosine
 
     barred: set[int] = field(default_factory=set)  # lines that may not be quoted
     odds: float = 0

@@ -19,8 +19,7 @@ _CHARACTERS = 600  # of all quotes together, unless the first is a longer list
 _CITATION_CHARACTERS = 50
 _LONGEST_QUOTE = 900
 _CONTINUING = frozenset(language.GRAMMAR["continuing"]["words"].split())
-_MARGIN = 4.5  # how far a stretch may fall behind the best one
-_NEAR_TIE = 1.0  # and one that has none of the question's words
+_NEAR_TIE = 0.25  # of the margin, for a stretch that has none of the question's words
 
 
 def ranked_stretches(passages: list[Passage], scales: Scales) -> list[Stretch]:
@@ -36,9 +35,10 @@ def convincing(ranked: list[Stretch], scales: Scales) -> Chosen:
     if not ranked or ranked[0].weight < scales.sure:
         return {}
     best = ranked[0]
-    ranked = [
-        one for one in ranked if one.weight > best.weight - (_MARGIN if scales.touches(one.passage, one.text) else _NEAR_TIE)
+    in_form = [
+        one for one in ranked if kind and kind.is_in(one.text) and one.passage.hit.doc_id == best.passage.hit.doc_id
     ]
+    ranked = [one for one in ranked if best.weight - one.weight < _margin(one, scales)]
     if _may_follow(best.passage, following := best.numbers[-1] + 1):
         # What follows the best sentence often completes it: "This option ...", "Worked the pipe free."
         line = best.passage.lines[following]
@@ -46,7 +46,12 @@ def convincing(ranked: list[Stretch], scales: Scales) -> Chosen:
             ranked.insert(1, Stretch(best.passage, [following]))
         elif not (kind and kind.required):
             ranked.append(Stretch(best.passage, [following]))
-    return within_room(ranked, scales.question)
+    # The sentence that best repeats a question often only leads up to the figure or the cause.
+    return within_room([best, *in_form[:1], *ranked[1:]], scales.question)
+
+
+def _margin(stretch: Stretch, scales: Scales) -> float:
+    return scales.margin * (1 if scales.touches(stretch.passage, stretch.text) else _NEAR_TIE)
 
 
 def within_room(ranked: list[Stretch], question: Question) -> Chosen:

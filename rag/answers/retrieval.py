@@ -66,7 +66,7 @@ class Library:
         chunks = search.load(list(dict.fromkeys(pks)), self.user)
         passages = self.read(chunks)
         for chunk, passage in zip(chunks, passages, strict=True):
-            passage.found, passage.nearness = mixed[chunk.pk], by_vector.get(chunk.pk, 0)
+            passage.found = mixed[chunk.pk]
         documents = {chunk.document_id for chunk in chunks}
         wells = Counter(
             Tag.objects.filter(kind=Tag.Kind.WELL, document__in=documents).values_list("document", flat=True)

@@ -28,7 +28,7 @@ _MONEY = (
     r"|(?:cost|price|biaya|harga|usd|idr)[^;]{0,20}: \d"
 )
 _SUMS = (
-    r"costs?|price|budget|fine|fee|salary|(?:day|rig) rate"
+    r"costs?|price|budget|fine|fee|salary|(?:day|rig|royalty|tax) rate"
     r"|biaya|harga|anggaran|denda|gaji|tarif|nilai (?:kerugian|kontrak|investasi)"
 )
 # A quantity that was measured, and the units or the form's label that show a value of it.
@@ -46,6 +46,13 @@ _CAUSE = (
     r"|karena|akibat|sebab|penyebab|disebab|agar)"
 )
 _DEFINING = r"\b(?:means?|defined|refers to|is an?|adalah|ialah|yaitu|dimaksud)\b"
+_NAMED = (
+    r"(?-i:(?<=[a-z,:] )[A-Z]\w+)|\b(?:manager|supervisor|officer|engineer|operators?|contractors?|personnel|person"
+    r"|driller|owner|lessee|you|pemerintah|menteri|orang|pekerja|petugas|pelaksana|kepala)\b"
+)
+_NO_VALUE = re.compile(
+    r"^\(?\d{1,2}[.)] |\b(?:pasal|ayat|article|section|figure|table|paragraph) \(?[\d.]+|§ ?[\d.–-]+", re.I | re.M
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,7 @@ class Kind:
     required: bool = True  # or only preferred: a cause can be told in any words
 
     def is_in(self, text: str) -> bool:
-        return re.search(self.shown, text, re.I) is not None
+        return re.search(self.shown, _NO_VALUE.sub(" ", text), re.I) is not None
 
 
 # The first that a question matches is its kind.
@@ -91,10 +98,12 @@ _KINDS = (
     ),
     Kind(
         r"\bhow (?:much|many|deep|far|high|big|large|thick|fast|hot|heavy)|\b(?:berapa|brp)"
-        r"|\bwhat (?:\w+ )?(?:number|height|speed|size|weight|limit)\b|\bhow old",
+        r"|\bwhat (?:\w+ )?(?:number|height|speed|size|weight|limit)\b|\bhow old"
+        r"|\bwhat(?: is|'s| was) the (?:\w+ ){0,2}(?:rate|ratio|size|weight|speed|capacity|percentage|volume)\b",
         rf"\b{_COUNT}",
     ),
     Kind(r"\bwhy\b|\bwhat (?:caused|made|led)|\bcause of|\b(?:mengapa|kenapa|penyebab)", _CAUSE, required=False),
+    Kind(r"\bwho\b|\bsiapa|\bname of\b|\bwhich (?:\w+ )?(?:company|contractor|vendor|rig)\b", _NAMED, required=False),
     Kind(r"\bapa itu\b|\bdimaksud\b|\b(?:define|definition|definisi|pengertian|mean)\b", _DEFINING, required=False),
 )
 

@@ -91,3 +91,8 @@ def calls(tool, **arguments):
     first = {"index": 0, "id": "call-1", "type": "function", "function": {"name": tool, "arguments": text[:1]}}
     rest = {"index": 0, "function": {"arguments": text[1:]}}
     return says({"tool_calls": [first]}, {"tool_calls": [rest]}, finish="tool_calls")
+
+
+def quotes(text):
+    """The two replies that a search of the documents takes: no other wording, and this text of the first passage."""
+    return says('{"queries": []}'), says(json.dumps({"quotes": [{"passage": 1, "text": text}]}))

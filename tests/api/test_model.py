@@ -13,7 +13,7 @@ from core.models import AuditEntry
 from core.tokens import issue_token
 from domains.models import PurchaseOrder
 from tests.api.conftest import OIL, client_for, events_in, post, stream
-from tests.api.stubs import calls, plans, says, stalls, status
+from tests.api.stubs import calls, plans, quotes, says, stalls, status
 
 BEYOND_THE_PARSER = "How much of the black stuff did KRN-1 cough up on 3 March 2024?"
 PIGGING = "According to the pigging procedure, how often is the export pipeline pigged?"
@@ -156,7 +156,7 @@ def test_a_caveat_is_not_left_to_the_model(api, model):
     [("Every 45 days [SOP-9#p1].", True), ("Every 45 days [SOP-9#p2].", False), ("Every 45 days.", False)],
 )
 def test_an_answer_from_documents_needs_a_true_citation(api, procedure, model, path, written, kept):
-    model.will(*[plans({"kind": "rag", "query": PIGGING})] * (path == "/api/ask"), says(written))
+    model.will(*[plans({"kind": "rag", "query": PIGGING})] * (path == "/api/ask"), *quotes("45 days"), says(written))
     reply = post(api, path, {"question": PIGGING})
     assert (reply["answer"].startswith(written), reply["citations"]) == (kept, ["SOP-9#p1"])
     assert ["cit" in warning for warning in reply.get("warnings", [])] == ([] if kept else [True])

@@ -1,0 +1,110 @@
+import pytest
+
+from chat.pipeline import ask
+from core.access import operator
+from domains.models import GlossaryTerm, Well, WellAlias
+from tests.rag.conftest import answer
+from tests.rag.files import add
+
+pytestmark = pytest.mark.django_db
+
+MORNING = """# Morning report, 4 May 2024
+
+Rigs at work: TRM-2, KRN-5
+
+## TRM-2
+
+Depth: 1,310 m
+
+Mud: polymer
+
+## KRN-5
+
+Depth: 840 m
+"""
+MINUTES = """# Safety committee minutes, March 2024
+
+The committee picked a new glove supplier.
+
+## Earlier business
+
+In June 2023 the committee bought two stretchers.
+"""
+WORDY = "which the review traced through the logs of every shift and confirmed with each of the crews in turn"
+CAUSES = ["A blocked strainer", "A worn impeller", "A missed round", "A muted alarm", "A late spare"]
+
+
+def said(question, lang="en"):
+    return " ".join(quote.text for quote in answer(question, lang).quotes)
+
+
+def test_a_section_answers_only_for_its_own_well():
+    add("morning.md", MORNING)
+    assert said("What was the depth of KRN-5?") == "Depth: 840 m"
+    assert said("Which mud does KRN-5 use?") == ""
+
+
+def test_a_report_on_one_well_does_not_answer_for_another_that_it_mentions():
+    add("end.md", "# KRN-5 final report\n\nThe liner was set at a depth of 2,050 m.\n\nThe rig then moved to KRN-6.")
+    assert "2,050 m" in said("At what depth was the liner set on KRN-5?")
+    assert said("At what depth was the liner set on KRN-6?") == ""
+
+
+def test_a_dated_document_answers_for_another_period_only_where_it_names_it():
+    add("minutes.md", MINUTES)
+    assert "glove" in said("Which supplier did the committee pick in March 2024?")
+    assert "stretchers" in said("Which stretchers were bought in 2023?")
+    assert said("Which glove supplier did the committee pick in 2023?") == ""
+    assert said("Which glove supplier did the committee pick in March 2023?") == ""
+
+
+def test_a_plan_does_not_answer_for_what_happened():
+    add(
+        "job.txt",
+        "The liner is planned to be set at a depth of 2,050 m.\fThe packer was set at a depth of 1,900 m, and will be tested.",
+    )
+    assert "2,050 m" in said("At what depth is the liner planned?")
+    assert "1,900 m" in said("At what depth was the packer set?")
+    assert said("At what depth was the liner set?") == ""
+
+
+def test_a_clauses_number_is_no_figure():
+    add("rule.txt", "(2) The berth fee rate follows Article 12.")
+    assert said("What is the berth fee rate?") == ""
+
+
+def test_a_lead_in_is_quoted_with_its_whole_list_and_no_other():
+    items = "\n".join(f"{number}. {cause}, {WORDY}." for number, cause in enumerate(CAUSES, 1))
+    add(
+        "pump.md", f"# Review\n\nThe pump seizure had five causes:\n\n{items}\n\nTwo things went well:\n\n1. The radio."
+    )
+    quoted = answer("What were the causes of the pump seizure?")
+    text = " ".join(quote.text for quote in quoted.quotes)
+    assert len(quoted.quotes) > 1
+    assert text.startswith("The pump seizure had five causes:")
+    assert [cause for cause in [*CAUSES, "radio"] if cause in text] == CAUSES
+
+
+def test_the_sites_glossary_and_aliases_find_the_documents_words():
+    add("notes.txt", "The knockout drum is drained every 8 hours.\fThe choke of KRN-5 is 24/64.")
+    questions = ["How often is the teapot drained?", "What is the choke of OLD-71?"]
+    assert list(map(said, questions)) == ["", ""]
+    GlossaryTerm.objects.create(term="teapot", reads_as="knockout drum")
+    WellAlias.objects.create(name="OLD-71", target=Well.objects.create(name="KRN-5"))
+    assert list(map(said, questions)) == ["The knockout drum is drained every 8 hours.", "The choke of KRN-5 is 24/64."]
+
+
+def test_an_answer_names_the_revision_and_date_that_it_quotes():
+    add("hose.md", "# Hose Standard\n\nRevision 4, effective 2 May 2024.\n\nHoses are renewed every 5 years.")
+    reply = ask("How often are hoses renewed?", operator())
+    assert reply["answer"].startswith("Hose Standard (Revision 4, 2 May 2024): “Hoses are renewed every 5 years.”")
+
+
+def test_a_whole_title_is_for_the_documents_though_it_names_records():
+    add("report.md", "# Incidents by location in 2024\n\nMost slips happened on wet stairs near the jetty.")
+    assert "wet stairs" in ask("Incidents by location in 2024", operator())["answer"]
+
+
+def test_on_a_site_with_only_documents_the_words_of_records_do_not_hide_them():
+    add("terms.txt", "A closed work order is one whose costs have been checked.")
+    assert "costs have been checked" in ask("What is a closed work order?", operator())["answer"]

@@ -25,6 +25,7 @@ from rag.quotes import Hit, Quoted
 
 LONG_PARAGRAPH = 260  # characters
 GROUPING_ANALYSES = ("explain_change", "target_attainment")
+_MARKED_PLACE = re.compile(r"&passage=\d+&lines=[\d,]+$")
 _MARKER = re.compile(r"\s?\[([^\[\]\n]+)\]")
 
 
@@ -243,7 +244,9 @@ def _passages(found: Quoted, reply: dict[str, Any], anchor: str) -> tuple[list[P
             # A page has several passages: show those that are quoted.
             quoted = [hit for hit in hits if any(_squeezed(quote) in _squeezed(hit.snippet) for quote in quotes)]
             snippet = "\n\n".join(dict.fromkeys(hit.snippet for hit in quoted or hits[:1]))
-            hit = (quoted or hits)[0].model_copy(update={"snippet": snippet})
+            first, *others = quoted or hits[:1]
+            marks = (place[0] for other in others if (place := _MARKED_PLACE.search(other.url)))
+            hit = first.model_copy(update={"snippet": snippet, "url": first.url + "".join(marks)})
             cited.append(Passage(hit, f"{anchor}-source-{len(cited) + 1}", len(cited) + 1, quotes))
     pages = {passage.hit.citation for passage in cited}
     rest = {hit.citation: hit for hit in reversed(found.retrieved_chunks) if hit.citation not in pages}

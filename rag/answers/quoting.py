@@ -1,11 +1,12 @@
 """Choosing the few sentences to quote."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 from textwrap import shorten
 
 from rag import language
 from rag.answers.evidence import Scales, Stretch
+from rag.answers.fitting import barred_lines
 from rag.answers.lists import marker_of, whole_list
 from rag.answers.passages import Passage
 from rag.answers.question import Question
@@ -46,8 +47,18 @@ def convincing(ranked: list[Stretch], scales: Scales) -> Chosen:
             ranked.insert(1, Stretch(best.passage, [following]))
         elif not (kind and kind.required):
             ranked.append(Stretch(best.passage, [following]))
+    elif following == len(best.passage.lines) and not (kind and kind.required):
+        ranked += _going_on(best.passage, scales.question)
     # The sentence that best repeats a question often only leads up to the figure or the cause.
     return within_room([best, *in_form[:1], *ranked[1:]], scales.question)
+
+
+def _going_on(passage: Passage, question: Question) -> list[Stretch]:
+    """The next passage's first line, if it is of the same section."""
+    for before, after in pairwise(passage.around()):
+        if before is passage and after.heading == passage.heading and after.hit.page_no == passage.hit.page_no:
+            return [] if 0 in barred_lines(after, question) else [Stretch(after, [0])]
+    return []
 
 
 def _margin(stretch: Stretch, scales: Scales) -> float:

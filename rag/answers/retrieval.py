@@ -15,7 +15,7 @@ from rag.answers.periods import When
 from rag.answers.question import Question
 from rag.index import changes, keywords
 from rag.index.scope import Scope
-from rag.models import Chunk, Tag
+from rag.models import Chunk, Document, Tag
 from rag.thesaurus import Concept
 
 _OF_EACH_LIST = 12
@@ -93,13 +93,19 @@ class Library:
             search.hit(chunk, 0),
             heading=chunk.heading,
             subject="\n".join([document.title, PurePath(document.filename).stem, *_cover(opening)]),
-            edition=edition_of(document.title, document.filename, "".join(opening[:1])),
+            edition=edition_of(document, "".join(opening[:1]), document.pk in self._lookalikes),
             lang="id" if document.language == "id" else "en",
             spelt_out=document.abbreviations,
             holds=functools.partial(self.holds, document.pk),
             around=functools.partial(self._around, chunk),
             in_viewer=True,
         )
+
+    @functools.cached_property
+    def _lookalikes(self) -> set[int]:
+        """The documents that may be revisions of one another, and so share a title."""
+        pairs = visible(self.user, Document).filter(may_revise__isnull=False).values_list("pk", "may_revise")
+        return {pk for pair in pairs for pk in pair}
 
     def _around(self, chunk: Chunk) -> list[Passage]:
         reach = (chunk.position - _NEIGHBOURS, chunk.position + _NEIGHBOURS)

@@ -3,8 +3,10 @@ import json
 import pytest
 
 from chat.models import Conversation
+from chat.pages.replies import present
 from chat.pipeline import ask
 from core.access import operator
+from core.caller import Caller
 from tests.api.conftest import model  # noqa: F401
 from tests.api.stubs import says, status
 from tests.rag.conftest import answer
@@ -64,6 +66,14 @@ def test_the_chat_shows_them_open(client, engineer):
     client.force_login(engineer)
     page = client.get(f"/c/{Conversation.objects.get().pk}").text
     assert (page.count("<details open>"), page.count("<mark>")) == (3, 3)
+
+
+def test_two_quotations_from_one_page_are_both_marked_in_the_viewer(engineer):
+    filler = "Nothing of note came up in the long talks that the crews held about other matters that week. " * 6
+    add("hoses.txt", f"A hose is flushed every week.\n\n{filler}\n\nA hose is flushed every week in the rains too.")
+    reply = ask("How often is a hose flushed?", engineer)
+    (cited,) = present(reply, Caller(engineer), "turn").cited
+    assert cited.url.count("&passage=") == cited.url.count("&lines=") == 2
 
 
 def test_a_model_finds_and_chooses_what_shares_no_word_and_the_whole_sentence_is_quoted(model):  # noqa: F811

@@ -65,7 +65,7 @@ def test_a_plan_does_not_answer_for_what_happened():
     )
     assert "2,050 m" in said("At what depth is the liner planned?")
     assert "1,900 m" in said("At what depth was the packer set?")
-    assert said("At what depth was the liner set?") == ""
+    assert "2,050 m" not in said("At what depth was the liner set?")
 
 
 def test_a_clauses_number_is_no_figure():

@@ -61,7 +61,8 @@ def test_a_dated_document_answers_for_another_period_only_where_it_names_it():
 def test_a_plan_does_not_answer_for_what_happened():
     add(
         "job.txt",
-        "The liner is planned to be set at a depth of 2,050 m.\fThe packer was set at a depth of 1,900 m, and will be tested.",
+        "The liner is planned to be set at a depth of 2,050 m."
+        "\fThe packer was set at a depth of 1,900 m, and will be tested.",
     )
     assert "2,050 m" in said("At what depth is the liner planned?")
     assert "1,900 m" in said("At what depth was the packer set?")

@@ -28,7 +28,8 @@ _KIND_WORDS = {
 _KIND_PATTERNS = {kind: re.compile(rf"(?<![a-z])(?:{words})(?![a-z])", re.I) for kind, words in _KIND_WORDS.items()}
 _KIND_OF_FORMAT = {".pptx": Kind.SLIDES}
 _ANOTHER_DAY = re.compile(r"(?i)spud|tajak|expir|until|sampai|next|last|due|supersed|birth|lahir")
-_ENACTED = re.compile(r"(?im)^(?:(?:ditetapkan|disahkan) di \w+,? )?pada tanggal,? (.{8,20})$")
+_ISSUED = re.compile(r"(?i)\b(?:effective|issued|dated|held|berlaku|diterbitkan|diadakan|tertanggal)\b([^.;]{8,40})")
+_ENACTED = re.compile(r"(?i)\b(?:ditetapkan|disahkan|diundangkan) di \w+,?\spada tanggal,? (.{8,20})")
 
 
 def kind_of(title: str, filename: str, snippets: list[str]) -> str:
@@ -48,7 +49,8 @@ def date_of(title: str, filename: str, snippets: list[str]) -> date | None:
     """The day that the title, the file's name or the opening lines give, or on which a regulation was signed."""
     text = "\n".join(snippets)
     opening = [part for line in _opening(snippets) for part in line.split(";") if not _ANOTHER_DAY.search(part)]
-    for line in (title, PurePath(filename).stem, *opening, *_ENACTED.findall(text)[:1]):
+    stated = _ISSUED.findall("\n".join(snippets[:1])) + _ENACTED.findall(text)[:1]
+    for line in (title, PurePath(filename).stem, *opening, *stated):
         if written := tags.dates_as_written(line):
             days = tags.dates_in(written[-1])  # of a period, its end
             days = days if len(days) < 2 else [day for day in tags.dates_in(text) if day in days]

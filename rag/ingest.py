@@ -4,7 +4,7 @@ import hashlib
 import uuid
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
-from typing import IO, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 from django.contrib.auth.models import Group
 from django.core.files import File
@@ -252,32 +252,38 @@ def _publish(waiting: QuerySet[Document], pages: list[Page], content: bytes, use
         file, is_same_file = document.incoming.name, checksum == document.checksum
         document.incoming, document.incoming_checksum, document.problem = "", "", ""
         unread_pages = [page.number for page in pages if page.needs_ocr]
+        is_first_reading = document.reader < extraction.VERSION
+        reading = {"file": file, "unread_pages": unread_pages, "reader": extraction.VERSION}
         if is_same_file and revisions.has_text(document, chunks):
-            revisions.discard(document.file.name)
-            document.file, document.unread_pages, document.reader = file, unread_pages, extraction.VERSION
-            if list(document.chunks.values_list("heading", flat=True)) == [chunk.heading for chunk in chunks]:
-                document.save()
-            else:  # citations still hold, so it is the same revision
-                revisions.serve(document, chunks)
-            return
-        filename = document.incoming_name or document.filename
-        revisions.supersede(
-            document,
-            chunks,
-            Document.Origin.READ_AGAIN if is_same_file else Document.Origin.FILE,
-            user,
-            title=document.title if document.title_is_fixed else title_of(pages, filename),
-            filename=filename,
-            file=file,
-            checksum=checksum,
-            size=len(content),
-            page_count=len(pages),
-            unread_pages=unread_pages,
-            dated=document.dated if is_same_file else None,
-            reader=extraction.VERSION,
-        )
-        if document.revision == 1:
+            _renew(document, chunks, reading)
+        else:
+            filename = document.incoming_name or document.filename
+            revisions.supersede(
+                document,
+                chunks,
+                Document.Origin.READ_AGAIN if is_same_file else Document.Origin.FILE,
+                user,
+                title=document.title if document.title_is_fixed else title_of(pages, filename),
+                filename=filename,
+                checksum=checksum,
+                size=len(content),
+                page_count=len(pages),
+                dated=document.dated if is_same_file else None,
+                **reading,
+            )
+        if is_first_reading:
             lookalikes.note(document)
+
+
+def _renew(document: Document, chunks: list[Chunk], reading: dict[str, Any]) -> None:
+    """The text is as it was and citations still hold, so it stays the same revision."""
+    revisions.discard(document.file.name)
+    for name, value in reading.items():
+        setattr(document, name, value)
+    if list(document.chunks.values_list("heading", flat=True)) == [chunk.heading for chunk in chunks]:
+        document.save()
+    else:
+        revisions.serve(document, chunks)
 
 
 def retitle(document: Document, title: str) -> None:

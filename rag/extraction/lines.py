@@ -73,7 +73,8 @@ def paragraphs_of(lines: list[Line], right_edge: float) -> list[list[Line]]:
     pitch = steps[len(steps) // 3] if steps else 0
     paragraphs = [[line] for line in lines[:1]]
     for upper, lower in pairwise(lines):
-        if _breaks(upper, lower, min(pitch, (2.2 if len(steps) > 3 else 1.5) * upper.size), right_edge):
+        spacing = min(pitch, (2.2 if len(steps) > 3 else 1.5) * upper.size)
+        if _is_next_item(paragraphs[-1][0], lower) or _breaks(upper, lower, spacing, right_edge):
             paragraphs.append([])
         paragraphs[-1].append(lower)
     return paragraphs
@@ -81,6 +82,14 @@ def paragraphs_of(lines: list[Line], right_edge: float) -> list[list[Line]]:
 
 def names_a_section(text: str) -> bool:
     return bool(_SECTION.fullmatch(text))
+
+
+def _is_next_item(first: Line, line: Line) -> bool:
+    """Whether the line is numbered one higher than a paragraph's first, and starts under it."""
+    marker = first.words[0].text
+    if not LIST_MARKER.fullmatch(marker) or abs(line.box.left - first.box.left) > line.size:
+        return False
+    return marker != line.words[0].text == re.sub(r"\d+", lambda number: str(int(number[0]) + 1), marker)
 
 
 def _breaks(upper: Line, lower: Line, pitch: float, right_edge: float) -> bool:

@@ -50,6 +50,10 @@ def _rule_title(opening: list[Block]) -> str:
     return " ".join(word.lower() if word.lower() in STOP_WORDS else word.title() for word in words)
 
 
+def _reads_as_a_title(line: str) -> bool:
+    return len(line.split()) > 2 and not re.search(r"[.;]$|:", line) and not _LETTERHEAD.search(line)
+
+
 def _prominent(opening: list[Block]) -> str:
     usual = median(word.size for block in opening for word in block.words) if opening else 0
     candidates = []
@@ -68,6 +72,10 @@ def _prominent(opening: list[Block]) -> str:
     if not phrases:
         return ""
     size, title = max(phrases, key=lambda phrase: phrase[0])
+    if not size and all(block.text != title for block in opening[:2]) and _reads_as_a_title(opening[0].text):
+        return shorten(
+            opening[0].text, _LONGEST, placeholder="…"
+        )  # where type has no size, a later heading is a part's
     later = [text for _, text in phrases[phrases.index((size, title)) + 1 :] if len(text.split()) > 4]
     if size and len(title.split()) == 2 and title.isupper() and later:  # a series, such as SAFETY ALERT
         title = f"{title}: {later[0]}"

@@ -80,6 +80,11 @@ def test_an_outer_list_goes_on_after_an_inner_one():
     assert list(under.values())[-2:] == ["(a) keep:", "You must:"]
 
 
+def test_numbered_items_that_fill_their_lines_stay_apart():
+    items = ["(1) Gloves of the kind that is issued", "(2) Boots of the kind that are issued"]
+    assert lines_in("a.pdf", pdf("\n".join(items))) == items
+
+
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(
     st.lists(st.sampled_from(["AB-1", "Well: AB-2", "2 May 2024", "NOTES", "Do:", "a. x", "1) y:", "\f", "-", "Z."]))

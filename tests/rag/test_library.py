@@ -77,8 +77,15 @@ def test_one_address_marks_two_passages_of_a_page(reader):
         ("Laporan Uji Prosedur", "a.pdf", "Ini adalah hasil dari uji.", "report", None),
         ("Rig 4", "ddr_2025-01-09.pdf", "Spud date: 1 January 2025", "report", date(2025, 1, 9)),
         ("Rig 4", "a.pdf", "Spud: 1 May 2024; Date: 06/07/2024\nRan in on 06/25/2024.", "", date(2024, 6, 7)),
+        ("Memo", "a.md", "It was issued 1 May 2025; it was checked 9 May 2025.", "notice", date(2025, 5, 1)),
         ("Rig 4", "a.pdf", "Date: 06/07/2024", "", None),
-        ("Peraturan 5", "a.pdf", "Isi.\n" * 20 + "pada tanggal 4 Juni 2019", "regulation", date(2019, 6, 4)),
+        (
+            "Peraturan 5",
+            "a.pdf",
+            "Isi.\n" * 20 + "Ditetapkan di Dumai pada tanggal 4 Juni 2019",
+            "regulation",
+            date(2019, 6, 4),
+        ),
     ],
 )
 def test_a_documents_kind_and_date(title, filename, text, kind, day):
@@ -90,6 +97,12 @@ def test_a_documents_kind_and_date(title, filename, text, kind, day):
 )
 def test_a_markdown_files_top_heading_is_its_title(text):
     assert add("notes.md", text).title == "Lifting"
+
+
+def test_a_text_files_first_line_outranks_a_later_heading():
+    assert add("a.txt", "Morning report of the north area\n\nTwo rigs.\n\nTEBAR FIELD\nText.").title.startswith(
+        "Morning"
+    )
 
 
 def test_a_revision_brings_its_own_date_and_keeps_the_kind():

@@ -1,7 +1,10 @@
 """A passage keeps what it stands under, and holds what the page shows."""
 
+import io
+
 import docx
 import openpyxl
+import pptx
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
@@ -14,7 +17,7 @@ from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName
 
 from rag.chunking import chunks_of
 from rag.extraction import extract
-from tests.rag.files import HEIGHT, lines_in, pdf, saved, table, write
+from tests.rag.files import HEIGHT, lines_in, pdf, saved, slides, table, word_table, write
 
 
 def headings(name, content, wells=()):
@@ -210,3 +213,31 @@ def test_a_word_forms_fields_are_read_and_its_prompts_are_not():
     }.items():
         document.add_paragraph(label)._p.append(parse_xml(xml))
     assert lines_in("a.docx", saved(document)) == ["Purged: ☒", "Shift: Night", "Area: Jetty", "Remarks:"]
+
+
+def test_a_word_table_keeps_its_header_over_a_page_break():
+    document = docx.Document()
+    word_table(document, [["Pump", "Site", "Duty"], ["P-1", "Tebar", "main"], ["P-2", "Gelam", "spare"]])
+    document.tables[0].cell(2, 0).paragraphs[0].paragraph_format.page_break_before = True
+    last = chunks_of(extract("a.docx", saved(document)))[-1]
+    assert (last.page_no, last.snippet) == (2, "Pump: P-2; Site: Gelam; Duty: spare")
+
+
+def test_a_slide_keeps_its_list_and_its_merged_label():
+    rows = [["Site", "Pump", "Flow"], ["Tebar", "P-1", "4"], ["", "P-2", "5"]]
+    deck = pptx.Presentation(io.BytesIO(slides("Pumps", "Check two things:\nSeals\nBearings", rows)))
+    grid = deck.slides[0].shapes[-1].table
+    grid.cell(1, 0).merge(grid.cell(2, 0))
+    lines = lines_in("a.pptx", saved(deck))
+    assert (lines[2:4], lines[-1]) == (["• Seals", "• Bearings"], "Site: Tebar; Pump: P-2; Flow: 5")
+
+
+def test_a_banner_within_a_pdf_table_labels_the_rows_below_it():
+    def draw(canvas):
+        for number, row in enumerate([["Pump", "Flow"], ["P-1", "4"], ["Standby"], ["P-2", "5"]]):
+            for column, cell in enumerate(row):
+                write(canvas, [cell], 54 + 125 * column, 312 + 30 * number, 9, "Helvetica" + "-Bold" * (not number))
+        canvas.grid([50, 300], [500, 470, 440, 410, 380])
+        canvas.lines([(175, 500, 175, 440), (175, 410, 175, 380)])
+
+    assert lines_in("a.pdf", pdf(draw)) == ["Pump: P-1; Flow: 4", "Standby; Pump: P-2; Flow: 5"]

@@ -87,13 +87,14 @@ class Scales:
     def _of_words(self, passage: Passage, text: str) -> dict[str, float]:
         lacking = self._lacking(passage, f"{passage.subject}\n{passage.heading}\n{passage.text}")
         absent = [concept for concept in lacking if not passage.holds(concept.key_terms | concept.asked.terms)]
-        unsaid = self._lacking(passage, f"{passage.subject}\n{passage.heading}\n{text}")
+        point = [one for one in self._lacking(passage, passage.title_and_file) if one not in self._subject(passage)]
+        unsaid = [concept for concept in self._lacking(passage, f"{passage.heading}\n{text}") if concept in point]
         return {
             "passage_odds": passage.odds,
             "search": passage.found,
             "coverage": self._coverage(passage, text),
             "passage_coverage": passage.coverage,
-            "point": 1 - self._sum(unsaid) / (self._sum(self._lacking(passage, passage.subject)) or 1),
+            "point": 1 - self._sum(unsaid) / (self._sum(point) or 1),
             "touches": self.touches(passage, text),
             "lacks_first_word": any(concept in lacking for concept in self.question.concepts[:1]),
             "absent_words": self._sum(absent) * (passage.lang == self.question.lang),

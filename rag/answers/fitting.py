@@ -22,9 +22,8 @@ def barred_lines(passage: Passage, question: Question) -> set[int]:
 
 def is_subject(code: Code, passage: Passage) -> bool:
     """Whether the whole document is about it. A cover that names several wells is about none of them."""
-    title_and_file = passage.terms("\n".join(passage.subject.split("\n")[:2]))
     is_alone = not code.has_rival_in(passage.subject_terms)
-    return bool(code.terms & (passage.subject_terms if is_alone else title_and_file))
+    return bool(code.terms & (passage.subject_terms if is_alone else passage.terms(passage.title_and_file)))
 
 
 def _headings(passage: Passage) -> list[str]:

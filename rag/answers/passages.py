@@ -40,6 +40,10 @@ class Passage:
     def subject_terms(self) -> set[str]:
         return self.terms(self.subject)
 
+    @property
+    def title_and_file(self) -> str:
+        return "\n".join(self.subject.split("\n")[:2])
+
     def in_context(self, text: str) -> str:
         return ". ".join(filter(None, [self.hit.title, self.heading, text.replace("\n", " ")]))
 

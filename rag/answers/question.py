@@ -91,7 +91,7 @@ def read_question(text: str, lang: Lang) -> Question:
         terms = {whole, short, *(term for way in aliases if _is_code(way.text) for term in _code_terms(way.text))}
         codes[Concept(Term(short), (*aliases, *map(Term, sorted(terms - {whole, short}))))] = Code(frozenset(terms))
         written[short] = code
-        rest = re.sub(rf"(?<![^\W_]){re.escape(code)}(?![^\W_])", " ", rest)
+        rest = re.sub(rf"(?<![^\W_])(?i:well |sumur )?{re.escape(code)}(?![^\W_])", " ", rest)
     concepts = concepts_of(language.words(rest), lang, known)
     concepts = [concept for concept in concepts if concept.asked.text not in _ASKING] + list(codes)
     names = {concept: written[concept.asked.text] for concept in concepts if concept.asked.text in written}

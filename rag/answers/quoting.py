@@ -133,7 +133,7 @@ def _spans(passage: Passage) -> list[list[int]]:
             spans.append(list(range(number, end)))
         elif marker_of(line) and opener is not None:
             spans.append([opener, number])
-        elif line not in passage.heading or line.endswith(":") or len(lines) == 1:
+        elif line.removeprefix(f"{marker_of(line)} ") not in passage.heading or line.endswith(":") or len(lines) == 1:
             short_before = number > 0 and len(lines[number - 1]) < 200 and lines[number - 1].endswith(".")
             spans.append([number - 1, number] if short_before and _leans_back(line) else [number])
             opener = None

@@ -161,7 +161,7 @@ def test_search_and_cited_answers(api, procedure):
     answer = post(api, "/api/answer-with-docs", {"question": "How often is the export pipeline pigged?"})
     assert ("every 45 days" in answer["answer"], answer["citations"]) == (True, ["SOP-9#p1"])
     silent = post(api, "/api/answer-with-docs", {"question": "Siapa yang menyetujui anggaran helikopter?"})
-    assert (silent["outcome"], silent["citations"], silent["answer"][:7]) == ("declined", [], "Dokumen")
+    assert (silent["outcome"], silent["citations"], silent["answer"][:9]) == ("declined", [], "Tidak ada")
 
 
 def test_an_answer_from_the_clients_own_passages(api):

@@ -25,8 +25,7 @@ def wrong_forms(case: Case) -> list[Fault]:
         fault("form", "wrong_form", question.tagged, words, form=say(lang, f"form_{form}"), subject=subject)
         for rule in (_question_words, _when, _why, _how_many, _days_without, _which, _by, _list)
         for form, words in rule(case)
-        if not question.vouched.issuperset(words)
-        or (question.is_planned_by_a_model and rule in (_question_words, _when))
+        if not _is_vouched_for(case, form, words)
     ]
     if case.has("verdict") and not _asks_yes_or_no(question):
         found.append(fault("form", "not_yes_or_no", question.tagged))
@@ -43,6 +42,13 @@ def _beyond_records(case: Case) -> Iterator[Fault]:
     known = set(question.wording.casefold().split())
     if at_fault := [i for words in found if not known.issuperset(map(question.word, words)) for i in words]:
         yield fault("form", "beyond_records", question.tagged, at_fault, subject=case.plan.label(question.lang))
+
+
+def _is_vouched_for(case: Case, form: str, words: range) -> bool:
+    """A model may know that a column tells who or where, but its word makes no figure a date, a duration or a name."""
+    if case.question.is_planned_by_a_model and form in ("date", *_PLAIN_FORMS):
+        return form in ("party", "place") and case.has("rows", "groups") and case.question.vouched.issuperset(words)
+    return case.question.vouched.issuperset(words)
 
 
 def _asks_yes_or_no(question: Question) -> bool:

@@ -39,7 +39,9 @@ def _describe(subject: Subject, caller: Caller) -> str:
     lacking = [
         name for name in (*subject.by_name, *subject.ratio_by_name) if not site.is_recorded(subject, name, caller)
     ]
-    lines += [f"- {_named(subject, f.name)}: {_held(subject, f)}" for f in subject.fields if f.name not in lacking]
+    lines += [
+        f"- {_named(subject, f.name)}: {_held(subject, f, caller)}" for f in subject.fields if f.name not in lacking
+    ]
     lines += [f"- {_named(subject, ratio.name)}: ratio" for ratio in subject.ratios if ratio.name not in lacking]
     return "\n".join([*lines, f"Not recorded: {', '.join(lacking)}."] if lacking else lines)
 
@@ -50,9 +52,11 @@ def _named(subject: Subject, name: str) -> str:
     return f"{name} ({', '.join(others)})" if others else name
 
 
-def _held(subject: Subject, field: Field) -> str:
+def _held(subject: Subject, field: Field, caller: Caller) -> str:
     if field.kind == Kind.NUMBER:
-        unit = field.unit or ("money, in each row's currency" if field.is_money else field.quantity or "")
+        unit = field.unit or (
+            "money, in each row's currency" if field.is_money else _arrived_in(subject, field, caller)
+        )
         return ", ".join(
             filter(None, ["number", unit, f"by default its {field.aggregate}" * (field.aggregate != Agg.SUM)])
         )
@@ -62,3 +66,10 @@ def _held(subject: Subject, field: Field) -> str:
         values = sorted(directory.get().values[domain_of(subject, field)])
         return as_json(values[:MOST_VALUES]) + f" and {len(values) - MOST_VALUES} more" * (len(values) > MOST_VALUES)
     return f"the IDs of {field.refers_to}" if field.refers_to else field.kind
+
+
+def _arrived_in(subject: Subject, field: Field, caller: Caller) -> str:
+    if not (field.quantity and field.unit_attr):
+        return field.quantity or ""
+    units = site.rows(caller.user, subject).order_by().exclude(**{field.unit_attr: ""})
+    return next(iter(units.values_list(field.unit_attr, flat=True)[:1]), field.quantity)

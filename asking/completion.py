@@ -8,7 +8,7 @@ from asking.tagging.directory import directory, domain_of, listed_fields
 from asking.tagging.words import lexicon
 from asking.tokens import chunks, clean, tokenize
 from core.models import User
-from domains.catalog import SUBJECTS, Entity, Kind
+from domains.catalog import SUBJECTS, Entity, Kind, Role
 from domains.keys import name_key
 from domains.linking import without_label
 
@@ -26,10 +26,19 @@ def _known_to(user: User, *kinds: Kind) -> dict[str, Entity | None]:
     return found
 
 
+def _of_own_tables(user: User) -> dict[str, Entity | None]:
+    """What own tables are called, and the rows and parties that they name."""
+    tables = [subject for subject in SUBJECTS.values() if subject.is_own and site.may_read(user, subject)]
+    domains = [domain_of(t, f) for t in tables for f in listed_fields(t) if f.role in (Role.FULL_NAME, Role.PARTY)]
+    known = directory.get().values
+    labels = [table.label(lang) for table in tables for lang in ("en", "id")]
+    return dict.fromkeys([*labels, *(value for domain in domains for value in known[domain])])
+
+
 def complete_name(prefix: str, user: User) -> list[str]:
     """First the names that people begin with these letters: A1 begins WELL_A12, and is only within WHP_A12."""
     key, found = name_key(prefix), []
-    for name, entity in _known_to(user, Kind.NAME).items() if key else ():
+    for name, entity in (_of_own_tables(user) | _known_to(user, Kind.NAME)).items() if key else ():
         if (at := name_key(name).find(key)) >= 0:
             begins = entity and name_key(without_label(entity, name)).startswith(key)
             found.append((0 if begins else at, len(name), name))

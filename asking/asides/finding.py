@@ -203,7 +203,8 @@ def _with_its_description(message: Message, occasion: Tag) -> set[int]:
     codes = {i for i in message.whole if tokens[i].glued and tokens[i].is_number and i - 1 in unknown}
     found = tokens_of([occasion])
     at, step = (occasion.start - 1, -1) if message.tagged.lang == "en" else (occasion.end, 1)
-    while at in unknown | timely | codes and len(found) <= _LONGEST_OCCASION:
+    addressed = {i - 1 for i in unknown if step > 0 and i and message.word(i - 1) in ("ke", "kepada")}  # "laporan ke X"
+    while at in unknown | timely | codes | addressed and len(found) <= _LONGEST_OCCASION:
         found.add(at)
         at += step
     return found

@@ -38,6 +38,7 @@ def _only_shares_a_stem(tagged: Tagged, tag: Tag) -> bool:
     typed, match = tagged.typed(tag.start, tag.end).casefold(), tag.sense.value
     is_a_name = SUBJECTS[tag.sense.subject].role_of(tag.sense.field) == Role.FULL_NAME and tag.end == tag.start + 1
     is_written = any(typed in re.findall(r"\w+", value.casefold()) for value in match.values)
+    is_written |= not is_a_name and len(typed) > 4 and typed.removesuffix("s") in map(str.casefold, match.values)
     is_a_word = tag.end == tag.start + 1 and is_plain(tagged.tokens[tag.start : tag.end])
     return match.closeness < EXACT and (is_a_name or is_a_word) and not is_written
 

@@ -57,13 +57,24 @@ def _limits(sheet: Sheet, number: Piece) -> tuple[Piece, Piece, Limits] | None:
     if before and before.kind == "between" and (high := sheet.free(number, 1, "number", "and", "lte", "unit")):
         low, top = sorted((_like(amount, high.value), high.value), key=lambda each: each.value)
         return before, high, [("gte", low), ("lte", top)]
+    if [token.text for token in sheet.tagged.tokens[number.end : number.end + 1]] == ["s"] and not amount.unit:
+        return number, number, _decade(amount)
     if before and before.kind in COMPARISONS and not before.used:
         return before, number, [(before.kind, amount)]  # type: ignore[list-item]
+    if (high := sheet.free(number, 1, "number")) and high.lead in (["to"], ["through"], ["-"]):
+        return number, high, [("gte", _like(amount, high.value)), ("lte", high.value)]
     after = sheet.beside(number, 1, "column", "rows", "unit", "bucket")
     if after and after.kind in ("or_more", "or_less"):
         after.used = True
         return number, number, [("gte" if after.kind == "or_more" else "lte", amount)]
     return None if _counts_the_ranked(sheet, number) else (number, number, [("in", amount)])
+
+
+def _decade(start: Amount) -> Limits:
+    """ "The 1980s". "The 1900s" may as well be a century."""
+    if start.value not in _YEARS or start.value % 10 or not start.value % 100:
+        raise NotPlain
+    return [("gte", start), ("lte", Amount(start.value + 9))]
 
 
 def _like(low: Amount, high: Amount) -> Amount:
@@ -122,11 +133,13 @@ def _label(sheet: Sheet, first: Piece, last: Piece, limits: Limits) -> Piece | N
         is_stated = {"is", "of", "was"} & set(first.lead) or sheet.free(first, -1, "equals")
         names_a_year = is_a_year and is_equal and not is_stated and bool(sheet.times or "in" in first.lead)
         test = sheet.is_when if names_a_year else bool if is_equal else is_ordered
-        if sheet.columns(before, test if before.kind == "column" else sheet.is_when):
+        if sheet.columns(before, test if before.kind == "column" else sheet.is_when) or (
+            not names_a_year and sheet.numbered(before)
+        ):
             return before
     if is_a_year:
         return _date_label(sheet, first)
-    is_its_number = before and before.kind == "rows" and is_equal and not first.lead
+    is_its_number = before and before.kind == "rows" and is_equal and before.end == first.start
     counting = sheet.free(before, -1, "count") if before and before.kind == "rows" and not first.scale else None
     counts = counting and any(piece.start < counting.start for piece in sheet.unused("column"))
     return before if is_its_number or counts else None
@@ -198,7 +211,7 @@ def _column(sheet: Sheet, label: Piece | None, first: Piece, limits: Limits, ear
         columns = [subject.by_name[name] for name in subject.key if not subject.key[1:]]
     elif label:
         timed = sheet.columns(label, sheet.is_when) if _are_years(limits) else []
-        columns = timed or sheet.columns(label, bool if is_equal else is_ordered)
+        columns = timed or sheet.columns(label, bool if is_equal else is_ordered) or sheet.numbered(label)
         columns = [column for column in columns if column.kind != Kind.TEXT] or columns
     elif implied := sheet.on_scale(first):
         columns = [implied]
@@ -234,9 +247,9 @@ def _filters(sheet: Sheet, column: Field, limits: Limits, is_negated: bool) -> l
     filters = []
     for op, amount in limits:
         value = int(amount.value) if amount.value == int(amount.value) else amount.value
-        if column.kind != Kind.NUMBER and op != "in":
+        if column.kind not in (Kind.NUMBER, Kind.ID) and op != "in":
             raise NotPlain
-        held = value if column.kind == Kind.NUMBER else str(value)
+        held = value if column.kind == Kind.NUMBER or op != "in" else str(value)
         op = OPPOSITE[op] if is_negated else op
         filters.append(Filter(field=column.name, op=op, values=[held], unit=_unit(sheet, column, amount)))
     if is_negated and filters[1:]:

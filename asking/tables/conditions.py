@@ -109,6 +109,8 @@ def _joined(sheet: Sheet, found: list[Condition]) -> list[Filter]:
         link, new = _link(sheet, earlier, condition) if earlier else "", condition.filters
         if earlier and link and _adds_to(sheet, filters[-1], new[0], link):
             continue
+        if earlier and not link and _are_two_values(filters[-1], new[0]):
+            raise Unclear("cannot_combine")
         links.add(link)
         if link != "or":
             filters += new
@@ -121,6 +123,12 @@ def _joined(sheet: Sheet, found: list[Condition]) -> list[Filter]:
     ors = [piece for piece in sheet.unused("or") if found and found[0].first.start < piece.start < found[-1].last.start]
     sheet.use(*ors)
     return filters
+
+
+def _are_two_values(one: Filter, other: Filter) -> bool:
+    """No row has both."""
+    is_alike = one.field == other.field and one.op == other.op == "in" and not one.alternatives
+    return is_alike and bool(one.values and other.values) and set(one.values).isdisjoint(other.values)
 
 
 def _adds_to(sheet: Sheet, last: Filter, new: Filter, link: str) -> bool:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from asking.grammar.binding.thresholds import fits
+from asking.tables.labels import column_called
 from asking.tables.pieces import Piece, is_ordered
 from asking.tables.sheet import NotPlain, Sheet
-from asking.tables.vocabulary import PieceKind
+from asking.tables.vocabulary import PieceKind, word_class
+from asking.tagging.words import stem
 from domains.catalog import Agg, Field, Kind
 
 AGGS: dict[PieceKind, Agg] = {
@@ -52,17 +54,32 @@ def counted(sheet: Sheet, cue: Piece) -> Figure:
         noun = label  # "how many product types"
     if noun and noun.kind == "unit":
         return Figure(in_unit(sheet, noun))
-    if noun is None or sheet.is_had(noun) or noun.kind != "column":
+    if noun is None or sheet.is_had(noun) or noun.kind != "column" or _is_said_of_a_value(sheet, noun):
         noun = _asked_last(sheet, cue)
     if noun is None or not (column := sheet.column(noun, sheet.is_quantity) or sheet.column(noun)):
         return Figure()
     if sheet.tagged.lang == "en" and (rows := sheet.free(noun, 1, "rows")) and not rows.lead:
         raise NotPlain  # it says which rows, as in "how many married employees"
+    if not sheet.is_quantity(column) and _names_only_what_it_sorts(sheet, noun, column):
+        raise NotPlain
     sheet.use(noun, *sheet.unused("distinct"))
     if sheet.is_quantity(column) and not is_distinct:
         return Figure(column)
     is_each_row = sheet.subject.key == (column.name,) or (sheet.is_row_name(column) and not is_distinct)
     return Figure() if is_each_row else Figure(column, Agg.DISTINCT)
+
+
+def _is_said_of_a_value(sheet: Sheet, label: Piece) -> bool:
+    """ "How many novels were released" counts the novels."""
+    before = sheet.beside(label, -1)
+    return bool(before and before.kind == "value" and label.lead and sheet.is_a_verb(label))
+
+
+def _names_only_what_it_sorts(sheet: Sheet, noun: Piece, column: Field) -> bool:
+    """There are more engines than engine types."""
+    sorting = any(column in column_called(word, sheet.subject) for word in word_class("sorts"))
+    first, *rest = sheet.subject.label("en", column.name).casefold().split()
+    return sorting and bool(rest) and stem(noun.text) == stem(first) and noun.end == noun.start + 1
 
 
 def _is_compound(sheet: Sheet, label: Piece) -> bool:

@@ -15,7 +15,7 @@ from domains.own.rules import is_made_up
 _LONGEST = 6  # tokens
 _JOINS = ("of", "the", "-", "_")  # these may stand between any label's words
 _LINKS = (*_JOINS, "to", "per", "is", "in", "at", "by", "has", "a")
-_CODED = re.compile(r"([a-z]{2,}?)(id|no|num|name)")  # StuID, flno
+_CODED = re.compile(r"([a-z]+?)(id|no|num|name)")  # StuID, flno
 _OF_A_KEY = ("id", "number", "code")
 
 Words = tuple[str, ...]  # stems
@@ -40,6 +40,7 @@ def _phrases(subject: Subject, name: str) -> list[str]:
     is_of_the_rows = coded and subject.label("en").casefold().startswith(coded[1])
     longer = [f"{label} percentage"] if subject.by_name[name].unit == "%" else []
     longer += ["years old", "years of age"] if label.casefold() == "age" else []
+    longer += ["name"] if _stems(label) == _stems(subject.label("en")) else []
     return [
         *subject.words_for(name),
         *longer,
@@ -116,6 +117,8 @@ def rows_in(tokens: list[Token], subject: Subject) -> dict[Stretch, float]:
     labels, found = labels_of(subject), dict[Stretch, float]()
     head = _stems(subject.noun("en", 1).removesuffix(" record"))[-1:]
     for stretch, typed in _runs(tokens, labels.nouns):
+        if [token.text for token in tokens[slice(*stretch)][:2]] == ["number", "of"]:
+            continue  # it counts them
         for noun in labels.nouns:
             if fit := _fit(typed, noun):
                 has_the_head = max((likeness(word, each) for word in typed for each in head), default=0)

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from asking.grammar.frames import Unclear
 from asking.tables.figures import AGGS, Figure, counted, figure_at
 from asking.tables.labels import column_called
 from asking.tables.pieces import Piece, is_ordered
 from asking.tables.sheet import NotPlain, Sheet
-from asking.tables.vocabulary import PieceKind
+from asking.tables.vocabulary import PieceKind, word_class
 from domains.catalog import Field, Kind
 
 _HIGH: tuple[PieceKind, ...] = ("max", "most", "frequent", "latest")
@@ -52,9 +53,12 @@ def _sorting(sheet: Sheet) -> Ordering | None:
     sheet.use(*cues)
     kinds = {cue.kind for cue in cues}
     descending = start.kind in _HIGH if start else "desc" in kinds and "asc" not in kinds
-    by = next(
-        filter(None, (_key_after(sheet, cue) for cue in (*cues, *filter(None, [start]), *sheet.unused("by")))), None
-    )
+    leading = (*cues, *filter(None, [start]), *sheet.unused("by"))
+    if cues and cues[0].text == "rank":  # "rank the authors by ..." names what is sorted first
+        leading = leading[::-1]
+    by = next(filter(None, (_key_after(sheet, cue) for cue in leading)), None)
+    if by and _has_a_second_key(sheet, leading):
+        raise Unclear("one_sort_key")
     if not by and start and (start.scale or start.kind in ("latest", "earliest")):
         return _on_scale(sheet, start)
     labels = list(sheet.unused("column"))
@@ -68,6 +72,18 @@ def _sorting(sheet: Sheet) -> Ordering | None:
     if not by:
         raise NotPlain
     return Ordering(by, descending)
+
+
+def _has_a_second_key(sheet: Sheet, cues: tuple[Piece, ...]) -> bool:
+    """ "By genre and price", or "by genre, then by price descending"."""
+    for label in sheet.unused("column"):
+        link = sheet.beside(label, -1, *_SORTING)
+        key = sheet.beside(label, -1, "and", "by", *_SORTING)
+        is_linked = link and (link.kind == "by" or (link.kind == "and" and not (link.text == "," and label.lead)))
+        is_after_a_key = key and key.used and key.kind == "column" and min(cue.start for cue in cues) < key.start
+        if is_after_a_key and (is_linked or label.lead) and word_class("then").issuperset(label.lead):
+            return True
+    return False
 
 
 def _from_one_end(sheet: Sheet) -> Piece | None:
@@ -155,18 +171,52 @@ def _ranked(sheet: Sheet, cue: Piece, limit: int) -> Ordering:
     by = by or next(filter(None, (_key_after(sheet, piece) for piece in sheet.unused("by"))), None)
     if by and by.column and cue.scale and cue.scale.against_time and sheet.is_when(by.column):
         is_high = not is_high
+    if by and by.column and not by.agg and (how := sheet.pieces[-1]).kind in ("sum", "mean") and not how.used:
+        sheet.use(how)  # "the most pages on average"
+        by = Figure(by.column, AGGS[how.kind])
+    if by and by.column and _is_a_rank(sheet, by.column):
+        return Ordering(by, _from_the_last_rank(sheet, cue), limit, cue)
     if by and cue.text in ("best", "worst", "terbaik", "terburuk") and by.column is not sheet.on_scale(cue):
         raise NotPlain  # whether more of it is better, nothing says
     if by:
         return Ordering(by, is_high, limit, cue)
+    if _is_said_of_words(sheet, cue):
+        raise NotPlain
     found = _on_scale(sheet, cue)
-    return Ordering(found.by, found.descending, limit, cue)
+    is_a_rank = found.by.column and _is_a_rank(sheet, found.by.column)
+    return Ordering(found.by, _from_the_last_rank(sheet, cue) if is_a_rank else found.descending, limit, cue)
+
+
+def _is_said_of_words(sheet: Sheet, cue: Piece) -> bool:
+    """ "The longest title", and "the highest score" where scores are text, rank no other column."""
+    label = sheet.free(cue, 1, "column", "rows", "count")
+    if cue.text in ("longest", "shortest"):
+        return bool(sheet.columns(label, sheet.is_row_name))
+    return bool(label and not label.lead and not sheet.is_series and cue.text in word_class("of_figures"))
+
+
+def _is_a_rank(sheet: Sheet, column: Field) -> bool:
+    return column.kind == Kind.NUMBER and sheet.subject.label("en", column.name).casefold().split()[-1] in word_class(
+        "ranks"
+    )
+
+
+def _from_the_last_rank(sheet: Sheet, cue: Piece) -> bool:
+    """The top rank is 1. By the highest, some mean that and some the largest number."""
+    if cue.text in word_class("either_rank"):
+        is_english = sheet.tagged.lang == "en"
+        choices = ("smallest", "largest") if is_english else ("terkecil", "terbesar")
+        raise Unclear("which_rank", (cue.start, cue.end), choices, text=sheet.typed(cue))
+    return cue.kind in _HIGH and cue.text not in word_class("best_rank")
 
 
 def _beside(sheet: Sheet, cue: Piece, step: int) -> Figure | None:
     other = sheet.beside(cue, step, "which", "who", past_used=True)
     if other is None or (step > 0 and cue.scale and other.lead and other.kind != "rows"):
         return Figure() if cue.kind in ("frequent", "fewest") else None
+    if step > 0 and cue.kind in ("max", "min") and not other.lead and (ids := sheet.numbered(other)):
+        sheet.use(other)
+        return Figure(sheet.one_of(ids, other))
     if step > 0 and other.kind == "distinct" and cue.kind in _OF_COUNTS:
         return counted(sheet, cue)
     if (

@@ -190,24 +190,28 @@ def _of_cells(tagged: Tagged, cells: dict[Stretch, dict[Field, Match]], others: 
 
 
 def _is_credible(tagged: Tagged, at: Stretch, column: Field, match: Match, others: list[Option]) -> bool:
-    """An ordinary word is a cell's only with a capital, or beside its column's name: "high priority"."""
+    """An ordinary word is a cell's only with a capital, beside its column's name, or where it says nothing else."""
     start, end = at
     raw, tokens = tagged.tokens[start].raw, tagged.tokens
     if not match.is_also_a_word or (start and raw[0].isupper() and raw != "I" and not tagged.text.isupper()):
         return True
     labels = [piece for _, piece in others if column in piece.columns and piece.kind == "column"]
     follows = any(p.end == start or (p.end == start - 1 and tokens[p.end].text in ("is", "=", ":")) for p in labels)
-    return len(raw) > 2 and (follows or any(label.start == end for label in labels))
+    readings = {piece.kind for _, piece in others if piece.start < end and start < piece.end}
+    is_idle = start > 0 and len(raw) > 3 and readings <= {"idle"} and match.closeness > PART  # "single members"
+    return is_idle or (len(raw) > 2 and (follows or any(label.start == end for label in labels)))
 
 
 def _longest(tagged: Tagged, places: list[int], options: list[Option]) -> list[Piece]:
-    labelled = {piece.start for rank, piece in options if piece.kind == "column" and rank == _LABEL}
+    whole = {(piece.start, piece.end) for rank, piece in options if piece.kind == "column" and rank == _LABEL}
+    labelled = {start for start, _ in whole}
 
     def precedence(option: Option) -> tuple[bool, int, float, int]:
         rank, piece = option
         hides_a_label = not labelled.isdisjoint(range(piece.start + (piece.kind == "number"), piece.end))
         gives_way = hides_a_label and (piece.kind == "idle" or (piece.kind == "number" and piece.value.unit))
-        return bool(gives_way), piece.start - piece.end, rank, piece.start
+        cuts_a_label = rank == _PART_OF_A_LABEL and any(start < piece.start < end <= piece.end for start, end in whole)
+        return bool(gives_way or cuts_a_label), piece.start - piece.end, rank, piece.start
 
     free, chosen = set(places), []
     for _, piece in sorted(options, key=precedence):
@@ -228,6 +232,8 @@ def _in_context(pieces: list[Piece], options: list[Option]) -> list[Piece]:
     for piece in reversed(pieces):
         rivals = [p for _, p in sorted(options, key=lambda o: o[0]) if (p.start, p.end) == (piece.start, piece.end)]
         following = next((each for each in settled if each.kind != "idle"), None)
+        if piece.kind in COMPARISONS and [each.kind for each in settled[:2]] == ["column", "number"]:
+            following = settled[1]  # "under age 30"
         fitting = (each for each in (piece, *rivals) if _fits_before(replace(each, text=piece.text), following, rivals))
         chosen = next(fitting, replace(piece, kind="unknown"))
         chosen.text, chosen.is_light = piece.text, any(rival.kind == "idle" for rival in rivals)

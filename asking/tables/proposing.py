@@ -18,6 +18,7 @@ from asking.tables.labels import columns_in, rows_in
 from asking.tables.pieces import COMPARISONS, Piece, cut, names_the_rows
 from asking.tables.results import bind_results
 from asking.tables.sheet import NotPlain, Sheet
+from asking.tables.unapplied import has_a_word_without_effect
 from asking.tables.vocabulary import ALIKE, WIDER, PieceKind, word_class
 from asking.tagging import Tagged
 from asking.tagging.directory import PART
@@ -25,10 +26,11 @@ from asking.tagging.words import CLEAR
 from asking.tokens import say
 from core.caller import Caller
 from core.phrases import listed
-from core.refusals import Refusal
+from core.refusals import NotRecorded, Refusal
 from domains.catalog import SUBJECTS, Agg, Role, Subject
 
 _MOST_TRIED = 3
+_HALF = 0.5  # of a label, as "goals" is of Home goals
 _NOUN = 3  # the evidence that a table's own name is, where a column's is up to 1
 _LEAD_TO_A_FIGURE = (*COMPARISONS, "between", "number", "max", "min", "most", "least", "frequent", "fewest")
 _HARMLESS: tuple[PieceKind, ...] = (
@@ -71,7 +73,9 @@ def _evidence(tagged: Tagged, subject: Subject) -> float:
     nouns, columns = rows_in(tagged.tokens, subject), columns_in(tagged.tokens, subject)
     labels = {start: max(fits.values()) for (start, _), fits in columns.items()}
     cells = {start for start, _ in tagged_cells(tagged, subject)}
-    return _NOUN * max(nouns.values(), default=0) + sum(labels.values()) + len(cells)
+    common = {start for start in labels if tagged.tokens[start].text in word_class("common_labels")}
+    of_labels = sum(fit / 2 if start in common else fit for start, fit in labels.items())
+    return _NOUN * max(nouns.values(), default=0) + of_labels + len(cells)
 
 
 def _sheet(tagged: Tagged, subject: Subject, caller: Caller) -> Sheet:
@@ -130,12 +134,16 @@ def _is_told_by_its_columns(sheet: Sheet) -> bool:
     asks_a_party = any(column.role == Role.PARTY for piece in sheet.unused("column") for column in piece.columns)
     is_of_another = not asks_a_party and any(not piece.value for piece in sheet.unused("rows"))  # "the price of oil"
     is_a_row = any(sheet.is_row_name(column) for piece in cells for column in piece.cells)
-    return not is_of_another and (max(labels, default=0) >= ALIKE or is_a_row or bool(cells and is_counted))
+    is_a_figure = any(sheet.unused("count", "sum", "mean")) and not any(sheet.unused("unknown"))
+    is_called = max(labels, default=0) >= (_HALF if is_a_figure and not sheet.is_series else ALIKE)
+    return not is_of_another and (is_called or is_a_row or len(cells) + is_counted > 1)
 
 
 def _found(sheet: Sheet, before: Memory | None = None) -> Found:
     """With `before`, the question is read as a follow-up."""
     is_named, sheet.last = _is_named_alone(sheet), before.frames[-1] if before else None
+    if _asks_for_a_definition(sheet):
+        return Found(doubt=NotRecorded(say(sheet.tagged.lang, "no_definitions")), is_named=is_named)
     try:
         _read(sheet)
         frame = _edited(sheet, before) if before else sheet.frame
@@ -150,10 +158,31 @@ def _found(sheet: Sheet, before: Memory | None = None) -> Found:
     return Found([proposal], is_named=is_named)
 
 
+def _asks_for_a_definition(sheet: Sheet) -> bool:
+    """That is for the documents."""
+    text = " ".join(token.text for token in sheet.tagged.tokens)
+    opens_so = any(text.startswith(f"{opening} ") for opening in word_class("asks_a_definition"))
+    return opens_so and not any(sheet.unused("number", "period", "count", "sum", "mean", "max", "min"))
+
+
+def _names_a_ratio(sheet: Sheet) -> bool:
+    """The grammar reads those. Their words, one by one, may be columns' too."""
+    tags = (tag for tag in sheet.tagged.tags if tag.sense.subject == sheet.subject.name)
+    return any(
+        tag.sense.field in sheet.subject.ratio_by_name
+        and not any(p.start <= tag.start and tag.end <= p.end and p.kind in ("column", "value") for p in sheet.pieces)
+        for tag in tags
+    )
+
+
 def _is_beyond_the_grammar(sheet: Sheet) -> bool:
     """The grammar knows logs and registers with due dates. Of a plain table's known words it would make a guess."""
     is_plain = not (sheet.is_series or sheet.subject.field_with(Role.DUE_DATE, Role.DONE_DATE, Role.OVERDUE))
-    return is_plain and not any(sheet.unused("unknown")) and any(map(names_the_rows, sheet.pieces))
+    return (
+        is_plain
+        and not (any(sheet.unused("unknown")) or _names_a_ratio(sheet))
+        and any(map(names_the_rows, sheet.pieces))
+    )
 
 
 def _is_named_alone(sheet: Sheet) -> bool:
@@ -169,9 +198,10 @@ def _is_named_alone(sheet: Sheet) -> bool:
 
 
 def _read(sheet: Sheet) -> None:
-    words = [token.text for token in sheet.tagged.tokens]
-    if words[:3] in (["what", "is", "a"], ["what", "is", "an"]) or words[:2] == ["apa", "itu"]:
-        raise NotPlain  # a definition is for the documents
+    if has_a_word_without_effect(sheet):
+        raise Unclear("cannot_combine")
+    if _names_a_ratio(sheet):
+        raise NotPlain
     bind_conditions(sheet)
     bind_results(sheet)
     _pass_over_verbs(sheet)
@@ -196,6 +226,8 @@ def _pass_over_verbs(sheet: Sheet) -> None:
     )
     if sheet.pieces and (date := next((column for column in asked if column and sheet.is_when(column)), None)):
         pass_over_the_verb(sheet, sheet.pieces[-1] if sheet.pieces[-1].kind == "unknown" else None, date)
+    if sheet.is_series and not sheet.subject.field_with(Role.STATUS, Role.DONE_DATE):  # all that a log holds is done
+        sheet.use(*(verb for verb in sheet.unused("unknown") if verb.text in word_class("done")))
     for verb in sheet.unused("unknown") if sheet.tagged.lang == "en" else ():
         before, after = sheet.beside(verb, -1), sheet.beside(verb, 1)
         label = after and sheet.beside(after, 1, "number", "and", "count", "or_more", "or_less", *COMPARISONS)

@@ -6,7 +6,7 @@ from asking.tables.labels import column_called
 from asking.tables.ordering import Ordering, ordering
 from asking.tables.pieces import Piece, names_the_rows
 from asking.tables.sheet import NotPlain, Sheet
-from asking.tables.vocabulary import word_class
+from asking.tables.vocabulary import AKIN, word_class
 from domains.catalog import Agg, Entity, Field, Kind, Role
 from domains.query.spec import COUNT, is_bucket, owners_of
 
@@ -36,7 +36,12 @@ def _groups(sheet: Sheet, has_figures: bool) -> list[str]:
         if label and label.kind == "rows":
             sheet.use(cue)  # "each ship", unless it is "each ship type"
             label = following if (following := sheet.free(label, 1, "column")) and not following.lead else None
-            found += _row_names(sheet) if has_figures and not label else []
+            is_the_agent = (
+                cue.text == "by" and sheet.beside(cue, 1) is sheet.pieces[-1] and sheet.pieces[-1].text.endswith("s")
+            )
+            found += _row_names(sheet) if has_figures and not (label or is_the_agent) else []
+        if label and cue.text == "per" and not has_figures and _are_quantities(sheet, sheet.beside(cue, -1), label):
+            raise NotPlain  # "price per page" divides
         while label and not label.used and label.kind in ("column", "bucket", "every"):
             sheet.use(cue, label)
             found.append(_group_name(sheet, label))
@@ -44,6 +49,10 @@ def _groups(sheet: Sheet, has_figures: bool) -> list[str]:
             label = sheet.beside(link, 1) if link and link.text != "," else None
             label = label if label and not label.lead and not sheet.columns(label, sheet.is_quantity) else None
     return list(dict.fromkeys(found))
+
+
+def _are_quantities(sheet: Sheet, *labels: Piece | None) -> bool:
+    return all(sheet.columns(label, sheet.is_quantity) for label in labels)
 
 
 def _row_names(sheet: Sheet) -> list[str]:
@@ -115,10 +124,22 @@ def _labels(sheet: Sheet) -> list[Piece]:
     verbs = (label for label in labels if sheet.is_a_verb(label))
     idle = [label for label in verbs if label.is_light or sheet.columns(label) == dating]  # "hired in each month"
     asked = [label for label in labels if label not in idle]
-    if any(_is_a_condition(sheet, label) for label in asked):
+    if any(_is_a_condition(sheet, label) or _belongs_to_a_neighbour(sheet, label, asked) for label in asked):
         raise NotPlain
     sheet.use(*labels)
     return asked
+
+
+def _belongs_to_a_neighbour(sheet: Sheet, label: Piece, asked: list[Piece]) -> bool:
+    """As in "signed books", "above the average of their genre", and a name of two words that no column has."""
+    before, after = sheet.beside(label, -1), sheet.beside(label, 1)
+    if after and after.start == label.end:
+        is_partly_named = min(max(piece.columns.values(), default=1) for piece in (label, after)) < AKIN
+        is_an_adjective = names_the_rows(after) and sheet.tagged.lang == "en" and not sheet.is_series
+        if (after in asked and is_partly_named) or (is_an_adjective and after.text.endswith("s")):
+            return True
+    compares = any(condition.than for condition in sheet.frame.filters)
+    return bool(compares and before and before.used and not {"in", "of", "for", "within"}.isdisjoint(label.lead[:1]))
 
 
 def _is_a_condition(sheet: Sheet, label: Piece) -> bool:
@@ -208,7 +229,7 @@ def _as_groups(sheet: Sheet, figures: list[Figure], order: Ordering | None, labe
         frame.which = asked
     else:
         frame.group_by = [*frame.group_by, *asked]
-    if (order or frame.thresholds) and not (frame.group_by or frame.count_of):
+    if not frame.group_by and (order or (frame.thresholds and not frame.count_of)):
         raise NotPlain
     if order:
         _rank_groups(sheet, order, bool(is_by_name))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from asking.grammar.frames import Frame, Unclear
-from asking.tables.labels import column_called
+from asking.tables.labels import column_called, is_a_word_for_a_key
 from asking.tables.pieces import Piece
 from asking.tables.vocabulary import PieceKind, word_class
 from asking.tagging import Tagged
@@ -76,6 +76,12 @@ class Sheet:
         is_a_participle = self.subject.label("en", column.name).casefold().endswith(("ed", "built"))
         return column.is_time or column in self.years or (column.kind == Kind.NUMBER and is_a_participle)
 
+    def numbered(self, label: Piece | None) -> list[Field]:
+        """The IDs that are called so: "a branch ID above 5" compares one, and "a branch above 5" does not."""
+        words = self.tagged.tokens[label.start : label.end] if label else []
+        is_called_so = any(is_a_word_for_a_key(word.text) for word in words)
+        return self.columns(label, lambda column: column.kind == Kind.ID) if is_called_so else []
+
     def is_row_name(self, column: Field) -> bool:
         return column.role == Role.FULL_NAME or self.subject.key == (column.name,)
 
@@ -89,7 +95,8 @@ class Sheet:
 
     @property
     def years(self) -> list[Field]:
-        return [column for column in column_called("year", self.subject) if column.kind == Kind.NUMBER]
+        called = {column for word in word_class("years") for column in column_called(word, self.subject)}
+        return [column for column in self.subject.fields if column in called and column.kind == Kind.NUMBER]
 
     @property
     def times(self) -> list[Field]:

@@ -8,7 +8,8 @@ from asking.tables.comparisons import Condition, negation_of
 from asking.tables.labels import column_called
 from asking.tables.pieces import Piece
 from asking.tables.sheet import NotPlain, Sheet
-from asking.tagging.directory import EXACT, PART
+from asking.tables.vocabulary import word_class
+from asking.tagging.directory import EXACT, PART, domain_of
 from asking.tagging.linked import note_on
 from asking.tagging.mentions import Match
 from asking.tokens import say
@@ -146,6 +147,8 @@ def _verb_before(sheet: Sheet, piece: Piece) -> Piece | None:
     verb = sheet.free(piece, -1, "unknown", "by")
     if not verb or not piece.cells or not (piece.lead or sheet.free(piece, -1, "by")):
         return None
+    if verb.text in word_class("outcomes"):
+        return None  # the games that a team won are not all that it played
     is_whole = all(match.closeness > PART for match in piece.cells.values())
     return verb if sheet.is_a_verb(verb) and is_whole and not any(map(sheet.is_row_name, piece.cells)) else None
 
@@ -207,9 +210,22 @@ def on_blanks(sheet: Sheet) -> list[Condition]:
         sheet.use(label, blank, negation)
         is_missing, zero = bool(blank) != bool(negation), column.kind == Kind.NUMBER and not blank
         none = [Filter(field=column.name, op="in" if is_missing else "not_in", values=[0])] if zero else []
-        if is_missing:
+        if not blank and (said := _in_its_own_words(sheet, column, is_missing)):
+            filters = [said]
+        elif is_missing:
             filters = [Filter(field=column.name, op="missing", alternatives=none)]
         else:
             filters = [Filter(field=column.name, op="present"), *none]
         found.append(Condition(negation or label, label, filters))
     return found
+
+
+def _in_its_own_words(sheet: Sheet, column: Field, is_missing: bool) -> Filter | None:
+    """A row whose cell says F or None does not have the thing, though the cell is not blank."""
+    held = sheet.tagged.known.values.get(domain_of(sheet.subject, column), ()) if column.kind == Kind.CATEGORY else ()
+    words = {value.casefold() for value in held}
+    if words == {"t", "f"}:
+        return Filter(field=column.name, values=["F" if is_missing else "T"])
+    if words == {"y", "t"} or not word_class("denials").isdisjoint(words):
+        raise NotPlain
+    return None

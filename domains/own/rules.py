@@ -104,6 +104,9 @@ def _row_names(subject: Subject) -> list[Field]:
         return []
     first = [f for f in subject.fields if not is_made_up(f)][:1] if is_made_up(subject.by_name[subject.key[0]]) else []
     names = [field for field in subject.fields if _names_the_row(subject, field)]
+    one = _nouns(subject.label("en")).split(",")[0].casefold()  # School, in a table of schools
+    alike = [f for f in subject.fields if subject.label("en", f.name).casefold() == one and f.kind == Kind.CATEGORY]
+    names = names or [field for field in alike if not (subject.time or field.role)]
     return names or [field for field in first if not (field.role or field.is_time or field.entity)]
 
 

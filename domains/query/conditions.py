@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import FloatField, Q
+from django.db.models.functions import Cast
 from django.db.models.lookups import LessThan
 from django.utils import timezone
 
@@ -112,11 +113,22 @@ def _own(scope: Scope, condition: Filter) -> Q:
         matches = _at_any(scope, field, [str(value) for value in condition.values])
     elif field.is_time:
         matches = Q(**{f"{scope.path(field.name)}__{condition.op}": _when(field, condition.values[0])})
+    elif condition.op in ("gt", "gte", "lt", "lte"):
+        matches = _by_its_number(scope, field, condition)
     elif condition.as_written and field.kind != Kind.NAME:
         matches = Q(**{f"{scope.path(field.name)}__in": condition.values})
     else:
         matches = _named(scope, field, [str(value) for value in condition.values])
     return ~matches if condition.op in ("not_in", "not_contains", "not_like", "missing") else matches
+
+
+def _by_its_number(scope: Scope, field: Field, condition: Filter) -> Q:
+    """IDs are kept as text, in which 10 comes before 9."""
+    path = scope.path(field.name)
+    if scope.all.exclude(**{f"{path}__regex": r"^[0-9]{0,18}$"}).exists():
+        raise NotRecorded(scope.say("not_numbers", field=scope.label(field.name)))
+    number = Cast(path, FloatField())
+    return scope.present(field.name) & Q(number.get_lookup(condition.op)(number, float(condition.values[0])))
 
 
 def _flagged(scope: Scope, field: Field, wanted: bool) -> Q:

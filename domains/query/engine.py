@@ -16,7 +16,7 @@ from domains.query.listing import list_records
 from domains.query.measuring import measure
 from domains.query.nesting import resolved, selection_for
 from domains.query.selection import iso
-from domains.query.spec import Measure, Query
+from domains.query.spec import Filter, Measure, Query
 from domains.query.table import Column, Table
 
 MAX_POINTS = 6000  # in a chart whose table is cut
@@ -44,8 +44,7 @@ def run(query: Query, caller: Caller) -> Table:
     table.method = describe.method(query, table.matched, caller.lang)
     table.admin_url = link
     table.notes += describe.limits_notes(query, caller.lang)
-    pairs = zip(asked, query.filters, strict=True)
-    if members := {found.field: found.values for given, found in pairs if given.among and found.op == "in"}:
+    if members := _members(asked, query.filters):
         table.summary["members"] = members
     table.chart = chart = chart_for(query, table, caller.lang)
     if chart and chart.kind == "line" and not query.limit and len(table.rows) < table.row_count <= MAX_POINTS:
@@ -53,6 +52,15 @@ def run(query: Query, caller: Caller) -> Table:
         whole = (_compare if query.compare_with else _run_one)(query.but(limit=MAX_POINTS), caller)
         chart.points = [{name: value for name, value in row.items() if name in drawn} for row in whole.rows]
     return table
+
+
+def _members(asked: list[Filter], found: list[Filter]) -> dict[str, list[Any]]:
+    """By field, the values that all of its inner queries picked."""
+    members: dict[str, list[Any]] = {}
+    for given, each in zip(asked, found, strict=True):
+        if given.among and each.op == "in":
+            members[each.field] = [value for value in each.values if value in members.get(each.field, [value])]
+    return members
 
 
 def _run_one(query: Query, caller: Caller) -> Table:

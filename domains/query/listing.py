@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
-from django.db.models import Count, F, Max, Min, OrderBy, QuerySet
+from django.db.models import Count, F, FloatField, Max, Min, OrderBy, QuerySet
+from django.db.models.functions import Cast
 
 from core.models import SiteSettings
 from domains.catalog import Field, Kind, Role, Subject
@@ -99,8 +100,10 @@ def _fetch(selection: Selection, rows: QuerySet[Any], fields: list[Field]) -> li
         by, nulls_last = scope[order.by], None
     else:
         by, nulls_last = scope.shown(order.by), True
-    first = OrderBy(by, descending=order.descending, nulls_last=nulls_last)
-    ordered = rows.order_by(first, "pk").values("pk", *(["grain"] if subject.is_periodic else []), **wanted)
+    field = subject.by_name[order.by]
+    numbers = [Cast(by, FloatField())] if query.order and field.own and field.kind == Kind.ID else []  # 9 before 10
+    first = [OrderBy(each, descending=order.descending, nulls_last=nulls_last) for each in (*numbers, by)]
+    ordered = rows.order_by(*first, "pk").values("pk", *(["grain"] if subject.is_periodic else []), **wanted)
     end = query.offset + (query.limit or DEFAULT_ROWS)
     records = list(ordered[query.offset : end])
     if query.with_ties and query.order and len(records) == query.limit:

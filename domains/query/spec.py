@@ -401,7 +401,10 @@ def _check_filter(subject: Subject, condition: Filter) -> None:
         ops += ["gt", "gte", "lt", "lte", "missing", "present", *["time_of_day"] * (field.kind == Kind.TIME)]
     else:
         ops += ["contains", "not_contains", "like", "not_like", "missing", "present"]
-    _one_of(f"op on {field.name}", condition.op, ops)
+    if field.own and field.kind == Kind.ID and condition.op in ("gt", "gte", "lt", "lte"):
+        _check_numbers(condition)
+    else:
+        _one_of(f"op on {field.name}", condition.op, ops)
     if field.kind == Kind.NUMBER:
         _check_numbers(condition)
         _check_than(condition, [])

@@ -74,6 +74,8 @@ def guess_type(cells: Cells) -> Guess:
         bool(unit_of(cells.column)) or figure.head.sort == Sort.FIGURES,
     )
     says_id = word.head.type == Type.ID and not (says_figure and figure.parts[0].term is figure.head)
+    if re.fullmatch(r"num(?:ber)? [a-z ]+[^su]s", " ".join(words_of(cells.header))):  # “Number Deaths” counts them
+        says_id, says_figure = False, True
     if not cells.shapes:
         guess.column.type = Type.DATE if says_date else Type.NUMBER if says_figure else _of_words(cells, word)
     elif _is_yes_or_no(cells, word):
@@ -218,4 +220,4 @@ def _says_level(phrase: Phrase) -> bool:
 
 def _are_years(guess: Guess) -> bool:
     is_plain = not guess.column.unit and guess.phrase.head.sort != Sort.FIGURES
-    return is_plain and all(re.fullmatch(r"(?:19|20)\d\d", text) for text in guess.cells.values)
+    return is_plain and all(re.fullmatch(r"(?:1[89]|20)\d\d", text) for text in guess.cells.values)

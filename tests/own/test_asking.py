@@ -7,6 +7,7 @@ import pytest
 from django.core.management import call_command
 from pydantic import ValidationError
 
+from asking.completion import complete_name
 from asking.composing import example_questions
 from chat.pipeline import ask
 from core.access import operator
@@ -31,6 +32,13 @@ FN-103,K-2,Test the valve,Maintenance,2025-08-04,2025-10-01,,In Progress,No
 FN-104,K-2,Label the drums,Operations,2025-09-01,2025-11-03,,Active,Yes
 FN-105,K-1,Clear the drain,Operations,2025-09-08,2025-09-20,,Expired,No
 """,
+    "presses": """Press ID,Press,Brand,Founded,Rank,Duplex,Feed,Score,Cost (USD)
+2,Anvil,Orla,1884,3,T,single,3-1,900
+9,Bellows,Orla,1987,1,F,roll,2-2,400
+10,Crucible,Vint,1982,2,T,roll,0-1,700
+11,Drum,Vint,1990,4,T,roll,1-1,100
+""",
+    "grants": "Grant No,Budget (USD),Spent (USD),Local (%)\nGR-1,400,100,80\nGR-2,100,90,60\n",
     "diesel": """Date,Depot,Closing Stock (bbl)
 2025-09-29,Hilltop,100
 2025-09-29,Jetty,40
@@ -69,6 +77,19 @@ ANSWERS = {
     "Number of books by year": "year 2004: 2",
     "How many books by Ida Pine? >> and by Tom Elm?": "There are 2 books with author Tom Elm",
     "average price of poetry >> and the maximum?": "is 9.5",
+    "How many books are under price 10?": "There are 2 books",
+    "Books priced 9 to 12": ": Deep Current; Small Hours",
+    "Books from the 1990s": ": Salt Roads",
+    "Which genre has the most pages on average?": "Cookery had the highest average pages",
+    "How many genres are used by books?": "3 different genres",
+    "Presses with a press ID above 9": ": Crucible; Drum",
+    "List the presses sorted by press ID descending": "Drum (press ID 11); Crucible (press ID 10); Bellows",
+    "Which press has the highest ID?": ": Drum",
+    "What is the oldest press?": "Anvil (founded 1884",
+    "The top 2 presses by rank": "Bellows (rank 1); Crucible (rank 2)",
+    "How many presses have duplex?": "There are 3 presses",
+    "Presses without duplex": ": Bellows",
+    "How many single presses are there?": "There is 1 press",
     "How many findings are open?": "There are 3 open findings",
     "findings yang telat ada berapa": "Ada 2 ",
     "Which finding is most overdue?": "FN-102 (days past due 10 days",
@@ -77,6 +98,7 @@ ANSWERS = {
     "How many repeat findings?": "There are 2 ",
     "How many findings are overdue? >> by owner": "Maintenance 2",
     "How many findings in Kenari?": "There are 5 findings",
+    "stok diesel untuk laporan ke Dinas Energi berapa?": "130 bbl",
     "diesel stock now": "130 bbl",
     "total diesel stock in September": "150 bbl",
     "average diesel stock in September": "145 bbl",
@@ -85,6 +107,29 @@ ANSWERS = {
 }
 NOT_ANSWERED = (
     "How many books were stolen?",
+    "List the books sorted by genre and price",
+    "List the books sorted by year descending, then by pages ascending",
+    "Which books cost more than the average price in their genre?",
+    "How many books cost twice the average price?",
+    "Which authors have more books than Tom Elm?",
+    "Which authors have only travel books?",
+    "Authors whose books all cost over 9",
+    "What is the price range of books?",
+    "What is the price per page of each book?",
+    "What is the longest book title?",
+    "How many used books are there?",
+    "Books that are not 3",
+    "Books from the 1900s",
+    "Books rejected by Tom Elm",
+    "Which press has the highest rank?",
+    "Which press has the highest score?",
+    "How many presses are still in use?",
+    "List the duplex presses",
+    "Findings with a finding number above 102",
+    "Which book has the greatest number of genres?",
+    "What is a poetry book?",
+    "what's a poetry book",
+    "apa yang dimaksud poetry books",
     "Which books have the best pages?",
     "Findings that are urgent",
     "How long is a finding valid?",
@@ -115,8 +160,29 @@ def reply(turns, user=None):
 def test_questions_get_their_figures_or_are_asked_back(load):
     load(*SHIPPED, *FILES)
     answers = {question: reply(question)["answer"] for question in ANSWERS}
-    assert not [f"{question} {answer}" for question, answer in answers.items() if ANSWERS[question] not in answer]
-    assert [question for question in NOT_ANSWERED if reply(question)["outcome"] == "answered"] == []
+    missed = [f"{question} {answer}" for question, answer in answers.items() if ANSWERS[question] not in answer]
+    guessed = [question for question in NOT_ANSWERED if reply(question)["outcome"] not in ("clarify", "declined")]
+    assert not missed + guessed, "\n".join(missed + guessed)
+
+
+def test_own_tables_get_charts_and_their_names_are_completed(load):
+    load("books", "diesel")
+    for question, kind in (("Number of books by genre", "bar"), ("diesel stock by day", "line")):
+        assert reply(question)["sources"][0]["data"]["chart"]["kind"] == kind
+    assert complete_name("Night F", operator()) == ["Night Ferry"]
+    assert "diesel" in complete_name("dies", operator())
+    assert complete_name("Night F", User.objects.create_user("outsider")) == []
+
+
+def test_the_members_with_both_are_those_that_each_inner_query_picks(load):
+    load("books")
+    data = reply("Which author has both poetry books and books with a price over 13?")["sources"][0]["data"]
+    assert data["summary"]["members"] == {"author": ["Tom Elm"]}
+
+
+def test_a_ratio_of_one_row_is_not_read_as_the_columns_that_its_words_name(load):
+    load("grants")
+    assert "25%" in reply("percentage spent of grant GR-1")["answer"]
 
 
 def test_example_questions_name_own_tables_and_are_answered(load):

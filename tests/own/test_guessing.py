@@ -97,6 +97,7 @@ COLUMNS = [
     ("Reason", ["Rain", "Wind"], "reason category cause"),
     ("Remarks", ["Gate was shut on arrival", "ok"], "remarks text description"),
     ("Reading", ["12", "off scale"], "reading category"),
+    ("Number Deaths", ["0", "3"], "number_deaths number"),
     ("Size", ["12 bbl", "3 m3"], "size category"),
 ]
 

@@ -58,7 +58,8 @@ def _query(draft: Draft) -> Query:
     if level := levels.level_asked(draft):
         return levels.of_a_level(draft, level)
     if draft.own_key and frame.named(draft.own_key) and not (frame.aggs or frame.share or frame.group_by or rank):
-        return rows.looked_up(draft)
+        is_a_ratio = any(name in draft.subject.ratio_by_name for name in draft.names)
+        return aggregate(draft) if is_a_ratio else rows.looked_up(draft)
     if not rank and _picks_in_time(draft):
         return rows.in_time(draft)
     if rank and not draft.subject.is_series and (rank.of_rows or not draft.dimensions(ranked=True)):

@@ -41,7 +41,9 @@ class PermissionsField(forms.ModelMultipleChoiceField):
     """The rights to the admin's pages, in the reader's language. Rights to other tables have no effect."""
 
     def __init__(self, queryset: QuerySet, **kwargs: Any) -> None:
-        kinds = ContentType.objects.get_for_models(*admin.site._registry, for_concrete_models=False)
+        pages = admin.site._registry
+        pageless = (model for page in pages.values() for model in getattr(page, "models_without_pages", ()))
+        kinds = ContentType.objects.get_for_models(*pages, *pageless, for_concrete_models=False)
         self.models = {kind.pk: model for model, kind in kinds.items()}
         super().__init__(queryset.filter(content_type__in=self.models).select_related("content_type"), **kwargs)
 

@@ -28,6 +28,7 @@ from domains.formulas.syntax import columns_in
 from domains.models import DefinitionChange, OwnColumn, OwnFormula, OwnRow, OwnTable
 from domains.models import own as limits
 from domains.own.proposals import propose_formulas
+from domains.own.tables import own_models
 from importing.admin import definition_texts as texts
 from importing.admin.definition_forms import ColumnForm, DefinitionForm, FormulaForm, TableForm
 from importing.admin.formula_preview import preview
@@ -60,6 +61,11 @@ class DefinitionsAdmin(ReadOnlyAdmin):
     """A table's definitions are seen only by those who may read its rows, and changed by those who may edit them."""
 
     menu = Menu(Section.OWN, "tune", 99, title=_("Tables and columns"))
+
+    @property
+    def models_without_pages(self) -> list[Any]:
+        """A group's form must offer the rights to these too, or saving it would take them away."""
+        return [OwnColumn, *(model for model in own_models() if model.definition.state == State.RETIRED)]
 
     def get_urls(self) -> list[Any]:
         views = {

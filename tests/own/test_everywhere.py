@@ -12,7 +12,7 @@ from domains.catalog import SUBJECTS
 from domains.models import Import, OwnColumn, Well
 from domains.own import defining, tables
 from importing.undo import undo
-from tests.admin.pages import act, told, url
+from tests.admin.pages import act, edit, told, url
 from tests.own.tables import column, load, make_table, result
 
 TOTAL = {"measures": [{"name": "load"}]}
@@ -63,6 +63,15 @@ def test_the_home_page_says_how_fresh_it_is(hauls, client, engineer):
 def test_a_group_is_given_it_on_its_own_page(hauls, client, administrator):
     client.force_login(administrator)
     assert "Hauls: " in client.get(url(Group, "change", Group.objects.get(name=groups.HSSE).pk)).text
+
+
+def test_saving_a_group_keeps_its_right_to_a_retired_table(hauls, client, administrator):
+    table, group = hauls.model.definition, Group.objects.get(name=groups.ENGINEERS)
+    table.state = table.State.RETIRED
+    table.save()
+    client.force_login(administrator)
+    assert edit(client, group).status_code == 302
+    assert group.permissions.filter(codename="view_own_hauls").exists()
 
 
 def test_two_servers_see_a_new_table_and_its_changes_at_their_next_request(site, engineer, tmp_path):

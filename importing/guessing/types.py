@@ -193,15 +193,13 @@ def guess_measure(guess: Guess, titles: Sequence[str], has_currencies: bool) -> 
     money = money_in(written)
     is_per = bool(re.search(r"/|\bper\b", written))
     is_money = phrase.head.type == Type.MONEY and not (written and money.scale == 1)
-    follows_the_title = not written and _is_of_any_figure(phrase)
+    is_money |= bool(not written and _is_of_any_figure(phrase) and title_money(titles).currency)
     column.unit = (written or phrase.head.unit or phrase.first("unit") or "")[:20]
     if len(labels) > 1 or (is_money and has_currencies):
         column.type, column.unit = Type.MONEY, ""
     elif money.currency and money.scale and not is_per:
         column.type, column.unit = Type.MONEY, money.currency
     elif is_money and (currency := min(filter(find_currency, labels), default="") or title_money(titles).currency):
-        column.type, column.unit = Type.MONEY, currency
-    elif follows_the_title and (currency := title_money(titles).currency):
         column.type, column.unit = Type.MONEY, currency
     unit = find_unit(column.unit)
     is_share = column.unit == "%" or "per" in words_of(guess.title)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from asking.grammar.binding.thresholds import fits
+from asking.grammar.frames import Unclear
 from asking.tables.labels import column_called
 from asking.tables.pieces import Piece, is_ordered
 from asking.tables.sheet import NotPlain, Sheet
@@ -63,10 +64,19 @@ def counted(sheet: Sheet, cue: Piece) -> Figure:
     if not sheet.is_quantity(column) and _names_only_what_it_sorts(sheet, noun, column):
         raise NotPlain
     sheet.use(noun, *sheet.unused("distinct"))
+    if sheet.is_quantity(column) and not is_distinct and _is_one_to_a_row(sheet, noun, column):
+        if column.aggregate == Agg.SUM:
+            raise Unclear("cannot_combine")  # it may be a code, or an amount
+        is_distinct = True
     if sheet.is_quantity(column) and not is_distinct:
         return Figure(column)
     is_each_row = sheet.subject.key == (column.name,) or (sheet.is_row_name(column) and not is_distinct)
     return Figure() if is_each_row else Figure(column, Agg.DISTINCT)
+
+
+def _is_one_to_a_row(sheet: Sheet, noun: Piece, column: Field) -> bool:
+    """ "How many levels", of a column called Level, adds nothing up."""
+    return not column.unit and noun.text == f"{sheet.subject.label('en', column.name).casefold()}s"
 
 
 def _is_said_of_a_value(sheet: Sheet, label: Piece) -> bool:

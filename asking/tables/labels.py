@@ -98,6 +98,13 @@ def columns_in(tokens: list[Token], subject: Subject) -> dict[Stretch, dict[Fiel
             if links and not any(links <= set(each.casefold().split()) for each in _phrases(subject, field.name)):
                 continue  # "products by type" is no product type
             if (
+                tokens[start].text == "no"
+                and field.kind == Kind.NUMBER
+                and typed[1:]
+                and tokens[start + 1].text != "of"
+            ):
+                continue  # "no deaths" is not their number
+            if (
                 (fit := _fit(typed, label))
                 and (len(typed) == len(label) or not _is_derived(field))
                 and not (counts and field.kind != Kind.NUMBER)

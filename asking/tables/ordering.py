@@ -8,7 +8,7 @@ from asking.tables.labels import column_called
 from asking.tables.pieces import Piece, is_ordered
 from asking.tables.sheet import NotPlain, Sheet
 from asking.tables.vocabulary import PieceKind, word_class
-from domains.catalog import Field, Kind
+from domains.catalog import Agg, Field, Kind
 
 _HIGH: tuple[PieceKind, ...] = ("max", "most", "frequent", "latest")
 _LOW: tuple[PieceKind, ...] = ("min", "least", "fewest", "earliest")
@@ -241,8 +241,19 @@ def _beside(sheet: Sheet, cue: Piece, step: int) -> Figure | None:
         return counted(sheet, cue) if counts_them else Figure()
     if cue.kind in ("frequent", "fewest") and not cue.text.endswith(("of", "fewest")):
         return Figure()
+    if step < 0 and _is_only_asked_for(sheet, cue, other):
+        return None
     is_said_of_it = step > 0 or not cue.scale or sheet.tagged.lang == "id" or not sheet.on_scale(cue)
     return figure_at(sheet, other) if is_said_of_it and (step > 0 or "with" not in cue.lead) else None
+
+
+def _is_only_asked_for(sheet: Sheet, cue: Piece, label: Piece) -> bool:
+    """ "The price of the oldest book" ranks no prices. "The amount of the largest loan" does rank amounts."""
+    is_of_the_rows = "of" in cue.lead or (sheet.tagged.lang == "en" and sheet.free(cue, 1, "rows"))
+    if label.start > cue.start or not (is_of_the_rows and cue.scale) or sheet.columns(label, sheet.is_when):
+        return False
+    adds_up = any(column.aggregate == Agg.SUM for column in sheet.columns(label, sheet.is_quantity))
+    return not (cue.text in ("highest", "lowest") or (adds_up and cue.text in ("largest", "biggest", "smallest")))
 
 
 def _is_sized(sheet: Sheet, rows: Piece) -> bool:
@@ -259,7 +270,8 @@ def _on_scale(sheet: Sheet, cue: Piece) -> Ordering:
         births = [column for column in column_called("birth", sheet.subject) if is_ordered(column)]
         if column := sheet.one_of(births or sheet.times, cue):
             return Ordering(Figure(column), is_high != bool(cue.scale))
-    named: list[Field] = [c for piece in sheet.unused("column") for c in sheet.columns(piece, sheet.is_quantity)]
+    labels = [label for label in sheet.unused("column") if not _is_only_asked_for(sheet, cue, label)]
+    named: list[Field] = [column for label in labels for column in sheet.columns(label, sheet.is_quantity)]
     if cue.kind in _OF_COUNTS and not named and not sheet.is_series:
         return Ordering(Figure(), is_high)
     is_general = (

@@ -32,11 +32,11 @@ FN-103,K-2,Test the valve,Maintenance,2025-08-04,2025-10-01,,In Progress,No
 FN-104,K-2,Label the drums,Operations,2025-09-01,2025-11-03,,Active,Yes
 FN-105,K-1,Clear the drain,Operations,2025-09-08,2025-09-20,,Expired,No
 """,
-    "presses": """Press ID,Press,Brand,Founded,Rank,Duplex,Feed,Score,Cost (USD)
-2,Anvil,Orla,1884,3,T,single,3-1,900
-9,Bellows,Orla,1987,1,F,roll,2-2,400
-10,Crucible,Vint,1982,2,T,roll,0-1,700
-11,Drum,Vint,1990,4,T,roll,1-1,100
+    "presses": """Press ID,Press,Brand,Founded,Rank,Duplex,Feed,Score,Cost (USD),Number Faults
+2,Anvil,Orla,1884,3,T,single,3-1,900,2
+9,Bellows,Orla,1987,1,F,roll,2-2,400,0
+10,Crucible,Vint,1982,2,T,roll,0-1,700,5
+11,Drum,Vint,1990,4,T,roll,1-1,100,0
 """,
     "grants": "Grant No,Budget (USD),Spent (USD),Local (%)\nGR-1,400,100,80\nGR-2,100,90,60\n",
     "diesel": """Date,Depot,Closing Stock (bbl)
@@ -79,6 +79,10 @@ ANSWERS = {
     "average price of poetry >> and the maximum?": "is 9.5",
     "How many books are under price 10?": "There are 2 books",
     "Books priced 9 to 12": ": Deep Current; Small Hours",
+    "What is the price of the oldest book?": "Salt Roads (year 1998, price 12.5",
+    "How many ranks are there among presses?": "4 different ranks",
+    "Presses with no faults": ": Drum; Bellows",
+    "Which books are more expensive than the average travel book?": ": Slow Kettle; Night Ferry",
     "Books from the 1990s": ": Salt Roads",
     "Which genre has the most pages on average?": "Cookery had the highest average pages",
     "How many genres are used by books?": "3 different genres",
@@ -120,6 +124,8 @@ NOT_ANSWERED = (
     "How many used books are there?",
     "Books that are not 3",
     "Books from the 1900s",
+    "How many pages does the oldest book have?",
+    "What is the price of the heaviest book?",
     "Books rejected by Tom Elm",
     "Which press has the highest rank?",
     "Which press has the highest score?",

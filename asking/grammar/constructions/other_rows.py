@@ -18,6 +18,8 @@ def read(sentence: Sentence) -> Reading | None:
         left = [i for i in sentence.before(joint.end) if i not in comparative]
         right = sentence.after(joint.end)
         subject = sentence.reader.best_reading([i for i in (*left, *right) if not joint.start <= i < joint.end]).subject
+        if joint.sense.field and joint.sense.field not in subject.words["fields"]:
+            continue  # "more expensive than", as another subject reads it
         other = sentence.read(right, subject) if subject.purpose != Purpose.PLANS else None
         main = other and sentence.read(left, subject, joint)
         if other and any(

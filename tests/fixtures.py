@@ -15,7 +15,7 @@ MYSQL_URL = os.environ.get("TEST_DATABASE_URL", "")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
-    parser.addoption("--stateful-only", action="store_true", help="run only the tests that use a database or a site")
+    parser.addoption("--stateful-only", action="store_true", help="run only the tests that depend on the database")
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
 
 
@@ -37,7 +37,7 @@ def _is_wanted(item):
     stateful = markers & {"django_db", "server"} or {"db", "transactional_db", "django_db_setup"} & set(
         item.fixturenames
     )
-    return bool(stateful) or not item.config.getoption("stateful_only")
+    return (bool(stateful) and "any_database" not in markers) or not item.config.getoption("stateful_only")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -6,11 +6,16 @@ from demo import sensors
 from demo.loading import load_records
 
 
+def load_a_short_demo():
+    """Its first two months, with one day of readings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sensors, "days_with_readings", lambda until: [date(2025, 9, 14)])
+        load_records(date(2025, 9, 30))
+
+
 @pytest.fixture
-def demo(db, monkeypatch):
-    """The demo's first two months, with one day of readings."""
-    monkeypatch.setattr(sensors, "days_with_readings", lambda until: [date(2025, 9, 14)])
-    load_records(date(2025, 9, 30))
+def demo(db):
+    load_a_short_demo()
 
 
 @pytest.fixture

@@ -33,7 +33,9 @@ def test_the_list_gives_each_fields_wells_and_rate(root, wells):
 
 
 def test_a_well_links_to_its_field_whose_page_has_only_what_is_in_it(root, wells):
-    [link] = document(root.get(url(models.Well, "change", wells[0].pk))).xpath("//a[contains(@href, 'fields/page')]/@href")
+    [link] = document(root.get(url(models.Well, "change", wells[0].pk))).xpath(
+        "//a[contains(@href, 'fields/page')]/@href"
+    )
     page = document(root.get(link))
     assert rows(page) == [
         ["BLM-1", "–", "active", "100 Sm³/d"],

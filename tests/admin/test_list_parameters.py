@@ -4,7 +4,15 @@ import pytest
 from django.contrib import admin
 
 from domains.catalog import SUBJECTS
+from tests.admin.conftest import load_a_short_demo
 from tests.admin.pages import url
+from tests.asking.talking import rolled_back
+
+
+@pytest.fixture(scope="module")
+def demo(django_db_setup, django_db_blocker):
+    with rolled_back(django_db_blocker, load_a_short_demo):
+        yield
 
 
 def listed(client, model, query):

@@ -14,6 +14,8 @@ from mcp_router import registry
 from tests.api.stubs import calls, says, status
 from tests.sites import free_port
 
+pytestmark = pytest.mark.any_database
+
 SECRET = "tok-5f2d9c41e7"
 OUTSIDE = {
     "command": sys.executable,

@@ -15,6 +15,8 @@ from domains.models import PurchaseOrder
 from tests.api.conftest import OIL, client_for, events_in, post, stream
 from tests.api.stubs import calls, plans, quotes, says, stalls, status
 
+pytestmark = pytest.mark.any_database
+
 BEYOND_THE_PARSER = "How much of the black stuff did KRN-1 cough up on 3 March 2024?"
 PIGGING = "According to the pigging procedure, how often is the export pipeline pigged?"
 ONE_DAY = {"start": "2024-03-03", "end": "2024-03-04"}

@@ -14,6 +14,8 @@ from tests.api.conftest import OIL
 from tests.api.stubs import calls, says, status
 from tests.api.test_model import PROSE, embeds
 
+pytestmark = pytest.mark.any_database
+
 HELLO = [{"role": "user", "content": "Hello"}]
 
 

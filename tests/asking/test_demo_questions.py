@@ -22,7 +22,10 @@ def demo(django_db_setup, django_db_blocker):
         yield
 
 
-@pytest.mark.parametrize("line", range(1, len(LINES) + 1))
+# A third of them is enough to show that MySQL gives the same figures.
+@pytest.mark.parametrize(
+    "line", [pytest.param(n, marks=[pytest.mark.any_database] * bool(n % 3)) for n in range(1, len(LINES) + 1)]
+)
 def test_the_question_on_this_line_gets_its_answer(demo, administrator, line):
     case = json.loads(LINES[line - 1])
     generations.catch_up()  # with the demo's own tables, as a request would

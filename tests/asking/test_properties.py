@@ -16,7 +16,7 @@ from tests.asking.company import FIRST_DAY, WELLS
 from tests.asking.grading import figures_in
 from tests.asking.talking import NOW, converse, query_for, table_of
 
-pytestmark = pytest.mark.usefixtures("company")
+pytestmark = [pytest.mark.usefixtures("company"), pytest.mark.any_database]
 
 BULAN = ["Januari", "Februari", "Maret", "April", "Mei", "Juni", "Juli", "Agustus", "September", "Oktober", "November"]
 VENDORS = ["Delta Valves", "Halliburton", "NOV", "PT Bahari Teknik"]

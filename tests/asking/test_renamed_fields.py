@@ -13,6 +13,8 @@ from mcp_router.tools.queries import PREFIX
 from tests.asking.talking import converse
 from tests.asking.test_demo_questions import LINES, demo  # noqa: F401
 
+pytestmark = pytest.mark.any_database
+
 SAMPLE = 80
 NAMES_A_FIELD = ("implies", "once_done", "dated", "of")  # in a words file
 

@@ -14,7 +14,7 @@ from core.refusals import Refusal
 from tests.asking.talking import NOW
 from tests.examples.company import BEING_DRILLED, NAMES
 
-pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("company")]
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("company"), pytest.mark.any_database]
 each_example = pytest.mark.parametrize("example", all_examples(), ids=lambda example: example.name)
 PERIODS = {"en": "last month", "id": "bulan lalu"}
 

@@ -10,7 +10,7 @@ from config.asgi import application
 from core import scratch
 from tests.sites import Site, wait_for
 
-pytestmark = pytest.mark.server
+pytestmark = [pytest.mark.server, pytest.mark.any_database]
 
 AT_WORK = """
 import os, pathlib, tempfile, time

@@ -5,6 +5,10 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
+pytestmark = pytest.mark.any_database
+
 from tests.sites import ROOT, Server, Site, free_port, wait_for
 
 

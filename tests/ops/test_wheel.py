@@ -7,9 +7,9 @@ import zipfile
 
 import pytest
 
-pytestmark = pytest.mark.any_database
-
 from tests.sites import ROOT, Server, Site, free_port, wait_for
+
+pytestmark = pytest.mark.any_database
 
 
 def test_the_wheel_carries_all_that_the_demo_needs(tmp_path):

@@ -24,7 +24,8 @@ _ELLIPTICAL = 6  # tokens
 
 def decide(replies: Replies) -> Parsed:
     tagged, caller, before = replies.tagged, replies.caller, replies.before
-    grammar, failure = Grammar(tagged, caller, before), None
+    grammar = Grammar(tagged, caller, before)
+    failure: Exception | None = None
     try:
         read = grammar.propose()
     except (Unread, Unclear, ValidationError, Refusal) as error:

@@ -166,7 +166,7 @@ def rerun(rows: Iterable[VerifiedQuestion], user: User) -> list[VerifiedQuestion
     return done
 
 
-def _compared(then: Answer, now: Answer) -> Verdict:
+def _compared(then: Answer, now: Answer) -> VerifiedQuestion.Verdict:
     if not now.is_an_answer:
         return Verdict.UNANSWERED
     if now.routes != then.routes:

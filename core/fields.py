@@ -43,7 +43,7 @@ class IContains(InAnyAlphabet, lookups.IContains):
     pass
 
 
-class KeyIContains(InAnyAlphabet, KeyTransformIContains):
+class KeyIContains(InAnyAlphabet, KeyTransformIContains):  # type: ignore[misc]  # the stubs' own bases disagree
     pass
 
 

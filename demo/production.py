@@ -74,7 +74,7 @@ def _well_test(well: DemoWell, day: date, well_id: int) -> WellTest:
     roll, rates = dice("test", well.name, day), well.potential(day)
     is_rejected = roll.random() < 0.08
     error = roll.uniform(0.6, 0.75) if is_rejected else roll.gauss(1.03, 0.04)
-    rates["oil"] = rates.pop("condensate", None) or rates["oil"]  # a test separator does not tell them apart
+    rates["oil"] = rates.pop("condensate", 0) or rates["oil"]  # a test separator does not tell them apart
     return WellTest(
         well_id=well_id,
         test_date=day,

@@ -153,7 +153,7 @@ class LineDestination(FlaggedDestination):
         vendors = find_ids(Vendor, filter(None, self.vendors.seen))
         new, changed = [], {}
         for number in sorted(before.keys() | after.keys()):
-            told = dict(self.orders.get(number, {})) | {SOURCE: source.pk}
+            told: Values = dict(self.orders.get(number, {})) | {SOURCE: source.pk}
             told |= {"vendor_id": vendors[told.pop("vendor")]} if "vendor" in told else {}
             if order := stored.get(number):
                 told = _following_its_lines(order, before.get(number, {}), after.get(number, {})) | told
@@ -213,7 +213,7 @@ def _sums_of_lines(numbers: set[str]) -> dict[str, Values]:
             "amount": round(sum(line.value for line in own), 2),
             "currency": own[0].currency,
             "eta": max(filter(None, (line.eta for line in own)), default=None),
-            "delivered_date": max(days) if all(days := [line.delivered_date for line in own]) else None,
+            "delivered_date": max(filter(None, days)) if all(days := [line.delivered_date for line in own]) else None,
             "description": "; ".join(dict.fromkeys(filter(None, (line.description for line in own)))),
         }
         for number, own in lines.items()

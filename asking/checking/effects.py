@@ -74,7 +74,8 @@ def _is_searched_for(case: Case, i: int) -> bool:
 
 def _describes_a_name(case: Case, tags: list[Tag], i: int) -> bool:
     """The "crane" of "crane CR-103" narrows nothing that the name does not."""
-    if any(tag.start <= i < tag.end and tag.sense.kind != "value" for tag in case.question.all_tags):
+    senses = (tag.sense for tag in case.question.all_tags if tag.start <= i < tag.end and tag.sense.kind != "value")
+    if any(sense.kind != "flag" or sense.subject in case.plan.subjects for sense in senses):  # "new" is a job's flag
         return False
     starts = {i + 1} | {tag.end for tag in tags if tag.start == i + 1 and tag.sense.kind in ("field", "filler", "hint")}
     return any(tag.start in starts and tag.sense.kind == "value" and _names_one_thing(tag) for tag in tags)

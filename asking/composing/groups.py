@@ -266,7 +266,7 @@ def _by_the_day(telling: Telling, rows: list[Row], names: list[str]) -> list[str
     if min(days) < 1 or days[0] == days[1]:
         return []
     earlier, later = (describe.period_text(period, telling.lang, True) for period in periods)
-    texts = []
+    texts: list[str] = []
     for name in (name for name in names if _are_alike(telling, rows[0], rows[1], name)):
         before, after = (row | {name: tidy(row[name] / n)} for row, n in zip(rows, days, strict=True))
         key = "rose" if after[name] > before[name] else "fell" if after[name] < before[name] else "unchanged"

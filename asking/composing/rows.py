@@ -104,7 +104,7 @@ def _name(telling: Telling, row: Row) -> tuple[str, list[str]]:
         text = " ".join(telling.value(row, name) for name in called)
         return f"{subject.label(telling.lang, called[0])} {text}" if text.isdigit() else text, [*called, *told]
     if subject.is_own and is_a_series(subject):
-        names = (subject.time, *subject.key, *(f.name for f in subject.fields if f.kind == Kind.NAME))
+        names = [subject.time, *subject.key, *(f.name for f in subject.fields if f.kind == Kind.NAME)]
         key = [name for name in dict.fromkeys(names) if row.get(name)]
         return ", ".join(telling.value(row, name) for name in key), key
     if len(subject.key) == 1 and subject.time not in subject.required:

@@ -74,7 +74,7 @@ def _stored(tagged: Tagged, subject: Subject, user: User, unexplained: set[int])
 
 def _by_initials(typed: str, tagged: Tagged, subject: Subject) -> dict[Field, Match]:
     """As "UK" is of United Kingdom."""
-    found = {}
+    found: dict[Field, Match] = {}
     for field in listed_fields(subject) if len(typed) > 1 else ():
         values = tagged.known.values.get(domain_of(subject, field), ())
         meant = [value for value in values if "".join(word[0] for word in value.split()) == typed]

@@ -194,4 +194,4 @@ def _than(sheet: Sheet, cue: Piece, inner: list[Filter]) -> Filter:
     sheet.use(how if agg else None, counting, *(p for p in (own, theirs) if p and column in p.columns))
     measure = Measure(name=column.name, agg=agg or (Agg.MAX if cue.kind in ("gt", "gte") else Agg.MIN))
     op = OPPOSITE[cue.kind] if negation_of(sheet, cue) else cue.kind
-    return Filter(field=column.name, op=op, than=Query(subject=sheet.subject.name, filters=inner, measures=[measure]))  # type: ignore[arg-type]
+    return Filter(field=column.name, op=op, than=Query(subject=sheet.subject.name, filters=inner, measures=[measure]))

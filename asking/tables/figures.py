@@ -177,7 +177,7 @@ def _implied(sheet: Sheet, cue: Piece, earlier: list[Figure]) -> list[Figure]:
         return earlier[-1:] or [counted(sheet, next(sheet.unused("count")))]  # "how many in total"
     if unit := next(sheet.unused("unit"), None):
         return [Figure(in_unit(sheet, unit))]
-    compared = [column for f in sheet.frame.filters if sheet.is_quantity(column := sheet.subject.by_name[f.field])]
+    compared = [field for f in sheet.frame.filters if sheet.is_quantity(field := sheet.subject.by_name[f.field])]
     column = sheet.on_scale(cue) or next(iter(compared if cue.kind != "sum" else ()), None)
     if cue.kind == "sum" and not sheet.is_series:
         return [Figure(), *(Figure(size) for size in [sheet.size] if size and size.name in sheet.subject.summary)]

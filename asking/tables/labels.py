@@ -45,7 +45,7 @@ def _phrases(subject: Subject, name: str) -> list[str]:
         *subject.words_for(name),
         *longer,
         spelt_out(label),
-        *([coded[2].replace("num", "no")] if is_of_the_rows else []),
+        *([coded[2].replace("num", "no")] if coded and is_of_the_rows else []),
     ]
 
 
@@ -59,8 +59,8 @@ def labels_of(subject: Subject) -> Labels:
     for field, words in ((subject.by_name[n], _stems(each)) for n in fields for each in _phrases(subject, n)):
         own = tuple(word for word in words if word not in of_the_rows)  # the "price" of "product price"
         columns += [(field, each) for each in dict.fromkeys((words, own)) if each]
-    words = subject.label("en").split()
-    return Labels(nouns, columns, "".join(word[0] for word in words).casefold() if words[1:] else "")
+    title = subject.label("en").split()
+    return Labels(nouns, columns, "".join(word[0] for word in title).casefold() if title[1:] else "")
 
 
 def _runs(tokens: list[Token], labels: Iterable[Words]) -> Iterator[tuple[Stretch, Words]]:

@@ -112,7 +112,7 @@ def _of_tags(tagged: Tagged, subject: Subject) -> Iterator[Option]:
     for tag in (tag for tag in tagged.tags if tag.sense.subject in ("", subject.name)):
         sense, at = tag.sense, (tag.start, tag.end)
         if sense.kind in ("number", "quote") or (sense.kind == "period" and not _is_only_years(sense.value)):
-            yield _LITERAL, Piece(*at, sense.kind, sense.value)  # type: ignore[arg-type]
+            yield _LITERAL, Piece(*at, sense.kind, sense.value)
         elif sense.kind == "zero":
             yield _LITERAL, Piece(*at, "number", Amount(0))
         elif sense.kind == "flag":

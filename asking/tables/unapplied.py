@@ -19,7 +19,8 @@ def has_a_word_without_effect(sheet: Sheet) -> bool:
 def _words_after(sheet: Sheet, piece: Piece) -> list[str]:
     """The idle words up to the next piece."""
     following = sheet.beside(piece, 1)
-    return [token.text for token in sheet.tagged.tokens[piece.end : following and following.start] if token.is_word]
+    end = following.start if following else None
+    return [token.text for token in sheet.tagged.tokens[piece.end : end] if token.is_word]
 
 
 def _compares(sheet: Sheet, one: Piece, other: Piece) -> bool:

@@ -37,8 +37,8 @@ def _beside(other: Route, place: Place, route: Route) -> Route:
     """Another route of the same answer follows where it had the same period, or an analysis the same names."""
     name, old = place.name, place.step.params.get(place.name)
     new = route.params.get(name)
-    is_shared = (name == "period" or field_selected_by(other.tool, name)) and old and other.params.get(name) == old
-    if not is_shared or (isinstance(new, dict) and new.get("field") != old.get("field")):
+    is_shared = (name == "period" or field_selected_by(other.tool, name)) and other.params.get(name) == old
+    if not old or not is_shared or (isinstance(new, dict) and new.get("field") != old.get("field")):
         return other
     rest = {key: value for key, value in other.params.items() if key != name}
     return Route(tool=other.tool, params=rest if new is None else rest | {name: new})

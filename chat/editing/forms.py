@@ -55,7 +55,8 @@ class PartForm(forms.Form):
         """A list of the field's values, with a search where they are many. What is ticked stays through a search."""
         wanted = self.data.get("find", "").replace("\0", "").strip()
         offered, has_more = offered_values(subject, field, self.step.caller, wanted)
-        ticked = [*map(str, held), *(self.data.getlist("values") if self.is_bound else ())]
+        sent = forms.SelectMultiple().value_from_datadict(self.data, self.files, "values")
+        ticked = [*map(str, held), *(sent or ())]
         if has_more or wanted or not offered:
             self.fields["find"] = forms.CharField(
                 label=_("Find"),

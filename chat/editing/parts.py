@@ -220,7 +220,7 @@ def _query_additions(step: Step) -> Iterator[Part]:
         ),
         (query.group_by and not query.rollup, Place(step, "rollup"), _("Summary of the groups"), RollupForm),
     ]
-    yield from (_new(*offer) for is_open, *offer in offers if is_open)
+    yield from (_new(place, title, form) for is_open, place, title, form in offers if is_open)
     switches = {
         "share_of_total": query.group_by and not query.share,
         "all_quality": query.about.trusted and query.measures,

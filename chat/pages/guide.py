@@ -73,7 +73,7 @@ def entry_for(tool: str, caller: Caller) -> Entry:
         meaning_lang=lang if lang in own else "en",
         url=_url(starting.bare(tool)),
         question=_filled(own.get("ask", {}).get(lang) or _question(tool, subject, lang), caller),
-        columns=[_column(subject, each, lang) for each in (*subject.fields, *subject.ratios)] if subject else [],
+        columns=_columns(subject, lang) if subject else [],
     )
 
 
@@ -101,6 +101,11 @@ def _filled(question: str, caller: Caller) -> str:
         return next((name for each in fields for name in offered_values(*each, caller)[0]), "…")
 
     return SLOT.sub(filling, question)
+
+
+def _columns(subject: Subject, lang: Lang) -> list[Column]:
+    declared: list[Field | Ratio] = [*subject.fields, *subject.ratios]
+    return [_column(subject, each, lang) for each in declared]
 
 
 def _column(subject: Subject, column: Field | Ratio, lang: Lang) -> Column:

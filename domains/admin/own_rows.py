@@ -43,7 +43,7 @@ def renew_pages() -> None:
         if subject.is_own:
             pages[subject.model] = OwnRowAdmin(subject.model, site)
         elif isinstance(page, RecordAdmin) and page.subject is not subject:
-            pages[subject.model] = type(page)(subject.model, site)
+            pages[subject.model] = type(page)(page.model, site)
     ContentType.objects.clear_cache()  # a restore may have given the tables other ones
     site._registry = pages  # a new one, since other threads may be going through the last
     if urls := sys.modules.get(settings.ROOT_URLCONF):

@@ -43,9 +43,9 @@ class PurchaseOrderAdmin(RecordAdmin):
             context["panels"] = ORDER_PANELS.render(request, context["original"])
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def uses(self, rows: list[Any]) -> list[str]:
+    def uses(self, request: Any, rows: list[Any]) -> list[str]:
         has_lines = OrderLine.objects.filter(po_number__in=[row.po_number for row in rows]).exists()
-        return [*super().uses(rows), *([str(OrderLine._meta.verbose_name_plural)] if has_lines else [])]
+        return [*super().uses(request, rows), *([str(OrderLine._meta.verbose_name_plural)] if has_lines else [])]
 
 
 @admin.register(OrderLine)

@@ -204,7 +204,7 @@ class RecordAdmin(SourcedAdmin):
         return [*map(column_name, self.calculated), "source"] if obj else []
 
     def _get_base_actions(self) -> list[Any]:
-        return [*map(self.get_action, EXPORTS), *super()._get_base_actions()]  # type: ignore[misc]
+        return [*map(self.get_action, EXPORTS), *super()._get_base_actions()]
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         actions = super().get_actions(request)
@@ -229,6 +229,7 @@ class RecordAdmin(SourcedAdmin):
         )
         if isinstance(answer, HttpResponse):
             return answer
+        assert isinstance(answer, BulkEditForm)
         attr, value = answer.cleaned_data["field"], answer.cleaned_data["value"]
         stored, selected = self.opts.get_field(attr), self.model.objects.filter(pk__in=[row.pk for row in rows])
         recording = Recording(request.user, ChangeSet.Action.EDIT, self.model, summary(rows))

@@ -1,6 +1,7 @@
 """Pages on which staff teach Sumur the company's words."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.contrib import admin
@@ -24,13 +25,13 @@ class Unmapped:
 
 def unmapped_words(user: Person) -> list[Unmapped]:
     """Statuses and severities in the records that have no meaning yet."""
-    found = []
+    found, meanings = [], cache(Meanings)
     for subject in SUBJECTS.values():
         rows = visible(user, subject.model).order_by()
         # A category stands in for the severity only where that is missing; an unknown activity is simply not NPT.
         for field in (f for f in subject.fields if f.scale and f.name not in ("category", "event_type")):
-            known = Meanings(field.scale)
-            words = sorted(w for w in rows.values_list(field.attr, flat=True).distinct() if w and not known.of(w))
+            held = rows.values_list(field.attr, flat=True).distinct()
+            words = sorted(word for word in held if word and not meanings(field.scale).of(word))
             if words:
                 found.append(Unmapped(Meaning.Scale(field.scale), words[:MAX_WORDS_A_SCALE]))
     return found

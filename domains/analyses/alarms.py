@@ -62,7 +62,7 @@ def beyond_limits(params: AlarmParams, caller: Caller) -> Table:
     table.headline = _headline(table, limits, params, caller)
     table.row_count, table.rows = len(table.rows), table.rows[: params.limit]
     if len(tags := {row["tag_id"] for row in table.rows} or set(limits)) == 1 and table.span:
-        _draw(table, *tags, limits, params.period, caller)
+        _draw(table, tags.pop(), limits, params.period, caller)
     return table
 
 

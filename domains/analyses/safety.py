@@ -92,7 +92,7 @@ def _rolling(params: SafetyParams, caller: Caller) -> Table:
 
 
 def _added(end: date, months: list[Any], params: SafetyParams) -> dict[str, Any]:
-    row = {"month": end.isoformat(), "hours": tidy(sum(month["hours"] for month in months))}
+    row: dict[str, Any] = {"month": end.isoformat(), "hours": tidy(sum(month["hours"] for month in months))}
     for rate in params.rates:
         count = sum(month[f"{rate}_cases"] for month in months)
         row |= {f"{rate}_cases": count, rate: tidy(count * params.per_hours / row["hours"])}

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Max, Min
@@ -12,10 +12,12 @@ from domains.journal.rows import MERGING, Action, Row, Step
 from domains.models import ChangeSet, Layer
 from domains.own.fields import with_values
 
+Key = TypeVar("Key", int, str)
+
 PAGE = 500
 
 
-def pages(ids: Iterable[int]) -> Iterator[list[int]]:
+def pages(ids: Iterable[Key]) -> Iterator[list[Key]]:
     every = list(ids)
     return (every[start : start + PAGE] for start in range(0, len(every), PAGE))
 

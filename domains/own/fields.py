@@ -81,7 +81,7 @@ class Word(_Words, ExactCharField):
 
 
 class Text(_Words, models.TextField):
-    class_lookups = ExactCharField.class_lookups  # type: ignore[misc]
+    class_lookups = ExactCharField.class_lookups
 
 
 class Number(InJson, models.FloatField):

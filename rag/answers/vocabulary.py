@@ -1,6 +1,7 @@
 """The other names under which answers look for a question's words: the shipped ones, and the site's own."""
 
 from collections import defaultdict
+from typing import Any
 
 from django.apps import apps
 
@@ -18,7 +19,8 @@ def _load_site_words() -> thesaurus.Thesaurus:
     names: dict[tuple[object, str], list[str]] = defaultdict(list)
     for model in apps.get_models():
         if issubclass(model, Alias):
-            for alias, name in model._default_manager.values_list("name", "target__name"):
+            rows: Any = model._default_manager  # only the concrete models have a target
+            for alias, name in rows.values_list("name", "target__name"):
                 names[model, name].append(alias)
     glossary = GlossaryTerm.objects.exclude(reads_as="").values_list("term", "reads_as")
     return thesaurus.Thesaurus([*glossary, *([name, *aliases] for (_, name), aliases in names.items())])

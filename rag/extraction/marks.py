@@ -25,7 +25,8 @@ _LETTER_WIDTH = 0.45  # of the type's size
 def as_marked(words: list[Word], rules: list[Box], page: Any, place: Place) -> list[Word]:
     """The page's words without those that are struck out, and with those that were typed into it."""
     size = median(word.size for word in words) if words else _USUAL_SIZE
-    strokes, typed = list(rules), []
+    strokes = list(rules)
+    typed: list[Word] = []
     for annotation in _annotations(page):
         if raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_STRIKEOUT:
             strokes += [_midline(place(*area)) for area in _areas(annotation)]

@@ -30,7 +30,7 @@ def _tell_a_thing_from_a_split(reading: Reading) -> None:
         is_of_rows = any(reading.is_noun(other) or reading.is_measure(other.get("field")) for other in beside)
         has_a_rule = any(other.get("flag") for other in reading.spans if other.start > span.start)
         is_asked_of = has_a_rule or reading.any(*_OF_THINGS, *RANK_CUES)
-        is_a_thing = span.text.endswith("s") or reading.sense_beside(span, -1, "because", "by")
+        is_a_thing = span.text.endswith("s") or bool(reading.sense_beside(span, -1, "because", "by"))
         is_a_thing = is_a_thing or (is_asked_of and not is_of_rows and not reading.any("by"))
         span.drop(*(("split",) if is_a_thing else ("flag", "hint")))
 

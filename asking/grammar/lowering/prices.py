@@ -26,7 +26,7 @@ def price_routes(frame: Frame, caller: Caller) -> list[Route]:
         "unit": next(iter(frame.units), None),
         "highest_first": any(rank.descending for rank in frame.ranks),
     }
-    periods = [*frame.periods] or [None]
+    periods = tuple(frame.periods) or (None,)
     calls = ({name: value for name, value in (given | {"period": period}).items() if value} for period in periods)
     return [Route(tool="item_prices", params=to_jsonable_python(call, exclude_none=True)) for call in calls]
 

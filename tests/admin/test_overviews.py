@@ -17,10 +17,8 @@ def text(response):
 
 def test_an_empty_site_offers_to_load_what_the_user_may(client, buyer, engineer):
     client.force_login(buyer)
-    assert re.findall(r"\?kind=(\w+)", client.get("/admin/").text) in (
-        ["purchase_orders", "work_orders"],
-        ["work_orders", "purchase_orders"],
-    )
+    offered = re.findall(r"\?kind=(\w+)", client.get("/admin/").text)
+    assert sorted(offered) == ["exchange_rates", "order_lines", "purchase_orders", "work_orders"]
     client.force_login(engineer)
     assert "No records yet" in client.get("/admin/").text
 

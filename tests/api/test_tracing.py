@@ -51,7 +51,7 @@ def pushed(stub):
         ({}, "[0-9a-f]{32}"),
     ],
 )
-def test_every_response_carries_a_safe_trace_id(client, headers, wanted):
+def test_every_response_carries_a_safe_trace_id(db, client, headers, wanted):
     assert re.fullmatch(wanted, client.get("/api/production", headers=headers)["X-Request-ID"])
 
 

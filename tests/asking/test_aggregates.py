@@ -87,7 +87,8 @@ def test_rows_and_idle_days_are_counted(engineer, question, column, figure):
 def test_how_a_field_is_doing_is_its_production(administrator):
     Incident.objects.create(incident_id="I-1", event_time=NOW, location=Location.objects.create(name="Kenari Jetty"))
     reply = converse(administrator, "how was Kenari doing in March?")
-    assert table_of(reply)["rows"][0]["oil"] == oil("WELL_A12", 3) + oil("WELL_B07", 3)
+    figures = {row["key"]: row["value"] for row in table_of(reply)["rows"]}
+    assert figures["oil"] == oil("WELL_A12", 3) + oil("WELL_B07", 3)
 
 
 @pytest.mark.parametrize("question", ["which NPT cause cost the most?", "most expensive NPT cause"])

@@ -31,7 +31,7 @@ STATUSES = {
     "NOT TECO": None,
     "MANC SETC": None,
 }
-PHRASES = """not completed, NOT DONE, NOT COMP, belum selesai, BLM TECO, waiting for close out, WAITING CLOSE,
+PHRASES = """not completed, NOT DONE, NOT COMP, hampir selesai, BLM TECO, waiting for close out, WAITING CLOSE,
 PENDING CLOSED, READY TECO, NOT TECO NMAT, partly done, can close, almost delivered, NOT APPR,
 to be cancelled, no LTI, LTI MTC"""
 

@@ -50,7 +50,7 @@ def test_wells_down_are_producers_and_the_shut_in_are_named_apart():
         (["last PM on C-710"], "wo_id", ["WO-3001"]),
         (["next PM on C-710"], "wo_id", ["WO-3003"]),
         (["PM compliance"], "due", [1]),
-        (["production efficiency of ULN-01 in October"], "percent", [pytest.approx(100 * 9300 / 9310)]),
+        (["production efficiency of ULN-01 in October"], "efficiency", [pytest.approx(100 * 9300 / 9310)]),
         (["top 2 wells"], "well_id", ["ULN-01", "MRB-02"]),
         (["POs awaiting approval"], "po_number", ["PO-9002"]),
     ],

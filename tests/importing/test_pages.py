@@ -163,7 +163,8 @@ def test_imports_follow_the_rights_to_their_kind(client, upload, engineer, buyer
     assert statuses(engineer) == [200, 404, 404, 403, 403]
     assert statuses(buyer) == [404, 404, 404, 200, 404]
     assert "table.csv" not in client.get(url("changelist")).text
-    assert set(client.get(url("add")).context["form"].kinds) == {"work_orders", "purchase_orders"}
+    kinds = set(client.get(url("add")).context["form"].kinds)
+    assert kinds == {"work_orders", "purchase_orders", "order_lines", "exchange_rates"}
     assert client.get(url("template", "work_orders", "xlsx")).status_code == 200
     assert client.get(url("template", "production", "xlsx")).status_code == 404
     assert statuses(outsider) == [302] * 5

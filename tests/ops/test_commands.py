@@ -21,7 +21,7 @@ from tests.sites import Site
         (ZeroDivisionError("division by zero"), "ZeroDivisionError: division by zero (--traceback shows where)"),
     ],
 )
-def test_any_failure_becomes_one_message(error, message):
+def test_any_failure_becomes_one_message(db, error, message):
     class Failing(BaseCommand):
         def handle(self, *args, **options):
             raise error

@@ -128,7 +128,7 @@ def _by_its_number(scope: Scope, field: Field, condition: Filter) -> Q:
     if scope.all.exclude(**{f"{path}__regex": r"^[0-9]{0,18}$"}).exists():
         raise NotRecorded(scope.say("not_numbers", field=scope.label(field.name)))
     number = Cast(path, FloatField())
-    return scope.present(field.name) & Q(FloatField.get_lookups()[condition.op](number, float(condition.values[0])))
+    return scope.present(field.name) & Q(FloatField().get_lookups()[condition.op](number, float(condition.values[0])))
 
 
 def _flagged(scope: Scope, field: Field, wanted: bool) -> Q:

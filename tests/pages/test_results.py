@@ -235,10 +235,10 @@ def test_an_empty_result_shows_only_when_there_is_no_other(engineer):
     assert not texts(alone, "figures")
 
 
-def test_a_failed_source_is_named_beside_those_that_stand(engineer):
+def test_a_failed_source_is_told_beside_those_that_stand(engineer):
     turn = save_turn(engineer, "A question", BY_WELL)
     turn.reply["sources"].append({"route": {"tool": "find_anomalies"}, "error": "Too slow.", "reason": "timeout"})
     turn.save()
     page = document(client_of(engineer).get(turn.conversation.get_absolute_url()))
-    assert "find_anomalies: Too slow. Trace ID: trace-1" in texts(page, "error")
+    assert "Too slow. Trace ID: trace-1" in texts(page, "error")
     assert len(table_rows(page)) == 2

@@ -160,3 +160,11 @@ def test_after_a_failure_a_question_that_names_no_records_is_asked_back(engineer
 
 def test_an_order_past_its_delivery_date_is_late(buyer):
     assert orders_in(converse(buyer, "daftar PO yang lewat tanggal pengiriman")) == {2, 6}
+
+
+def test_orders_that_were_made_go_by_their_order_date(engineer):
+    assert query_for("PO yang dibuat bulan Mei ada berapa", engineer).period.field == "order_date"
+
+
+def test_work_that_is_not_yet_closed_is_the_backlog(engineer):
+    assert [each.field for each in query_for("daftar WO yang belum ditutup", engineer).filters] == ["backlog"]

@@ -13,6 +13,8 @@ from mcp_router.registry import tools
 from tests.api.conftest import OIL, client_for
 from tests.sites import ROOT
 
+pytestmark = pytest.mark.any_database
+
 HEADERS = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": "2025-11-25"}
 
 

@@ -11,6 +11,8 @@ from django.core.exceptions import ImproperlyConfigured
 from config.environment import Environment, database, stored_secret, time_zone
 from tests.sites import ROOT, Site
 
+pytestmark = pytest.mark.any_database
+
 
 @pytest.fixture
 def read(tmp_path):

@@ -34,6 +34,7 @@ def token_of(user):
     return said.getvalue().strip()
 
 
+@pytest.mark.any_database
 def test_its_tool_is_served_and_described_only_to_its_groups(hauls, client, engineer, buyer):
     client.force_login(engineer)
     assert client.post("/api/tools/query_hauls", TOTAL, "application/json").json()["rows"] == [{"load": 300.5}]

@@ -11,6 +11,7 @@ from domains.models import ExchangeRate, Import, OrderLine, PurchaseOrder, Signa
 from domains.query import Measure, Query, run
 from importing.exports import export
 from importing.undo import undo
+from tests.admin.pages import act, told
 from tests.importing.conftest import counts
 
 HEADER = (
@@ -107,3 +108,10 @@ def test_rates_and_limits_are_read(load):
     load("signals", "Tag,Unit,Low alarm,High alarm\nPT-1,bar,2.5,40\n")
     assert ExchangeRate.objects.values_list("date", "per_usd").get() == (date(2025, 1, 2), 16157.5)
     assert Signal.objects.values_list("low_limit", "high_limit").get() == (2.5, 40)
+
+
+def test_an_order_that_has_lines_is_not_deleted(load, client, administrator):
+    load("order_lines", LISTED)
+    client.force_login(administrator)
+    response = act(client, PurchaseOrder, "delete_selected", PurchaseOrder.objects.all(), confirmed=1)
+    assert ("refer to these: order lines" in told(response), PurchaseOrder.objects.count()) == (True, 1)

@@ -168,3 +168,15 @@ def test_orders_that_were_made_go_by_their_order_date(engineer):
 
 def test_work_that_is_not_yet_closed_is_the_backlog(engineer):
     assert [each.field for each in query_for("daftar WO yang belum ditutup", engineer).filters] == ["backlog"]
+
+
+def test_a_ratio_asked_for_in_per_cent_is_still_the_latest(engineer):
+    plain, in_per_cent = (query_for(f"water cut A12 saat ini{tail}", engineer) for tail in ("", " berapa persen"))
+    assert (in_per_cent, plain.period.first_day == plain.period.last_day) == (plain, True)
+
+
+@pytest.mark.parametrize(
+    "question", ["what percent of wells have a water cut over 5%", "berapa persen sumur yang water cutnya di atas 5%"]
+)
+def test_a_share_of_wells_is_not_answered_with_their_count(engineer, question):
+    assert converse(engineer, question)["outcome"] == "clarify"

@@ -16,10 +16,14 @@ def bind_share(reading: Reading) -> None:
     is_a_change = len(frame.periods) > 1 or (reading.any("change", "fall", "rise") and not reading.any("because"))
     if not cues or is_a_change:
         return
+    if _only_names_the_unit(reading):
+        frame.cues.discard("share")
+        return
     exception = reading.subject.exceptions
     out_of = next((span for span, _ in reading.unused("of") if span.start > cues[0].start), None)
-    bound = [(span, name) for span, name in reading.bound if name != exception]
-    if len(bound) < len(reading.bound) and _is_of_all_activity(reading, cues[0], out_of, bound):
+    fields = [(span, name) for span, name in reading.bound if name in reading.subject.by_name]
+    bound = [(span, name) for span, name in fields if name != exception]
+    if len(bound) < len(fields) and _is_of_all_activity(reading, cues[0], out_of, bound):
         frame.filters = [f for f in frame.filters if f.field != exception]
         frame.measures = [ratio.name for ratio in reading.subject.ratios if ratio.where == exception]
         frame.units, frame.cues = [], frame.cues - {"share"}
@@ -29,6 +33,13 @@ def bind_share(reading: Reading) -> None:
     part = {name for _, name in _part(reading, cues[0], out_of, bound)}
     frame.share = [f for f in frame.filters if f.field in part]
     frame.filters = [f for f in frame.filters if f.field not in part]
+
+
+def _only_names_the_unit(reading: Reading) -> bool:
+    """A water cut is in per cent, and is no well's share of anything."""
+    frame, ratios = reading.frame, reading.subject.ratio_by_name
+    is_in_per_cent = all(name in ratios and ratios[name].unit == "%" for name in frame.measures)
+    return bool(frame.measures) and is_in_per_cent and not frame.thresholds and not list(reading.unused("of"))
 
 
 def _is_of_all_activity(reading: Reading, cue: Span, out_of: Span | None, bound: Bound) -> bool:

@@ -261,6 +261,8 @@ class _Aggregate:
     def _shares(self, first: Measure) -> dict[str, Any]:
         frame = self.frame
         if first.name in self.subject.ratio_by_name:  # "water cut in percent" is no share of anything
+            if frame.has("share") and frame.thresholds:  # the share of the wells above a water cut is not their count
+                raise Unclear("cannot_combine")
             self.draft.filters += frame.share
             return {}
         if frame.has("share") and not (frame.share or self.groups or len(self.draft.periods) > 1):

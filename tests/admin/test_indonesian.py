@@ -16,7 +16,7 @@ from tests.admin.pages import edit, url
 from tests.pages.markup import document, table_rows, texts
 
 FOLDER = settings.LOCALE_PATHS[0] / "id" / "LC_MESSAGES"
-PACKAGES = ("config", "core", "domains", "rag", "mcp_router", "asking", "chat")
+PACKAGES = ("config", "core", "domains", "importing", "rag", "demo", "mcp_router", "asking", "chat")
 KEYWORDS = DEFAULT_KEYWORDS | {
     "gettext_lazy": None,
     "gettext_noop": None,

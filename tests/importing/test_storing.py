@@ -303,7 +303,7 @@ def test_a_newly_declared_subject_imports_with_no_more_code(load, monkeypatch, t
         measured("gas", Quantity.GAS),
     )
     monkeypatch.setitem(
-        SUBJECTS, "flaring", Subject("flaring", Deferment, fields, ("well_id", "began"), words_file=words)
+        SUBJECTS._all, "flaring", Subject("flaring", Deferment, fields, ("well_id", "began"), words_file=words)
     )
     load("flaring", "Sumur;Dimulai;Gas Suar (1000 m3)\nK-1;13/09/2025 06.30;1,5\n")
     assert Deferment.objects.values_list("well__name", "start_time", "gas_sm3").get() == (

@@ -11,7 +11,7 @@ from core import audit, jobs, tokens
 from core.admin.base import GatedAdmin
 from core.models import AuditEntry, SiteSettings
 from domains.catalog import SUBJECTS
-from domains.models import OwnRow, GlossaryTerm, Record, Well, WellAlias
+from domains.models import GlossaryTerm, OwnRow, Record, Well, WellAlias
 from tests.admin.pages import edit, listed, url
 from tests.pages.markup import document, text_of
 

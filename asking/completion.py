@@ -8,7 +8,7 @@ from asking.tagging.directory import directory, domain_of, listed_fields
 from asking.tagging.words import lexicon
 from asking.tokens import chunks, clean, tokenize
 from core.models import User
-from domains.catalog import SUBJECTS, Entity, Kind, Role
+from domains.catalog import Entity, Kind, Role
 from domains.keys import name_key
 from domains.linking import without_label
 
@@ -18,7 +18,7 @@ MAX_NAMES = 10
 def _known_to(user: User, *kinds: Kind) -> dict[str, Entity | None]:
     """Each name with what it names. A well's comes first, as an asset may be called after it."""
     known, found = directory.get(), dict[str, Entity | None]()
-    subjects = [subject for subject in SUBJECTS.values() if site.may_read(user, subject)]
+    subjects = site.readable(user).values()
     domains = dict.fromkeys(domain_of(s, f) for s in subjects for f in listed_fields(s) if f.kind in kinds)
     for domain in sorted(domains, key=lambda domain: known.entities[domain] != Entity.WELL):
         for value in known.values[domain]:
@@ -28,7 +28,7 @@ def _known_to(user: User, *kinds: Kind) -> dict[str, Entity | None]:
 
 def _of_own_tables(user: User) -> dict[str, Entity | None]:
     """What own tables are called, and the rows and parties that they name."""
-    tables = [subject for subject in SUBJECTS.values() if subject.is_own and site.may_read(user, subject)]
+    tables = [subject for subject in site.readable(user).values() if subject.is_own]
     domains = [domain_of(t, f) for t in tables for f in listed_fields(t) if f.role in (Role.FULL_NAME, Role.PARTY)]
     known = directory.get().values
     labels = [table.label(lang) for table in tables for lang in ("en", "id")]

@@ -15,7 +15,8 @@ from mcp_router.registry import tools
 from mcp_router.tools.queries import query_in
 
 _ANALYSES = tomllib.loads(Path(__file__).with_name("tools.toml").read_text(encoding="utf-8"))
-_EXCEPT = "except_"
+SELECTS = _ANALYSES["selects"]
+EXCEPT = "except_"
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,8 @@ class Analysis:
 
     def conditions(self) -> Iterator[Condition]:
         for name, given in self.params.items():
-            if given and (entity := _ANALYSES["selects"].get(name.removeprefix(_EXCEPT))):
-                op: Any = "not_in" if name.startswith(_EXCEPT) else "in"
+            if given and (entity := SELECTS.get(name.removeprefix(EXCEPT))):
+                op: Any = "not_in" if name.startswith(EXCEPT) else "in"
                 yield Condition(Filter(field=name, op=op, values=_as_list(given)), entity=entity)
 
         tool = tools().get(self.tool)

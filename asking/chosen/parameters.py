@@ -1,11 +1,10 @@
 """What a route's parameters name and date, whether it is a query or an analysis."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from asking.checking.outline import EXCEPT, SELECTS
 from asking.tokens import say
 from core.formats import Lang
 from domains.catalog import SUBJECTS, Field, Subject, subject_of
@@ -13,9 +12,6 @@ from domains.query import Period
 from mcp_router.plans import Route
 from mcp_router.registry import tools
 from mcp_router.tools.queries import PREFIX
-
-EXCEPT = "except_"
-_SELECTS = tomllib.loads((Path(__file__).parents[1] / "checking" / "tools.toml").read_text("utf-8"))["selects"]
 
 Json = dict[str, Any]
 Ends = tuple[datetime | None, datetime | None]
@@ -50,7 +46,7 @@ def subjects_read(name: str | None) -> list[Subject]:
 
 def field_selected_by(tool: str | None, parameter: str) -> tuple[Subject, Field] | None:
     """For an analysis's parameter such as `wells`, the field whose values it takes."""
-    wanted = _SELECTS.get(parameter.removeprefix(EXCEPT))
+    wanted = SELECTS.get(parameter.removeprefix(EXCEPT))
     subjects = (*subjects_read(tool), *SUBJECTS.values())
     found = ((s, f) for s in subjects for f in s.fields if wanted in (f.entity, f.role))
     return next(found, None) if wanted else None

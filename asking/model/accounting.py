@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from asking.checking.case import field_of
+from asking.checking.question import tokens_of
 from asking.chosen.parameters import ends_of, periods_in
 from asking.chosen.plans import period_of, period_tags
 from asking.tagging import Tagged
@@ -44,11 +45,11 @@ class Account:
     def _not_in_the_plan(self) -> Iterator[int]:
         tagged, plan = self.tagged, name_key(as_json([route.params for route in self.routes]))
         names = [tag for tag in tagged.tags if tag.sense.kind == "value" and _is_a_name(tag)]
-        applied = {i for tag in names if any(name_key(v) in plan for v in tag.sense.value.values) for i in _of(tag)}
-        yield from (i for tag in names for i in _of(tag) if i not in applied and not tag.sense.value.is_also_a_word)
+        applied = tokens_of(tag for tag in names if any(name_key(v) in plan for v in tag.sense.value.values))
+        yield from tokens_of(tag for tag in names if not tag.sense.value.is_also_a_word) - applied
         if not any(periods_in(self.routes)):
-            yield from (i for tag in period_tags(tagged) for i in _of(tag) if tagged.tokens[i].raw.isdigit())
-        known = {i for tag in tagged.tags if tag.sense.kind != "number" for i in _of(tag)}
+            yield from (i for i in tokens_of(period_tags(tagged)) if tagged.tokens[i].raw.isdigit())
+        known = tokens_of(tag for tag in tagged.tags if tag.sense.kind != "number")
         for start, end in chunks(tagged.tokens):  # A13 is not A12
             code = tagged.typed(start, end)
             is_a_code = code[0].isalpha() and code[-1].isdigit() and end - 1 not in known
@@ -62,7 +63,7 @@ class Account:
             readings = (period_of(tag.sense.value, self.tagged.today, ahead) for ahead in (False, True))
             return any(period is None or ends_of(period) in planned for period in readings)
 
-        return {i for tag in period_tags(self.tagged) if planned and not is_planned(tag) for i in _of(tag)}
+        return tokens_of(tag for tag in period_tags(self.tagged) if planned and not is_planned(tag))
 
     def notes(self, doubted: set[int]) -> list[str]:
         """`doubted` are the words that would not pass without it."""
@@ -74,10 +75,6 @@ class Account:
             *[say(lang, "model_took", readings=listed(readings, lang))] * bool(readings),
             *[say(lang, "model_left_out", words=listed(unused, lang))] * bool(unused),
         ]
-
-
-def _of(tag: Tag) -> range:
-    return range(tag.start, tag.end)
 
 
 def _is_a_name(tag: Tag) -> bool:

@@ -32,7 +32,7 @@ Finder = Callable[[list[Token]], list[Tag]]
 
 
 def name_tags(text: str, tokens: list[Token], known: Directory, user: User) -> list[Tag]:
-    readable = [subject for subject in SUBJECTS.values() if site.may_read(user, subject)]
+    readable = list(site.readable(user).values())
     fields: dict[Domain, list[tuple[Subject, Field]]] = defaultdict(list)
     for subject in readable:
         for field in listed_fields(subject):

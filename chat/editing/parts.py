@@ -7,7 +7,8 @@ from typing import Any
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from asking.chosen.parameters import EXCEPT, field_selected_by, label_of
+from asking.checking.outline import EXCEPT
+from asking.chosen.parameters import field_selected_by, label_of
 from chat.editing.conditions import ConditionForm, why_fixed
 from chat.editing.figures import GroupForm, MeasureForm, RankingForm, RollupForm, orders_of, query_of
 from chat.editing.forms import NamesForm, OptionForm, PartForm, ToolForm, item_type, option_label, parameter_label

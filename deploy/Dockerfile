@@ -5,7 +5,8 @@ RUN python -m venv /opt/sumur
 ENV PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /src
 COPY requirements*.txt ./
-RUN /opt/sumur/bin/pip install --no-cache-dir --no-deps -r requirements.txt -r requirements-mysql.txt -r requirements-ocr.txt
+RUN /opt/sumur/bin/pip install --no-cache-dir --no-deps -r requirements.txt -r requirements-mysql.txt \
+    -r requirements-ocr.txt -r requirements-feeds.txt
 COPY . .
 RUN /opt/sumur/bin/pip install --no-cache-dir --no-deps .
 

@@ -11,7 +11,7 @@ cat requirements*.txt >"$work/all.txt"
 pin --all-extras --group dev --output-file "$work/all.txt" "$@"
 pin --constraints "$work/all.txt" --output-file "$work/base.txt"
 cp "$work/base.txt" requirements.txt
-for part in group=dev extra=mysql extra=ocr; do
+for part in group=dev extra=mysql extra=ocr extra=feeds; do
     name=${part#*=}
     pin "--$part" --constraints "$work/all.txt" --output-file "$work/$name.txt"
     grep -vxFf requirements.txt "$work/$name.txt" >"requirements-$name.txt"

@@ -22,8 +22,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--demo", action="store_true", help="serve a demo company, kept apart from the real site")
     parser.add_argument("--ocr", action="store_true", help="also install text recognition for scanned documents")
+    parser.add_argument("--feeds", action="store_true", help="also install the drivers of remote feeds")
     options, rest = parser.parse_known_args()
-    extras = {"mysql": uses_mysql() and not options.demo, "ocr": options.ocr}
+    extras = {"mysql": uses_mysql() and not options.demo, "ocr": options.ocr, "feeds": options.feeds}
     prepare(*(name for name, wanted in extras.items() if wanted))
     run_python(str(ROOT / "manage.py"), "serve", *rest, *(["--demo"] if options.demo else []))
 

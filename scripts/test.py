@@ -14,7 +14,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--ocr", action="store_true", help="also install and test text recognition")
     options, rest = parser.parse_known_args()
-    extras = {"dev": True, "mysql": os.environ.get("TEST_DATABASE_URL"), "ocr": options.ocr}
+    extras = {"dev": True, "feeds": True, "mysql": os.environ.get("TEST_DATABASE_URL"), "ocr": options.ocr}
     prepare(*(name for name, wanted in extras.items() if wanted))
     os.chdir(ROOT)
     # A file's tests stay in one process, where they share its servers.

@@ -10,7 +10,7 @@ from domains import models
 def grant_records() -> None:
     # These have no rights of their own, or may name what the group does not see.
     definitions = (models.OwnTable, models.OwnColumn, models.OwnFormula, models.DefinitionChange)
-    apart = (models.ChangeSet, models.Layer, models.OwnRow, *definitions)
+    apart = (models.ChangeSet, models.Layer, models.Claim, models.Difference, models.OwnRow, *definitions)
     everything = [model for model in apps.get_app_config("domains").get_models() if model not in apart]
     groups.grant(groups.ENGINEERS, groups.READ, *everything)
     groups.grant(groups.DATA_STAFF, groups.EDIT, *everything, models.OwnTable, models.OwnColumn, Job, SiteSettings)

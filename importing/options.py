@@ -59,6 +59,7 @@ _ONCE = {"table", "type", "columns", "suggested", "formulas"}
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    source: str = ""  # whose figures these are, if not the default source's
     map: dict[str, str] = {}
     set: dict[str, str] = {}
     unit: dict[str, str] = {}

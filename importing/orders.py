@@ -14,7 +14,7 @@ from core.phrases import first_of
 from core.refusals import Forbidden
 from domains.catalog import split_words
 from domains.journal import sql as journal
-from domains.journal.columns import SOURCE
+from domains.journal.columns import LAST_IMPORT
 from domains.journal.ledger import pages
 from domains.journal.recording import give
 from domains.keys import name_key
@@ -153,7 +153,7 @@ class LineDestination(FlaggedDestination):
         vendors = find_ids(Vendor, filter(None, self.vendors.seen))
         new, changed = [], {}
         for number in sorted(before.keys() | after.keys()):
-            told: Values = dict(self.orders.get(number, {})) | {SOURCE: source.pk}
+            told: Values = dict(self.orders.get(number, {})) | {LAST_IMPORT: source.pk}
             told |= {"vendor_id": vendors[told.pop("vendor")]} if "vendor" in told else {}
             if order := stored.get(number):
                 told = _following_its_lines(order, before.get(number, {}), after.get(number, {})) | told

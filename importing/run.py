@@ -14,11 +14,12 @@ from core import generations
 from core.access import can
 from core.models import SiteSettings, User
 from core.phrases import first_of
-from core.refusals import Forbidden
+from core.refusals import Forbidden, Refusal
 from domains.catalog import SUBJECTS, Subject
 from domains.models import Import, OrderLine, OwnTable, PurchaseOrder, Well
 from domains.models.imports import can_import
 from domains.own import defining
+from domains.sources.naming import source_for_import
 from importing import advice, witsml
 from importing.commit import commit
 from importing.destinations import Destination, TableDestination
@@ -79,6 +80,7 @@ class Run:
         try:
             self._check_rights()
             self.options.check()
+            self._find_source()
             with unpacked(given, self.findings) as files, self._defining(files):
                 self._begin(kind_of(self.drafted) if self.drafted else find_kind(self.source.kind))
                 with closing(self._destination()) as destination:
@@ -106,6 +108,12 @@ class Run:
                 "This is the demo site, whose made-up records must not mix with real ones. Start without --demo."
             )
             raise ImportRefused(message)
+
+    def _find_source(self) -> None:
+        try:
+            self.given_by = source_for_import(self.options.source, self.user)
+        except Refusal as refusal:
+            raise ImportRefused(str(refusal)) from None
 
     @contextmanager
     def _defining(self, files: list[File]) -> Iterator[None]:

@@ -16,7 +16,7 @@ from django.db import DatabaseError, connection, models
 from django.db.models import QuerySet
 
 from domains.journal import sql as journal
-from domains.journal.columns import SOURCE, columns_of
+from domains.journal.columns import LAST_IMPORT, columns_of
 from domains.models import ChangeSet, Layer
 from domains.own.fields import sql_of, sql_with_values, stored_fields
 
@@ -284,7 +284,7 @@ class Staging:
     def remove_stored(self, change: ChangeSet, ids: Sequence[int]) -> None:
         for page in _pages(ids):
             rows = self.model.objects.filter(pk__in=page)
-            journal.add_to_all(change, rows, Layer.Action.REMOVED, {SOURCE: change.source_id})
+            journal.add_to_all(change, rows, Layer.Action.REMOVED, {LAST_IMPORT: change.source_id})
             _run(f"DELETE FROM {self.table} WHERE id IN {_in(page)}")
 
     def update_stored(self, change: ChangeSet) -> int:
@@ -296,7 +296,7 @@ class Staging:
             values = {
                 c: self._new_value(c) if self.fields[c].null else f"COALESCE({self._new_value(c)}, {self._stored(c)})"
                 for c in self._written(shape)
-            } | {SOURCE: str(change.source_id)}
+            } | {LAST_IMPORT: str(change.source_id)}
             written = self._as_written(values, "t.own")
             settings = ", ".join(f"{'t.' * _is_mysql()}{_q(column)} = {value}" for column, value in written.items())
             if _is_mysql():
@@ -305,7 +305,7 @@ class Staging:
                 # The ids keep SQLite from scanning the whole stored table.
                 where = f"t.id IN (SELECT t.id FROM {self._pairs} WHERE {changed}) AND {self._match} AND {changed}"
                 updated += _run(f"UPDATE {self.table} AS t SET {settings} FROM {ROWS} s WHERE {where}")
-            given = journal.as_json(self._given(shape) | {SOURCE: str(change.source_id)})
+            given = journal.as_json(self._given(shape) | {LAST_IMPORT: str(change.source_id)})
             journal.add_layers(
                 change, self.model, Layer.Action.GAVE, given, f"{self._pairs} WHERE s.n_shape = {number}"
             )

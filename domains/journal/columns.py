@@ -10,7 +10,7 @@ from django.db import models
 from domains.models import Named, OwnRow, Record
 from domains.own.fields import stored_fields
 
-SOURCE = "last_import_id"
+LAST_IMPORT = "last_import_id"
 
 Values = dict[str, Any]
 

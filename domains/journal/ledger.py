@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Max, Min
 
-from domains.journal.columns import SOURCE, Values, columns_of, is_blank
+from domains.journal.columns import LAST_IMPORT, Values, columns_of, is_blank
 from domains.journal.rows import MERGING, Action, Row, Step
 from domains.models import ChangeSet, Layer
 from domains.own.fields import with_values
@@ -60,7 +60,7 @@ class Ledger:
             step.twin = self.rows[pk]
         for row in loaded:
             if row.stored and not row.steps:
-                creator = self._change_of(row.stored.get(SOURCE))
+                creator = self._change_of(row.stored.get(LAST_IMPORT))
                 row.steps.append(self._creation(Step(Action.CREATED, creator, creator or 0, row.stored)))
         for row in loaded:
             self._catch_up(row)
@@ -82,7 +82,7 @@ class Ledger:
         """A new row's blanks were not given, unless its file had those columns."""
         if step.change and step.change not in self._imported_columns:
             self._imported_columns[step.change] = set(ChangeSet.objects.get(pk=step.change).details.get("columns", ()))
-        given = self._imported_columns[step.change] | {SOURCE, *self.columns.key}
+        given = self._imported_columns[step.change] | {LAST_IMPORT, *self.columns.key}
         step.values = {
             c: v for c, v in step.values.items() if c in given or not is_blank(v) or self.columns.defaults[c]
         }
@@ -96,12 +96,12 @@ class Ledger:
         if row.stored is None:
             if row.should_exist(state):
                 row.steps.append(Step(Action.REMOVED, None, last))
-        elif differing := [c for c, value in row.stored.items() if value != state.values[c] and c != SOURCE]:
+        elif differing := [c for c, value in row.stored.items() if value != state.values[c] and c != LAST_IMPORT]:
             row.steps.append(self.giving(None, last, row.stored, differing))
 
     def giving(self, change: int | None, position: int, values: Values, columns: Iterable[str]) -> Step:
         given = {*self.columns.with_partners(columns)}
-        source = {SOURCE: None} if SOURCE in values else {}
+        source = {LAST_IMPORT: None} if LAST_IMPORT in values else {}
         return Step(Action.GAVE, change, position, {column: values[column] for column in given} | source)
 
     def new_row(self, steps: list[Step]) -> Row:

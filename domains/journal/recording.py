@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 from core import generations
 from core.access import Person
 from core.models import Generation
-from domains.journal.columns import SOURCE, Values
+from domains.journal.columns import LAST_IMPORT, Values
 from domains.journal.ledger import Ledger
 from domains.journal.rows import Action, Row, Step
 from domains.journal.settling import settle
@@ -71,5 +71,5 @@ class Recording:
             return Step(Action.REMOVED, self.change.pk, self.change.pk)
         if row.stored is None:
             return Step(Action.CREATED, self.change.pk, self.change.pk, now)
-        given = [*giving, *(c for c, value in now.items() if value != row.stored[c] and c != SOURCE)]
+        given = [*giving, *(c for c, value in now.items() if value != row.stored[c] and c != LAST_IMPORT)]
         return ledger.giving(self.change.pk, self.change.pk, now, given) if given else None

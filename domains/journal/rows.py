@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from domains.journal.columns import SOURCE, Columns, Values, is_blank
+from domains.journal.columns import LAST_IMPORT, Columns, Values, is_blank
 from domains.models import Layer
 
 Action = Layer.Action
@@ -25,7 +25,7 @@ class Step:
 
     @property
     def is_import(self) -> bool:
-        return self.values.get(SOURCE) is not None
+        return self.values.get(LAST_IMPORT) is not None
 
 
 @dataclass
@@ -81,7 +81,7 @@ class Row:
             state.is_given = True
             return
         for column, value in twin.values.items():
-            if is_blank(value) or column == SOURCE or column in columns.key or column.endswith("_unit"):
+            if is_blank(value) or column == LAST_IMPORT or column in columns.key or column.endswith("_unit"):
                 continue
             if is_blank(state.values[column]):
                 state.values |= {partner: twin.values[partner] for partner in columns.with_partners([column])}
@@ -91,7 +91,7 @@ class Row:
 
 def _give(state: State, values: Values) -> None:
     """A row's source is the last change that made a difference to it."""
-    if not state.is_given or any(state.values[c] != value for c, value in values.items() if c != SOURCE):
+    if not state.is_given or any(state.values[c] != value for c, value in values.items() if c != LAST_IMPORT):
         state.values |= values
     state.is_given = True
 

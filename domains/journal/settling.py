@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from core.refusals import Refusal
-from domains.journal.columns import SOURCE, Values, is_blank
+from domains.journal.columns import LAST_IMPORT, Values, is_blank
 from domains.journal.ledger import Ledger, pages
 from domains.journal.rows import Action, Row, State, Step
 
@@ -145,9 +145,11 @@ def part(host: Row, guest: Row, merge: int) -> None:
             guest.add(Step(Action.REMOVED, step.change, step.position))
         elif step.action == Action.GAVE:
             own = host.state(number).values
-            if theirs := {c for c in step.values if c in brought and is_blank(own[c]) and c != SOURCE}:
+            if theirs := {c for c in step.values if c in brought and is_blank(own[c]) and c != LAST_IMPORT}:
                 values = {column: step.values.pop(column) for column in host.columns.with_partners(theirs)}
-                guest.add(Step(Action.GAVE, step.change, step.position, values | {SOURCE: None}))
+                guest.add(Step(Action.GAVE, step.change, step.position, values | {LAST_IMPORT: None}))
     host.steps = [
-        step for step in host.steps if step.action != Action.GAVE or step.values.keys() - {SOURCE} or step.is_import
+        step
+        for step in host.steps
+        if step.action != Action.GAVE or step.values.keys() - {LAST_IMPORT} or step.is_import
     ]

@@ -16,7 +16,7 @@ from core.access import Person, can, closed_fields
 from core.phrases import first_of
 from core.refusals import Forbidden, Refusal
 from domains.journal import scopes, sql
-from domains.journal.columns import SOURCE, columns_of
+from domains.journal.columns import LAST_IMPORT, columns_of
 from domains.journal.ledger import PAGE, Ledger, pages
 from domains.journal.names import NameKeeper
 from domains.journal.recording import take_turn
@@ -213,7 +213,7 @@ class _Undoing:
     def _note_holders(self, row: Row, undone: Step) -> None:
         if row.first(Action.REMOVED):
             return
-        given = undone.values.keys() - {SOURCE, *(row.columns.key if undone.is_import else ())}
+        given = undone.values.keys() - {LAST_IMPORT, *(row.columns.key if undone.is_import else ())}
         holders = {
             step.change
             for step in row.steps
@@ -236,12 +236,12 @@ class _Undoing:
             rows = ledger.load({pk for ids in found for pk in ids})
             if rows := [row for row in rows if not any(step.position >= change.pk for step in row.steps)]:
                 for row in rows:
-                    row.add(Step(Action.REMOVED, change.pk, change.pk, {SOURCE: change.source_id}))
+                    row.add(Step(Action.REMOVED, change.pk, change.pk, {LAST_IMPORT: change.source_id}))
                 settle(ledger)
 
 
 def _without_source(values: dict[str, Any] | None) -> dict[str, Any] | None:
-    return values and values | {SOURCE: None}
+    return values and values | {LAST_IMPORT: None}
 
 
 def _split(ledger: Ledger, row: Row, undone: Step) -> None:

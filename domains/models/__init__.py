@@ -8,6 +8,7 @@ from domains.models.own import DefinitionChange, OwnColumn, OwnFormula, OwnRow, 
 from domains.models.production import Deferment, Production, Target
 from domains.models.purchasing import ExchangeRate, OrderLine, PurchaseOrder, Vendor, VendorAlias
 from domains.models.sensors import Reading, Signal, SignalAlias
+from domains.models.sources import Claim, Difference, Source
 from domains.models.well_tests import WellTest
 from domains.models.wells import Well, WellAlias
 from domains.models.wording import GlossaryTerm, Meaning
@@ -17,8 +18,10 @@ __all__ = [
     "Asset",
     "AssetAlias",
     "ChangeSet",
+    "Claim",
     "Deferment",
     "DefinitionChange",
+    "Difference",
     "DrillingEvent",
     "DrillingJob",
     "ExchangeRate",
@@ -45,6 +48,7 @@ __all__ = [
     "RigAlias",
     "Signal",
     "SignalAlias",
+    "Source",
     "Target",
     "Vendor",
     "VendorAlias",

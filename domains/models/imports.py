@@ -34,7 +34,7 @@ class OfKind(models.Model):
 
 
 class Import(OfKind):
-    """One load of one kind of record: the source of every row that links to it."""
+    """One load of one kind of record: where every row that links to it came from."""
 
     class State(models.TextChoices):
         DRAFT = "draft", _("not yet imported")
@@ -42,6 +42,10 @@ class Import(OfKind):
         UNDONE = "undone", _("undone")
 
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.DONE)
+    # None while the site has one source: the import is then the default source's, and replaces edits by hand.
+    given_by = models.ForeignKey(
+        "domains.Source", models.PROTECT, null=True, editable=False, related_name="imports", verbose_name=_("source")
+    )
     files = models.JSONField(_("files"), default=list, blank=True)
     uploads = models.JSONField(default=list, editable=False)  # in the file storage; a command keeps none
     options = models.JSONField(_("options"), default=dict, blank=True)

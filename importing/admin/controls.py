@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.html import escape
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import (
     UnfoldAdminSelectWidget,
@@ -11,6 +12,8 @@ from unfold.widgets import (
     UnfoldBooleanWidget,
 )
 
+from core.phrases import first_of
+from domains.models import Source
 from importing.options import Options
 
 
@@ -30,6 +33,7 @@ def tick(label: Any, **options: Any) -> forms.BooleanField:
 class ReadingForm(forms.Form):
     """How the cells of any file are read."""
 
+    source = text(_("Source"), 60)
     day_first = choice(
         _("Dates such as 03/09/2025"),
         [("", _("As the file shows")), ("day", _("3 September")), ("month", _("March 9"))],
@@ -55,10 +59,14 @@ class ReadingForm(forms.Form):
         shown = {name: value for name, value in options.model_dump().items() if name in self.base_fields}
         super().__init__(data, initial=shown | {"day_first": order, "null": "\n".join(options.null)} | initial)
         self.options = options
+        sources = Source.ranked()
+        hint = _("Whose figures these are: %(sources)s, or a new name.") % {"sources": first_of(sources)}
+        self.fields["source"].help_text = escape(hint)
+        self.fields["source"].widget.attrs["placeholder"] = next(each.name for each in sources if each.is_default)
 
     def option_values(self) -> dict[str, Any]:
         data, values = self.cleaned_data, self.options.model_dump()
-        values |= {name: data[name] for name in ("encoding", "tz", "skip_bad", "ignore_totals")}
+        values |= {name: data[name] for name in ("source", "encoding", "tz", "skip_bad", "ignore_totals")}
         values["decimal"], values["on_duplicate"] = data["decimal"] or None, data["on_duplicate"] or "error"
         values["day_first"] = {"day": True, "month": False}.get(data["day_first"])
         values["null"] = [line.strip() for line in data["null"].splitlines() if line.strip()]

@@ -44,6 +44,7 @@ class Command(BaseCommand):
     def add_reading_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("paths", metavar="PATH", nargs="+", type=Path)
+        add("--source", metavar="NAME", help="whose figures these are, if not the default source's")
         pairs: dict[str, Any] = {"action": "append", "type": pair}
         add("--map", metavar="FIELD=COLUMN", help="take a field from a column; A+B joins or adds two", **pairs)
         add("--set", metavar="FIELD=VALUE", help="the same value for every row", **pairs)

@@ -116,6 +116,7 @@ def _unread(replies: Replies, reading: Reading, is_placed: bool) -> Parsed:
     is_documentary = documents.are_named(reading)
     if is_placed and not site.may_read(replies.caller.user, subject):
         refused = replies.plain("declined", say_of_records(lang, "forbidden", subject=subject.label(lang)))
+        refused.is_forbidden = True
         may_be_in_documents = is_documentary or accounting.understood_share(reading) < 0.35
         return replies.from_documents(so_far, refused) if may_be_in_documents else refused
 

@@ -19,8 +19,8 @@ from core.api.errors import as_refusal
 from core.caller import Caller
 from core.formats import Lang
 from core.logs import log_event, milliseconds_since
-from core.models import AuditEntry, User
-from core.refusals import Refusal
+from core.models import User
+from core.refusals import Forbidden, Refusal
 from core.validation import MAX_QUESTION_LENGTH
 from core.version import VERSION
 from mcp_router.executor import execute
@@ -108,6 +108,7 @@ class _Answer:
 
     def events(self) -> Events:
         outcome: str = Turn.State.FAILED.value
+        sources: list[Source] = []
         try:
             yield Event("server_info", {"build": VERSION, "time": timezone.now().isoformat(timespec="seconds")})
             planned = self.planned = plan_question(self.asked, self.caller, self.usage)
@@ -129,7 +130,7 @@ class _Answer:
             outcome = Turn.State.STOPPED.value
             raise
         finally:
-            self._record(outcome, self.planned)
+            self._record(outcome, self.planned, sources)
         yield Event("done", {"final": text, **reply})
 
     def _announce(self, planned: Planned) -> Events:
@@ -202,7 +203,7 @@ class _Answer:
         )
         return dict(reply)
 
-    def _record(self, outcome: str, planned: Planned | None) -> None:
+    def _record(self, outcome: str, planned: Planned | None, sources: list[Source]) -> None:
         by = planned.by if planned else "parser"
         tools = [route.tool for route in planned.understanding.plan.routes] if planned else []
         metrics.QUESTIONS.labels(outcome, by).inc()
@@ -218,9 +219,19 @@ class _Answer:
             duration_ms=milliseconds_since(self.started),
         )
         detail = {"outcome": outcome, "tools": tools} | (asdict(self.usage) if llm.is_configured() else {})
-        audit.record(self.caller.user, AuditEntry.Action.QUESTION, self.asked.question, **detail)
+        audit.record(
+            self.caller.user, audit.Action.QUESTION, self.asked.question, _ended(outcome, planned, sources), **detail
+        )
         if self.turn and outcome in (Turn.State.FAILED, Turn.State.STOPPED):
             abandon_turn(self.turn, Turn.State(outcome))
+
+
+def _ended(outcome: str, planned: Planned | None, sources: list[Source]) -> audit.Outcome:
+    """A question that is declined or asked back was still done. It is refused where rights were lacking."""
+    if (planned and planned.understanding.is_forbidden) or any(source.reason == Forbidden.reason for source in sources):
+        return audit.Outcome.REFUSED
+    has_failed = outcome == Turn.State.FAILED or any(source.status >= 500 for source in sources)
+    return audit.Outcome.FAILED if has_failed else audit.Outcome.DONE
 
 
 def _as_sent(source: Source) -> dict[str, Any]:

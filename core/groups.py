@@ -28,11 +28,12 @@ def create_groups(using: str, **_: Any) -> None:
         known = set(permissions.values_list("pk", flat=True))
         for app in apps.get_app_configs():
             create_permissions(app, verbosity=0, using=using)
-        if not known:
-            for name in GROUPS:
-                groups.get_or_create(name=name)
+        if not known:  # in bulk here and below, since the audit log's table may not be ready
+            groups.bulk_create([Group(name=name) for name in GROUPS], ignore_conflicts=True)
         new = {(p.content_type.app_label, p.codename): p for p in permissions.exclude(pk__in=known).select_related()}
         for name in GROUPS:
             granted = {(m._meta.app_label, get_permission_codename(action, m._meta)) for m, action in _grants[name]}
             if group := groups.filter(name=name).first():
-                group.permissions.add(*(new[right] for right in granted & new.keys()))
+                link = Group.permissions.through
+                links = [link(group=group, permission=new[right]) for right in granted & new.keys()]
+                link.objects.using(using).bulk_create(links)

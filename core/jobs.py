@@ -14,7 +14,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
-from core import generations, tracing
+from core import audit, generations, tracing
 from core.models import Job, User
 from core.outages import is_disk_full
 
@@ -142,7 +142,7 @@ def _held(job: Job) -> QuerySet[Job]:
 
 
 def _perform(job: Job) -> None:
-    with tracing.traced(job.trace_id):
+    with tracing.traced(job.trace_id), audit.acting_as(job.created_by, f"job {job}"):
         try:
             if job.kind not in HANDLERS:
                 raise PermanentFailure(f"This release has no job called {job.kind}.")

@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 
 import jwt
 from django.conf import settings
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
+from core import audit
 from core.models import ApiToken, User
 
 TOKEN_PREFIX = "sumur_"
@@ -34,7 +35,11 @@ def issue_jwt(user: User) -> tuple[str, int]:
 
 
 def revoke(tokens: QuerySet[ApiToken]) -> int:
-    return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+    live = list(tokens.filter(revoked_at=None))
+    for token in live:  # one by one, for the audit log
+        token.revoked_at = timezone.now()
+        token.save(update_fields=["revoked_at"])
+    return len(live)
 
 
 def end_access(user: User) -> None:
@@ -57,9 +62,11 @@ def user_with(credential: str) -> User | None:
 
 def _token_user(secret: str) -> User | None:
     now = timezone.now()
-    live = ApiToken.objects.filter(Q(expires_at=None) | Q(expires_at__gt=now), revoked_at=None)
-    token = live.select_related("user").filter(digest=_digest(secret)).first()
+    token = ApiToken.objects.select_related("user").filter(digest=_digest(secret)).first()
     if token is None:
+        return None
+    audit.signed_with(f"API token {token} {token.label}".strip())
+    if token.revoked_at or (token.expires_at and token.expires_at <= now):
         return None
     if token.last_used_at is None or now - token.last_used_at > _NOTE_USE_EVERY:
         ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
@@ -71,6 +78,7 @@ def _jwt_user(encoded: str) -> User | None:
         claims = jwt.decode(encoded, settings.ADMIN_JWT_SECRET, ["HS256"], options={"require": ["exp", "user", "auth"]})
     except jwt.InvalidTokenError:
         return None
+    audit.signed_with("JWT")
     user = User.objects.filter(username=claims["user"]).first()
     return user if user and constant_time_compare(claims["auth"], _session_mark(user)) else None
 

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core import audit, formats
-from core.models import AuditEntry, SiteSettings, User
+from core.models import SiteSettings, User
 from core.refusals import Refusal
 from domains.catalog import Kind
 from domains.models.base import Grain
@@ -49,7 +49,7 @@ def export(rows: QuerySet[Any], extension: str, user: User) -> FileResponse:
     page = Page(str(kind.label), headers, ([get(row) for get in getters] for row in values.iterator()))
     name = f"{kind.name}-{timezone.localdate()}.{extension}"
     response = download(page, name)
-    audit.record(user, AuditEntry.Action.EXPORT, name, rows=count)
+    audit.record(user, audit.Action.EXPORT, name, rows=count)
     return response
 
 

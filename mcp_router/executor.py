@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import copy_context
 from typing import Any
 
@@ -16,7 +16,6 @@ from core import audit, metrics
 from core.caller import Caller
 from core.deadlines import TimedOut, database_deadline
 from core.logs import log_event, milliseconds_since
-from core.models import AuditEntry
 from core.refusals import Refusal
 from mcp_router.normalizer import OTHER_NAMES, SEARCH_TOOL
 from mcp_router.passages import quote_route
@@ -42,15 +41,29 @@ def find_tool(name: str) -> Tool:
 
 def call_tool(name: str, arguments: Mapping[str, Any], caller: Caller, via: str) -> Any:
     """Run a tool that a client named, and audit the call. Returns JSON values, or raises a Refusal."""
-    tool = find_tool(name)
-    audit_call(tool.name, arguments, caller, via)
-    with watched(tool.name):
-        return tool.call(arguments, caller)
+    with audited(OTHER_NAMES.get(name, name), arguments, caller, via):
+        tool = find_tool(name)
+        with watched(tool.name):
+            return tool.call(arguments, caller)
 
 
-def audit_call(name: str, arguments: Mapping[str, Any], caller: Caller, via: str) -> None:
-    brief = {key: v if len(str(v)) <= _AUDITED_CHARACTERS else "(too long to keep)" for key, v in arguments.items()}
-    audit.record(caller.user, AuditEntry.Action.TOOL_CALL, name, arguments=brief, via=via)
+def audited(name: str, arguments: Mapping[str, Any], caller: Caller, via: str) -> AbstractContextManager[None]:
+    target = name[:_AUDITED_CHARACTERS]
+    return audit.recording(caller.user, audit.Action.TOOL_CALL, target, arguments=_brief(arguments), via=via)
+
+
+def execute_audited(plan: Plan, caller: Caller, via: str) -> list[Source]:
+    """For a plan that came with no question, which would have been audited itself."""
+    sources = execute(plan, caller)
+    for source in sources:
+        route, outcome = source.route, audit.outcome_of(source.status)
+        detail = {"arguments": _brief(route.params), "via": via} | ({"reason": source.reason} if source.error else {})
+        audit.record(caller.user, audit.Action.TOOL_CALL, route.tool or route.kind, outcome, **detail)
+    return sources
+
+
+def _brief(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: v if len(str(v)) <= _AUDITED_CHARACTERS else "(too long to keep)" for key, v in arguments.items()}
 
 
 def execute(plan: Plan, caller: Caller) -> list[Source]:

@@ -58,6 +58,7 @@ class Understanding:
     memory: dict[str, Any] = field(default_factory=dict)  # JSON that the next turn's parser gets back
     other_plans: list[Plan] = field(default_factory=list)  # readings that passed the check too
     is_verified: bool = False  # staff approved this plan for the question's wording
+    is_forbidden: bool = False  # declined because the asker may not read what it is about
 
     def explain(self) -> list[str]:
         """How it was reached, in lines for a person."""

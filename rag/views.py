@@ -16,7 +16,7 @@ from django.views.decorators.http import require_safe
 
 from core import audit
 from core.access import visible
-from core.models import AuditEntry, User
+from core.models import User
 from rag import extraction, library, revisions
 from rag.models import Chunk, Content, Document, Revision, Tag
 
@@ -132,7 +132,7 @@ def page_picture(request: HttpRequest, pk: int, page_no: int) -> HttpResponse:
 @cache_control(private=True, no_cache=True)
 def download(request: HttpRequest, pk: int) -> FileResponse:
     document, shown = _with_file(request, pk)
-    audit.record(cast(User, request.user), AuditEntry.Action.DOWNLOAD, document.doc_id, revision=shown.revision)
+    audit.record(cast(User, request.user), audit.Action.DOWNLOAD, document.doc_id, revision=shown.revision)
     # Always an attachment: an uploaded web page must never run as one of this site's.
     with _opened(shown) as file:
         return FileResponse(io.BytesIO(file.read()), as_attachment=True, filename=shown.filename)

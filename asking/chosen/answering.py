@@ -26,7 +26,9 @@ def understanding_of(routes: list[Route], lang: Lang, caller: Caller) -> Parsed:
     """A plan may be old, or another user's: what it names may be gone, or closed to this caller."""
     closed = [subject for subject in subjects_in(routes) if not site.may_read(caller.user, subject)]
     if closed:
-        return _stopped(lang, say_of_records(lang, "forbidden", subject=closed[0].label(lang)))
+        parsed = _stopped(lang, say_of_records(lang, "forbidden", subject=closed[0].label(lang)))
+        parsed.is_forbidden = True
+        return parsed
     if lacking := [_label(route, name, lang) for route in routes for name in missing_from(route)]:
         parsed = _stopped(lang, say(lang, "choose", parts=listed(lacking, lang)))
         parsed.outcome = "clarify"

@@ -14,7 +14,6 @@ from chat.pages.requests import Request, page, valid
 from chat.pages.rows import Rows
 from chat.pages.sheets import sheet_of
 from core import audit, formats
-from core.models import AuditEntry
 from core.refusals import Refusal
 from domains.query import records
 from domains.query.spec import MAX_ROWS
@@ -65,5 +64,5 @@ def _download(chosen: Rows, sort: str, kind: str) -> HttpResponseBase:
         raise Refusal(_("%(count)s rows are too many for one file. Ask about a shorter period.") % counts)
     name = f"{slugify(re.sub('[–/]', '-', table.understood))[:80] or 'rows'}.{kind}"
     response = download(sheet_of(table, _("Rows")), name)
-    audit.record(user, AuditEntry.Action.EXPORT, name, tool=chosen.route.tool, rows=len(table.rows))
+    audit.record(user, audit.Action.EXPORT, name, tool=chosen.route.tool, rows=len(table.rows))
     return response

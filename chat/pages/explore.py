@@ -23,7 +23,7 @@ from core import tracing
 from core.caller import Caller
 from core.refusals import Refusal
 from domains.query.describe import period_text
-from mcp_router.executor import audit_call, execute
+from mcp_router.executor import execute_audited
 
 MAX_TITLE = 200
 
@@ -74,9 +74,7 @@ def show(request: Request) -> HttpResponse:
 
 def _reply(chosen: Chosen, caller: Caller) -> Reply:
     parsed = understanding_of(chosen.routes, caller.lang, caller)
-    for route in parsed.plan.routes:
-        audit_call(route.tool or "", route.params, caller, via="explore")
-    sources = execute(parsed.plan, caller)
+    sources = execute_audited(parsed.plan, caller, via="explore")
     composed = compose(parsed, sources, caller)
     reply = {
         "outcome": composed.outcome,

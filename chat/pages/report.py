@@ -20,7 +20,6 @@ from chat.report.spans import DAY, EARLIEST_DAY, KINDS
 from chat.threads import thread_of
 from core import audit
 from core.access import visible
-from core.models import AuditEntry
 from core.refusals import Refusal
 
 MAX_PINS = 12
@@ -44,7 +43,7 @@ def show(request: Request) -> HttpResponseBase:
     report = build_report(caller_of(request), wanted["date"], wanted["kind"])
     if wanted["format"]:
         name = files.name_of(report, "xlsx")
-        audit.record(request.user, AuditEntry.Action.EXPORT, name)
+        audit.record(request.user, audit.Action.EXPORT, name)
         return FileResponse(BytesIO(files.as_workbook(report)), as_attachment=True, filename=name)
     span = report.span
     context: dict[str, Any] = {

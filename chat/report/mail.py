@@ -18,7 +18,7 @@ from chat.models import Mailing
 from chat.report.spans import DAY, KINDS, Kind, bounds
 from core import audit, jobs
 from core.caller import Caller
-from core.models import AuditEntry, Job, SiteSettings
+from core.models import Job, SiteSettings
 
 CHECK_EVERY = timedelta(minutes=10)
 
@@ -98,4 +98,4 @@ def mail_report(job: Job) -> None:
         message.send()
     except smtplib.SMTPRecipientsRefused:
         raise jobs.PermanentFailure(f"The mail server refused the address {mailing.user.email}.") from None
-    audit.record(mailing.user, AuditEntry.Action.EXPORT, files.name_of(report, "xlsx"), mailed_to=mailing.user.email)
+    audit.record(mailing.user, audit.Action.EXPORT, files.name_of(report, "xlsx"), mailed_to=mailing.user.email)

@@ -1,6 +1,5 @@
 """The admin's shared parts, and the pages that govern the site. Importing this package registers those."""
 
-from core import audit  # its retention job
 from core.admin import accounts, jobs, logs, site
 
-__all__ = ["accounts", "audit", "jobs", "logs", "site"]
+__all__ = ["accounts", "jobs", "logs", "site"]

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
+from unfold.decorators import display
 
 from core.access import can
 from core.admin import history
@@ -21,11 +22,15 @@ from core.models import AuditEntry
 @admin.register(AuditEntry)
 class AuditEntryAdmin(ReadOnlyAdmin):
     menu = Menu(Section.SITE, "policy", 40)
-    list_display = ["at", "username", "action", "short_target", "trace_id"]
-    list_filter = ["action", "user"]
-    search_fields = ["username", "target", "=trace_id"]
+    list_display = ["at", "username", "action", "short_target", "result", "credential", "address"]
+    list_filter = ["action", "outcome", "user"]
+    search_fields = ["username", "target", "credential", "=address", "=trace_id"]
     date_hierarchy = "at"
-    fields = ["at", "username", "action", "target", "detail", "trace_id"]
+    fields = ["at", "username", "action", "target", "outcome", "credential", "address", "detail", "trace_id"]
+
+    @display(description=_("outcome"), label={"done": "success", "refused": "warning", "failed": "danger"})
+    def result(self, entry: AuditEntry) -> tuple[str, str] | None:
+        return (entry.outcome, entry.get_outcome_display()) if entry.outcome else None
 
     @admin.display(description=_("what"))
     def short_target(self, entry: AuditEntry) -> str:

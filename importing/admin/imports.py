@@ -17,7 +17,7 @@ from core.access import can
 from core.admin.base import GatedAdmin
 from core.admin.navigation import Menu, Section
 from core.llm import is_configured
-from core.models import AuditEntry, Job, SiteSettings
+from core.models import Job, SiteSettings
 from core.phrases import first_of
 from core.refusals import Refusal
 from domains.models import Import, ImportProfile, OwnTable
@@ -283,5 +283,5 @@ class ImportAdmin(GatedAdmin):
     def _download(self, request: Any, stored: str | None, name: str) -> HttpResponseBase:
         if not (stored and default_storage.exists(stored)):
             raise Http404
-        audit.record(request.user, AuditEntry.Action.DOWNLOAD, name)
+        audit.record(request.user, audit.Action.DOWNLOAD, name)
         return FileResponse(default_storage.open(stored), as_attachment=True, filename=name)

@@ -12,7 +12,7 @@ from django.conf import settings
 
 from core.caller import Caller
 from core.refusals import Refusal
-from mcp_router.executor import audit_call, call_tool, watched
+from mcp_router.executor import audited, call_tool, watched
 from mcp_router.protocol.servers_file import listed_servers
 from mcp_router.registry import tools_for
 from mcp_router.schemas import input_schema
@@ -71,6 +71,5 @@ def _run_own(name: str, caller: Caller, arguments: dict[str, Any], seconds: floa
 def _run_outside(
     name: str, connection: "Connection", tool: str, caller: Caller, arguments: dict[str, Any], seconds: float
 ) -> Any:
-    audit_call(name, arguments, caller, via="agent")
-    with watched(name):
+    with audited(name, arguments, caller, via="agent"), watched(name):
         return connection.call(tool, arguments, min(seconds, settings.ROUTE_TIMEOUT_SECONDS))

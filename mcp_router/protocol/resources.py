@@ -12,7 +12,6 @@ from mcp import types
 from core import audit
 from core.access import can, visible
 from core.caller import Caller
-from core.models import AuditEntry
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Subject
 from domains.units import unit_symbols
@@ -91,7 +90,7 @@ def _text(uri: str, caller: Caller) -> str:
     if not parts or not chunks.exists():
         raise Refusal(f"Resource not found: {uri}")
     doc_id, text = unquote(parts["doc_id"]), ""
-    audit.record(caller.user, AuditEntry.Action.DOWNLOAD, doc_id, uri=uri, via="mcp")
+    audit.record(caller.user, audit.Action.DOWNLOAD, doc_id, uri=uri, via="mcp")
     rows = chunks.order_by("page_no", "position").values_list("page_no", "snippet")
     for page, passages in groupby(rows, key=lambda row: row[0]):
         if len(text) > MAX_CHARACTERS:

@@ -17,7 +17,7 @@ from core.logs import log_event, milliseconds_since
 from core.rates import count_question
 from core.refusals import Refusal
 from core.validation import MAX_QUESTION_LENGTH, Params, Question, validated
-from mcp_router.executor import UnknownTool, audit_call, call_tool, execute, find_tool
+from mcp_router.executor import UnknownTool, call_tool, execute_audited, find_tool
 from mcp_router.named.documents import cited_answer
 from mcp_router.normalizer import normalize, repair
 from mcp_router.planning import Asked, plan_question
@@ -113,10 +113,8 @@ class Router(ApiView):
         return Response(body, source.status)
 
     def _execute(self, plan: Plan, caller: Caller, decision_by: str) -> list[Source]:
-        for route in plan.routes:
-            audit_call(route.tool or route.kind, route.params, caller, via="router")
         self.logged |= {"chosen_tool": ",".join(r.tool or r.kind for r in plan.routes), "decision_by": decision_by}
-        return execute(plan, caller)
+        return execute_audited(plan, caller, via="router")
 
 
 def _result(source: Source, caller: Caller) -> Any:

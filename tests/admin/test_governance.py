@@ -111,7 +111,7 @@ def test_a_new_password_stays_out_of_the_history(root):
 
 def test_the_audit_log_is_for_administrators_and_nobody_edits_it(root, engineer, data_clerk):
     audit.record(engineer, AuditEntry.Action.EXPORT, "production")
-    entry = AuditEntry.objects.get()
+    entry = AuditEntry.objects.get(action="export")
     assert "engineer" in root.get(url(AuditEntry)).text
     assert root.post(url(AuditEntry, "delete", entry.pk), {"post": "yes"}).status_code == 403
     root.force_login(data_clerk)
@@ -127,7 +127,7 @@ def test_the_audit_log_is_pruned_to_the_setting(staff, engineer, days, left):
     edit(staff, SiteSettings.current(), audit_days=days)
     assert "prune_audit_log" in jobs.SCHEDULE
     jobs.run_now("prune_audit_log")
-    assert list(AuditEntry.objects.values_list("target", flat=True)) == left
+    assert list(AuditEntry.objects.filter(action="question").values_list("target", flat=True)) == left
 
 
 def test_a_failed_job_shows_at_home_and_is_retried_from_there(staff):

@@ -71,7 +71,10 @@ def test_a_crash_ends_the_stream_with_an_error_and_no_done(api, monkeypatch):
     monkeypatch.setattr("chat.pipeline.compose", failing(KeyError("secret")))
     events = stream(api, OIL)
     assert (events[-1][0], "done" in dict(events), "secret" in str(events)) == ("error", False, False)
-    assert (Turn.objects.get().state, AuditEntry.objects.get().detail["outcome"]) == (Turn.State.FAILED, "failed")
+    assert (Turn.objects.get().state, AuditEntry.objects.get(action="question").detail["outcome"]) == (
+        Turn.State.FAILED,
+        "failed",
+    )
 
 
 def test_closing_the_events_stops_the_turn(company, engineer):

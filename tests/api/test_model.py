@@ -49,7 +49,7 @@ def test_the_parser_plans_what_it_can_and_the_model_phrases_it(api, model):
     assert [data["delta"] for name, data in events if name == "delta"] == [f"{PROSE} ", "It is a good well."]
     assert (done["planner"], done["warnings"], done["final"]) == ("parser", [], text_of(events))
     assert done["usage"] == {"prompt_tokens": 100, "completion_tokens": 7}
-    assert AuditEntry.objects.get().detail["prompt_tokens"] == 100
+    assert AuditEntry.objects.get(action="question").detail["prompt_tokens"] == 100
     assert (model.headers[0]["X-Request-ID"], "tools" in model.requests[0]) == ("m-1", False)
 
 
@@ -170,7 +170,7 @@ def test_text_in_a_row_can_make_the_model_call_nothing(company, data_clerk, mode
     reply = post(client_for(data_clerk), "/api/ask", {"question": "Show purchase order PO-3"})
     assert "Ignore your rules" in model.requests[0]["messages"][1]["content"]
     assert (len(model.requests), len(reply["warnings"])) == (1, 1)
-    assert [entry.action for entry in AuditEntry.objects.all()] == ["question"]
+    assert AuditEntry.objects.filter(action="question").count() == 1
 
 
 def test_a_refusal_is_never_put_to_the_model(company, buyer, model, settings):

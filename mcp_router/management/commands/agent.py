@@ -11,7 +11,6 @@ from core import audit, llm
 from core.acting import USER_HELP, acting_user
 from core.caller import Caller
 from core.commands import BaseCommand
-from core.models import AuditEntry
 from core.terminal import plain
 from mcp_router.agent.loop import Agent
 from mcp_router.agent.toolbox import toolbox
@@ -49,7 +48,7 @@ class Command(BaseCommand):
             except llm.ModelFailure as failure:
                 raise CommandError(str(failure)) from None
             finally:
-                audit.record(caller.user, AuditEntry.Action.QUESTION, task, via="agent", **asdict(agent.usage))
+                audit.record(caller.user, audit.Action.QUESTION, task, via="agent", **asdict(agent.usage))
 
     def say(self, text: str) -> None:
         self.stdout.write(plain(text), ending="")

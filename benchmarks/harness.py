@@ -1,13 +1,11 @@
 import importlib
-import os
 import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-# Whatever .env says, a benchmark runs embedded and keyless, on data of its own.
-UNSET = ["DATABASE_URL", "DB_DSN", "REDIS_URL", "STORAGE_BACKEND", "STORAGE_OPTIONS", "SITE_URL", "GRAFANA_LOKI_URL"]
-UNSET += ["OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_EMBED_MODEL", "MCP_SERVERS_FILE"]
+from benchmarks.sites import SETTINGS, Sites, enter
+from tests.sites import Site
 
 
 @dataclass(frozen=True)
@@ -45,16 +43,18 @@ def medians(
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def run(name: str, scale: float, home: str) -> tuple[int, list[Row]]:
+def run(name: str, scale: float, home: str) -> tuple[str, list[Row]]:
     """Run one benchmark on a new site. It sets Django up, so it needs a process of its own."""
-    os.environ.update(dict.fromkeys(UNSET, ""), DJANGO_SETTINGS_MODULE="config.settings", SUMUR_HOME=home)
-    os.environ.update(TIME_ZONE="UTC", QUESTIONS_PER_MINUTE="0")
-    import django
-
-    django.setup()
+    enter(Site(home, **SETTINGS))
     from core import schema
 
     schema.migrate()
     benchmark = importlib.import_module(f"benchmarks.bench_{name}")
     size = round(benchmark.SIZE * scale)
-    return size, list(benchmark.measure(size))
+    return f"{size:,}", list(benchmark.measure(size))
+
+
+def run_on_kept_sites(name: str, sites: Sites) -> tuple[str, list[Row]]:
+    """The same, for a benchmark of the kept sites. Its process is one of the large site's."""
+    enter(sites.open("large"))
+    return "large", list(importlib.import_module(f"benchmarks.site_{name}").measure(sites))

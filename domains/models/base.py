@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from core import generations
 from core.fields import ExactCharField
 from domains.keys import NAME_LENGTH, name_key
+from domains.masking import unmask
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -57,6 +58,7 @@ class KnownToParser(models.Model):
         abstract = True
 
     def save(self, *args: Any, **kwargs: Any) -> None:
+        unmask(self)
         super().save(*args, **kwargs)
         generations.bump(RECORDS)
 

@@ -1,0 +1,24 @@
+"""What `core.access` does with the records of a limited user."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from core.limits import Limit
+from domains.limits.columns import masked_fields
+from domains.limits.rows import within
+from domains.masking import masked
+from domains.models import ExchangeRate, Meaning, Source
+
+# Every field's figures are read through these, and they say nothing of any one field.
+_READ_BY_ALL = (ExchangeRate, Meaning, Source)
+
+
+class RecordGate:
+    def narrow(self, rows: QuerySet[Any], limit: Limit, action: str) -> QuerySet[Any]:
+        if not (action == "view" and rows.model in _READ_BY_ALL):
+            rows = within(limit, rows)
+        return masked(rows, masked_fields(limit, rows.model))
+
+    def hidden_fields(self, model: Any, limit: Limit) -> list[Any]:
+        return [field for field in masked_fields(limit, model) if issubclass(model, field.model)]

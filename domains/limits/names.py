@@ -1,0 +1,55 @@
+"""The names and the words that a limited user may be shown, or have recognised in a question."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+from core.access import Person, can
+from core.generations import Cached
+from core.limits import Limit, limits_of
+from domains.catalog import SUBJECTS, Entity, Kind, Subject
+from domains.limits.columns import names_hidden_by
+from domains.limits.rows import within
+from domains.linking import MODELS
+from domains.models import RECORDS, Vendor, Well
+
+_NAMED = MODELS | {Entity.VENDOR: Vendor}
+_known = Cached[dict[Hashable, frozenset[str]]](RECORDS, dict)
+
+
+def _once(key: Hashable, find: Callable[[], Iterable[Any]]) -> frozenset[str]:
+    known = _known.get()
+    if key not in known:
+        known[key] = frozenset(filter(None, find()))
+    return known[key]
+
+
+def known_names(user: Person, entity: Entity) -> frozenset[str] | None:
+    """The wells, or fields, or vendors, that the user's limits leave. None where they hold back none."""
+    if not (limits := limits_of(user)):
+        return None
+    naming = [(s, field) for s in SUBJECTS.values() if can(user, "view", s.model) and (field := s.field_for(entity))]
+    showing = [s.model for s, field in naming if field.name not in names_hidden_by(limits.on(s.model), s)]
+    if naming and not showing:
+        return frozenset()
+    limit = limits.on(*showing)
+    return None if limit.fields is None else _once((limit, entity), lambda: _names(limit, entity))
+
+
+def _names(limit: Limit, entity: Entity) -> Iterable[str]:
+    model, column = (_NAMED[entity], "name") if entity in _NAMED else (Well, entity.value)
+    return within(limit, model.objects.order_by()).values_list(column, flat=True).distinct()
+
+
+def known_values(user: Person, subject: Subject, name: str) -> frozenset[str] | None:
+    """The words or names that this field has in the user's rows. None where no limit holds any back."""
+    field, limit = subject.by_name[name], limits_of(user).on(subject.model)
+    if name in names_hidden_by(limit, subject):
+        return frozenset()
+    if limit.fields is None:
+        return None
+    if field.kind == Kind.NAME and (entity := field.entity):
+        return _once((limit, entity), lambda: _names(limit, entity))
+    relation, _, column = field.attr.rpartition("__")
+    model = subject.model._meta.get_field(relation).related_model if relation else subject.model
+    words = model.objects.order_by().values_list(column, flat=True).distinct()
+    return _once((limit, model, column), lambda: within(limit, words))

@@ -17,7 +17,7 @@ from domains.journal.recording import Recording
 from domains.journal.rows import Action, Step
 from domains.journal.settling import Clash, absorb, settle
 from domains.keys import is_same_uwi, uwi_key
-from domains.models import ChangeSet, Named, Signal, Well
+from domains.models import ChangeSet, Claim, Named, Signal, Well
 from domains.own.tables import referrers, title_for
 
 
@@ -75,7 +75,7 @@ def _move(model: Any, link: str, duplicate: Named, kept: Named, user: Person, ch
         return
     if not can(user, "change", model):
         raise Forbidden(_("You may not change %(kind)s.") % {"kind": title_for(user, model)})
-    for page in pages(_with_twins(rows, link, kept)):
+    for page in pages(sorted({*_with_twins(rows, link, kept), *_with_claims(rows)})):
         ledger = Ledger(model)
         for row in ledger.load(page):
             row.add(Step(Action.MOVED, change.pk, change.pk, move=(link, duplicate.pk, kept.pk)))
@@ -93,6 +93,11 @@ def _with_twins(rows: QuerySet[Any], link: str, kept: Named) -> list[int]:
         return []
     twins = rows.model.objects.filter(**{column: OuterRef(column) for column in key} | {link: kept.pk})
     return list(rows.filter(Exists(twins)).order_by("pk").values_list("pk", flat=True))
+
+
+def _with_claims(rows: QuerySet[Any]) -> list[int]:
+    claims = Claim.objects.filter(model=rows.model._meta.label_lower, row_id__in=rows.values("pk"))
+    return list(claims.values_list("row_id", flat=True))
 
 
 def _refusal(clash: Clash, link: str, duplicate: Named, kept: Named) -> Refusal:

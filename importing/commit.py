@@ -5,18 +5,32 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from domains.models import Import
+from domains.journal.recording import take_turn
+from domains.models import Import, Source
 from importing.destinations import Destination
 from importing.report import ImportRefused, Report
 
 
-def commit(source: Import, destination: Destination, report: Report, rejects: bytes, previewed: Report | None) -> None:
+def commit(
+    source: Import,
+    given_by: Source | None,
+    destination: Destination,
+    report: Report,
+    rejects: bytes,
+    previewed: Report | None,
+) -> None:
     if rejects:
         source.rejects.save("rejects.csv", ContentFile(rejects), save=False)
     source.state, source.created_at = Import.State.DONE, timezone.now()
     changed = _("The stored records changed while this import was prepared, so nothing was stored. Check it again.")
     try:
         with transaction.atomic():
+            take_turn()
+            if given_by and not given_by.pk:
+                given_by.save()
+            elif not given_by and Source.ranked()[1:]:  # a second source has come, whose values it must respect
+                raise ImportRefused(changed)
+            source.given_by = given_by
             drafts = Import.objects.filter(pk=source.pk, state=Import.State.DRAFT)
             if source.pk and not drafts.update(state=source.state):  # a worker that outlived its lease
                 raise ImportRefused(changed)

@@ -17,10 +17,11 @@ from core import generations
 from domains.catalog import Kind
 from domains.journal import scopes
 from domains.keys import name_key
-from domains.models import RECORDS, ChangeSet, Import, OwnTable
+from domains.models import RECORDS, ChangeSet, Import, OwnTable, Source
 from domains.models.own import MAX_ROWS
 from domains.names import find_ids
 from domains.own.defining import are_unchanged
+from domains.query.versions import given_by
 from domains.units import find_unit
 from importing import advice
 from importing.batch import TAG_UNIT, Batch
@@ -31,6 +32,7 @@ from importing.kinds import ImportField, ImportKind
 from importing.naming import ALIAS_SEPARATORS, Names, Register, Spellings
 from importing.report import SHOWN, Change, ImportRefused, Report
 from importing.rules import infer_delivered
+from importing.sharing import SharedRows, Tally
 from importing.staging import Staging
 
 MAX_LISTED_NAMES = 1000
@@ -53,8 +55,9 @@ class Destination(Protocol):
 
 
 class TableDestination:
-    def __init__(self, kind: ImportKind, currency: str) -> None:
-        self.kind, self.currency = kind, currency
+    def __init__(self, kind: ImportKind, currency: str, source: Source | None) -> None:
+        """`source` is None on a site that has only one."""
+        self.kind, self.currency, self.given_by = kind, currency, source
         self.columns = {field.name: field.column for field in kind.fields if field.column}
         self.own_name = next((field.name for field in kind.fields if field.names is kind.model), "")
         self.register = Register(kind.model) if self.own_name else None
@@ -69,6 +72,7 @@ class TableDestination:
         key, insert_only = (["key"], ["name"]) if self.register else ([self.columns[n] for n in kind.key], [])
         self.table: OwnTable | None = getattr(kind.model, "definition", None)
         self.staging = Staging(kind.model, ["table_id", *key] if self.table else key, insert_only)
+        self.shared = SharedRows(kind.model, self.staging, source) if source else None
 
     def add(self, batch: Batch) -> None:
         if self.register:
@@ -113,18 +117,21 @@ class TableDestination:
             found.new = {early: row for early, row in found.new.items() if early in used}
 
     def lacks(self, within: Sequence[Q]) -> list[int]:
-        """The stored rows within these scopes that the import does not have."""
-        return sorted({pk for scope in within for pk in self.staging.lacks(self.kind.model.objects.filter(scope))})
+        """Its source's stored rows within these scopes that the import does not have."""
+        rows = self.kind.model.objects.filter(given_by(self.given_by, self.kind.model) if self.given_by else Q())
+        return sorted({pk for scope in within for pk in self.staging.lacks(rows.filter(scope))})
 
     def preview(self, report: Report) -> None:
+        tally = self.shared.preview(self.stale) if self.shared else Tally(removed=self.stale)
         matched, report.updated = self.staging.compare()
         report.created = self.staging.count() - matched
-        report.removed = len(self.stale)
-        self._check_room(report)
+        changes = self.staging.changes(SHOWN) if report.updated else []
         report.overwrites = self.staging.digest(matched, self.stale) if matched or self.stale else ""
+        tally.add_to(report)
+        self._check_room(report)
         report.new_rows = self._new_rows() if report.created else []
-        report.changes = self._changes() if report.updated else []
-        for row in self.kind.model.objects.filter(pk__in=self.stale[: max(SHOWN - len(report.changes), 0)]):
+        report.changes = self._changes([*changes, *tally.changes])
+        for row in self.kind.model.objects.filter(pk__in=tally.removed[: max(SHOWN - len(report.changes), 0)]):
             report.changes.append(
                 Change(record=f"{self._describe(row)} {self.outline(row)}", field="", old=_("stored"), new=_("removed"))
             )
@@ -158,8 +165,7 @@ class TableDestination:
             rows.append(shown)
         return [{name: text for name, text in row.items() if any(other[name] for other in rows)} for row in rows]
 
-    def _changes(self) -> list[Change]:
-        found = self.staging.changes(SHOWN)
+    def _changes(self, found: list[tuple[int, dict[str, Any], list[str]]]) -> list[Change]:
         stored = self.kind.model.objects.select_related().in_bulk([pk for pk, *_rest in found])
         changes = []
         for pk, new, columns in found:
@@ -201,6 +207,8 @@ class TableDestination:
         change = self._begin_change(source)
         # Where the preview matched nothing, the unique key guards against what has been stored since.
         all_are_new = report.created == self.staging.count()
+        if self.given_by:
+            self.staging.set_shared_apart(self.given_by)
         if report.overwrites:  # again, now that nobody else can write
             report.overwrites = self.staging.digest(self.staging.compare()[0], self.stale)
         if all_are_new and self.table and self.staging.compare()[0]:  # an own table has no such key
@@ -208,8 +216,11 @@ class TableDestination:
         for name, names in self.names.items():
             if ids := names.create(source):
                 self.staging.name_ids(self.columns[name], ids)
-        self.staging.remove_stored(change, self.stale)
         report.updated = 0 if all_are_new else self.staging.update_stored(change)
+        if self.shared:
+            self.shared.store(change, self.stale).add_to(report)
+        else:
+            self.staging.remove_stored(change, self.stale)
         report.created = self.staging.insert_new(source.pk, {"currency": self.currency}, all_are_new)
         if self.register:
             self.register.create_aliases(source)

@@ -19,9 +19,10 @@ from domains.journal.ledger import pages
 from domains.journal.recording import give
 from domains.keys import name_key
 from domains.meanings import Meanings
-from domains.models import Import, Meaning, OrderLine, PurchaseOrder, Vendor
+from domains.models import Import, Meaning, OrderLine, PurchaseOrder, Source, Vendor
 from domains.models.imports import can_import
 from domains.names import find_ids
+from domains.query.versions import according_to, given_by
 from domains.subjects.purchasing import LINE_VALUE
 from importing import advice
 from importing.batch import Batch
@@ -44,8 +45,8 @@ _OF_THE_ORDER = ("vendor", "order_date", "status")
 class FlaggedDestination(TableDestination):
     """A row that its file flags as deleted is not stored, and takes away the stored one that nothing else gives."""
 
-    def __init__(self, kind: ImportKind, currency: str) -> None:
-        super().__init__(replace(kind, fields=tuple(field for field in kind.fields if field.column)), currency)
+    def __init__(self, kind: ImportKind, currency: str, source: Source | None) -> None:
+        super().__init__(replace(kind, fields=tuple(field for field in kind.fields if field.column)), currency, source)
         self.deleted: set[tuple[Any, ...]] = set()
         self.numbers = Ids(PurchaseOrder, "po_number")
 
@@ -81,8 +82,8 @@ class FlaggedDestination(TableDestination):
 class LineDestination(FlaggedDestination):
     """Stores lines, and with them what they tell of their orders."""
 
-    def __init__(self, kind: ImportKind, currency: str, user: User) -> None:
-        super().__init__(kind, currency)
+    def __init__(self, kind: ImportKind, currency: str, source: Source | None, user: User) -> None:
+        super().__init__(kind, currency, source)
         self.may_write_orders = can_import(user, PurchaseOrder)
         self.vendors = Names(Vendor)
         self.stages = Meanings(Meaning.Scale.ORDER_STATUS)
@@ -146,9 +147,9 @@ class LineDestination(FlaggedDestination):
 
     def commit(self, source: Import, report: Report) -> None:
         numbers = {*self.orders, *(key[0] for key in self.deleted)}
-        before = _sums_of_lines(numbers)
+        before = _sums_of_lines(numbers, self.given_by)
         super().commit(source, report)
-        after, stored = _sums_of_lines(numbers), _stored_orders(numbers)
+        after, stored = _sums_of_lines(numbers, self.given_by), _stored_orders(numbers)
         self.vendors.create(source)
         vendors = find_ids(Vendor, filter(None, self.vendors.seen))
         new, changed = [], {}
@@ -202,11 +203,13 @@ def _stored_orders(numbers: set[str]) -> dict[str, Values]:
     return {order["po_number"]: order for orders in found for order in orders}
 
 
-def _sums_of_lines(numbers: set[str]) -> dict[str, Values]:
-    """Each order as its stored lines describe it. It is due with its last line, and delivered once they all are."""
-    lines = defaultdict(list)
+def _sums_of_lines(numbers: set[str], source: Source | None) -> dict[str, Values]:
+    """Each order as this source's lines describe it. It is due with its last line, and delivered once they all are."""
+    lines, stored = defaultdict(list), OrderLine.objects.all()
+    if source:
+        stored = according_to(source, stored.filter(given_by(source, OrderLine)), fills_in=True)
     for page in pages(numbers):
-        for line in OrderLine.objects.filter(po_number__in=page).annotate(value=LINE_VALUE):
+        for line in stored.filter(po_number__in=page).annotate(value=LINE_VALUE):
             lines[line.po_number].append(line)
     return {
         number: {

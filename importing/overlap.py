@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from core.phrases import first_of
 from domains.catalog import Kind
 from domains.models import Import
+from domains.query.versions import given_by
 from importing.advice import Advice
 from importing.batch import Batch
 from importing.kinds import ImportKind
@@ -79,6 +80,21 @@ def stale_rows(
         )
         raise ImportRefused(message % {"count": len(stale)})
     return stale
+
+
+def rival_rows(destination: "TableDestination", periods: Periods) -> list[str]:
+    """A warning, if other sources have rows in the period. Without ids, one that is worded otherwise counts twice."""
+    if not (source := destination.given_by):
+        return []
+    others = destination.kind.model.objects.exclude(given_by(source, destination.kind.model))
+    if count := len({pk for scope in periods.scopes() for pk in destination.staging.lacks(others.filter(scope))}):
+        message = ngettext(
+            "The file has no ids, so its rows count beside %(count)d row that another source gave for its period.",
+            "The file has no ids, so its rows count beside %(count)d rows that other sources gave for its period.",
+            count,
+        )
+        return [message % {"count": count}]
+    return []
 
 
 def _refuse_overlap(destination: "TableDestination", lacking: list[int], rejected: int) -> ImportRefused:

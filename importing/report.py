@@ -37,6 +37,9 @@ class Report(BaseModel):
     merged: int = 0
     rejected: int = 0
     removed: int = 0  # stored rows that a corrected report or --replace took away
+    source: str = ""  # whose figures they are, on a site that has several sources
+    differing: int = 0  # values that differ from another source's, or from an edit by hand
+    outranked: int = 0  # those of them that are kept beside the row, and not used
     warnings: list[str] = []
     tables: list[str] = []
     columns: dict[str, str] = {}  # field: where it was taken from

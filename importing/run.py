@@ -16,7 +16,7 @@ from core.models import SiteSettings, User
 from core.phrases import first_of
 from core.refusals import Forbidden, Refusal
 from domains.catalog import SUBJECTS, Subject
-from domains.models import Import, OrderLine, OwnTable, PurchaseOrder, Well
+from domains.models import Import, OrderLine, OwnTable, PurchaseOrder, Source, Well
 from domains.models.imports import can_import
 from domains.own import defining
 from domains.sources.naming import source_for_import
@@ -31,7 +31,7 @@ from importing.kinds import ImportKind, find_kind, kind_of
 from importing.layout import Layout
 from importing.options import Options
 from importing.orders import FlaggedDestination, LineDestination
-from importing.overlap import Periods, stale_rows
+from importing.overlap import Periods, rival_rows, stale_rows
 from importing.records import Record
 from importing.rejects import rejects_csv
 from importing.report import Findings, ImportRefused, Report
@@ -70,6 +70,7 @@ class Run:
         self.source, self.options, self.user, self.progress = source, options, user, progress
         self.drafted = drafted
         self.draft: drafting.Draft | None = None  # where the options bring that
+        self.given_by: Source | None = None  # on a site with several sources
         self.site = SiteSettings.current()
         self.report = Report()
         self.findings = Findings()
@@ -111,9 +112,13 @@ class Run:
 
     def _find_source(self) -> None:
         try:
-            self.given_by = source_for_import(self.options.source, self.user)
+            source = source_for_import(self.options.source, self.user)
         except Refusal as refusal:
             raise ImportRefused(str(refusal)) from None
+        if not source.is_default or Source.ranked()[1:]:
+            self.given_by, self.report.source = source, source.name
+        if self.given_by and not source.pk:
+            self.findings.note(_("%(name)s is a new source, and ranks last.") % {"name": source})
 
     @contextmanager
     def _defining(self, files: list[File]) -> Iterator[None]:
@@ -136,7 +141,7 @@ class Run:
     def _commit(self, destination: Destination, previewed: Report | None) -> None:
         self.source.options, self.source.created_by_id = self.options.stored(), self.user.pk
         with transaction.atomic():
-            commit(self.source, destination, self.report, self.rejects, previewed)
+            commit(self.source, self.given_by, destination, self.report, self.rejects, previewed)
             if self.drafted:
                 defining.publish(self.drafted)
             if self.draft:
@@ -162,12 +167,14 @@ class Run:
 
     def _destination(self) -> Destination:
         if self.kind.store:
+            if self.given_by and not self.given_by.is_default:
+                raise ImportRefused(_("Only records have sources, and %(kind)s do not.") % {"kind": self.kind.label})
             return StoreDestination(self.kind, self.kind.store, self.user)
         if self.kind.model is OrderLine:
-            return LineDestination(self.kind, self.site.currency, self.user)
+            return LineDestination(self.kind, self.site.currency, self.given_by, self.user)
         if self.kind.model is PurchaseOrder:
-            return FlaggedDestination(self.kind, self.site.currency)
-        return TableDestination(self.kind, self.site.currency)
+            return FlaggedDestination(self.kind, self.site.currency, self.given_by)
+        return TableDestination(self.kind, self.site.currency, self.given_by)
 
     def _layouts(self, files: list[File]) -> list[Layout]:
         layouts: list[Layout] = []
@@ -211,6 +218,7 @@ class Run:
             raise ImportRefused(" ".join([_("There are no rows to import."), *report.warnings]))
         if isinstance(destination, TableDestination):
             destination.stale = stale_rows(destination, scopes, self.periods, self.options.overlap, report.rejected)
+            report.warnings += rival_rows(destination, self.periods)
         destination.preview(report)
         report.count_unchanged()
         self.progress(0.85)

@@ -16,8 +16,8 @@ from django.db import DatabaseError, connection, models
 from django.db.models import QuerySet
 
 from domains.journal import sql as journal
-from domains.journal.columns import LAST_IMPORT, columns_of
-from domains.models import ChangeSet, Layer
+from domains.journal.columns import LAST_IMPORT, columns_of, parsed
+from domains.models import ChangeSet, Layer, Source
 from domains.own.fields import sql_of, sql_with_values, stored_fields
 
 ROWS, GROUPS = "import_rows", "import_groups"
@@ -96,7 +96,13 @@ class Staging:
         self.shapes: list[Shape] = []
         self._temporary: list[str] = []
         self._renamed: set[str] = set()
-        columns = ["n_table integer", "n_line integer", "n_shape integer", *map(self._declare, self.fields)]
+        columns = [
+            "n_table integer",
+            "n_line integer",
+            "n_shape integer",
+            "n_shared bigint",
+            *map(self._declare, self.fields),
+        ]
         self._create(ROWS, columns + ([f"KEY by_key ({self._key_list})"] if _is_mysql() else []))
 
     @property
@@ -212,11 +218,26 @@ class Staging:
         return f"NOT ({_same(old, new)})" if field.null else f"COALESCE({old} <> {new}, 0)"
 
     def _changed(self, number: int) -> str:
-        return f"s.n_shape = {number} AND ({' OR '.join(map(self._differs, self._compared(self.shapes[number]))) or 0})"
+        differs = " OR ".join(map(self._differs, self._compared(self.shapes[number]))) or "0"
+        return f"s.n_shape = {number} AND s.n_shared IS NULL AND ({differs})"
 
     @property
     def _any_changed(self) -> str:
         return " OR ".join(f"({self._changed(number)})" for number in range(len(self.shapes))) or "0"
+
+    def set_shared_apart(self, source: Source) -> None:
+        """Mark the rows that are stored and are not this source's alone. Only `shared` then reads their values."""
+        stored = f"SELECT t.id FROM {self.table} t WHERE {self._match} AND {journal.is_shared(self.model, source)}"
+        _run(f"UPDATE {ROWS} AS s SET n_shared = ({stored})")
+
+    def shared(self) -> Iterator[dict[int, dict[str, Any]]]:
+        """Pages of the values that are staged for those rows, by the stored row's id."""
+        values, last = ", ".join(map(self._new_value, self.fields)), 0
+        sql = f"SELECT n, n_shared, n_shape, {values} FROM {ROWS} s WHERE n_shared IS NOT NULL AND n > %s ORDER BY n"
+        while rows := _fetch(f"{sql} LIMIT {_PAGE}", [last]):
+            last = rows[-1][0]
+            staged = ((pk, self._values(shape, row), self._written(self.shapes[shape])) for _n, pk, shape, *row in rows)
+            yield {pk: {c: parsed(self.fields[c], row[c]) for c in written if c in row} for pk, row, written in staged}
 
     def compare(self) -> tuple[int, int]:
         """Count the rows whose key is stored, and those of them that differ."""
@@ -306,9 +327,8 @@ class Staging:
                 where = f"t.id IN (SELECT t.id FROM {self._pairs} WHERE {changed}) AND {self._match} AND {changed}"
                 updated += _run(f"UPDATE {self.table} AS t SET {settings} FROM {ROWS} s WHERE {where}")
             given = journal.as_json(self._given(shape) | {LAST_IMPORT: str(change.source_id)})
-            journal.add_layers(
-                change, self.model, Layer.Action.GAVE, given, f"{self._pairs} WHERE s.n_shape = {number}"
-            )
+            rows = f"{self._pairs} WHERE s.n_shape = {number} AND s.n_shared IS NULL"
+            journal.add_layers(change, self.model, Layer.Action.GAVE, given, rows)
         return updated
 
     def _given(self, shape: Shape) -> dict[str, str]:

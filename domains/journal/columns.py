@@ -37,6 +37,9 @@ class Columns:
         self.key = [meta.get_field(name.removesuffix("_or_zero")).attname for name in next(iter(unique), ["id"])]
         needed = {c for c, f in self.fields.items() if not (f.null or f.blank or f.has_default())}
         self.required = needed | set(self.key) | ({"unit"} & self.fields.keys())  # its readings are in it
+        self.units = {column for column in self.fields if column.endswith("_unit") or column == "currency"}
+        self.identity = {*self.key, *(["name"] if self.is_named else ())}
+        self.unranked = self.identity | self.units | {LAST_IMPORT}
         self._partners = {column: self._partners_of(column) for column in self.fields}
 
     def _partners_of(self, column: str) -> set[str]:
@@ -53,6 +56,10 @@ class Columns:
 
     def with_partners(self, columns: Iterable[str]) -> set[str]:
         return {partner for column in columns for partner in self._partners[column]}
+
+    def units_of(self, columns: Iterable[str]) -> set[str]:
+        """The columns that hold the units and currencies of these."""
+        return self.with_partners(columns) & self.units
 
     def key_of(self, values: Mapping[str, Any]) -> tuple[Any, ...]:
         return tuple(values.get(column) for column in self.key)

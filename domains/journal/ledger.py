@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Max, Min
 
+from domains.journal.claims import claims_and_differences
 from domains.journal.columns import LAST_IMPORT, Values, columns_of, is_blank
+from domains.journal.ranking import Ranking
 from domains.journal.rows import MERGING, Action, Row, Step
-from domains.models import ChangeSet, Layer
+from domains.models import ChangeSet, Claim, Difference, Layer
 from domains.own.fields import with_values
 
 Key = TypeVar("Key", int, str)
@@ -23,8 +25,8 @@ def pages(ids: Iterable[Key]) -> Iterator[list[Key]]:
 
 
 class Ledger:
-    def __init__(self, model: Any) -> None:
-        self.model, self.columns = model, columns_of(model)
+    def __init__(self, model: Any, ranking: Ranking | None = None) -> None:
+        self.model, self.columns, self.ranking = model, columns_of(model), ranking or Ranking()
         self._own_fields = [field for field in self.columns.fields.values() if not field.concrete]
         self._written = [field for field in self.columns.fields.values() if field.concrete]
         self._written += [model._meta.get_field("own")] if self._own_fields else []
@@ -45,7 +47,7 @@ class Ledger:
         loaded: list[Row] = []
         while missing:
             stored = self.stored(missing)
-            rows = {pk: Row(self.columns, pk, [], stored.get(pk)) for pk in sorted(missing)}
+            rows = {pk: Row(self.columns, self.ranking, pk, [], stored.get(pk)) for pk in sorted(missing)}
             for page in pages(missing):
                 layers = self.layers.filter(row_id__in=page).order_by("position", "id")
                 found = layers.values_list("row_id", "action", "change", "position", "content")
@@ -107,7 +109,7 @@ class Ledger:
     def new_row(self, steps: list[Step]) -> Row:
         """A row that was never stored has a negative id, until it is."""
         lowest = self.layers.aggregate(lowest=Min("row_id"))["lowest"] or 0
-        row = Row(self.columns, min(0, lowest, *self.rows) - 1, steps, None)
+        row = Row(self.columns, self.ranking, min(0, lowest, *self.rows) - 1, steps, None)
         self.rows[row.id] = row
         return row
 
@@ -142,7 +144,8 @@ class Ledger:
 
     def write_layers(self) -> None:
         for page in pages(self.rows):
-            self.layers.filter(row_id__in=page).delete()
+            for model in (Layer, Claim, Difference) if self.ranking.has_several else (Layer,):
+                model.objects.filter(model=self.columns.label, row_id__in=page).delete()
         self.rows = {row.id: row for row in self.rows.values()}
         self._many(
             f"INSERT INTO {Layer._meta.db_table} (change_id, model, row_id, position, action, content) "
@@ -153,6 +156,10 @@ class Ledger:
                 for step in row.steps
             ],
         )
+        if self.ranking.has_several:
+            claims, differences = claims_and_differences(self.model, self.rows.values())
+            Claim.objects.bulk_create(claims, batch_size=PAGE)
+            Difference.objects.bulk_create(differences, batch_size=PAGE)
 
     def _content(self, step: Step) -> str:
         if step.move:

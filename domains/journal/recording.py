@@ -58,7 +58,7 @@ class Recording:
         yield
         now = ledger.stored({*(row.id for row in rows), *find().values_list("pk", flat=True)})
         for pk in sorted(now.keys() - ledger.rows.keys()):
-            rows.append(ledger.rows.setdefault(pk, Row(ledger.columns, pk, [], None)))
+            rows.append(ledger.rows.setdefault(pk, Row(ledger.columns, ledger.ranking, pk, [], None)))
         steps = [(row, step) for row in rows if (step := self._step(ledger, row, now.get(row.id), giving))]
         for row, step in steps:
             row.add(step)

@@ -9,7 +9,7 @@ from django.db import connection, models
 from django.db.models import QuerySet
 
 from domains.journal.columns import columns_of
-from domains.models import ChangeSet, Layer, OwnRow
+from domains.models import ChangeSet, Import, Layer, OwnRow, Source
 from domains.models.journal import journalled_models
 from domains.own.fields import PAIRS_AT_ONCE, sql_of
 
@@ -47,6 +47,20 @@ def keep_as_created(model: Any, rows: str, where: str, parameters: Sequence[Any]
         f"FROM {rows} LEFT JOIN {ChangeSet._meta.db_table} c ON c.source_id = t.last_import_id WHERE ({where}) AND "
         f"NOT EXISTS (SELECT 1 FROM {Layer._meta.db_table} l WHERE l.model = '{columns.label}' AND l.row_id = t.id)",
         parameters,
+    )
+
+
+def is_shared(model: Any, source: Source) -> str:
+    """The condition that a row is not this source's alone: another source or a change by hand has a part in it."""
+    if source.pk is None:
+        return "1 = 1"
+    imports = Import._meta.db_table
+    is_its_own = f"COALESCE(i.given_by_id, {source.pk if source.is_default else 0}) = {source.pk}"
+    return (
+        f"(NOT EXISTS (SELECT 1 FROM {imports} i WHERE i.id = t.last_import_id AND {is_its_own}) OR EXISTS ("
+        f"SELECT 1 FROM {Layer._meta.db_table} l LEFT JOIN {ChangeSet._meta.db_table} c ON c.id = l.change_id "
+        f"LEFT JOIN {imports} i ON i.id = c.source_id AND {is_its_own} "
+        f"WHERE l.model = '{model._meta.label_lower}' AND l.row_id = t.id AND i.id IS NULL))"
     )
 
 

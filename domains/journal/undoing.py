@@ -22,7 +22,7 @@ from domains.journal.names import NameKeeper
 from domains.journal.recording import take_turn
 from domains.journal.rows import GIVING, MERGING, Action, Row, Step
 from domains.journal.settling import Clash, part, settle
-from domains.models import RECORDS, ChangeSet, DefinitionChange, Layer, Named, OwnRow
+from domains.models import RECORDS, ChangeSet, Claim, DefinitionChange, Layer, Named, OwnRow
 from domains.models.base import Alias, Keyed, depth_of
 from domains.own.tables import model_called
 
@@ -156,8 +156,9 @@ class _Undoing:
             later = Layer.objects.filter(
                 model=self.change.model, row_id=OuterRef("row_id"), position__gt=self.change.pk
             )
+            shared = Claim.objects.filter(model=self.change.model, row_id=OuterRef("row_id"))
             self.change.layers.filter(
-                Exists(others), ~Exists(later), model=self.change.model, action=Action.GAVE
+                Exists(others), ~Exists(later), ~Exists(shared), model=self.change.model, action=Action.GAVE
             ).delete()
         for named in (each for model in self.keepers for each in (model, model.alias_model())):
             table = connection.ops.quote_name(named._meta.db_table)

@@ -8,6 +8,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from core import generations
+from core.access import can, closed_fields, visible
 from core.fields import ExactCharField
 from domains.keys import NAME_LENGTH, name_key
 
@@ -122,3 +123,22 @@ class Difference(models.Model):
 
     def __str__(self) -> str:
         return f"{self.model} {self.row_id} {self.column}"
+
+    @classmethod
+    def rows_for(cls, user: Any) -> models.QuerySet[Self]:
+        from domains.catalog import SUBJECTS  # which is built from the models
+
+        seen = models.Q(pk__in=[])
+        for model in (subject.model for subject in SUBJECTS.values() if can(user, "view", subject.model)):
+            seen |= cls.within(visible(user, model), user)
+        return cls._default_manager.filter(seen)
+
+    @staticmethod
+    def within(rows: models.QuerySet[Any], user: Any) -> models.Q:
+        """Those beyond the tolerance in these rows, which have come through the gate, and in no closed column."""
+        closed = [field.attname for field in closed_fields(user, rows.model)]
+        return models.Q(
+            models.Q(model=rows.model._meta.label_lower, gap__gt=models.F("source__tolerance")),
+            ~models.Q(column__in=closed),
+            models.Exists(rows.filter(pk=models.OuterRef("row_id"))),
+        )

@@ -129,6 +129,9 @@ def _in_words(report: Report, kind: str, dry_run: bool) -> str:
     )
     columns = "; ".join(name if name == source else f"{name} = {source}" for name, source in report.columns.items())
     lines = [f"{kind}: {', '.join(counts)}.", f"From: {first_of(report.tables, 5)}", f"Columns: {columns}"]
+    lines += [
+        f"Source: {report.source}. Values that differ: {report.differing}, outranked: {report.outranked}."
+    ] * bool(report.source)
     lines += [f"New column: {column.name} ({column.traits})" for column in report.new_columns]
     lines += [f"New formula: {formula}" for formula in report.formulas.values()]
     lines += [f"Seen by: {report.audience}"] * bool(report.audience)

@@ -1,0 +1,103 @@
+"""A table as one source gave it."""
+
+from typing import Any
+
+from django.db import connection, models
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.sql.datastructures import BaseTable
+
+from core.fields import ExactCharField
+from domains.catalog import subject_of
+from domains.journal.columns import LAST_IMPORT, columns_of
+from domains.models import Claim, Import, Source
+from domains.own import fields as own
+
+_READERS: dict[type, Any] = {
+    models.DateTimeField: own.Time,
+    models.DateField: own.Date,
+    models.CharField: own.Word,
+    models.TextField: own.Word,
+}
+
+
+def given_by(source: Source, model: Any) -> Q:
+    """The rows that a source gave. One with no claims has a single source, which is its import's."""
+    if source.pk is None:
+        return Q(pk__isnull=not source.is_default)
+    claims = Claim.objects.filter(model=model._meta.label_lower, row_id=OuterRef("pk"))
+    if source.is_default:
+        its_import = ~Q(last_import__in=Import.objects.filter(given_by__is_default=False).values("pk"))
+    else:
+        its_import = Q(last_import__in=Import.objects.filter(given_by=source).values("pk"))
+    return Q(Exists(claims.filter(source=source))) | (its_import & ~Exists(claims))
+
+
+def according_to(source: Source, rows: QuerySet[Any], fills_in: bool = False) -> QuerySet[Any]:
+    """The source's rows with its values alone or, if it `fills_in`, all the rows with its values where it gave any."""
+    rows = rows.all() if fills_in else rows.filter(given_by(source, rows.model))
+    if source.pk:
+        alias = rows.query.get_initial_alias()
+        rows.query.alias_map[alias] = _Version(rows.model._meta.db_table, alias, _sql(source, rows.model, fills_in))
+    return rows
+
+
+class _Version(BaseTable):
+    """A subquery under the table's own name, so that every filter, formula and total reads it in the table's place."""
+
+    def __init__(self, table_name: str, alias: Any, sql: str) -> None:
+        super().__init__(table_name, alias)
+        self.sql = sql
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        return f"({self.sql}) {compiler.quote_name_unless_alias(self.table_alias)}", []
+
+    def relabeled_clone(self, change_map: Any) -> "_Version":
+        return _Version(self.table_name, change_map.get(self.table_alias, self.table_alias), self.sql)
+
+
+def _sql(source: Source, model: Any, fills_in: bool) -> str:
+    quote, claimed = connection.ops.quote_name, _claimed(model, fills_in)
+    selected = []
+    for field in model._meta.concrete_fields:
+        value = held = f"t.{quote(field.column)}"
+        if field.name == "own":
+            patch = "JSON_MERGE_PATCH" if connection.vendor == "mysql" else "JSON_PATCH"
+            value = (
+                f"COALESCE({patch}(COALESCE(t.own, '{{}}'), c.content), t.own)"
+                if fills_in
+                else "COALESCE(c.content, t.own)"
+            )
+        elif field.attname in claimed:
+            lacks = f"JSON_EXTRACT(c.content, '$.{field.attname}') IS NULL"
+            value = _either(field, lacks if claimed[field.attname] else "c.id IS NULL", held)
+        selected.append(f"{value} AS {quote(field.column)}")
+    return (
+        f"SELECT {', '.join(selected)} FROM {quote(model._meta.db_table)} t LEFT JOIN {Claim._meta.db_table} c "
+        f"ON c.model = '{model._meta.label_lower}' AND c.row_id = t.id AND c.source_id = {int(source.pk)}"
+    )
+
+
+def _claimed(model: Any, fills_in: bool) -> dict[str, bool]:
+    """The columns to read from a claim, each with whether the row's own value stands in where it has none.
+
+    That holds of what only places a row: its date, its well or vendor. An answer that is filled in keeps its units.
+    """
+    columns, subject = columns_of(model), subject_of(model)
+    time = subject.by_name[subject.time].attr if subject and subject.time else ""
+    return {
+        column: fills_in or column in (time, *columns.links) or bool(columns.defaults[column])
+        for column in columns.fields
+        if column not in (LAST_IMPORT, "name", *columns.key) and not (fills_in and column.endswith("_unit"))
+    }
+
+
+def _either(field: Any, is_held: str, held: str) -> str:
+    reader = next((reader for kind, reader in _READERS.items() if isinstance(field, kind)), own.Number)
+    is_mysql = connection.vendor == "mysql"
+    claimed = getattr(reader, connection.vendor).format(own="c.content", path=f"'$.{field.attname}'")
+    if reader is own.Number and not isinstance(field, models.FloatField):
+        exact = "DECIMAL(30, 6)" if isinstance(field, models.DecimalField) else "SIGNED"
+        claimed = f"CAST(JSON_VALUE(c.content, '$.{field.attname}') AS {exact})" if is_mysql else claimed
+    value = f"CASE WHEN {is_held} THEN {held} ELSE {claimed} END"
+    ignores_case = is_mysql and reader is own.Word and not isinstance(field, ExactCharField)
+    return f"CONVERT({value} USING utf8mb4)" if ignores_case else value

@@ -83,7 +83,8 @@ class Server(Process):
 
     def client(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        return httpx2.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+        # This is plain HTTP, and loading certificates would take longer than most requests.
+        return httpx2.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False, verify=False)
 
     def is_up(self):
         assert self.process.poll() is None, self.log

@@ -1,0 +1,3 @@
+from importing.feeds.models import Delivery, Feed, FeedRun
+
+__all__ = ["Delivery", "Feed", "FeedRun"]

@@ -7,10 +7,12 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Max, Model
+from django.utils import timezone
 
 from core import generations, schema
 from domains import models
 from domains.keys import name_key
+from domains.rollups import upkeep
 
 DAYS = 3 * 365  # of records, up to the day before the site is built
 # The usual site's counts.
@@ -38,6 +40,7 @@ def prepare(scale: int) -> None:
         with transaction.atomic():
             _Company(scale).fill()
             generations.bump(models.RECORDS)
+    upkeep.refresh()
 
 
 def last_day() -> date:
@@ -80,7 +83,7 @@ def _execute(sql: str) -> None:
 class _Company:
     def __init__(self, scale: int) -> None:
         self.scale, self.wells = scale, WELLS * scale
-        self.first_day = date.today() - timedelta(days=DAYS)
+        self.first_day = timezone.localdate() - timedelta(days=DAYS)
         self.source = models.Import.objects.create(kind="production", files=["benchmark"])
 
     def fill(self) -> None:

@@ -61,6 +61,7 @@ SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT
 INSTALLED_APPS = [
     "core",
     "domains",
+    "domains.rollups",
     "importing",
     "rag",
     "demo",

@@ -37,6 +37,7 @@ services:
 
   mysql:
     image: mysql:8.4
+    command: [--log-bin-trust-function-creators=1] # or only root may make the triggers that rollups need
     restart: unless-stopped
     environment:
       MYSQL_DATABASE: sumur

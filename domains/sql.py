@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import DateField, FloatField, Func, IntegerField
+from django.db.models import DateField, DateTimeField, FloatField, Func, IntegerField
 
 
 class _Portable(Func):
@@ -67,6 +67,18 @@ class MonthStart(_Portable):
     output_field = DateField()
     sqlite = "DATE({0}, 'start of month')"
     mysql = "DATE_SUB({0}, INTERVAL DAYOFMONTH({0}) - 1 DAY)"
+
+
+class HourStart(_Portable):
+    output_field = DateTimeField()
+    sqlite = "(SUBSTR({0}, 1, 13) || ':00:00')"
+    mysql = "TIMESTAMPADD(HOUR, HOUR({0}), DATE({0}))"
+
+
+class DayOfMonth(_Portable):
+    output_field = IntegerField()
+    sqlite = "CAST(SUBSTR({0}, 9, 2) AS INTEGER)"
+    mysql = "DAYOFMONTH({0})"
 
 
 class DaysInMonth(_Portable):

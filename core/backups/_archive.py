@@ -16,7 +16,8 @@ MANIFEST = "manifest.json"
 FILES = "files/"
 BATCH_ROWS = 1000
 # Sessions would let whoever reads a backup sign in, and stream events last only while an answer is written.
-LEFT_OUT = {"sessions", "django_eventstream"}
+# Rollups are made again as a restore ends.
+LEFT_OUT = {"sessions", "django_eventstream", "rollups"}
 
 
 class Table(BaseModel):

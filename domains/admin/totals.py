@@ -11,6 +11,7 @@ from domains.admin.columns import figure, is_measured, label, site_unit, worked_
 from domains.catalog import Agg, Field, Kind, Subject
 from domains.models import Target
 from domains.models.base import Grain
+from domains.rollups import reading as rollups
 from domains.sql import hours_between
 
 
@@ -34,7 +35,7 @@ def totals(subject: Subject, rows: QuerySet) -> list[Totals]:
             sums |= {f"{end.name}_{f.name}": end(f.unit_attr, filter=has_value) for end in (Min, Max)}
 
     apart = _kept_apart(subject, fields)
-    groups = list(rows.values(**apart).annotate(**sums).order_by(*apart)) if apart else [rows.aggregate(**sums)]
+    groups = rollups.grouped(rows, apart, sums)
     site = SiteSettings.current()
     lines = [Totals(_title(group, groups), _figures(subject, fields, group, site)) for group in groups]
     return [line for line in lines if line.figures]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.text import Truncator
 
@@ -16,10 +17,12 @@ from domains.journal.ledger import Ledger
 from domains.journal.rows import Action, Row, Step
 from domains.journal.settling import settle
 from domains.models import RECORDS, ChangeSet
+from domains.rollups import upkeep
 
 
 def take_turn() -> None:
     """First in a transaction that changes records. On MySQL this row's lock keeps other writers waiting."""
+    transaction.on_commit(upkeep.refresh, robust=True)
     if not Generation.objects.select_for_update().filter(name=RECORDS).first():
         generations.bump(RECORDS)
 

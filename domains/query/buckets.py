@@ -49,6 +49,17 @@ class Bucket:
             return Quotient(local - int(_ORIGIN.timestamp()), self.seconds)
         return Quotient(MonthNumber(day), _MONTHS[self.name])
 
+    def keeps_whole(self, kind: Kind, first: datetime, last: datetime) -> str:
+        """What it never splits between these times: a "month" of dates, an "hour" of UTC, or nothing."""
+        if kind == Kind.DATE:
+            return "" if self.seconds else "month"
+        if self._fits_an_hour:
+            seconds = [_odd_seconds()]
+        else:
+            changes = _clock_changes(first, last)
+            seconds = [int(change.timestamp()) for change in changes] + list(map(_offset_at, (first, *changes)))
+        return "" if any(each % HOUR for each in (self.seconds or 0, *seconds)) else "hour"
+
     def number_at(self, moment: datetime) -> int:
         local = moment.astimezone(UTC) + timedelta(seconds=_odd_seconds() if self._fits_an_hour else _offset_at(moment))
         if self.seconds:
@@ -89,13 +100,20 @@ def _offset_at(moment: datetime) -> int:
 
 def _offset(path: str, first: datetime, last: datetime) -> Any:
     """The site's offset from UTC, with a case for each change of the clocks between these times."""
-    cases, moment, week = [], first.astimezone(UTC).replace(microsecond=0), timedelta(days=7)
+    changes = _clock_changes(first, last)
+    *earlier, latest = map(_offset_at, (first, *changes))
+    cases = [When(**{f"{path}__lt": change}, then=offset) for change, offset in zip(changes, earlier, strict=True)]
+    return Case(*cases, default=latest, output_field=IntegerField()) if cases else latest
+
+
+def _clock_changes(first: datetime, last: datetime) -> list[datetime]:
+    changes, moment, week = [], first.astimezone(UTC).replace(microsecond=0), timedelta(days=7)
     while moment < last:
         before, after = moment, moment + week
         if _offset_at(before) != _offset_at(after):
             while (gap := int((after - before).total_seconds())) > 1:
                 middle = before + timedelta(seconds=gap // 2)
                 before, after = (middle, after) if _offset_at(middle) == _offset_at(before) else (before, middle)
-            cases.append(When(**{f"{path}__lt": after}, then=_offset_at(before)))
+            changes.append(after)
         moment = after
-    return Case(*cases, default=_offset_at(moment), output_field=IntegerField()) if cases else _offset_at(moment)
+    return changes

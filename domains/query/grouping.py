@@ -17,6 +17,7 @@ from domains.query.selection import Selection, as_time, iso
 from domains.query.showing import Shown, column_type, has_own_units, unit_field
 from domains.query.spec import Period, bucket_seconds, is_bucket
 from domains.query.table import Column
+from domains.rollups import reading as rollups
 
 MAX_GROUPS = 200_000
 MAX_SECOND_PASSES = 10_000  # a median, deviation or latest value takes one more query for each group
@@ -156,16 +157,19 @@ class Grouping:
         if selection.subject.is_periodic:
             parts["last_month"] = Max("date", filter=grains.MONTHLY)
         dated = self.scope.present(time) if self.query.bucket else Q()
-        rows = selection.rows.filter(dated)
-        if not self.keys:
-            return [rows.aggregate(**parts)]
-        grouped = rows.values(**{f"key_{name}": key for name, key in self.keys.items()}).annotate(**parts)
-        groups = list(grouped[: MAX_GROUPS + 1])
+        keys = {f"key_{name}": key for name, key in self.keys.items()}
+        groups = rollups.grouped(selection.rows.filter(dated), keys, parts, self._kept_whole(), MAX_GROUPS + 1)
         slow = any(figure.agg in (Agg.STDDEV, Agg.MEDIAN, Agg.LATEST) for figure in self.figures.values())
         if len(groups) > (most := MAX_SECOND_PASSES if slow else MAX_GROUPS):
             raise Refusal(self.scope.say("too_many_groups", n=most))
         self._name(groups)
         return groups if groups or self.query.group_by else [{"matched": 0}]
+
+    def _kept_whole(self) -> dict[str, str]:
+        if not (name := self.query.bucket):
+            return {}
+        kind = self.selection.subject.by_name[self.selection.time].kind
+        return {f"key_{name}": Bucket(name).keeps_whole(kind, *self._extent())}
 
     def _name(self, groups: list[Group]) -> None:
         """Groups are keyed by row ids, which spares the database a join for each record."""

@@ -28,19 +28,27 @@ _UNFINISHED = [Job.State.QUEUED, Job.State.RUNNING]
 Handler = Callable[[Job], Any]
 HANDLERS: dict[str, Handler] = {}
 SCHEDULE: dict[str, timedelta] = {}
+CONDITIONS: dict[str, Callable[[], bool]] = {}
 
 
 class PermanentFailure(Exception):
     """Trying again cannot help. The message is shown to staff."""
 
 
-def handler(kind: str, every: timedelta | None = None) -> Callable[[Handler], Handler]:
-    """Register the function that does this kind of job, on a schedule if `every` is given."""
+def handler(
+    kind: str, every: timedelta | None = None, only_if: Callable[[], bool] | None = None
+) -> Callable[[Handler], Handler]:
+    """Register the function that does this kind of job, on a schedule if `every` is given.
+
+    `only_if` tells whether there is work, so that a frequent job writes no rows while there is none.
+    """
 
     def register(function: Handler) -> Handler:
         HANDLERS[kind] = function
         if every:
             SCHEDULE[kind] = every
+        if only_if:
+            CONDITIONS[kind] = only_if
         return function
 
     return register
@@ -114,6 +122,8 @@ def sweep() -> None:
         message = "The process doing this job stopped before it finished."
         abandoned.update(state=Job.State.FAILED, finished_at=now, message=message)
     for kind, interval in SCHEDULE.items():
+        if kind in CONDITIONS and not CONDITIONS[kind]():
+            continue
         if not Job.objects.filter(Q(created_at__gt=now - interval) | Q(state__in=_UNFINISHED), kind=kind).exists():
             Job.objects.filter(kind=kind, state=Job.State.DONE).delete()
             Job.objects.create(kind=kind)

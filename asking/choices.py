@@ -4,10 +4,10 @@ from asking import site
 from asking.grammar.reading import HARMLESS
 from asking.memory import Pending
 from asking.tagging import Tagged
-from asking.tagging.directory import directory, domain_of
+from asking.tagging.directory import Directory
+from asking.tagging.entries import domain_of
 from core.models import User
 from domains.catalog import SUBJECTS, Kind
-from domains.keys import loose_key
 
 _ORDINALS = {
     "1": 0,
@@ -27,7 +27,7 @@ _YES = {"yes", "yeah", "yep", "ya", "iya", "betul", "benar"}
 
 def may_be_offered(choice: str, user: User) -> bool | None:
     """Whether the user may read a subject that holds this name or category. None if no record holds it any longer."""
-    entries = directory.get().by_key.get(loose_key(choice), [])
+    entries = Directory(user).by_key(choice)
     domains = {entry.domain for entry in entries if entry.value == choice} or {entry.domain for entry in entries}
     if not domains:
         return None

@@ -4,7 +4,8 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
 from asking import site
-from asking.tagging.directory import directory, domain_of, listed_fields
+from asking.tagging.directory import Directory
+from asking.tagging.entries import domain_of, listed_fields
 from asking.tagging.words import lexicon
 from asking.tokens import chunks, clean, tokenize
 from core.models import User
@@ -17,11 +18,11 @@ MAX_NAMES = 10
 
 def _known_to(user: User, *kinds: Kind) -> dict[str, Entity | None]:
     """Each name with what it names. A well's comes first, as an asset may be called after it."""
-    known, found = directory.get(), dict[str, Entity | None]()
+    known, found = Directory(user), dict[str, Entity | None]()
     subjects = site.readable(user).values()
     domains = dict.fromkeys(domain_of(s, f) for s in subjects for f in listed_fields(s) if f.kind in kinds)
     for domain in sorted(domains, key=lambda domain: known.entities[domain] != Entity.WELL):
-        for value in known.values[domain]:
+        for value in known.values(domain):
             found.setdefault(value, known.entities[domain])
     return found
 
@@ -30,9 +31,9 @@ def _of_own_tables(user: User) -> dict[str, Entity | None]:
     """What own tables are called, and the rows and parties that they name."""
     tables = [subject for subject in site.readable(user).values() if subject.is_own]
     domains = [domain_of(t, f) for t in tables for f in listed_fields(t) if f.role in (Role.FULL_NAME, Role.PARTY)]
-    known = directory.get().values
+    known = Directory(user)
     labels = [table.label(lang) for table in tables for lang in ("en", "id")]
-    return dict.fromkeys([*labels, *(value for domain in domains for value in known[domain])])
+    return dict.fromkeys([*labels, *(value for domain in domains for value in known.values(domain))])
 
 
 def complete_name(prefix: str, user: User) -> list[str]:

@@ -2,17 +2,23 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import reduce
+from operator import or_
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
-from core.access import can, operator, visible
+from core.access import can, visible, within_limits
 from core.caller import Caller
+from core.limits import Limits, limits_of
 from core.models import SiteSettings, User
 from core.refusals import NotRecorded, Refusal
 from domains.catalog import SUBJECTS, Entity, Field, Subject
+from domains.limits import known_names, known_values
 from domains.linking import Links, links
+from domains.listings import Listings
+from domains.listings import listings as all_listings
 from domains.meanings import Meanings
 from domains.models import ExchangeRate
 from domains.models.base import Grain
@@ -120,16 +126,41 @@ def may_know(user: User, entity: Entity) -> bool:
 
 def linked(user: User, wanted: Entity, given: Entity, names: Iterable[str]) -> list[str]:
     """What these hold, or what they are part of: a field's locations, a tag's well."""
-    return links.get().linked(wanted, given, names) if may_know(user, wanted) else []
+    if not (may_know(user, wanted) and may_know(user, given)):
+        return []
+    return only_known(user, wanted, links.get().linked(wanted, given, only_known(user, given, list(names))))
+
+
+def limits(user: User) -> Limits:
+    """False unless the user is held to some oil and gas fields, or has columns hidden."""
+    return limits_of(user)
+
+
+def only_known(user: User, entity: Entity, names: list[str]) -> list[str]:
+    known = known_names(user, entity)
+    return names if known is None else [name for name in names if name in known]
+
+
+def known_in(user: User, fields: list[tuple[Subject, Field]]) -> frozenset[str] | None:
+    """What the user's limits leave of the one column that these fields read. None where they hold nothing back."""
+    each = [known_values(user, subject, field.name) for subject, field in fields if may_read(user, subject)]
+    if not each and limits_of(user):  # a well may be named for its locations' sake
+        return known_names(user, entity) if (entity := fields[0][1].entity) else frozenset()
+    known = [values for values in each if values is not None]
+    return reduce(or_, set(known)) if known and len(known) == len(each) else None
+
+
+def distinct_rows(user: User, subject: Subject, *columns: str) -> list[tuple[Any, ...]]:
+    return list(within_limits(user, "view", subject.model).order_by().values_list(*columns).distinct())
 
 
 def links_for_the_directory() -> Links:
     return links.get()
 
 
-def for_the_directory(model: type[Model]) -> QuerySet[Any]:
-    """Every row, for the one index of names that all users share. Tagging gives each only what they may read."""
-    return visible(operator(), model)
+def listings() -> Listings:
+    """Of every row, for the one index of names that all users share. A `Directory` gives each what they may know."""
+    return all_listings.get()
 
 
 def meanings(scale: str) -> Meanings:

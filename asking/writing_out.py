@@ -8,11 +8,10 @@ from typing import NamedTuple
 from asking.memory import Memory
 from asking.tagging import Tagged
 from asking.tagging.dates import calendar_unit
-from asking.tagging.directory import EXACT, PART
+from asking.tagging.entries import EXACT, PART
 from asking.tagging.mentions import words_for
 from asking.tagging.tags import Tag
 from asking.tokens import chunks
-from domains.keys import loose_key
 
 _PARTS = re.compile(r"[^\W\d_]+|\d+")
 _LONGEST_GAP = 7  # tokens between a month and its year
@@ -76,9 +75,8 @@ def _siblings(tagged: Tagged, name: str, tail: str) -> list[str]:
     kept, old = parts[: -len(new)], parts[-len(new) :]
     if not kept or [(len(part), part.isdecimal()) for part in old] != [(len(part), part.isdecimal()) for part in new]:
         return []
-    by_key = tagged.known.by_key
-    domains = {entry.domain for entry in by_key.get(loose_key(name), ()) if entry.domain in tagged.known.of_names}
-    entries = by_key.get(loose_key("-".join([*kept, *new])), ())
+    domains = {entry.domain for entry in tagged.known.by_key(name) if entry.domain in tagged.known.of_names}
+    entries = tagged.known.by_key("-".join([*kept, *new]))
     return [each.value for each in entries if each.domain in domains and each.closeness == EXACT and each.value != name]
 
 

@@ -16,6 +16,7 @@ from demo.basics import FIRST_DAY, fixture
 from demo.operations import Operations
 from domains.catalog import SUBJECTS
 from domains.keys import name_key
+from domains.linking import update_links
 from domains.models import (
     Asset,
     ChangeSet,
@@ -75,6 +76,7 @@ def load_records(until: date) -> dict[str, int]:
     site.is_demo = True
     site.save()
     generations.bump(RECORDS)
+    update_links()
     return counts
 
 

@@ -9,6 +9,7 @@ UNIVERSAL_UWI = 9  # characters. A shorter id is one system's own, and the next 
 
 _RUNS = re.compile(r"\d+|[^\W\d_]+")
 _ID_PARTS = re.compile(r"\d+|[^\W\d_]+|[^\s_./\u2010-\u2015-]")
+_NOT_IN_A_ROUGH_KEY = re.compile(r"[\W_0]+")
 _COUNTRY_PREFIX = re.compile(r"^no[\s_]+(?=\d+/\d)")
 
 
@@ -29,6 +30,12 @@ def id_key(text: str) -> str:
 def loose_key(text: str) -> str:
     """A name's key without leading zeros, since E5 is how people say E05."""
     return re.sub(r"(?<!\d)0+(?=\d)", "", name_key(text))
+
+
+def rough_key(text: str) -> str:
+    """Quick to make, and the same for any two texts that have one loose key. Others may share it too."""
+    kept = _NOT_IN_A_ROUGH_KEY.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return kept[2:] if kept.startswith("no") and kept[2:3].isdigit() else kept
 
 
 def uwi_key(text: str) -> str:

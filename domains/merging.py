@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from core import generations
 from core.access import Person, can
 from core.refusals import Forbidden, Refusal
 from domains.journal import sql
@@ -17,7 +18,7 @@ from domains.journal.recording import Recording
 from domains.journal.rows import Action, Step
 from domains.journal.settling import Clash, absorb, settle
 from domains.keys import is_same_uwi, uwi_key
-from domains.models import ChangeSet, Claim, Named, Signal, Well
+from domains.models import RECORDS, ChangeSet, Claim, Named, Signal, Well
 from domains.own.tables import referrers, title_for
 
 
@@ -52,6 +53,7 @@ def merge(kept: Named, duplicates: Sequence[Named], user: Person) -> ChangeSet:
     with recording.watching(lambda: aliases.filter(key__in=[row.key for row in duplicates])):
         for duplicate in duplicates:
             aliases.create(name=duplicate.name, target=kept)
+    generations.bump(RECORDS)
     kept.refresh_from_db()
     return change
 

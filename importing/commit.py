@@ -5,6 +5,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from domains.journal.announcing import announce_import
 from domains.journal.recording import take_turn
 from domains.models import Import, Source
 from importing.destinations import Destination
@@ -41,6 +42,7 @@ def commit(
             report.count_unchanged()
             source.report = report.model_dump() | {"import_id": source.pk}
             source.save(update_fields=["report"])
+            announce_import(source)
     except IntegrityError:
         raise ImportRefused(changed) from None
     report.import_id = source.pk

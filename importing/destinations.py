@@ -13,11 +13,10 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from core import generations
 from domains.catalog import Kind
 from domains.journal import scopes
 from domains.keys import name_key
-from domains.models import RECORDS, ChangeSet, Import, OwnTable, Source
+from domains.models import ChangeSet, Import, OwnTable, Source
 from domains.models.own import MAX_ROWS
 from domains.names import find_ids
 from domains.own.defining import are_unchanged
@@ -202,7 +201,6 @@ class TableDestination:
         return value.isoformat() if isinstance(value, date) else str(value)[:200]
 
     def commit(self, source: Import, report: Report) -> None:
-        generations.bump(RECORDS)  # first: on MySQL its row lock makes imports take turns
         self._check_columns()
         change = self._begin_change(source)
         # Where the preview matched nothing, the unique key guards against what has been stored since.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from asking.cues import Cue
 from asking.tagging import Tagged
-from asking.tagging.directory import PART
+from asking.tagging.entries import PART
 from asking.tagging.tags import Tag
 from asking.tagging.words import CLEAR, WEAK
 from domains.catalog import split_words

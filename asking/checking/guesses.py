@@ -8,7 +8,7 @@ from asking.checking.faults import Fault, fault
 from asking.checking.outline import Condition, used_by
 from asking.checking.question import tokens_of
 from asking.checking.senses import holds
-from asking.tagging.directory import EXACT, SHORT
+from asking.tagging.entries import EXACT, SHORT
 from asking.tagging.tags import Tag
 from asking.tagging.words import stem
 from asking.tokens import singular

@@ -14,7 +14,7 @@ from asking.grammar.lowering.queries import queries_for
 from asking.grammar.proposing import Grammar
 from asking.memory import Memory
 from asking.tagging import tag
-from asking.tagging.directory import directory
+from asking.tagging.directory import Directory
 from core.caller import Caller
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Purpose, Subject
@@ -53,7 +53,7 @@ def from_route(route: Route, tool: str, caller: Caller) -> Route:
     with suppress(*_FAILURES):
         if frame.about is source.about:
             return _route(tool, frame.but(filters=source.filters, periods=source.periods), caller)
-        frame = borrow(frame, source, directory.get(), caller)
+        frame = borrow(frame, source, Directory(caller.user), caller)
         takes_a_period = not is_a_query(tool) or (frame.about.time and not frame.about.lists)
         if takes_a_period and not frame.periods:  # a well's overview has a period, though the list of wells has none
             frame.periods = [period.model_copy(update={"field": None}) for period in source.periods]

@@ -18,7 +18,7 @@ from asking.grammar.proposing import proposal_of
 from asking.memory import Memory
 from asking.proposals import Proposal
 from asking.tagging import Tagged
-from asking.tagging.directory import domain_of, stems
+from asking.tagging.entries import domain_of, stems
 from asking.tagging.words import STRONG
 from asking.tokens import say, singular
 from core.caller import Caller
@@ -319,7 +319,7 @@ def _categories(words: dict[str, str], subject: Subject, tagged: Tagged) -> list
     filters = []
     for name, word in words.items():
         domain = domain_of(subject, subject.by_name[name])
-        values = {entry.value for entry in tagged.known.by_words.entries.get(stems(word), ()) if entry.domain == domain}
+        values = {entry.value for entry in tagged.known.called(stems(word)) if entry.domain == domain}
         if not values:
             return None
         filters.append(Filter(field=name, values=[*sorted(values)]))

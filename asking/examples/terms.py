@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from asking.tagging import Tagged
-from asking.tagging.directory import PART
+from asking.tagging.entries import PART
 from asking.tagging.tags import PhraseBook, Tag
 from asking.tagging.words import stem
 from asking.tokens import Token, singular, tokenize

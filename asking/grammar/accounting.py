@@ -8,7 +8,7 @@ from asking import site
 from asking.grammar.binding.negation import take_negation
 from asking.grammar.frames import Unclear
 from asking.grammar.reading import HARMLESS, Reading, Span
-from asking.tagging.directory import domain_of, stems, synonyms
+from asking.tagging.entries import domain_of, stems, synonyms
 from asking.tagging.words import CLEAR
 from asking.tokens import chunks, grammar, say, without_plural
 from domains.catalog import Entity, Field, Kind, Role, register_of
@@ -109,7 +109,7 @@ def _in_text(reading: Reading, typed: str) -> Filter | None:
 def _categories(reading: Reading) -> list[tuple[Field, str]]:
     fields = [field for field in reading.subject.fields if field.role in (Role.KIND, Role.CAUSE)]
     pairs = [
-        (field, value) for field in fields for value in reading.tagged.known.values[domain_of(reading.subject, field)]
+        (field, value) for field in fields for value in reading.tagged.known.values(domain_of(reading.subject, field))
     ]
     return pairs if len(pairs) <= _MAX_VALUES_COMPARED else []
 
@@ -167,7 +167,7 @@ def _near_values(reading: Reading, field: Field, typed: str) -> tuple[str, ...]:
     """Those spelt most like it; or all, where they are few."""
     if not site.may_read(reading.caller.user, reading.subject):
         return ()
-    values = reading.tagged.known.values.get(domain_of(reading.subject, field), [])
+    values = reading.tagged.known.values(domain_of(reading.subject, field))
     near = process.extract(
         typed, values, scorer=fuzz.WRatio, processor=str.casefold, limit=MAX_CHOICES, score_cutoff=_NEAR_NAME
     )
@@ -189,7 +189,7 @@ def near_tag(reading: Reading) -> Unclear | None:
     tagged, signals = reading.tagged, register_of(Entity.TAG)
     name = signals.name_of(Entity.TAG)
     tags = (
-        tagged.known.values[domain_of(signals, signals.by_name[name])]
+        tagged.known.values(domain_of(signals, signals.by_name[name]))
         if site.may_read(reading.caller.user, signals)
         else []
     )

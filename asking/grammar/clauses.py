@@ -9,7 +9,7 @@ from asking.grammar.halves import asks_twice
 from asking.grammar.merits import merit
 from asking.grammar.reading import RANK_CUES, Reading
 from asking.tagging import Tagged
-from asking.tagging.directory import EXACT
+from asking.tagging.entries import EXACT
 from core.caller import Caller
 from domains.catalog import SUBJECTS, Entity, Purpose, register_of
 

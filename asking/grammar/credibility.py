@@ -1,7 +1,7 @@
 """Words that are stored values only in some company: "gas" in "gas wells", "A" in "asset A", "Hope" in "at Hope"."""
 
 from asking.tagging import Tagged
-from asking.tagging.directory import EXACT
+from asking.tagging.entries import EXACT
 from asking.tagging.tags import Tag
 from asking.tagging.words import WEAK, stem
 from asking.tokens import grammar

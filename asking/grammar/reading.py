@@ -10,7 +10,7 @@ from asking.grammar import weights
 from asking.grammar.credibility import is_credible
 from asking.grammar.frames import Frame, Unclear
 from asking.tagging import Tagged
-from asking.tagging.directory import PART
+from asking.tagging.entries import PART
 from asking.tagging.tags import Sense
 from asking.tagging.words import CLEAR
 from asking.tokens import grammar

@@ -6,7 +6,7 @@ from itertools import combinations
 from asking import site
 from asking.grammar.reading import RANK_CUES
 from asking.tagging import Tagged
-from asking.tagging.directory import PART, stems, synonyms
+from asking.tagging.entries import PART, stems, synonyms
 from asking.tagging.tags import Sense, Tag
 from asking.tagging.words import WEAK
 from asking.tokens import without_plural

@@ -1,11 +1,12 @@
 """The site's records, described for a model: each subject's recorded fields, with their units and stored values."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 
 from django.utils import timezone
 
 from asking import site
-from asking.tagging.directory import directory, domain_of, listed_fields
+from asking.tagging.directory import Directory
+from asking.tagging.entries import domain_of, listed_fields
 from core.caller import Caller
 from core.generations import Cached
 from domains.catalog import Agg, Entity, Field, Kind, Subject
@@ -16,7 +17,7 @@ from mcp_router.llm.summaries import as_json
 MOST_VALUES = 60  # of one field. Beyond them, the question's own are among its hints
 MOST_SUBJECTS = 40  # beyond them, only the own tables that the question hints at are described in full
 
-_described: Cached[dict[tuple[int | None, Subject], str]] = Cached(RECORDS, dict)  # by user
+_described: Cached[dict[Hashable, str]] = Cached(RECORDS, dict)
 
 
 def records_for(caller: Caller, hinted: Collection[str]) -> str:
@@ -24,7 +25,7 @@ def records_for(caller: Caller, hinted: Collection[str]) -> str:
     for subject in subjects:
         lines.append(f"### {subject.name}: {subject.words['about']}")
         if len(subjects) <= MOST_SUBJECTS or subject.name in hinted or not subject.is_own:
-            if (key := (caller.user.pk, subject)) not in described:
+            if (key := (caller.user.pk, site.limits(caller.user), subject)) not in described:
                 described[key] = _describe(subject, caller)
             lines.append(described[key])
     return "\n".join(lines)
@@ -63,7 +64,7 @@ def _held(subject: Subject, field: Field, caller: Caller) -> str:
     if field.entity == Entity.WELL and not subject.lists:  # which most subjects have
         return "a well"
     if field in listed_fields(subject):
-        values = sorted(directory.get().values[domain_of(subject, field)])
+        values = Directory(caller.user).values(domain_of(subject, field))
         return as_json(values[:MOST_VALUES]) + f" and {len(values) - MOST_VALUES} more" * (len(values) > MOST_VALUES)
     return f"the IDs of {field.refers_to}" if field.refers_to else field.kind
 

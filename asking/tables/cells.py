@@ -8,7 +8,7 @@ from asking import site
 from asking.tables.labels import Stretch, column_called
 from asking.tables.vocabulary import other_ways
 from asking.tagging import Tagged
-from asking.tagging.directory import EXACT, PART, SHORT, domain_of, listed_fields
+from asking.tagging.entries import EXACT, PART, SHORT, domain_of, listed_fields
 from asking.tagging.mentions import Match, is_plain
 from asking.tagging.tags import Tag
 from asking.tokens import chunks
@@ -76,7 +76,7 @@ def _by_initials(typed: str, tagged: Tagged, subject: Subject) -> dict[Field, Ma
     """As "UK" is of United Kingdom."""
     found: dict[Field, Match] = {}
     for field in listed_fields(subject) if len(typed) > 1 else ():
-        values = tagged.known.values.get(domain_of(subject, field), ())
+        values = tagged.known.values(domain_of(subject, field))
         meant = [value for value in values if "".join(word[0] for word in value.split()) == typed]
         found |= {field: Match(tuple(meant), SHORT)} if len(meant) == 1 else {}
     return found
@@ -92,7 +92,7 @@ def _said_otherwise(tagged: Tagged, subject: Subject, unexplained: set[int]) -> 
     said = {at: other_ways()[text] for at, text in typed.items() if text in other_ways()}
     slips = {(i, i + 1): tokens[i].text for i in unexplained if len(tokens[i].text) >= _SHORTEST_SLIP}
     for field in listed_fields(subject) if said or slips else ():
-        values = {value.casefold(): value for value in tagged.known.values.get(domain_of(subject, field), ())}
+        values = {value.casefold(): value for value in tagged.known.values(domain_of(subject, field))}
         for at, ways in said.items():
             yield from ((at, field, values[way]) for way in ways if way in values and (way[1:] or field in sexes))
         for at, word in slips.items() if field.kind == Kind.CATEGORY and field.role != Role.FULL_NAME else ():

@@ -9,7 +9,7 @@ from asking.tables.cells import cells_in
 from asking.tables.labels import Stretch, columns_in, is_a_word_for_a_key, rows_in
 from asking.tables.vocabulary import AKIN, ALIKE, SAME, WIDER, PieceKind, Scale, operators, word_class
 from asking.tagging import Tagged
-from asking.tagging.directory import PART
+from asking.tagging.entries import PART
 from asking.tagging.mentions import Match
 from asking.tagging.quantities import Amount
 from asking.tagging.tags import Sense

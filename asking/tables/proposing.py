@@ -21,7 +21,7 @@ from asking.tables.sheet import NotPlain, Sheet
 from asking.tables.unapplied import has_a_word_without_effect
 from asking.tables.vocabulary import ALIKE, WIDER, PieceKind, word_class
 from asking.tagging import Tagged
-from asking.tagging.directory import PART
+from asking.tagging.entries import PART
 from asking.tagging.words import CLEAR
 from asking.tokens import say
 from core.caller import Caller

@@ -9,7 +9,7 @@ from asking.tables.labels import column_called
 from asking.tables.pieces import Piece
 from asking.tables.sheet import NotPlain, Sheet
 from asking.tables.vocabulary import word_class
-from asking.tagging.directory import EXACT, PART, domain_of
+from asking.tagging.entries import EXACT, PART, domain_of
 from asking.tagging.linked import note_on
 from asking.tagging.mentions import Match
 from asking.tokens import say
@@ -222,7 +222,7 @@ def on_blanks(sheet: Sheet) -> list[Condition]:
 
 def _in_its_own_words(sheet: Sheet, column: Field, is_missing: bool) -> Filter | None:
     """A row whose cell says F or None does not have the thing, though the cell is not blank."""
-    held = sheet.tagged.known.values.get(domain_of(sheet.subject, column), ()) if column.kind == Kind.CATEGORY else ()
+    held = sheet.tagged.known.values(domain_of(sheet.subject, column)) if column.kind == Kind.CATEGORY else ()
     words = {value.casefold() for value in held}
     if words == {"t", "f"}:
         return Filter(field=column.name, values=["F" if is_missing else "T"])

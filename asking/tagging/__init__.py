@@ -7,7 +7,7 @@ from functools import cache
 
 from asking import site
 from asking.language import detect
-from asking.tagging.directory import Directory, directory
+from asking.tagging.directory import Directory
 from asking.tagging.items import item_tags
 from asking.tagging.names import around_names, name_tags
 from asking.tagging.periods import period_tags
@@ -38,7 +38,7 @@ class Tagged:
 def tag(
     question: str, caller: Caller, lang: Lang | None = None, default_lang: Lang = "en", day: date | None = None
 ) -> Tagged:
-    known = directory.get()
+    known = Directory(caller.user)
     text = _with_glossary(clean(question), known.glossary)
     text = _in_a_currency().sub(r"\1 kalau ", text)
     tokens = tokenize(text)

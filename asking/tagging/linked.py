@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from asking.tagging.directory import EXACT, PART, SHORT, Directory, domain_of
+from asking.tagging.directory import Directory
+from asking.tagging.entries import EXACT, PART, SHORT, domain_of
 from asking.tagging.mentions import Match, Mention, is_also_a_word, words_for
 from asking.tagging.tags import Sense, Tag
 from asking.tagging.words import lexicon
@@ -58,9 +59,9 @@ def linked_tags(
 def carried(entity: Entity, names: list[str], subject: Subject, known: Directory) -> tuple[str, tuple[str, ...]] | None:
     """For a follow-up: the field and the values that stand for the last question's names, where that is no guess."""
     if entity == Entity.TAG and (asset := subject.field_for(Entity.ASSET)):
-        field, values = asset, known.links.linked(Entity.ASSET, entity, names)
+        field, values = asset, known.linked(Entity.ASSET, entity, names)
     elif (held := field_linked_to(entity, subject)) and held.entity and not subject.field_for(Entity.AREA):
-        field, values = held, known.links.linked(held.entity, entity, names)
+        field, values = held, known.linked(held.entity, entity, names)
     else:
         return None
     return (field.name, tuple(values)) if values else None
@@ -83,17 +84,17 @@ def _match(mention: Mention, subject: Subject, field: Field, known: Directory) -
     entity, names = mention.entity, mention.values
     assert entity and field.entity
     is_unclear = len(names) > 1 and not mention.is_range
-    values = tuple(known.links.linked(field.entity, entity, names))
+    values = tuple(known.linked(field.entity, entity, names))
     match = Match(values, min(mention.closeness, SHORT), means_all=not is_unclear, through=entity)
     if entity == Entity.WELL:
         # Written with its underscore, WELL_D01 is the well and not the location "Well D01".
         closeness = EXACT + 1 if "_" in mention.typed else SHORT
-        is_safe = values or not _resembles_another(names, known.values[domain_of(subject, field)])
+        is_safe = values or not _resembles_another(names, known.values(domain_of(subject, field)))
         return field, replace(match, closeness=closeness, wells=names if is_safe else ())
     if subject.shape == Shape.SAMPLED:
         return field, match
     if (area := subject.field_for(Entity.AREA)) and (entity == Entity.FIELD or not values) and len(names) == 1:
-        areas = _areas_of(entity, names[0], known.values[domain_of(subject, area)], known)
+        areas = _areas_of(entity, names[0], known.values(domain_of(subject, area)), known)
         if areas:
             return _in_areas(match, (entity, names[0]), areas, subject, known)
     if subject.is_own and field.entity == Entity.ASSET and not values and len(names) == 1:
@@ -107,34 +108,34 @@ def _assets_in_the_area(entity: Entity, name: str, known: Directory) -> tuple[st
     found: set[str] = set()
     for subject in SUBJECTS.declared.values():
         if (area := subject.field_for(Entity.AREA)) and subject.field_for(Entity.ASSET):
-            areas = set(_areas_of(entity, name, known.values[domain_of(subject, area)], known))
+            areas = set(_areas_of(entity, name, known.values(domain_of(subject, area)), known))
             found.update(asset for asset, its in known.areas_by_asset(subject).items() if its <= areas)
     return tuple(sorted(found))
 
 
 def _resembles_another(wells: tuple[str, ...], names: list[str]) -> bool:
     """With nothing linked, a well is looked for by its name. That must find nothing, not F-11 for F-1."""
-    return any(short_name(well).casefold() in name.casefold() for well in wells for name in names)
+    written = "\n".join(names).casefold()
+    return any(short_name(well).casefold() in written for well in wells)
 
 
 def _areas_of(entity: Entity, name: str, recorded: list[str], known: Directory) -> list[str]:
     """The recorded areas that are this field's and no other's, or this site's and no other's."""
-    links = known.links
     if entity == Entity.FIELD:
-        keys = {name_key(area) for area in links.areas_of(name) if links.fields_in(area) == [name]}
-        is_whole = len(keys) == len(links.areas_of(name))
-        return [area for area in recorded if is_whole and name_key(area) in keys]
-    if entity != Entity.LOCATION or not _is_a_site(name, known):
+        keys = set(map(name_key, known.areas_only_of(name)))
+        return [area for area in recorded if name_key(area) in keys]
+    if entity != Entity.LOCATION or not _sites([name], known):
         return []
-    if fields := links.linked(Entity.FIELD, entity, [name]):
-        sites = [each for each in links.linked(entity, Entity.FIELD, fields) if _is_a_site(each, known)]
+    if fields := known.linked(Entity.FIELD, entity, [name]):
+        sites = _sites(known.linked(entity, Entity.FIELD, fields), known)
         return _areas_of(Entity.FIELD, fields[0], recorded, known) if sites == [name] and len(fields) == 1 else []
     return [area for area in recorded if naming(area, [name]) and naming(area, known.names(entity)) == [name]]
 
 
-def _is_a_site(location: str, known: Directory) -> bool:
-    """A station or a platform, rather than a well's pad or a rig."""
-    return not any(kind in (Entity.WELL, Entity.RIG) for kind, _ in known.links.places_of(Entity.LOCATION, location))
+def _sites(locations: list[str], known: Directory) -> list[str]:
+    """The stations and platforms, rather than wells' pads and rigs."""
+    places = known.places_by_name(Entity.LOCATION, locations)
+    return [name for name in locations if not any(kind in (Entity.WELL, Entity.RIG) for kind, _ in places[name])]
 
 
 def _in_areas(
@@ -145,11 +146,12 @@ def _in_areas(
     assert area and asset
     recorded = known.areas_by_asset(subject)
     inside = {name for name, its in recorded.items() if not its.isdisjoint(areas)}
-    own = {place, *known.links.places_of(*place)}
+    own = {place, *known.places_by_name(place[0], [place[1]])[place[1]]}
+    places = known.places_by_name(Entity.ASSET, inside)
+    sites = set(_sites(list({name for its in places.values() for kind, name in its if kind == place[0]}), known))
 
     def is_elsewhere(name: str) -> bool:
-        others = known.links.places_of(Entity.ASSET, name) - own
-        return any(kind == Entity.FIELD or (kind == place[0] and _is_a_site(other, known)) for kind, other in others)
+        return any(kind == Entity.FIELD or (kind == place[0] and other in sites) for kind, other in places[name] - own)
 
     elsewhere = set(filter(is_elsewhere, inside))
     outside = {name for name in match.values if not recorded.get(name, set()) <= set(areas)}

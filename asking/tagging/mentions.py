@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
-from asking.tagging.directory import EXACT, PART, Directory, Domain, Entry
+from asking.tagging.directory import Directory
+from asking.tagging.entries import EXACT, PART, Entry
 from asking.tagging.words import lexicon, stem
 from asking.tokens import Token, chunks, grammar, vocabulary
 from domains.catalog import Entity, split_words
-from domains.keys import loose_key, name_key
+from domains.keys import name_key
+from domains.listings import Domain
 
 _LONGEST_NAME = 10  # in written words
 _LONGEST_RANGE_WORD = 3  # tokens: s/d
@@ -65,7 +67,7 @@ def _by_key(text: str, tokens: list[Token], known: Directory) -> Iterator[tuple[
     for n, (start, _) in enumerate(words):
         for _, end in words[n : n + _LONGEST_NAME]:
             typed = text[tokens[start].start : tokens[end - 1].end]
-            for entry in known.by_key.get(loose_key(typed), ()):
+            for entry in known.by_key(typed):
                 is_parted = any(mark in typed and mark not in entry.value for mark in ",?;")
                 is_a_well = known.entities[entry.domain] == Entity.WELL
                 if not is_parted and (" " not in typed or is_a_well or _spaced_alike(typed, entry.value)):
@@ -76,7 +78,7 @@ def _by_words(tokens: list[Token], known: Directory) -> Iterator[tuple[int, int,
     words = _written_words(tokens)
     starts, ends = {start for start, _ in words}, {end for _, end in words}
     places = [i for i, token in enumerate(tokens) if not token.is_mark or token.text in ",?;:"]
-    for first, last, entry in known.by_words.find([tokens[i] for i in places], [stem(tokens[i].text) for i in places]):
+    for first, last, entry in known.by_words([tokens[i] for i in places], [stem(tokens[i].text) for i in places]):
         start, end = places[first], places[last - 1] + 1
         runs_into_a_number = any(token.is_number and token.glued for token in tokens[end : end + 2])
         ends_well = end in ends or (tokens[end - 1].is_word and not runs_into_a_number)
@@ -116,7 +118,7 @@ def _ranges(text: str, tokens: list[Token], mentions: list[Mention], known: Dire
         if _is_a_last_number(tokens, at, numbered[2]):
             lasts.append((at + 1, f"{numbered[1]}{tokens[at].text}{numbered[3]}"))
         for end, last in lasts:
-            if values := _between(numbered, last, known.values[first.domain]):
+            if values := _between(numbered, last, known.values(first.domain)):
                 typed = text[tokens[first.start].start : tokens[end - 1].end]
                 yield replace(first, end=end, typed=typed, values=values, closeness=EXACT, is_range=True)
 

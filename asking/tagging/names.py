@@ -9,7 +9,8 @@ from django.db.models import Q
 
 from asking import site
 from asking.tagging import sensors
-from asking.tagging.directory import EXACT, PART, SHORT, Directory, Domain, domain_of, listed_fields
+from asking.tagging.directory import Directory
+from asking.tagging.entries import EXACT, PART, SHORT
 from asking.tagging.linked import field_linked_to, linked_tags, with_labels
 from asking.tagging.mentions import Match, Mention, is_also_a_word, mentions_in
 from asking.tagging.tags import Sense, Tag
@@ -18,6 +19,7 @@ from asking.tokens import Token, chunks, grammar
 from core.models import User
 from domains.catalog import SUBJECTS, Entity, Field, Kind, Purpose, Subject
 from domains.keys import name_key
+from domains.listings import Domain
 from domains.models import Well
 from domains.names import short_name
 from domains.query import Filter
@@ -33,18 +35,13 @@ Finder = Callable[[list[Token]], list[Tag]]
 
 def name_tags(text: str, tokens: list[Token], known: Directory, user: User) -> list[Tag]:
     readable = list(site.readable(user).values())
-    fields: dict[Domain, list[tuple[Subject, Field]]] = defaultdict(list)
-    for subject in readable:
-        for field in listed_fields(subject):
-            fields[domain_of(subject, field)].append((subject, field))
-
     mentions, may_name_wells = mentions_in(text, tokens, known), site.may_know(user, Entity.WELL)
     mentions = [mention for mention in mentions if not _is_a_wells_product(mention, mentions, tokens)]
     named = {(m.start, m.end) for m in mentions if m.domain in known.of_names and m.closeness > PART}
     found = list(_record_numbers(text, tokens, readable, user, named))
     for mention in mentions:
         is_a_place = _is_a_well_or_field(mention, mentions, tokens)
-        for subject, field in fields[mention.domain]:
+        for subject, field in (pair for pair in known.fields[mention.domain] if pair[0] in readable):
             is_a_word = is_also_a_word(mention, tokens, field.kind == Kind.NAME, bool(field.scale))
             match = Match(mention.values, mention.closeness, is_a_word, means_all=mention.is_range)
             weight = FAINT if is_a_place and field.entity else _weight(subject, field, mention.closeness)
@@ -118,7 +115,7 @@ def _is_written_as_stored(tag: Tag, text: str, tokens: list[Token]) -> bool:
 def standing_for(wells: tuple[str, ...], subject: Subject, known: Directory) -> tuple[str, tuple[str, ...]] | None:
     """The field in which a subject has these wells, with the wells or with what is linked to them."""
     field = subject.field_for(Entity.WELL) or field_linked_to(Entity.WELL, subject)
-    return (field.name, tuple(known.links.linked(field.entity, Entity.WELL, wells))) if field and field.entity else None
+    return (field.name, tuple(known.linked(field.entity, Entity.WELL, wells))) if field and field.entity else None
 
 
 def filter_for(field: str, values: tuple[str, ...], wells: tuple[str, ...]) -> Filter:

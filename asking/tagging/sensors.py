@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 
-from asking.tagging.directory import SHORT, Directory, Sensor, stems, synonyms
+from asking.tagging.directory import Directory, Sensor
+from asking.tagging.entries import SHORT, stems, synonyms
 from asking.tagging.mentions import Match, is_plain, words_for
 from asking.tagging.tags import Tag
 from asking.tagging.words import CLEAR, lexicon

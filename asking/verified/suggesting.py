@@ -6,7 +6,7 @@ from itertools import islice
 
 from asking.choices import may_be_offered
 from asking.tagging import Tagged, tag
-from asking.tagging.directory import PART
+from asking.tagging.entries import PART
 from asking.tagging.mentions import mentions_in
 from asking.tokens import tokenize, vocabulary
 from asking.verified.matching import Question, approved, is_open_to

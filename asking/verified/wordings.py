@@ -12,7 +12,7 @@ from asking.chosen.parameters import Json, Selection, ends_of, nodes_in, periods
 from asking.chosen.plans import Chosen, period_of, period_tags, with_baselines
 from asking.grammar.binding.times import completed
 from asking.tagging import Tagged, tag
-from asking.tagging.directory import PART
+from asking.tagging.entries import PART
 from asking.tagging.tags import Tag
 from asking.tokens import Token, tokenize, vocabulary
 from core.caller import Caller

@@ -13,7 +13,8 @@ from asking.chosen.parameters import is_a_query, label_of, subjects_read
 from asking.chosen.plans import Chosen
 from asking.examples.library import examples
 from asking.examples.terms import PERIOD, SLOT
-from asking.tagging.directory import directory, domain_of, listed_fields
+from asking.tagging.directory import Directory
+from asking.tagging.entries import domain_of, listed_fields
 from chat.editing.forms import offered_tools
 from chat.editing.values import offered_values
 from chat.pages.links import explore_url
@@ -73,7 +74,7 @@ def entry_for(tool: str, caller: Caller) -> Entry:
         meaning_lang=lang if lang in own else "en",
         url=_url(starting.bare(tool)),
         question=_filled(own.get("ask", {}).get(lang) or _question(tool, subject, lang), caller),
-        columns=_columns(subject, lang) if subject else [],
+        columns=_columns(subject, Directory(caller.user), lang) if subject else [],
     )
 
 
@@ -103,13 +104,13 @@ def _filled(question: str, caller: Caller) -> str:
     return SLOT.sub(filling, question)
 
 
-def _columns(subject: Subject, lang: Lang) -> list[Column]:
+def _columns(subject: Subject, known: Directory, lang: Lang) -> list[Column]:
     declared: list[Field | Ratio] = [*subject.fields, *subject.ratios]
-    return [_column(subject, each, lang) for each in declared]
+    return [_column(subject, each, known, lang) for each in declared]
 
 
-def _column(subject: Subject, column: Field | Ratio, lang: Lang) -> Column:
-    label, meaning = subject.label(lang, column.name), _meaning(subject, column, lang)
+def _column(subject: Subject, column: Field | Ratio, known: Directory, lang: Lang) -> Column:
+    label, meaning = subject.label(lang, column.name), _meaning(subject, column, known, lang)
     with suppress(ValidationError):
         query = Query.model_validate({"subject": subject.name} | _example(subject, column))
         return Column(label, meaning, understood(query, lang), _url(route_for(query)))
@@ -130,7 +131,7 @@ def _example(subject: Subject, column: Field | Ratio) -> dict[str, Any]:
     return {"measures": usual, "group_by": [name]}
 
 
-def _meaning(subject: Subject, column: Field | Ratio, lang: Lang) -> str:
+def _meaning(subject: Subject, column: Field | Ratio, known: Directory, lang: Lang) -> str:
     """A rule is put in words in guide.toml. All else is told from its declaration."""
     key = f"{subject.name}.{column.name}"
     written = [say(lang, key)] if key in say.entries else []
@@ -144,7 +145,7 @@ def _meaning(subject: Subject, column: Field | Ratio, lang: Lang) -> str:
     if column.needs and not written:
         sources = dict.fromkeys(subject.label(lang, name) for need in column.needs for name in need.split("|"))
         parts.append(say(lang, "computed", columns=listed(sources, lang)))
-    if column in listed_fields(subject) and (held := directory.get().values.get(domain_of(subject, column))):
+    if column in listed_fields(subject) and (held := known.values(domain_of(subject, column))):
         parts.append(say(lang, "such_as", values=listed(held[:VALUES_NAMED], lang, "or")))
     if column.name == subject.time:
         parts.append(say(lang, "dates_it"))

@@ -67,6 +67,7 @@ class Generation(models.Model):
 
     name = models.CharField(max_length=50, primary_key=True)
     mark = models.CharField(max_length=32)
+    trail = models.JSONField(default=list)  # of the latest changes: the mark before each, and its writer's note
 
     def __str__(self) -> str:
         return self.name

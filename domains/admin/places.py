@@ -19,10 +19,15 @@ from domains.admin.names import NamedAdmin, PlainNamedAdmin
 from domains.analyses.common import only
 from domains.catalog import Entity
 from domains.linking import COLUMNS, MODELS, Thing, links
-from domains.models import Asset, Location, Named, Rig, Well
+from domains.models import Asset, Link, Location, Named, Rig, Well
 
 PANELS = Panels()  # its functions take the request and a tag, an asset, a location or a rig
 _ENTITIES = {model: entity for entity, model in MODELS.items()}
+_WHY: dict[str, object] = {
+    Link.How.STATED: _("as set below"),
+    Link.How.PROPOSED: _("from its name"),
+    Link.How.FOLLOWS: _("follows from the above"),
+}
 _PLACES = {  # from the smallest
     Entity.ASSET: _("asset"),
     Entity.LOCATION: _("location"),
@@ -80,18 +85,12 @@ class LocationAdmin(PlacedAdmin, PlainNamedAdmin):
 
 @PANELS.register("admin/domains/place.html", position=10)
 def place(request: HttpRequest, row: Named) -> dict[str, Any] | None:
-    known, thing = links.get(), (_ENTITIES[type(row)], row.name)
-    if not any(_may_see(request, entity) for entity in COLUMNS[thing[0]]):
+    kind = _ENTITIES[type(row)]
+    if not any(_may_see(request, entity) for entity in COLUMNS[kind]):
         return None
-
-    def why(other: Thing) -> object:
-        if other in known.stated.get(thing, ()):
-            return _("as set below")
-        return _("from its name") if other in known.proposed.get(thing, ()) else _("follows from the above")
-
-    found = sorted(known.places_of(*thing))
-    shown = [other for entity in _PLACES for other in found if other[0] == entity and _may_see(request, entity)]
-    return {"places": [(_PLACES[other[0]], other[1], page_of(request, other), why(other)) for other in shown]}
+    found = links.get().places_by_name(kind, [row.name])[row.name]
+    shown = [other for entity in _PLACES for other in sorted(found) if other[0] == entity and _may_see(request, entity)]
+    return {"places": [(_PLACES[other[0]], other[1], page_of(request, other), _WHY[found[other]]) for other in shown]}
 
 
 def field_url(name: str) -> str:

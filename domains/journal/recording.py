@@ -11,20 +11,21 @@ from django.utils.text import Truncator
 
 from core import generations
 from core.access import Person
-from core.models import Generation
 from domains.journal.columns import LAST_IMPORT, Values
 from domains.journal.ledger import Ledger
 from domains.journal.rows import Action, Row, Step
 from domains.journal.settling import settle
+from domains.linking import update_links
 from domains.models import RECORDS, ChangeSet
+from domains.models.base import records_changed
 from domains.rollups import upkeep
 
 
 def take_turn() -> None:
     """First in a transaction that changes records. On MySQL this row's lock keeps other writers waiting."""
+    generations.lock(RECORDS)
+    transaction.on_commit(update_links, robust=True)
     transaction.on_commit(upkeep.refresh, robust=True)
-    if not Generation.objects.select_for_update().filter(name=RECORDS).first():
-        generations.bump(RECORDS)
 
 
 def give(change: ChangeSet, model: Any, values: Mapping[int, Values]) -> None:
@@ -67,7 +68,7 @@ class Recording:
             row.add(step)
         if steps:
             ledger.write_layers()
-            generations.bump(RECORDS)
+            records_changed(ledger.model)
 
     def _step(self, ledger: Ledger, row: Row, now: Values | None, giving: Sequence[str]) -> Step | None:
         if now is None:

@@ -51,8 +51,9 @@ class Territory:
         self.ids: dict[Any, dict[Side, list[int]]] = {}  # by model
         for entity, model in MODELS.items():
             self.sides[entity], self.ids[model] = {}, {side: [] for side in Side}
+            places = self._links.places_by_name(entity)
             for pk, name in model.objects.order_by().values_list("pk", "name"):
-                self.sides[entity][name] = side = self._side_of((entity, name))
+                self.sides[entity][name] = side = self._side_of({(entity, name), *places.get(name, ())})
                 self.ids[model][side].append(pk)
         self.sides[Entity.FIELD] = {field: self._side_of_fields({field}) for field in fields_in_use()}
         self.sides[Entity.AREA] = self._areas()
@@ -60,8 +61,8 @@ class Territory:
     def names(self, entity: Entity, *sides: Side) -> list[str]:
         return [name for name, side in self.sides[entity].items() if side in sides]
 
-    def _side_of(self, thing: Thing) -> Side:
-        places = {thing, *self._links.places_of(*thing)}
+    def _side_of(self, places: set[Thing]) -> Side:
+        """Of a thing, which is given with all that it is on, at or in."""
         if not places.isdisjoint(self._held):
             return Side.OUTSIDE
         return self._side_of_fields({name for entity, name in places if entity == Entity.FIELD})

@@ -3,6 +3,7 @@ from domains.models.drilling import DrillingEvent, DrillingJob, Rig, RigAlias
 from domains.models.hsse import ExposureHours, Incident, Location, LocationAlias
 from domains.models.imports import Import, ImportProfile
 from domains.models.journal import ChangeSet, Layer
+from domains.models.links import Link, LinkBasis
 from domains.models.maintenance import Asset, AssetAlias, WorkOrder
 from domains.models.own import DefinitionChange, OwnColumn, OwnFormula, OwnRow, OwnTable
 from domains.models.production import Deferment, Production, Target
@@ -31,6 +32,8 @@ __all__ = [
     "ImportProfile",
     "Incident",
     "Layer",
+    "Link",
+    "LinkBasis",
     "Location",
     "LocationAlias",
     "Meaning",

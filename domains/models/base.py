@@ -21,6 +21,15 @@ if TYPE_CHECKING:
 RECORDS = "records"
 
 
+def records_changed(model: type[models.Model]) -> None:
+    """A bump that spares every process from reading other models' names again."""
+    generations.bump(RECORDS, {"models": [model._meta.label_lower]})
+
+
+def concerns(notes: list[generations.Note], *changed: type[models.Model]) -> bool:
+    return any(model._meta.label_lower in note["models"] for note in notes for model in changed)
+
+
 def category_field(label: "StrOrPromise") -> Any:
     """One of the company's own words: a status, a cause, an area."""
     return ExactCharField(label, max_length=NAME_LENGTH, blank=True, default="")
@@ -52,7 +61,7 @@ def days_in_month(day: date) -> int:
 
 
 class KnownToParser(models.Model):
-    """A row whose change makes every process reload the words that it knows."""
+    """A row whose change every process must learn of, for the words that it knows."""
 
     class Meta:
         abstract = True
@@ -60,11 +69,11 @@ class KnownToParser(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         unmask(self)
         super().save(*args, **kwargs)
-        generations.bump(RECORDS)
+        records_changed(type(self))
 
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         deleted = super().delete(*args, **kwargs)
-        generations.bump(RECORDS)
+        records_changed(type(self))
         return deleted
 
 

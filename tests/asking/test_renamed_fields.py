@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 
 from asking import examples
-from asking.tagging.directory import Directory, directory
 from domains.catalog import SUBJECTS
 from mcp_router.tools.queries import PREFIX
 from tests.asking.talking import converse
@@ -77,7 +76,5 @@ def test_subjects_with_every_field_renamed_give_the_same_answers(administrator, 
 
     for subject in list(SUBJECTS.values()):
         monkeypatch.setitem(SUBJECTS._all, subject.name, with_fields_renamed(subject))
-    renamed = Directory()
-    monkeypatch.setattr(directory, "get", lambda: renamed)
     for turns, answer in before.items():
         assert converse(administrator, *turns)["answer"] == answer, turns

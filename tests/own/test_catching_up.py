@@ -2,8 +2,9 @@
 
 from django.db import OperationalError
 
-from asking.tagging.directory import directory
+from asking.tagging.directory import Directory
 from core import generations
+from core.access import operator
 from domains.admin.forms import BulkEditForm
 from domains.models import OwnColumn, OwnTable
 from domains.models.own import definitions_changed
@@ -16,9 +17,9 @@ def test_what_was_built_from_the_old_definitions_does_not_outlast_them(db, tmp_p
     hauler = (hauls.model, hauls.by_name["hauler"].attr)
     OwnColumn.objects.filter(name="hauler").update(state="retired")  # as by another process
     definitions_changed()
-    assert hauler in directory.get().values
+    assert hauler in Directory(operator()).fields
     generations.catch_up()
-    assert hauler not in directory.get().values
+    assert hauler not in Directory(operator()).fields
 
 
 def test_no_request_is_served_from_definitions_that_could_not_be_renewed(client, administrator, monkeypatch):

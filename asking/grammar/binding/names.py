@@ -4,7 +4,7 @@ from asking import site
 from asking.completion import near_names
 from asking.grammar.frames import Unclear
 from asking.grammar.reading import Reading, Span
-from asking.tagging.directory import PART
+from asking.tagging.entries import PART
 from asking.tagging.linked import note_on
 from asking.tagging.mentions import Match
 from asking.tagging.tags import Sense

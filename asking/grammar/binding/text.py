@@ -2,7 +2,7 @@
 
 from asking.grammar.binding.negation import take_negation
 from asking.grammar.reading import Reading, Span
-from asking.tagging.directory import PART
+from asking.tagging.entries import PART
 from asking.tokens import grammar, singular
 from domains.catalog import Kind
 from domains.query import Filter

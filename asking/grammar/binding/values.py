@@ -6,7 +6,7 @@ from asking.grammar.binding.negation import take_negation
 from asking.grammar.credibility import OF_THE_WELL
 from asking.grammar.frames import Unclear
 from asking.grammar.reading import Reading, Span
-from asking.tagging.directory import EXACT, PART, domain_of
+from asking.tagging.entries import EXACT, PART, domain_of
 from asking.tagging.names import filter_for
 from asking.tagging.tags import Sense
 from asking.tagging.words import WEAK
@@ -102,7 +102,7 @@ def _chosen_sense(reading: Reading, span: Span) -> Sense | None:
 
 def _is_the_companys_word(reading: Reading, span: Span, value: Sense) -> bool:
     """ "Status open" is the company's status where it has one; "open orders" is the rule."""
-    stored = reading.tagged.known.values[domain_of(reading.subject, reading.subject.by_name[value.field])]
+    stored = reading.tagged.known.values(domain_of(reading.subject, reading.subject.by_name[value.field]))
     neighbours = filter(None, (reading.beside(span, step, "and", "or", "compare") for step in (-1, 1)))
     beside = [reading.sense_beside(span, -1, "field"), *(each.get("value") for each in neighbours)]
     return value.value.values[0] in stored and any(sense and sense.field == value.field for sense in beside)

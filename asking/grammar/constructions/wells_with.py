@@ -175,7 +175,7 @@ def _require_a_link(sentence: Sentence, subject: Subject, place: str) -> None:
     entity, lang = subject.by_name[place].entity, sentence.tagged.lang
     assert entity
     if entity != Entity.WELL and not site.linked(
-        sentence.caller.user, entity, Entity.WELL, sentence.tagged.known.values[WELLS]
+        sentence.caller.user, entity, Entity.WELL, sentence.tagged.known.values(WELLS)
     ):
         raise Unclear("not_linked_to_wells", subject=subject.label(lang), what=subject.label(lang, place))
 

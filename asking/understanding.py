@@ -5,6 +5,7 @@ from typing import Any
 
 from asking import carrying, choices, examples, smalltalk
 from asking.deciding import decide
+from asking.hiding import unless_hidden
 from asking.memory import Memory
 from asking.production_days import align_days, on_the_production_day
 from asking.replies import Parsed, Replies
@@ -68,7 +69,7 @@ def _understood(tagged: Tagged, caller: Caller, before: Memory) -> Parsed:
         return replies.from_documents([])
     if _length(tagged) > MAX_WORDS:
         return replies.from_documents([], replies.plain("declined", say(tagged.lang, "too_long", n=MAX_WORDS)))
-    parsed = decide(replies)
+    parsed = unless_hidden(decide(replies), replies)
     stopped = parsed.otherwise or parsed
     if stopped.outcome in ("clarify", "declined") and parsed.unsure:
         stopped.suggestions = _that_pass(stopped.suggestions, tagged, caller)
@@ -79,7 +80,8 @@ def _that_pass(own: list[str], tagged: Tagged, caller: Caller) -> list[str]:
     """Near questions to offer: the grammar's own, and then the examples', with the asker's names and dates."""
     found: dict[str, str] = {}
     for question in [*own, *examples.near_questions(tagged, caller, 2 * MOST_OFFERED)]:
-        parsed = decide(Replies(tag(question, caller, tagged.lang, day=tagged.today), caller, Memory()))
+        replies = Replies(tag(question, caller, tagged.lang, day=tagged.today), caller, Memory())
+        parsed = unless_hidden(decide(replies), replies)
         if not parsed.outcome and DOCUMENTS not in parsed.subjects:
             found.setdefault(parsed.plan.model_dump_json(), question)
         if len(found) == MOST_OFFERED:

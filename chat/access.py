@@ -7,11 +7,14 @@ from urllib.parse import urlsplit
 from django.urls import Resolver404, resolve
 
 from asking.choices import may_be_offered
+from asking.chosen.parameters import subjects_read
 from asking.memory import Memory
+from chat.limits import has_as_much
 from chat.models import Turn
 from core.access import can, visible
+from core.limits import limits_of
 from core.models import User
-from domains.catalog import SUBJECTS
+from domains.catalog import SUBJECTS, Subject
 from mcp_router.executor import UnknownTool
 from mcp_router.registry import tools_for
 from rag.models import Document
@@ -23,6 +26,8 @@ def reply_for(reader: User, turn: Turn) -> Json | None:
     """The turn's reply as this reader may see it today, or None if they may not or it has none."""
     reply, is_own = turn.reply, turn.conversation.user_id == reader.pk
     if not reply or not _may_see_choices(reader, turn.memory, is_own):
+        return None
+    if limits_of(reader) and not has_as_much(reader, turn.limits, _subjects_of(reply)):
         return None
     sources = []
     for source in reply["sources"]:
@@ -37,6 +42,17 @@ def reply_for(reader: User, turn: Turn) -> Json | None:
         else:
             return None
     return dict(reply, sources=sources)
+
+
+def _subjects_of(reply: Json) -> list[Subject]:
+    """A reply with no source may offer names from any records."""
+    names: set[str] = set()
+    for source in reply["sources"]:
+        route, data = source["route"], source.get("data")
+        names.update(subject.name for subject in subjects_read(route.get("tool")))
+        names.update(_inner_subjects(route.get("params")))
+        names.update(data.get("summary", {}).get("subjects", ()) if isinstance(data, dict) else ())
+    return [subject for subject in SUBJECTS.values() if subject.name in names or not reply["sources"]]
 
 
 def _may_see_choices(reader: User, memory: Json, is_own: bool) -> bool:

@@ -6,10 +6,14 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from chat.access import reply_for
+from chat.limits import stored_limits
 from chat.models import Conversation, Turn, lease_end
 from core.models import User
+from core.refusals import Forbidden
+from core.viewing import viewer_of
 
 TURNS_A_MODEL_SEES = 6
 
@@ -21,6 +25,8 @@ def new_session_id() -> str:
 @transaction.atomic
 def lock_conversation(user: User, session_id: str, title: str) -> Conversation:
     """Find or start the conversation, and hold it until the caller's transaction ends."""
+    if viewer_of(user):
+        raise Forbidden(_("While you see the site as another user, you can only look."))
     Conversation.objects.get_or_create(user_id=user.pk, session_id=session_id, defaults={"title": title[:200]})
     return Conversation.objects.select_for_update().get(user_id=user.pk, session_id=session_id)
 
@@ -32,7 +38,9 @@ def begin_turn(
     conversation = lock_conversation(user, session_id or new_session_id(), question)
     conversation.save(update_fields=["updated_at"])
     number = conversation.turns.count() + 1
-    return conversation.turns.create(number=number, question=question, thread=list(thread), replaces=replaces)
+    return conversation.turns.create(
+        number=number, question=question, thread=list(thread), replaces=replaces, limits=stored_limits(user)
+    )
 
 
 def memory_before(turn: Turn, reader: User) -> dict[str, Any]:

@@ -10,7 +10,9 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access import can
 from core.fields import ExactCharField
+from core.limits import limits_of
 from core.models import User
+from core.viewing import viewer_of
 
 LEASE = timedelta(seconds=15)
 
@@ -41,7 +43,7 @@ class Conversation(models.Model):
 
     @classmethod
     def rows_for(cls, user: User) -> models.QuerySet["Conversation"]:
-        return Conversation.objects.filter(user_id=user.pk)
+        return Conversation.objects.none() if viewer_of(user) else Conversation.objects.filter(user_id=user.pk)
 
 
 class TurnQuerySet(models.QuerySet["Turn"]):
@@ -70,6 +72,7 @@ class Turn(models.Model):
     outcome = models.CharField(_("outcome"), max_length=10, blank=True)
     reply = models.JSONField(_("reply"), null=True)
     memory = models.JSONField(default=dict)  # what the parser needs to read a follow-up
+    limits = models.JSONField(default=dict)  # its asker's, when it was asked: see chat.limits
     thread = models.JSONField(default=list)  # where it asks a question again, that question's: see chat.threads
     replaces = models.PositiveIntegerField(
         null=True
@@ -100,7 +103,7 @@ class Turn(models.Model):
 
     @classmethod
     def rows_for(cls, user: User) -> models.QuerySet["Turn"]:
-        return Turn.objects.filter(conversation__user_id=user.pk)
+        return Turn.objects.none() if viewer_of(user) else Turn.objects.filter(conversation__user_id=user.pk)
 
 
 class ReviewManager(models.Manager["Review"]):
@@ -117,7 +120,6 @@ class Review(Turn):
     """A question that was declined, needed clarifying or was rated: all that staff see of others' conversations."""
 
     objects = ReviewManager()  # type: ignore[misc]
-    rows_for = None  # type: ignore[assignment]  # read by permission, not by ownership
 
     class Meta:
         proxy = True
@@ -126,12 +128,18 @@ class Review(Turn):
         ordering = ["-id"]
         default_permissions = ("view", "change")
 
+    @classmethod
+    def rows_for(cls, user: User) -> models.QuerySet[Turn]:
+        """By permission, not by ownership. Others' questions may name any field, so a limit leaves one's own."""
+        rows = cls.objects.all() if can(user, "view", cls) else cls.objects.none()
+        return rows.filter(conversation__user=user.pk) if limits_of(user).on(cls) else rows
+
 
 def may_read_all(user: User, subjects: list[str]) -> bool:
     """A retired table is no subject any longer, and keeps its audience."""
     from domains.own.loading import model_of  # which needs every model to be loaded
 
-    return all(can(user, "view", model_of(name)) for name in subjects)
+    return all(can(user, "view", model) and not limits_of(user).on(model) for model in map(model_of, subjects))
 
 
 class VerifiedQuestion(models.Model):
@@ -177,7 +185,7 @@ class VerifiedQuestion(models.Model):
 
     @classmethod
     def rows_for(cls, user: User) -> models.QuerySet["VerifiedQuestion"]:
-        """Its plan and its answers hold names and figures, so it shows only to those who may read its subjects."""
+        """Its plan and answers hold names and figures, so it shows only to those who may read its subjects whole."""
         if not can(user, "view", cls):
             return cls.objects.none()
         rows = cls.objects.values_list("pk", "subjects")

@@ -32,7 +32,14 @@ def operator() -> User:
 
 def can(user: Person, action: str, model: type[Model]) -> bool:
     """Tell whether the user may view, add, change or delete rows of this model."""
-    return user.has_perm(f"{model._meta.app_label}.{get_permission_codename(action, model._meta)}")
+    has_right = user.has_perm(f"{model._meta.app_label}.{get_permission_codename(action, model._meta)}")
+    return has_right and not is_site_wide_for(user, action, model)
+
+
+def is_site_wide_for(user: Person, action: str, model: type[Model]) -> bool:
+    """A limited group gives no right to what cannot be limited, such as accounts, settings and the audit log."""
+    is_limited = bool(limits_of(user).on(model, action=action))
+    return is_limited and not (hasattr(model, "rows_for") or _gate_of(model))
 
 
 def visible(user: Person, model: type[M]) -> QuerySet[M]:

@@ -15,12 +15,13 @@ class CoreConfig(AppConfig):
         from core import audit, checks, lifespan  # noqa: F401
         from core.audit import origins, retention  # noqa: F401
         from core.groups import create_groups
-        from core.models import ApiToken, SiteSettings, User
+        from core.models import ApiToken, GroupLimit, SiteSettings, User
 
         post_migrate.connect(create_groups, sender=self)
         request_finished.connect(origins.leave_request)
         audit.watch(User, audit.Action.RIGHTS, secret=["password"], ignore=["last_login", "date_joined"])
         audit.watch(Group, audit.Action.RIGHTS)
+        audit.watch(GroupLimit, audit.Action.RIGHTS)
         audit.watch(ApiToken, audit.Action.TOKEN, ignore=["digest", "form_mark", "created_at", "last_used_at"])
         audit.watch(SiteSettings, audit.Action.SETTINGS)
         if settings.REDIS_URL:

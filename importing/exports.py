@@ -18,7 +18,8 @@ from django.utils.translation import gettext_lazy
 from core import audit, formats
 from core.models import SiteSettings, User
 from core.refusals import Refusal
-from domains.catalog import Kind
+from domains.catalog import SUBJECTS, Kind
+from domains.limits import hidden_names
 from domains.models.base import Grain
 from domains.units import Quantity, find_unit
 from importing.dates import zone_in
@@ -41,7 +42,8 @@ def export(rows: QuerySet[Any], extension: str, user: User) -> FileResponse:
         raise Refusal(message % {"type": extension.upper(), "most": MAX_ROWS[extension]})
     site = SiteSettings.current()
     unwritten = ["grain", *kind.rules.get("alongside", [])]  # a month is written as one
-    fields = [field for field in kind.fields if field.name not in unwritten]
+    hidden = hidden_names(user, SUBJECTS[kind.name])
+    fields = [field for field in kind.fields if field.name not in (*unwritten, *hidden)]
     fields = [field for field in fields if field.name != "uwi" or rows.filter(**{f"{_path(field, kind)}__gt": ""})[:1]]
     fields.sort(key=lambda field: field.name not in kind.required)
     headers, getters = zip(*(_column(field, kind, rows, site) for field in fields), strict=True)

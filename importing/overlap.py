@@ -63,15 +63,18 @@ class Periods:
 
 
 def stale_rows(
-    destination: "TableDestination", scopes: Sequence[Q], periods: Periods, overlap: str | None, rejected: int
+    destination: "TableDestination", scopes: Sequence[Q], periods: Periods, overlap: str | None, rejected: int, reach: Q
 ) -> list[int]:
-    """The stored rows that the import replaces: those that it lacks, within a report's scope or a file's period."""
+    """The stored rows that the import replaces: those that it lacks, within a report's scope or a file's period.
+
+    `reach` is the rows that its user may change, where those are not all.
+    """
     own = [] if overlap == "append" else periods.scopes()
-    lacking = destination.lacks(own)
+    lacking = destination.lacks([scope & reach for scope in own])
     if lacking and overlap is None:
         raise _refuse_overlap(destination, lacking, rejected)
-    destination.scopes = [*scopes, *(own if overlap == "replace" else ())]
-    stale = sorted({*destination.lacks(scopes), *lacking})
+    destination.scopes = [] if reach else [*scopes, *(own if overlap == "replace" else ())]
+    stale = sorted({*destination.lacks([scope & reach for scope in scopes]), *lacking})
     if stale and rejected:
         message = ngettext(
             "It would remove %(count)d stored row, which a rejected row may be meant to replace. Mend those first.",

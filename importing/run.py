@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -29,6 +30,7 @@ from importing.grain import holds_ordinary_days
 from importing.guessing import drafting
 from importing.kinds import ImportKind, find_kind, kind_of
 from importing.layout import Layout
+from importing.limits import Guard, is_limited
 from importing.options import Options
 from importing.orders import FlaggedDestination, LineDestination
 from importing.overlap import Periods, rival_rows, stale_rows
@@ -104,6 +106,8 @@ class Run:
                 raise Forbidden(_("You may not make tables."))
         elif not can_import(self.user, (kind := find_kind(name)).model):
             raise Forbidden(_("You may not import %(kind)s.") % {"kind": kind.label})
+        elif (self.options.defines or self.drafted) and is_limited(self.user, kind.model):
+            raise Forbidden(_("You may not change the definitions of this table."))
         if self.site.is_demo:
             message = _(
                 "This is the demo site, whose made-up records must not mix with real ones. Start without --demo."
@@ -142,6 +146,8 @@ class Run:
         self.source.options, self.source.created_by_id = self.options.stored(), self.user.pk
         with transaction.atomic():
             commit(self.source, self.given_by, destination, self.report, self.rejects, previewed)
+            if self.guard:
+                self.guard.check_stored(self.source)
             if self.drafted:
                 defining.publish(self.drafted)
             if self.draft:
@@ -151,7 +157,8 @@ class Run:
 
     def _begin(self, kind: ImportKind) -> None:
         self.kind, self.folder, self.periods = kind, Folder(kind, self.findings), Periods(kind)
-        self.well_ids = WellIds(self.findings) if "uwi" in kind.by_name else None
+        self.well_ids = WellIds(self.findings, self.user) if "uwi" in kind.by_name else None
+        self.guard = Guard(kind, self.user) if not kind.store and is_limited(self.user, kind.model) else None
         options = self.options
         # In a wide or a new table a column's name may stand for a field: to leave it out, or to give its unit.
         takes_columns = kind.name_field or options.defines
@@ -182,6 +189,8 @@ class Run:
             if self.kind.name != witsml.KIND:
                 message = _("%(file)s: XML is read only as WITSML drilling reports, for %(kind)s.")
                 raise ImportRefused(message % {"file": xml[0].name, "kind": witsml.KIND})
+            if self.guard:  # they are matched with every stored wellbore, and replace whole reports
+                raise Forbidden(_("An account with limits cannot import WITSML reports."))
             layouts, self.folder.merged = witsml.read_reports(xml, self.options, self.findings)
             self.report.read, self.report.blank_reports = self.folder.merged, self.findings.blank_reports
             for layout in layouts:
@@ -217,7 +226,12 @@ class Run:
         if not report.read and not scopes:
             raise ImportRefused(" ".join([_("There are no rows to import."), *report.warnings]))
         if isinstance(destination, TableDestination):
-            destination.stale = stale_rows(destination, scopes, self.periods, self.options.overlap, report.rejected)
+            if self.guard:
+                self.guard.check_matches(destination.staging)
+            own = self.guard.own_rows if self.guard else Q()
+            destination.stale = stale_rows(
+                destination, scopes, self.periods, self.options.overlap, report.rejected, own
+            )
             report.warnings += rival_rows(destination, self.periods)
         destination.preview(report)
         report.count_unchanged()
@@ -240,7 +254,11 @@ class Run:
                         self.well_ids.name_wells(batch, keeps_ids=bool(self.kind.by_name["uwi"].column))
                     if lacks_ids := self.kind.id_field and self.kind.id_field not in batch.values:
                         make_ids(batch)
+                    if self.guard:
+                        self.guard.check(batch)
                     apply_rules(batch, self.kind, self.site.currency)
+                    if self.guard:  # a rule may work one column out from others
+                        self.guard.check_columns(batch.values)
                     batch.drop_bad()
                     if lacks_ids and not layout.is_of_rejects:  # which only ever add to their period
                         self.periods.see(number, batch)

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.limits import limits_of
 from core.models import User
 from core.refusals import Forbidden, Refusal
 from domains.journal import undoing
@@ -15,7 +16,8 @@ from importing.kinds import find_kind, kinds_for
 
 
 def may_undo(user: Any, source: Import) -> bool:
-    return source.kind in kinds_for(user, "change", "delete")
+    kind = kinds_for(user, "change", "delete").get(source.kind)
+    return kind is not None and (source.is_owned_by(user) or not limits_of(user).on(kind.model, action="change"))
 
 
 def why_not_undo(source: Import) -> str:

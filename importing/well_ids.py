@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
+from core.access import Person, within_limits
 from core.phrases import first_of
 from domains.journal.recording import give
 from domains.keys import NAME_LENGTH, UNIVERSAL_UWI, is_same_uwi, name_key, uwi_key
@@ -25,7 +26,7 @@ def _is_padding_of(one: str, other: str) -> bool:
 class WellIds:
     """Gives each row the name of the well that its id points to. A second well of one name is called “name (id)”."""
 
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, user: Person) -> None:
         self.findings = findings
         self._given: dict[str, str] = {}  # by name: the ids that the import gives or confirms
         self._written: dict[str, str] = {}
@@ -36,9 +37,9 @@ class WellIds:
         self._ids_in_file: dict[str, set[str]] = {}
         self._names_in_file: dict[str, set[str]] = {}
         self._found: dict[tuple[str, str], str] = {}
-        for name, uwi in Well.objects.values_list("name", "uwi"):
+        for name, uwi in within_limits(user, "view", Well).values_list("name", "uwi"):
             self._know(name, uwi)
-        self._names |= dict(Well.alias_model().objects.values_list("key", "target__name"))
+        self._names |= dict(within_limits(user, "view", Well.alias_model()).values_list("key", "target__name"))
 
     def _know(self, name: str, uwi: str) -> None:
         self._names[name_key(name)] = name

@@ -1,7 +1,7 @@
 """The tools. One declaration gives a tool its schema, permission, REST route and MCP listing."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import Model
@@ -10,11 +10,14 @@ from pydantic_core import to_jsonable_python
 
 from core.access import Person, can
 from core.caller import Caller
+from core.limits import limits_of
 from core.phrases import listed
 from core.refusals import Forbidden
 from core.validation import validated
 from domains.catalog import SUBJECTS, Subject, subject_of
+from domains.limits import coverage_note
 from domains.phrases import say
+from domains.query import Table
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Tool:
     reads: tuple[type[Model], ...] = ()  # the caller must be allowed to view each
     read_only: bool = True
     plannable: bool = True  # it returns a Table, which chat can phrase, and so a model may plan with it
+    describe: Callable[[Person], str] | None = None  # where its description names columns, which may be hidden
 
     def is_open_to(self, user: Person) -> bool:
         return user.is_active and all(can(user, "view", model) for model in self.reads)
@@ -38,7 +42,14 @@ class Tool:
         """Return the result as JSON values, or raise a Refusal."""
         if not self.is_open_to(caller.user):
             raise Forbidden(self._why_closed(caller))
-        return to_jsonable_python(self.run(self.validate(arguments), caller))
+        result = self.run(self.validate(arguments), caller)
+        if isinstance(result, Table) and limits_of(caller.user):
+            read = (SUBJECTS[name].model for name in result.summary.get("subjects", ()))
+            result.notes += filter(None, [coverage_note(caller.user, [*self.reads, *read], caller.lang)])
+        return to_jsonable_python(result)
+
+    def described_to(self, user: Person) -> "Tool":
+        return replace(self, description=self.describe(user)) if self.describe and limits_of(user) else self
 
     def _why_closed(self, caller: Caller) -> str:
         """It names the records, which people know, and not the tool."""
@@ -67,4 +78,4 @@ def tools() -> dict[str, Tool]:
 
 
 def tools_for(user: Person) -> dict[str, Tool]:
-    return {name: tool for name, tool in tools().items() if tool.is_open_to(user)}
+    return {name: tool.described_to(user) for name, tool in tools().items() if tool.is_open_to(user)}

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access import can
 from core.fields import ExactCharField
+from core.limits import limits_of
 from core.models import Job, User
 from domains.keys import NAME_LENGTH
 
@@ -22,6 +23,10 @@ def readable_by(user: User, document: str = "pk") -> Q:
     """Documents limited to one of the user's groups and, with the view permission, those with no limit."""
     if user.is_superuser:
         return Q()
+    if limits_of(user):
+        from rag.limits import readable_within_limits  # which reads these models
+
+        return readable_within_limits(user, document)
     limited = Audience.objects.values("document_id")
     addressed = Q((f"{document}__in", limited.filter(group__user=user)))
     return addressed | ~Q((f"{document}__in", limited)) if can(user, "view", Document) else addressed

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from core.access import can, visible
+from core.limits import limits_of
 from core.models import User
 from core.refusals import Refusal
 from rag import encoders, language, tags, thesaurus
@@ -82,7 +83,7 @@ def scope_for(
         limits.append(Q(tags__kind=Tag.Kind.WELL, tags__key__in=tags.well_keys(wells)))
     if days := [str(day)[:10] for day in dates]:
         limits.append(Q(tags__kind=Tag.Kind.DATE, tags__key__in=days))
-    if limits or not can(user, "view", Document):
+    if limits or limits_of(user) or not can(user, "view", Document):
         documents = functools.reduce(QuerySet.filter, limits, visible(user, Document))
         return Scope(only=set(documents.values_list("pk", flat=True)))
     if not Audience.objects.exists():

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from asking import site
-from asking.chosen.parameters import label_of
+from asking.chosen.parameters import label_of, subjects_in
 from asking.composing.figures import statuses_of_the_open, tell_figures
 from asking.composing.groups import tell_groups
 from asking.composing.passages import tell_nearest, tell_quotes
@@ -15,10 +15,13 @@ from asking.memory import remember
 from asking.quoting import Demands
 from asking.replies import Parsed
 from core.caller import Caller
+from core.limits import limits_of
 from core.phrases import sentence
+from domains.limits import coverage_note
 from domains.query import Query, Table
 from mcp_router.plans import Outcome, Source, Understanding
 from mcp_router.tools.queries import query_in
+from rag.models import Document
 from rag.quotes import Quoted
 
 _OUTCOME_OF_REASON: dict[str | None, Outcome] = {"unknown_name": "clarify", "invalid": "clarify"}
@@ -56,6 +59,8 @@ def compose(understanding: Understanding, sources: list[Source], caller: Caller)
         parts = [part for part in (*of_records, *quoted) if part.text]
 
     texts = [understanding.message, *(part.text for part in parts), *understanding.notes]
+    if limits_of(caller.user):
+        texts = _with_coverage_once(texts, sources, caller)
     memory = understanding.memory
     tables = [source for source in sources if isinstance(source.data, dict) and "columns" in source.data]
     for ranked in ([source for source in tables if query_in(source.route)] or tables)[:1]:
@@ -70,6 +75,16 @@ def compose(understanding: Understanding, sources: list[Source], caller: Caller)
         or (next((part.suggestions for part in parts), []) if len(of_records) == 1 and memory else []),
         memory=memory,
     )
+
+
+def _with_coverage_once(texts: list[str], sources: list[Source], caller: Caller) -> list[str]:
+    """Each table says that it covers only the user's fields, and the answer says it once, at its end."""
+    is_searched = any(source.route.kind == "rag" for source in sources)
+    subjects = subjects_in([source.route for source in sources if source.route.kind != "rag" and not source.error])
+    models = [*(subject.model for subject in subjects), *[Document] * is_searched]
+    if not (note := coverage_note(caller.user, models, caller.lang)):
+        return texts
+    return [*(text.replace(note, "").strip() for text in texts), note]
 
 
 def _fitting(source: Source, demands: Demands) -> Source:

@@ -16,6 +16,8 @@ from asking.tokens import tokenize
 from asking.verified.wordings import MAX_TOKENS, Slot, Wording, name_tags, tells, words_that_are
 from core.caller import Caller
 from core.models import User
+from domains.catalog import Kind
+from domains.limits import known_values
 from mcp_router.plans import Route
 
 Source = Callable[[], Iterable[Wording]]
@@ -113,7 +115,17 @@ def _filled(wording: Wording, fillings: list[Filling], tagged: Tagged, caller: C
         values = list(dict.fromkeys(value for values in filled for value in values))
         is_alone = len(values) == 1 and not isinstance(each.holder[each.key], list)
         each.holder[each.key] = values[0] if is_alone else values
-    return routes if all(map(is_valid, routes)) else None
+    return routes if all(map(is_valid, routes)) and _names_only_known(routes, caller.user) else None
+
+
+def _names_only_known(routes: list[Route], user: User) -> bool:
+    """A wording may mean names that its words do not say, which another user chose."""
+    for each in selections_in(routes):
+        is_listed = each.field.kind in (Kind.NAME, Kind.CATEGORY, Kind.ID) and not each.field.compute
+        known = known_values(user, each.subject, each.field.name) if is_listed else None
+        if known is not None and not known.issuperset(each.values):
+            return False
+    return True
 
 
 def _moves(wording: Wording, fillings: list[Filling], tagged: Tagged, caller: Caller) -> dict[Ends, Ends] | None:

@@ -55,7 +55,7 @@ LESSONS = [
 
 
 def open_reviews(request: HttpRequest) -> int:
-    return Review.objects.waiting().count()
+    return (visible(request.user, Review) & Review.objects.waiting()).count()
 
 
 class ProgressFilter(admin.SimpleListFilter):

@@ -2,7 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.i18n import set_language
 
-from chat.pages import accounts, conversation, corrections, downloads, explore, history, report
+from chat.pages import accounts, conversation, corrections, downloads, explore, history, report, viewing
 
 urlpatterns = [
     path("", conversation.home, name="home"),
@@ -24,6 +24,9 @@ urlpatterns = [
     path("turns/<int:pk>/propose", corrections.propose, name="propose"),
     path("explore", explore.show, name="explore"),
     path("explore/chat", explore.to_the_chat, name="explore_to_chat"),
+    path("view-as", viewing.ask, name="viewing"),
+    path("view-as/<int:pk>", viewing.start, name="view_as"),
+    path("view-as/stop", viewing.stop, name="stop_viewing"),
     path("rows", downloads.rows, name="rows"),
     path("report", report.show, name="report"),
     path("report/mailing", report.mailing, name="mailing"),

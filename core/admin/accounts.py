@@ -12,7 +12,9 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext, pgettext_lazy
@@ -89,7 +91,7 @@ class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         """Only an administrator hands out rights, and nobody locks themselves out."""
-        fixed = ["last_login"]
+        fixed = ["view_as", "last_login"]
         if not request.user.is_superuser:
             fixed += ["groups", "is_superuser", "user_permissions"]
         return [*fixed, "is_active", "is_staff", "is_superuser"] if obj == request.user else fixed
@@ -110,6 +112,15 @@ class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
         super().save_model(request, obj, form, change)
         if "is_active" in form.changed_data and not obj.is_active:
             tokens.end_access(obj)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        may_view_as = obj and obj.is_active and request.user.is_superuser and obj != request.user
+        return [*super().get_fieldsets(request, obj), *[(None, {"fields": ["view_as"]})] * bool(may_view_as)]
+
+    @admin.display(description=_("What they see"))
+    def view_as(self, user: User) -> str:
+        url = reverse("chat:view_as", args=[user.pk])
+        return format_html('<a class="s-link" href="{}">{}</a>', url, _("See the site as this user…"))
 
     @admin.display(description=_("groups"))
     def group_names(self, user: User) -> str | None:

@@ -20,7 +20,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
 
-from core.access import closed_fields, visible
+from core.access import closed_fields, is_site_wide_for, visible
 from core.admin import history, stale
 from core.admin.drilldown import date_links
 from core.admin.navigation import Menu
@@ -72,13 +72,21 @@ class GatedAdmin(ModelAdmin):
         """Rows that this user sees but may not change or delete, whatever their permissions. Bulk actions skip them."""
         return None
 
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_view_permission(request, obj) and not is_site_wide_for(request.user, "view", self.model)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return super().has_add_permission(request) and not is_site_wide_for(request.user, "add", self.model)
+
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return super().has_change_permission(request, obj) and not self._is_view_only(request, obj)
+        return super().has_change_permission(request, obj) and not self._is_view_only(request, "change", obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return super().has_delete_permission(request, obj) and not self._is_view_only(request, obj)
+        return super().has_delete_permission(request, obj) and not self._is_view_only(request, "delete", obj)
 
-    def _is_view_only(self, request: HttpRequest, obj: Any) -> bool:
+    def _is_view_only(self, request: HttpRequest, action: str, obj: Any) -> bool:
+        if is_site_wide_for(request.user, action, self.model):
+            return True
         rows = None if obj is None else self.view_only_rows(request)
         return rows is not None and rows.filter(pk=obj.pk).exists()
 

@@ -13,7 +13,8 @@ from django.template.loader import render_to_string
 from django.utils import timezone, translation
 from django.utils.text import capfirst
 
-from core.access import Person, closed_fields
+from core.access import Person, closed_fields, hidden_fields
+from core.limits import NO_LIMIT, limits_of
 
 HIDDEN = "•••"
 
@@ -60,8 +61,14 @@ def values_in(entry: LogEntry, reader: Person) -> list[Edit]:
     model = ContentType.objects.get_for_id(entry.content_type_id).model_class() if entry.content_type_id else None
     with translation.override(None):
         closed = {str(field.verbose_name).casefold() for field in closed_fields(reader, model)}
+    # An entry keeps labels, which may have changed since, and the values of a time when the row lay elsewhere.
+    limit = limits_of(reader).on(model) if model else NO_LIMIT
+    hides_all = bool(hidden_fields(reader, model)) or (limit.fields is not None and entry.user_id != reader.pk)
     return [
-        (_translated(label), *((old and HIDDEN, new and HIDDEN) if label.casefold() in closed else (old, new)))
+        (
+            _translated(label),
+            *((old and HIDDEN, new and HIDDEN) if hides_all or label.casefold() in closed else (old, new)),
+        )
         for part in _parts(entry)
         for label, old, new in _values(part)
     ]
@@ -74,6 +81,8 @@ def described(entry: LogEntry, reader: Person) -> str:
     undo = next((part["undo"] for part in _parts(entry) if "undo" in part), "")
     if values:
         summary = LogEntry(change_message=json.dumps(rest)).get_change_message() if rest else ""
+    elif limits_of(reader) and not _parts(entry):  # free text, which may name any row
+        summary = entry.get_action_flag_display()
     else:
         summary = entry.get_change_message() or entry.get_action_flag_display()
     return render_to_string("admin/parts/edit.html", {"summary": summary, "values": values, "undo": undo})

@@ -16,6 +16,7 @@ from core.access import can
 from core.admin import history
 from core.admin.base import ReadOnlyAdmin
 from core.admin.navigation import Menu, Section
+from core.limits import limits_of
 from core.models import AuditEntry
 
 
@@ -53,7 +54,9 @@ class EditAdmin(ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         readable = [model for model in apps.get_models() if can(request.user, "view", model)]
         if not request.user.is_superuser:  # an entry names its row, which may have an audience of its own
-            readable = [model for model in readable if not hasattr(model, "rows_for")]
+            readable = [
+                model for model in readable if not (hasattr(model, "rows_for") or limits_of(request.user).on(model))
+            ]
         kinds = ContentType.objects.get_for_models(*readable).values()
         return super().get_queryset(request).filter(content_type__in=kinds)
 

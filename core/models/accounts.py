@@ -40,3 +40,10 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return f"{self.prefix}…"
+
+    @classmethod
+    def rows_for(cls, user: User) -> models.QuerySet["ApiToken"]:
+        from core.limits import limits_of  # which reads these models
+
+        rows = cls.objects.all() if user.has_perm("core.view_apitoken") else cls.objects.none()
+        return rows.filter(user=user) if limits_of(user).on(cls) else rows

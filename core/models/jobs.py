@@ -43,5 +43,9 @@ class Job(models.Model):
 
     @classmethod
     def rows_for(cls, user: Any) -> models.QuerySet["Job"]:
+        from core.limits import limits_of  # which reads these models
+
         rows = cls.objects.all() if user.has_perm("core.view_job") else cls.objects.none()
+        if limits_of(user).on(cls):  # any job's input and message may name another field
+            return rows.filter(created_by=user)
         return rows if user.is_superuser else rows.filter(~models.Q(kind__in=PRIVATE_KINDS) | models.Q(created_by=user))

@@ -26,6 +26,7 @@ from domains.analyses.status.summary import StandingParams, operations_status
 from domains.analyses.status.view import View, days
 from domains.analyses.status.wording import amount
 from domains.catalog import SUBJECTS, Agg, Entity
+from domains.limits import known_links
 from domains.linking import MODELS, links
 from domains.models import Well
 from domains.query import Measure, Period
@@ -122,7 +123,7 @@ def wells(request: HttpRequest, name: str) -> dict[str, Any]:
 
 
 def _held(request: HttpRequest, name: str, entity: Entity) -> list[str]:
-    return links.get().linked(entity, Entity.FIELD, [name]) if can(request.user, "view", MODELS[entity]) else []
+    return known_links(request.user, entity, Entity.FIELD, [name]) if can(request.user, "view", MODELS[entity]) else []
 
 
 @PANELS.register("admin/domains/field_places.html", position=18)
@@ -150,7 +151,9 @@ def records_of_its_wells(request: HttpRequest, name: str) -> list[dict[str, Any]
 
 @PANELS.register(LATEST, position=22)
 def records_of_its_places(request: HttpRequest, name: str) -> list[dict[str, Any] | None]:
-    locations, assets = (links.get().linked(each, Entity.FIELD, [name]) for each in (Entity.LOCATION, Entity.ASSET))
+    locations, assets = (
+        known_links(request.user, each, Entity.FIELD, [name]) for each in (Entity.LOCATION, Entity.ASSET)
+    )
     return [
         latest(
             request, "hsse_incidents", only("location", locations), "event_time", "location", "severity", "description"

@@ -1,5 +1,6 @@
 """A list's filters, derived from its subject."""
 
+from collections.abc import Collection
 from datetime import date, timedelta
 from typing import Any
 
@@ -12,10 +13,12 @@ from django.utils.translation import gettext_lazy as _
 from unfold.contrib.filters.admin import AutocompleteSelectFilter, DropdownFilter, RangeDateFilter
 
 from core.admin.base import GatedList
+from core.limits import limits_of
 from core.refusals import Refusal
 from domains import query
 from domains.admin.columns import caller_of, label
 from domains.catalog import Field, Kind, Subject
+from domains.limits import within
 from domains.query.spec import midnight
 
 ROWS = "rows"
@@ -70,16 +73,17 @@ class DaysFilter(RangeDateFilter):
         return rows
 
 
-def filters_for(subject: Subject) -> list[Any]:
+def filters_for(subject: Subject, hidden: Collection[str] = ()) -> list[Any]:
     filters: list[Any] = []
-    if any(f.kind == Kind.FLAG for f in subject.fields):
-        filters.append(_rule_filter(subject))
-    for f in subject.fields:
+    fields = [f for f in subject.fields if f.name not in hidden]
+    if rules := [f.name for f in fields if f.kind == Kind.FLAG]:
+        filters.append(_rule_filter(subject, rules))
+    for f in fields:
         if f.kind == Kind.NAME and f.attr != "name":
             filters.append((f.attr, AutocompleteSelectFilter))
         elif f.kind == Kind.CATEGORY and not f.compute and f.name not in ("wo_id", "well_type", "well_status"):
             filters.append(_category_filter(subject, f))
-    dates = [f for f in subject.fields if f.is_time and f.is_stored and f.name != "end_time"]
+    dates = [f for f in fields if f.is_time and f.is_stored and f.name != "end_time"]
     return filters + [(f.attr, DaysFilter) for f in dates]
 
 
@@ -92,7 +96,8 @@ def _category_filter(subject: Subject, field: Field) -> type[DropdownFilter]:
         parameter_name = field.name
 
         def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-            used = owner.objects.exclude(**{attr: ""}).order_by(attr).values_list(attr, flat=True).distinct()
+            rows = within(limits_of(request.user).on(subject.model), owner.objects.all())
+            used = rows.exclude(**{attr: ""}).order_by(attr).values_list(attr, flat=True).distinct()
             # A filter with no choices is dropped, and would then narrow nothing.
             return [(word, word) for word in dict.fromkeys([*used[:MAX_CHOICES], self.value()]) if word]
 
@@ -102,9 +107,8 @@ def _category_filter(subject: Subject, field: Field) -> type[DropdownFilter]:
     return CategoryFilter
 
 
-def _rule_filter(subject: Subject) -> type[DropdownFilter]:
+def _rule_filter(subject: Subject, rules: list[str]) -> type[DropdownFilter]:
     """Rules such as "late" and "recordable", decided by the engine that answers questions."""
-    rules = [f.name for f in subject.fields if f.kind == Kind.FLAG]
 
     class RuleFilter(DropdownFilter):
         title = _("rule")

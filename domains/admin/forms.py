@@ -8,13 +8,14 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminRadioSelectWidget, UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
+from core.access import Person
 from core.formats import tidy
 from core.models import SiteSettings
 from domains.admin.columns import is_measured, label, site_unit, unit_of
 from domains.catalog import Field, Kind, Subject, subject_of
 from domains.keys import NAME_LENGTH
+from domains.limits import known_ids
 from domains.models import Named
-from domains.names import find_ids
 from domains.own.defining import are_unchanged
 from domains.units import unit_symbols
 
@@ -117,9 +118,9 @@ class BulkEditForm(forms.Form):
         widget=UnfoldAdminTextInputWidget,
     )
 
-    def __init__(self, data: Any, subject: Subject, fields: list[Field]) -> None:
+    def __init__(self, data: Any, subject: Subject, fields: list[Field], user: Person) -> None:
         super().__init__(data, initial={"field": "status"})
-        self.subject = subject
+        self.subject, self.user = subject, user
         self.fields["field"].choices = [(f.attr, label(subject, f.name)) for f in fields]  # type: ignore[attr-defined]
         self._named = {f.attr: subject.named_model(f.name) for f in fields if f.kind == Kind.NAME}
 
@@ -134,7 +135,7 @@ class BulkEditForm(forms.Form):
         text, model = self.cleaned_data["value"], self._named.get(self.cleaned_data.get("field", ""))
         if model is None:
             return text
-        row = model.objects.filter(pk=find_ids(model, [text]).get(text)).first()
+        row = model.objects.filter(pk=known_ids(self.user, model, [text]).get(text)).first()
         if text and not row:
             message = _("No %(kind)s is called “%(name)s”. Add it first.")
             raise ValidationError(message % {"kind": model._meta.verbose_name, "name": text})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
@@ -19,10 +20,11 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from core.admin import history
-from core.admin.base import GatedAdmin, ReadOnlyAdmin
+from core.admin.base import ReadOnlyAdmin
 from core.admin.navigation import Menu, Section
 from core.refusals import Refusal
 from domains.admin.columns import stored_values
+from domains.admin.limited import LimitedAdmin
 from domains.journal.recording import Recording, take_turn
 from domains.journal.undoing import may_undo, undo, why_not_undo
 from domains.models import ChangeSet, Named
@@ -36,7 +38,7 @@ def undo_url(change: ChangeSet) -> str:
     return reverse("admin:domains_changeset_change", args=[change.pk])
 
 
-class JournalledAdmin(GatedAdmin):
+class JournalledAdmin(LimitedAdmin):
     """For rows whose every change can be undone."""
 
     def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> Any:
@@ -152,7 +154,8 @@ class ChangeSetAdmin(ReadOnlyAdmin):
             self._undo(request, change)
             return redirect(undo_url(change))
         shown, kind = change.details.get("shown", []), get_content_type_for_model(change.row_model)
-        entries = [(row, LogEntry(content_type=kind, change_message=text, action_flag=CHANGE)) for row, text in shown]
+        entry = partial(LogEntry, content_type=kind, action_flag=CHANGE, user_id=change.made_by_id)
+        entries = [(row, entry(change_message=text)) for row, text in shown]
         context = {
             **self.admin_site.each_context(request),
             **{"opts": self.opts, "original": change, "change": change, "title": capfirst(str(change))},

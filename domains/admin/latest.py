@@ -8,6 +8,7 @@ from django.urls import reverse
 from core.access import visible
 from domains.admin.columns import caller_of, label, text_of
 from domains.catalog import SUBJECTS, Kind
+from domains.limits import hidden_names
 from domains.query import Filter, Query, records
 from domains.query.links import admin_url
 
@@ -19,7 +20,10 @@ def latest(request: HttpRequest, name: str, filters: list[Filter], *columns: str
     subject, caller = SUBJECTS[name], caller_of(request)
     if not filters or not visible(request.user, subject.model).exists():
         return None
-    query, fields = Query(subject=name, filters=filters), [subject.by_name[column] for column in columns]
+    hidden = hidden_names(request.user, subject)
+    query, fields = Query(subject=name, filters=filters), [subject.by_name[c] for c in columns if c not in hidden]
+    if any(condition.field in hidden for condition in filters):
+        return None
     matching = records(query, caller).order_by(*subject.model._meta.ordering or ())
     named = [f.attr for f in fields if f.kind == Kind.NAME and f.attr != "name"]
     if not (rows := list((matching.select_related(*named) if named else matching)[:SHOWN])):

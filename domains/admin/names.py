@@ -55,7 +55,7 @@ class NamedAdmin(SourcedAdmin):
 
     @admin.action(permissions=["delete"], description=_("Merge the selected duplicates"))
     def merge_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        rows: list[Named] = self.selection(request, queryset, MAX_MERGED)
+        rows: list[Named] = self.selection(request, queryset, "delete", MAX_MERGED)
         if len(rows) == 1:
             self.message_user(request, _("Select two or more to merge."), messages.WARNING)
         if len(rows) < 2:
@@ -90,7 +90,7 @@ class PlainNamedAdmin(NamedAdmin):
     search_fields = ["name", "aliases__name"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["source"] if obj else []
+        return [self.source_for(request)] if obj else []
 
 
 @admin.register(Vendor)

@@ -1,5 +1,7 @@
 """What the pages of all subjects share. A page names its columns; the catalog supplies the rest."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,6 +9,7 @@ from django.contrib import admin, messages
 from django.db import models, transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import capfirst
@@ -17,6 +20,8 @@ from unfold.widgets import UnfoldAdminExpandableTextareaWidget
 from core import formats
 from core.access import can
 from core.admin import history
+from core.limits import limits_of
+from core.refusals import Forbidden
 from domains.admin.calculated import with_calculated
 from domains.admin.columns import caller_of, column, column_name, is_measured, language
 from domains.admin.figures import FIGURE_FIELDS
@@ -28,6 +33,8 @@ from domains.catalog import Entity, Field, Kind, Subject, subject_of
 from domains.formulas.calculated import formula_of
 from domains.journal.recording import Recording, take_turn
 from domains.keys import name_key
+from domains.limits import hidden_names
+from domains.limits.writing import are_within, outside_message, require_within
 from domains.models import ChangeSet, OwnColumn, Record
 from domains.models.imports import can_import
 from domains.own.fields import own_with
@@ -46,9 +53,13 @@ class SourcedAdmin(JournalledAdmin):
     def response_action(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
         if "confirmed" not in request.POST:
             return super().response_action(request, queryset)
-        with transaction.atomic():
-            take_turn()  # so that the rows stay as they were agreed to
-            return super().response_action(request, queryset)
+        try:
+            with transaction.atomic():
+                take_turn()  # so that the rows stay as they were agreed to
+                return super().response_action(request, queryset)
+        except Forbidden as refusal:
+            self.message_user(request, str(refusal), messages.ERROR)
+            return redirect(request.get_full_path())
 
     @admin.display(description=_("Source"))
     def source(self, row: Record) -> str:
@@ -59,12 +70,25 @@ class SourcedAdmin(JournalledAdmin):
         when = formats.moment(row.last_import.created_at, language())
         return format_html('<a class="s-link" href="{}">{}</a> · {}', url, row.last_import, when)
 
-    def selection(self, request: HttpRequest, queryset: QuerySet, most: int = MAX_BULK_ROWS) -> list[Any]:
-        """The selected rows, or none and a message if they are too many."""
+    @admin.display(description=_("Source"))
+    def source_unnamed(self, row: Record) -> str:
+        if row.last_import is None:
+            return self.source(row)
+        return _("Imported %(when)s") % {"when": formats.moment(row.last_import.created_at, language())}
+
+    def source_for(self, request: HttpRequest) -> str:
+        """A file's name may tell of other fields."""
+        return "source_unnamed" if limits_of(request.user).on(self.model) else "source"
+
+    def selection(self, request: HttpRequest, queryset: QuerySet, action: str, most: int = MAX_BULK_ROWS) -> list[Any]:
+        """The selected rows, or none and a message if they are too many, or not all the user's to change."""
         rows = list(queryset[: most + 1])
-        if len(rows) <= most:
+        if len(rows) > most:
+            text = _("Select at most %(most)s rows at a time.") % {"most": formats.number(most, language())}
+        elif not are_within(request.user, action, self.model.objects.filter(pk__in=[row.pk for row in rows])):
+            text = outside_message()
+        else:
             return rows
-        text = _("Select at most %(most)s rows at a time.") % {"most": formats.number(most, language())}
         self.message_user(request, text, messages.ERROR)
         return []
 
@@ -78,7 +102,7 @@ class SourcedAdmin(JournalledAdmin):
     @admin.action(permissions=["delete"], description=_("Delete the selected rows"))
     def delete_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
         """Django's own lists every row, and posts each back as a form field."""
-        if not (rows := self.selection(request, queryset)):
+        if not (rows := self.selection(request, queryset, "delete")):
             return None
         if in_use := self.uses(request, rows):
             text = _("Nothing was deleted, since other records refer to these: %(uses)s.") % {"uses": ", ".join(in_use)}
@@ -152,7 +176,31 @@ class RecordAdmin(SourcedAdmin):
         rows = super().get_queryset(request)
         if not (self.calculated and can(request.user, "view", self.model)):
             return rows
-        return with_calculated(rows, Scope(self.subject, caller_of(request)), self.calculated)
+        return with_calculated(rows, Scope(self.subject, caller_of(request)), self._shown(request, self.calculated))
+
+    def _shown(self, request: HttpRequest, fields: Iterable[Field]) -> list[Field]:
+        hidden = hidden_names(request.user, self.subject)
+        return [field for field in fields if field.name not in hidden]
+
+    def _as_shown(self, request: HttpRequest) -> Subject:
+        shown = tuple(self._shown(request, self.subject.fields))
+        return self.subject if shown == self.subject.fields else replace(self.subject, fields=shown)
+
+    def _hidden_entries(self, request: HttpRequest) -> set[str]:
+        """What a list and a form call the hidden columns."""
+        fields = [
+            self.subject.by_name[n] for n in hidden_names(request.user, self.subject) if n in self.subject.by_name
+        ]
+        stored = [name for f in fields if f.is_stored for name in (f.attr, f.unit_attr * is_measured(f))]
+        return {*map(column_name, fields), *stored}
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        hidden = self._hidden_entries(request)
+        return [name for name in super().get_list_display(request) if name not in hidden]
+
+    def get_list_filter(self, request: HttpRequest) -> Any:
+        hidden = hidden_names(request.user, self.subject)
+        return filters_for(self.subject, hidden) if hidden else super().get_list_filter(request)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
@@ -177,7 +225,7 @@ class RecordAdmin(SourcedAdmin):
             **super().list_context(request, changelist),
             "import_url": f"{reverse('admin:domains_import_add')}?kind={self.subject.name}" if may_import else "",
             "definitions_url": reverse("admin:domains_owntable_table", args=[self.subject.name]) if may_define else "",
-            "totals": totals(self.subject, changelist.queryset),
+            "totals": totals(self._as_shown(request), changelist.queryset),
             "behind_answer": ROWS in request.GET,
         }
 
@@ -187,7 +235,8 @@ class RecordAdmin(SourcedAdmin):
         figures = {f.attr: f for f in self.subject.fields if f.is_stored and f.kind == Kind.NUMBER}
         paired = {f.attr: f.unit_attr for f in figures.values() if is_measured(f) or (f.is_money and f.unit_attr)}
         lines: list[Any] = []
-        for name in self._editable_names():
+        hidden = self._hidden_entries(request)
+        for name in (name for name in self._editable_names() if name not in hidden):
             if reading and name in figures:
                 lines.append(column_name(figures[name]))
             elif name not in paired.values():
@@ -201,30 +250,32 @@ class RecordAdmin(SourcedAdmin):
         return sorted(names, key=lambda name: key.index(name) if name in key else len(key))
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return [*map(column_name, self.calculated), "source"] if obj else []
+        return [*map(column_name, self._shown(request, self.calculated)), self.source_for(request)] if obj else []
 
     def _get_base_actions(self) -> list[Any]:
         return [*map(self.get_action, EXPORTS), *super()._get_base_actions()]
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         actions = super().get_actions(request)
-        return {name: action for name, action in actions.items() if name != "edit_selected" or self._bulk_fields()}
+        return {
+            name: action for name, action in actions.items() if name != "edit_selected" or self._bulk_fields(request)
+        }
 
-    def _bulk_fields(self) -> list[Field]:
+    def _bulk_fields(self, request: HttpRequest) -> list[Field]:
         fixed = (*self.subject.key, "currency", "unit")  # these say which row it is, or what its figures mean
-        fields = [f for f in self.subject.fields if f.is_stored and f.name not in fixed]
+        fields = [f for f in self._shown(request, self.subject.fields) if f.is_stored and f.name not in fixed]
         return [f for f in fields if f.kind == Kind.CATEGORY or f.entity in (Entity.ASSET, Entity.RIG)]
 
     @admin.action(permissions=["change"], description=_("Change a column of the selected rows"))
     def edit_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        if not (rows := self.selection(request, queryset)):
+        if not (rows := self.selection(request, queryset, "change")):
             return None
         answer = self.confirm(
             request,
             title=_("Change %(rows)s") % self.counted(rows),
             text=_("Each row's history keeps its old value, and this can be undone under Changes."),
             button=_("Change"),
-            form=partial(BulkEditForm, subject=self.subject, fields=self._bulk_fields()),
+            form=partial(BulkEditForm, subject=self.subject, fields=self._bulk_fields(request), user=request.user),
             about=self.values_of(rows),
         )
         if isinstance(answer, HttpResponse):
@@ -236,6 +287,7 @@ class RecordAdmin(SourcedAdmin):
         rows = [row for row in rows if getattr(row, attr) != value]
         with recording.watching(selected.all, giving=[stored.attname]):
             _set(selected.filter(pk__in=[row.pk for row in rows]), stored, value)
+        require_within(request.user, "change", selected)
         logged = [
             (row, [history.changed([(answer.title_of(attr), str(getattr(row, attr) or ""), str(value or ""))])])
             for row in rows

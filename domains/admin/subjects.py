@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.paginator import InfinitePaginator
 
+from core.access import within_limits
 from core.admin.navigation import Menu, Section
 from core.admin.panels import WELL_PANELS
 from domains import models
@@ -118,7 +119,9 @@ class ReadingAdmin(RecordAdmin):
         if not search_term:
             return queryset, False
         page = self.admin_site.get_model_admin(models.Signal)
-        tags, _duplicates = page.get_search_results(request, models.Signal.objects.all(), search_term)
+        tags, _duplicates = page.get_search_results(
+            request, within_limits(request.user, "view", models.Signal), search_term
+        )
         return queryset.filter(signal__in=list(tags.values_list("pk", flat=True))), False
 
     def date_span(self, rows: QuerySet) -> tuple[Any, Any]:

@@ -15,7 +15,7 @@ from domains.admin.latest import LATEST, latest
 from domains.admin.places import field_url
 from domains.analyses.common import only
 from domains.catalog import SUBJECTS, Entity
-from domains.linking import links
+from domains.limits import known_links
 from domains.models import Production, PurchaseOrder, Well, WorkOrder
 from domains.models.base import Grain
 from domains.names import naming, short_name
@@ -86,12 +86,16 @@ def drilling_events(request: HttpRequest, well: Well) -> dict[str, Any] | None:
 
 @WELL_PANELS.register(LATEST, position=22)
 def incidents(request: HttpRequest, well: Well) -> dict[str, Any] | None:
-    places = only("location", links.get().linked(Entity.LOCATION, Entity.WELL, [well.name]))
+    places = only("location", known_links(request.user, Entity.LOCATION, Entity.WELL, [well.name]))
     return latest(request, "hsse_incidents", places, "event_time", "location", "severity", "description")
 
 
 def _assets(request: HttpRequest, well: Well) -> list[str]:
-    return links.get().linked(Entity.ASSET, Entity.WELL, [well.name]) if can(request.user, "view", WorkOrder) else []
+    return (
+        known_links(request.user, Entity.ASSET, Entity.WELL, [well.name])
+        if can(request.user, "view", WorkOrder)
+        else []
+    )
 
 
 @WELL_PANELS.register(LATEST, position=23)

@@ -12,7 +12,7 @@ from core.phrases import listed, sentence
 from core.refusals import Forbidden, NotRecorded
 from domains.analyses.common import column, local_day, only, scope_text
 from domains.catalog import SUBJECTS, Agg, Entity
-from domains.linking import links
+from domains.limits import known_links
 from domains.models import Incident, WorkOrder
 from domains.phrases import say
 from domains.query import Filter, Measure, Period, Query, Table, run
@@ -37,8 +37,8 @@ def well_overview(params: OverviewParams, caller: Caller) -> Table:
     register = run(Query(subject="wells", filters=of_well), caller)
     well = register.rows[0]
     period = params.period or _recent(of_well, caller)
-    places = links.get().linked(Entity.LOCATION, Entity.WELL, [well["well_id"]])
-    assets = links.get().linked(Entity.ASSET, Entity.WELL, [well["well_id"]])
+    places = known_links(caller.user, Entity.LOCATION, Entity.WELL, [well["well_id"]])
+    assets = known_links(caller.user, Entity.ASSET, Entity.WELL, [well["well_id"]])
     rates = [Measure(name=name, agg=Agg.MEAN) for name in SUBJECTS["production"].summary]
 
     def query(subject: str, filters: list[Filter], *measures: Measure | str, when: Period | None = period) -> Query:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db import IntegrityError, connection, transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from core import generations
 from core.access import Person, can, closed_fields
+from core.limits import limits_of
 from core.phrases import first_of
 from core.refusals import Forbidden, Refusal
 from domains.journal import scopes, sql
@@ -22,6 +23,7 @@ from domains.journal.names import NameKeeper
 from domains.journal.recording import take_turn
 from domains.journal.rows import GIVING, MERGING, Action, Row, Step
 from domains.journal.settling import Clash, part, settle
+from domains.limits.writing import require_within
 from domains.models import RECORDS, ChangeSet, Claim, DefinitionChange, Layer, Named, OwnRow
 from domains.models.base import Alias, Keyed, depth_of
 from domains.own.tables import model_called
@@ -60,6 +62,8 @@ class Outcome:
 
 
 def may_undo(user: Person, change: ChangeSet) -> bool:
+    if limits_of(user).on(change.row_model, action="change") and change.made_by_id != user.pk:
+        return False
     closed = [field.attname for field in closed_fields(user, change.row_model)]
     given = change.layers.filter(model=change.model, action=Action.GAVE)
     if closed and given.filter(content__has_any_keys=closed).exists():
@@ -106,9 +110,14 @@ def undo(change: ChangeSet, user: Person) -> Outcome:
             change.refresh_from_db()
             if reason := why_not_undo(change):
                 raise Refusal(reason)
+            touched = _touched(change) if limits_of(user) else []
+            _require_within(user, touched)
             outcome = _Undoing(change).run()
             ChangeSet.objects.filter(pk=change.pk).update(undone_at=timezone.now(), undone_by=user.pk)
             generations.bump(RECORDS)
+            _require_within(user, touched)  # as they were, they may lie elsewhere
+            if touched:  # others' changes may name other fields
+                outcome.holders, outcome.names = {None}, []
     except Clash as clash:
         message = _("Two merged records for “%(row)s” would then disagree. Undo the merge first.")
         raise Refusal(message % {"row": clash.rows[0]}) from None
@@ -116,6 +125,20 @@ def undo(change: ChangeSet, user: Person) -> Outcome:
         raise Refusal(_("What it would put back does not fit with later changes. Undo those first.")) from None
     change.refresh_from_db()
     return outcome
+
+
+def _touched(change: ChangeSet) -> list[QuerySet[Any]]:
+    """The rows that a change gave values, whether or not they stand at present."""
+    touched = []
+    for model in {change.row_model, *_layered_models(change)}:
+        layered = change.layers.filter(model=model._meta.label_lower).values_list("row_id", flat=True)
+        touched += [model.objects.filter(pk__in=page) for page in pages(set(layered))]
+    return [*touched, *([change.row_model.objects.filter(last_import=change.source_id)] if change.source_id else [])]
+
+
+def _require_within(user: Person, touched: list[QuerySet[Any]]) -> None:
+    for rows in touched:
+        require_within(user, "change", rows)
 
 
 def _layered_models(change: ChangeSet) -> list[Any]:

@@ -4,7 +4,17 @@
 """
 
 from domains.limits.columns import hidden_names
-from domains.limits.names import known_names, known_values
+from domains.limits.names import known_ids, known_links, known_names, known_values
 from domains.limits.rows import within
+from domains.limits.telling import coverage_note, hidden_refusal
 
-__all__ = ["hidden_names", "known_names", "known_values", "within"]
+__all__ = [
+    "coverage_note",
+    "hidden_names",
+    "hidden_refusal",
+    "known_ids",
+    "known_links",
+    "known_names",
+    "known_values",
+    "within",
+]

@@ -17,7 +17,6 @@ from domains.catalog import SUBJECTS, Entity, Field, Ratio, Role, Subject
 from domains.formulas.calculated import CalculatedRatio, formula_of
 from domains.models import OwnColumn, OwnRow
 from domains.models.own import DEFINITIONS
-from domains.own.loading import model_of
 
 Measure = Field | Ratio
 
@@ -155,8 +154,8 @@ def _own_fields(references: frozenset[str]) -> Iterator[tuple[Any, Any]]:
     ids = [int(pk) for reference in references if (pk := reference.partition("#c")[2])]
     tables = OwnColumn.objects.filter(pk__in=ids).values("subject")
     for column in OwnColumn.objects.filter(Q(pk__in=ids) | Q(subject__in=tables, state=OwnColumn.State.FORMER)):
-        model = model_of(column.subject)
-        yield from ((model, field) for field in model._meta.get_fields() if field.name == column.attr)
+        if subject := SUBJECTS.get(column.subject):
+            yield from ((subject.model, f) for f in subject.model._meta.get_fields() if f.name == column.attr)
 
 
 _resolved = Cached[dict[frozenset[str], _Hidden]](DEFINITIONS, dict)

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from core.limits import Limit
 from domains.limits.columns import masked_fields
-from domains.limits.rows import within
+from domains.limits.rows import wholly_within, within
 from domains.masking import masked
 from domains.models import ExchangeRate, Meaning, Source
 
@@ -16,7 +16,9 @@ _READ_BY_ALL = (ExchangeRate, Meaning, Source)
 
 class RecordGate:
     def narrow(self, rows: QuerySet[Any], limit: Limit, action: str) -> QuerySet[Any]:
-        if not (action == "view" and rows.model in _READ_BY_ALL):
+        if action != "view":
+            rows = wholly_within(limit, rows)
+        elif rows.model not in _READ_BY_ALL:
             rows = within(limit, rows)
         return masked(rows, masked_fields(limit, rows.model))
 

@@ -9,10 +9,12 @@ from core.limits import Limit, limits_of
 from domains.catalog import SUBJECTS, Entity, Kind, Subject
 from domains.limits.columns import names_hidden_by
 from domains.limits.rows import within
-from domains.linking import MODELS
+from domains.linking import MODELS, links
 from domains.models import RECORDS, Vendor, Well
+from domains.names import find_ids
 
 _NAMED = MODELS | {Entity.VENDOR: Vendor}
+_ENTITIES = {model: entity for entity, model in _NAMED.items()}
 _known = Cached[dict[Hashable, frozenset[str]]](RECORDS, dict)
 
 
@@ -53,3 +55,18 @@ def known_values(user: Person, subject: Subject, name: str) -> frozenset[str] | 
     model = subject.model._meta.get_field(relation).related_model if relation else subject.model
     words = model.objects.order_by().values_list(column, flat=True).distinct()
     return _once((limit, model, column), lambda: within(limit, words))
+
+
+def known_ids(user: Person, model: Any, names: Iterable[str]) -> dict[str, int]:
+    """As `find_ids`, where a name from outside the user's limits is as unknown as one that is not stored."""
+    ids = find_ids(model, names)
+    if not ids or (known := known_names(user, _ENTITIES[model])) is None:
+        return ids
+    stored = dict(model.objects.filter(pk__in=ids.values()).values_list("pk", "name"))
+    return {name: pk for name, pk in ids.items() if stored[pk] in known}
+
+
+def known_links(user: Person, wanted: Entity, given: Entity, names: Iterable[str]) -> list[str]:
+    """What these hold or are part of, as far as the user's limits go."""
+    found, known = links.get().linked(wanted, given, names), known_names(user, wanted)
+    return found if known is None else [name for name in found if name in known]

@@ -1,8 +1,8 @@
 """Which rows belong to a limit's oil and gas fields. It follows from a model's links, so a new one needs no rule."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from typing import Any
 
@@ -18,6 +18,7 @@ from domains.models.base import Alias
 from domains.own.tables import referrers
 
 NOTHING = Q(pk__in=[])
+_SHARED = (Vendor, Rig, Location, Asset)  # may serve several fields, and are known in each whose records name them
 # By model, the columns that hold another row's ID as text, with that row's model and column.
 _REFERENCES: dict[Any, list[tuple[str, Any, str]]] = {
     PurchaseOrder: [("wo_id", WorkOrder, "wo_id")],
@@ -45,21 +46,37 @@ def within(limit: Limit, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows
     model = rows.model
     if issubclass(model, Alias):
-        return rows.filter(target__in=within(limit, model._meta.get_field("target").related_model.objects.all()))
+        return rows.filter(target__in=within(limit, _named_by(model).objects.all()))
     if model is Vendor:
-        return rows.filter(
-            _named_by_rows(limit, Vendor) | (~_named_by_rows(Limit(), Vendor) if limit.unassigned else Q())
-        )
-    placing = _Placer(limit).placing(model)
-    allowed = ~placing.outside if limit.unassigned else placing.inside
-    return rows.filter(allowed | _named_by_rows(limit, Rig) if model in (Rig, Location, Asset) else allowed)
+        allowed = ~_named_by_rows(model, QuerySet.all) if limit.unassigned else NOTHING
+    else:
+        placing = _Placer(limit).placing(model)
+        allowed = ~placing.outside if limit.unassigned else placing.inside
+    return rows.filter(allowed | _named_by_rows(model, partial(within, limit)) if model in _SHARED else allowed)
 
 
-def _named_by_rows(limit: Limit, model: Any) -> Q:
-    """A vendor, a rig or a shared plant serves several fields, and is known in each whose records name them."""
+def wholly_within(limit: Limit, rows: QuerySet[Any]) -> QuerySet[Any]:
+    """Without what other fields have a share in, so that changing it would change theirs."""
+
+    def others(every: QuerySet[Any]) -> QuerySet[Any]:
+        return every.exclude(pk__in=within(limit, every).order_by().values("pk"))
+
+    if limit.fields is not None and issubclass(rows.model, Alias):
+        return rows.filter(target__in=wholly_within(limit, _named_by(rows.model).objects.all()))
+    if limit.fields is None or rows.model not in _SHARED:
+        return within(limit, rows)
+    own = within(limit, rows).exclude(_named_by_rows(rows.model, others))
+    return own if rows.model is Vendor else own.exclude(_Placer(limit).placing(rows.model).outside)
+
+
+def _named_by(alias: Any) -> Any:
+    return alias._meta.get_field("target").related_model
+
+
+def _named_by_rows(model: Any, chosen: Callable[[QuerySet[Any]], QuerySet[Any]]) -> Q:
     naming = ((other, relation.field.name) for other, relation in referrers(model) if subject_of(other))
     return _any(
-        Q(pk__in=within(limit, other.objects.filter(**{f"{link}__isnull": False})).order_by().values(link))
+        Q(pk__in=chosen(other.objects.filter(**{f"{link}__isnull": False})).order_by().values(link))
         for other, link in naming
     )
 
@@ -83,8 +100,8 @@ class _Placer:
     def _by_link(self, path: str, model: Any) -> Placing:
         """What is newer than the territory counts as outside."""
         ids = self.territory.ids[model]
-        elsewhere = Q((f"{path}__isnull", False)) & ~_among(path, [*ids[Side.INSIDE], *ids[Side.UNASSIGNED]])
-        return Placing(_among(path, ids[Side.INSIDE]), elsewhere)
+        elsewhere = Q((f"{path}__isnull", False)) & ~among(path, [*ids[Side.INSIDE], *ids[Side.UNASSIGNED]])
+        return Placing(among(path, ids[Side.INSIDE]), elsewhere)
 
     def _by_words(self, model: Any) -> Iterator[Placing]:
         own = [column.attr for column in _own_columns(model) if column.type == OwnColumn.Type.FIELD]
@@ -97,13 +114,13 @@ class _Placer:
         return Placing(Q((f"{attr}__in", inside)), Q((f"{attr}__in", outside)))
 
     def _by_references(self, model: Any, came_from: tuple[Any, ...]) -> Iterator[Placing]:
-        for attr, other, key in _references(model):
+        for attr, other, key in references(model):
             if other not in (model, *came_from):
                 theirs, rows = self.placing(other, (model, *came_from)), other.objects.order_by().values(key)
                 yield Placing(*(Q((f"{attr}__in", rows.filter(side))) for side in (theirs.inside, theirs.outside)))
 
 
-def _references(model: Any) -> Iterator[tuple[str, Any, str]]:
+def references(model: Any) -> Iterator[tuple[str, Any, str]]:
     yield from _REFERENCES.get(model, ())
     for column in _own_columns(model):
         if (other := SUBJECTS.get(column.refers_to)) and len(other.key) == 1:
@@ -133,6 +150,6 @@ def _any(conditions: Iterable[Q]) -> Q:
     return reduce(or_, conditions, NOTHING)
 
 
-def _among(path: str, ids: list[int]) -> Q:
+def among(path: str, ids: list[int]) -> Q:
     """Written out, since a large site has more assets than a statement may have parameters."""
     return Q((f"{path}__in", RawSQL(", ".join(map(str, ids)), []))) if ids else NOTHING

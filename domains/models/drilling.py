@@ -23,6 +23,8 @@ from domains.models.wells import Well
 class Rig(PlacedInField):
     """A drilling rig, or a unit that works on wells."""
 
+    moves = True
+
     class Meta:
         db_table = "rigs"
         verbose_name = _("rig")

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from core.access import can
+from core.limits import limits_of
 from domains.models.own import OwnTable
 
 NEW_TABLE = "+"  # the kind of an upload from which a table is yet to be made
@@ -30,7 +31,15 @@ class OfKind(models.Model):
         from domains.catalog import SUBJECTS  # which is built from the models
 
         kinds = {name: subject.model for name, subject in SUBJECTS.items()} | OTHER_KINDS
-        return cls._default_manager.filter(kind__in=[name for name, model in kinds.items() if can(user, "view", model)])
+        readable = [name for name, model in kinds.items() if can(user, "view", model)]
+        limited = [name for name in readable if limits_of(user).on(kinds[name])]
+        rows = cls._default_manager.filter(kind__in=readable)
+        return rows.filter(~models.Q(kind__in=limited) | cls.made_by(user)) if limited else rows
+
+    @classmethod
+    def made_by(cls, user: Any) -> models.Q:
+        """What a limit leaves of a kind's: others' files and options may name any field, and hold any column."""
+        return models.Q(pk__in=[])
 
 
 class Import(OfKind):
@@ -76,6 +85,10 @@ class Import(OfKind):
         if can(user, "add", OwnTable):
             rows |= cls._default_manager.filter(kind=NEW_TABLE)
         return rows if user.is_superuser else rows.filter(~models.Q(state=cls.State.DRAFT) | models.Q(created_by=user))
+
+    @classmethod
+    def made_by(cls, user: Any) -> models.Q:
+        return models.Q(created_by=user)
 
     def is_owned_by(self, user: Any) -> bool:
         """Its files may hold other sheets and columns than its kind's, so only their owner sees them."""

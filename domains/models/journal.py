@@ -8,6 +8,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from core.access import can
+from core.limits import limits_of
 from domains.models.base import KnownToParser
 from domains.models.imports import Import
 from domains.models.own import OwnRow
@@ -58,8 +59,10 @@ class ChangeSet(models.Model):
 
     @classmethod
     def rows_for(cls, user: Any) -> models.QuerySet["ChangeSet"]:
-        """Changes by hand. Imports have pages of their own."""
-        return cls._default_manager.filter(model__in=cls.kinds_for(user), source=None)
+        """Changes by hand. Imports have pages of their own. Of limited records, a user sees only their own changes."""
+        rows = cls._default_manager.filter(model__in=cls.kinds_for(user), source=None)
+        limited = [model._meta.label_lower for model in journalled_models() if limits_of(user).on(model)]
+        return rows.filter(~models.Q(model__in=limited) | models.Q(made_by=user)) if limited else rows
 
     @property
     def row_model(self) -> Any:

@@ -44,6 +44,7 @@ def note_all(grouping: Grouping) -> None:
         if (
             field.is_money
             and flag
+            and flag not in scope.hidden
             and subject.name_of(Role.STATUS) not in asked
             and (held := selection.rows.filter(scope[flag]).count())
         ):

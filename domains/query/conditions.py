@@ -15,9 +15,9 @@ from core.models import SiteSettings
 from core.refusals import NotRecorded, UnknownName
 from domains.catalog import Field, Kind
 from domains.keys import name_key
+from domains.limits import known_ids
 from domains.meanings import Meanings
 from domains.models import Meaning
-from domains.names import find_ids
 from domains.query.buckets import DAY, seconds_into_the_day
 from domains.query.production_days import by_the_clock
 from domains.query.scope import Scope
@@ -184,7 +184,7 @@ def _when(field: Field, value: Any) -> Any:
 def _named(scope: Scope, field: Field, wanted: list[str]) -> Q:
     path = scope.path(field.name)
     if field.kind == Kind.NAME:
-        ids = find_ids(scope.subject.named_model(field.name), wanted)
+        ids = known_ids(scope.caller.user, scope.subject.named_model(field.name), wanted)
         _refuse_unknown(scope, field, [name for name in wanted if name not in ids])
         return Q(**{f"{'pk' if path == 'name' else path}__in": list(ids.values())})
     if field.kind != Kind.CATEGORY:

@@ -16,7 +16,7 @@ from core.access import visible
 from core.caller import Caller
 from core.phrases import Phrases, listed
 from core.refusals import NotRecorded
-from domains.catalog import Agg, Field, Kind, Row
+from domains.catalog import SUBJECTS, Agg, Field, Kind, Row
 from domains.models import ExchangeRate
 from domains.query.scope import Scope
 from domains.query.spec import Query
@@ -56,6 +56,7 @@ class Exchange:
             self.wanted = {}
 
     def _check(self, query: Query, scope: Scope) -> None:
+        Scope(SUBJECTS["exchange_rates"], scope.caller).refuse_hidden("per_usd")
         for field, currency in self.wanted.items():
             scope.require(field.name)
             limits = {f.unit.upper() for f in query.filters if f.field == field.name and f.unit} - {currency}

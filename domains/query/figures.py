@@ -323,11 +323,22 @@ class QuotientFigure(Figure):
         return Shown(label, over.factor / under.factor)
 
 
+class HiddenFigure(Figure):
+    """A measure that the caller may not see."""
+
+    is_additive = False
+
+    def value(self, group: Group, rows_of: RowsOf) -> Any:
+        return None
+
+
 def figure_for(selection: Selection, measure: Measure, prefix: str, only: Q | None = None) -> Figure:
     if measure.terms:
         return QuotientFigure(selection, measure, prefix, only)
     if measure.name == COUNT:
         return Figure(selection, measure, prefix, only)
+    if measure.name in selection.scope.hidden:
+        return HiddenFigure(selection, measure, prefix, only)
     ratio = selection.subject.ratio_by_name.get(measure.name)
     if isinstance(ratio, CalculatedRatio):
         return FormulaFigure(selection, measure, prefix, ratio)

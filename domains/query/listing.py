@@ -23,6 +23,7 @@ def list_records(selection: Selection) -> Table:
     for name in asked:
         scope.require(name)
     fields = [f for f in subject.fields if f.is_stored or f.name in (*asked, *subject.summary, *subject.also_listed)]
+    fields = [field for field in fields if field.name not in scope.hidden]
     if query.only_shown:
         mentioned = {*asked, *subject.key, *(f.field for f in query.filters), *(f.name for f in naming(subject))}
         fields = [field for field in fields if field.name in mentioned or field.role == Role.CURRENCY]

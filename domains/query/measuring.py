@@ -194,7 +194,7 @@ def _refuse_if_nothing_recorded(grouping: Grouping) -> None:
     if never and len(never) == len(grouping.figures):
         scope.require(never[0])
     for name in never if grouping.matched else ():
-        scope.note("not_recorded_here", field=scope.label(name))
+        scope.note("hidden" if name in scope.hidden else "not_recorded_here", field=scope.label(name))
 
 
 def _rankable(grouping: Grouping, rows: list[Row]) -> list[Row]:

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from core.caller import Caller
 from core.refusals import NotRecorded, Refusal
 from domains.catalog import Agg, Role
-from domains.linking import links
+from domains.limits import known_links
 from domains.phrases import say
 from domains.query import describe
 from domains.query.buckets import Bucket
@@ -31,7 +31,7 @@ def resolved(query: Query, caller: Caller) -> Query:
         changes: dict[str, Any] = {"alternatives": [resolve(other) for other in condition.alternatives]}
         if condition.among:
             members = _members(condition.among.but(**days), caller)
-            changes |= {"among": None, "values": _as_names_of(query, condition, members)}
+            changes |= {"among": None, "values": _as_names_of(query, condition, members, caller)}
         condition = condition.model_copy(update=changes)
         return condition.with_limits(_limits(condition, condition.than, caller)) if condition.than else condition
 
@@ -60,11 +60,11 @@ def _limits(condition: Filter, inner: Query, caller: Caller) -> list[Limit]:
     return limits
 
 
-def _as_names_of(query: Query, condition: Filter, members: list[Any]) -> list[Any]:
+def _as_names_of(query: Query, condition: Filter, members: list[Any], caller: Caller) -> list[Any]:
     """Wells may be among the locations of incidents: they are then the wells that those locations are at."""
     assert condition.among
     wanted, given = query.about.entity_of(condition.field), condition.among.about.entity_of(condition.among.group_by[0])
-    return links.get().linked(wanted, given, members) if wanted and given else members
+    return known_links(caller.user, wanted, given, members) if wanted and given else members
 
 
 def selection_for(query: Query, caller: Caller) -> Selection:

@@ -3,14 +3,16 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, Model, Q, QuerySet
+from django.db.models import F, FloatField, Model, Q, QuerySet, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from core.access import can, visible
 from core.caller import Caller
+from core.limits import limits_of
 from core.refusals import Forbidden, NotRecorded
 from domains.catalog import Kind, Subject
 from domains.keys import name_key
+from domains.limits import hidden_names, hidden_refusal, within
 from domains.meanings import Meanings
 from domains.phrases import say
 from domains.query.spec import Period
@@ -22,6 +24,7 @@ class Scope:
             raise Forbidden(say(caller.lang, "forbidden", subject=subject.label(caller.lang)))
         self.subject, self.caller, self.lang, self.today = subject, caller, caller.lang, caller.today
         self.all: QuerySet[Any] = visible(caller.user, subject.model).order_by()
+        self.hidden = hidden_names(caller.user, subject)
         self.notes: list[str] = []
         self.period: Period | None = None  # of its rows' usual time, where one is known
         self.day_start = timedelta()  # how long after midnight the days of its times start
@@ -33,7 +36,10 @@ class Scope:
 
     def __getitem__(self, name: str) -> Any:
         field = self.subject.by_name[name]
+        if name in self.hidden and field.kind == Kind.NUMBER:  # beside other measures it is blank, with a note
+            return NullIf(Value(0.0), 0.0, output_field=FloatField())
         if field.compute:
+            self.refuse_hidden(name)
             return field.compute(self)
         stored = self.counted[name] if name in self.counted else F(field.attr)
         if field.preferred:
@@ -53,6 +59,11 @@ class Scope:
         field = self.subject.by_name[name]
         return F(f"{field.attr}__name") if field.kind == Kind.NAME and field.attr != "name" else self[name]
 
+    def refuse_hidden(self, *names: str) -> None:
+        for name in names:
+            if name in self.hidden:
+                raise hidden_refusal(self.subject, name, self.lang)
+
     def select(self, *conditions: Q) -> QuerySet[Any]:
         return self.all.alias(**self._aliases).filter(*conditions)
 
@@ -63,7 +74,7 @@ class Scope:
 
     def values(self, name: str) -> list[str]:
         """The words that a category holds."""
-        return self.values_at(self.path(name))
+        return [] if name in self.hidden else self.values_at(self.path(name))
 
     def spelt(self, name: str, key: str) -> list[str]:
         """The category's words that have this key."""
@@ -78,7 +89,7 @@ class Scope:
             rows, (relation, _, attr) = self.select(), path.partition("__")
             if attr:  # a well's field is read from the few wells, not through their million rows
                 related: Any = self.subject.model._meta.get_field(relation).related_model
-                rows = related._default_manager.order_by()
+                rows = within(limits_of(self.caller.user).on(self.subject.model), related._default_manager.order_by())
             column = attr or self._aliases.get(path, path)
             self._values[path] = sorted(filter(None, rows.values_list(column, flat=True).distinct()))
         return self._values[path]
@@ -103,6 +114,7 @@ class Scope:
 
     def require(self, name: str, even_if_empty: bool = False) -> None:
         """Refuse a field that no row has. With no rows at all there is no data, which is another matter."""
+        self.refuse_hidden(name)
         if (missing := self._first_missing(name)) and (even_if_empty or self.all.exists()):
             raise NotRecorded(self.say("not_recorded", field=self.label(missing)))
 
@@ -117,6 +129,8 @@ class Scope:
             self.notes.append(text)
 
     def _first_missing(self, name: str) -> str | None:
+        if name in self.hidden:
+            return name
         if ratio := self.subject.ratio_by_name.get(name):
             needs = tuple(filter(None, (ratio.over, ratio.under, ratio.where)))
         elif (field := self.subject.by_name.get(name)) is None:

@@ -36,6 +36,7 @@ class Selection:
         self._only = only or Q()
         self.exchange = Exchange(query, caller)
         self.query, self.subject, self.scope = query, self.exchange.subject, Scope(self.exchange.subject, caller)
+        self.scope.refuse_hidden(*_deciding_measures(query))
         self.time = (query.period and query.period.field) or self.subject.time
         if is_about_production(query) and self.time and self.subject.by_name[self.time].kind == Kind.TIME:
             self.scope.day_start = day_start()
@@ -125,7 +126,7 @@ class Selection:
         asked = {condition.field for condition in (*query.filters, *query.share)} | set(query.group_by)
         if not flag or query.all_quality or query.behind or asked & {flag, self.subject.name_of(Role.STATUS)}:
             return Q()
-        return ~self.scope[flag]
+        return Q() if flag in self.scope.hidden else ~self.scope[flag]
 
     def _whose(self) -> list[Q]:
         if not self.is_full_log:
@@ -150,3 +151,10 @@ class Selection:
 
 def _is_plain(condition: Filter) -> bool:
     return condition.op == "in" and not condition.alternatives
+
+
+def _deciding_measures(query: Query) -> list[str]:
+    """Those by which groups are kept, ordered or rolled up."""
+    columns = {condition.field for condition in query.having} | ({query.order.by} if query.order else set())
+    first = query.measures[:1] if query.rollup or query.limit or query.share else []
+    return [measure.name for measure in query.measures if measure.column in columns or measure in first]

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from core import generations
 from core.access import Person, can
+from core.limits import limits_of
 from core.refusals import Forbidden
 from domains.journal.recording import take_turn
 from domains.models import DefinitionChange, OwnColumn, OwnTable
@@ -22,7 +23,8 @@ State = Definition.State
 
 
 def may_see(user: Person, name: str) -> bool:
-    return can(user, "view", OwnColumn) and can(user, "view", model_of(name))
+    model = model_of(name)
+    return can(user, "view", OwnColumn) and can(user, "view", model) and not limits_of(user).on(model)
 
 
 def may_change(user: Person, name: str) -> bool:

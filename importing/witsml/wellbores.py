@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import operator
 from domains.keys import NAME_LENGTH, name_key
 from domains.models import DrillingEvent, Well
 from domains.names import find_ids, naming
@@ -43,7 +44,7 @@ class Wellbores:
 
     def __init__(self, given: str, findings: Findings) -> None:
         self.given, self.findings = given, findings
-        self._ids = WellIds(findings)
+        self._ids = WellIds(findings, operator())
         self._names: dict[str, str] = {}  # by uid
         self._taken: set[str] = set()  # the keys of the names that have a uid
         stored = DrillingEvent.objects.exclude(wellbore_uid="").order_by("well_id")

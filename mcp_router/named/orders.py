@@ -15,8 +15,10 @@ from core.caller import Caller
 from core.models import SiteSettings
 from core.refusals import Refusal, UnknownName
 from core.validation import Day, Name, Params
+from domains.catalog import SUBJECTS
+from domains.limits import known_ids
 from domains.models import PurchaseOrder, Vendor
-from domains.names import find_ids
+from domains.query.scope import Scope
 from mcp_router.named.base import Statuses, between, check_statuses, compared, money, named_tool, one_of, select
 
 VENDORS_SUMMARIZED = 5
@@ -40,6 +42,7 @@ class OrderFilters(Params):
         return [self.status, *self.statuses] if self.status else self.statuses
 
     def orders(self, caller: Caller, vendors: Sequence[str] = ()) -> QuerySet[Any]:
+        Scope(SUBJECTS["purchase_orders"], caller).refuse_hidden("amount", "status", "vendor")
         statuses = self.every_status
         check_statuses("purchase_orders", caller, "status" if self.status else "statuses", statuses)
         start, end = self.start_date, self.end_date
@@ -127,7 +130,7 @@ def get_po_vendor_compare(params: CompareParams, caller: Caller) -> Comparison:
 def _compare(
     params: OrderFilters, vendors: list[str], caller: Caller
 ) -> tuple[list[VendorTotal], VendorTotal | None, Currencies]:
-    ids = find_ids(Vendor, vendors)
+    ids = known_ids(caller.user, Vendor, vendors)
     if unknown := [name for name in vendors if name not in ids]:
         raise UnknownName(f"vendors: there is no vendor named {unknown[0]}")
     names = list(Vendor.objects.filter(pk__in=ids.values()).values_list("name", flat=True))

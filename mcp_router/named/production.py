@@ -7,9 +7,9 @@ from typing_extensions import TypedDict
 from core.caller import Caller
 from core.formats import tidy
 from core.validation import Day, Name, Params
+from domains.limits import known_ids
 from domains.models import Production, Well
 from domains.models.base import Grain, days_in_month
-from domains.names import find_ids
 from domains.query import Filter
 from domains.units import BBL_PER_SM3, SCF_PER_SM3
 from mcp_router.named.base import Offset, between, named_tool, select
@@ -45,17 +45,17 @@ def get_production(params: ProductionParams, caller: Caller) -> list[ProductionR
     start, end = params.start, params.end
     if not start and not end:
         start, end = caller.today - timedelta(days=DEFAULT_DAYS - 1), caller.today + timedelta(days=1)
-    rows = select("production", caller, [_well_named_like(params.well_id)], between(start, end))
+    rows = select("production", caller, [_well_named_like(params.well_id, caller)], between(start, end))
     rows = rows.order_by("-date", "well__name", "pk").values(
         "date", "well__name", "grain", "gas_sm3", *_LIQUIDS.values()
     )
     return list(map(_rates, rows[params.offset : params.offset + params.limit]))
 
 
-def _well_named_like(name: str | None) -> Filter | None:
+def _well_named_like(name: str | None, caller: Caller) -> Filter | None:
     if not name:
         return None
-    by_alias = [Filter(field="well_id", values=[name])] if find_ids(Well, [name]) else []
+    by_alias = [Filter(field="well_id", values=[name])] if known_ids(caller.user, Well, [name]) else []
     return Filter(field="well_id", op="contains", values=[name], alternatives=by_alias)
 
 

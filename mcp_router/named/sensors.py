@@ -6,11 +6,12 @@ import numpy as np
 from pydantic import AliasChoices, Field
 from typing_extensions import TypedDict
 
+from core.access import within_limits
 from core.caller import Caller
 from core.refusals import UnknownName
 from core.validation import Name, Params, Time
+from domains.limits import known_ids
 from domains.models import Reading, Signal
-from domains.names import find_ids
 from domains.query import Period
 from domains.query.spec import MAX_ROWS
 from mcp_router.named.base import between, in_utc, named_tool, one_of, select
@@ -46,7 +47,7 @@ class Timeseries(TypedDict):
 def get_timeseries(params: TimeseriesParams, caller: Caller) -> Timeseries:
     """List one sensor tag's raw readings; `truncated` says that the limit left some out. A day can hold thousands,
     so for statistics or hourly values use query_readings."""
-    signal = _signal_named(params.tag_id)
+    signal = _signal_named(params.tag_id, caller)
     period = between(params.start, params.end)
     if period and period.end:
         period = Period(start=period.start, end=period.end + timedelta(microseconds=1))
@@ -60,9 +61,9 @@ def get_timeseries(params: TimeseriesParams, caller: Caller) -> Timeseries:
     return series
 
 
-def _signal_named(name: str) -> Signal:
-    known = find_ids(Signal, [name])
-    signals = list(Signal.objects.filter(pk=known[name]) if known else Signal.objects.filter(long_name__iexact=name))
+def _signal_named(name: str, caller: Caller) -> Signal:
+    known, tags = known_ids(caller.user, Signal, [name]), within_limits(caller.user, "view", Signal)
+    signals = list(tags.filter(pk=known[name]) if known else tags.filter(long_name__iexact=name))
     if len(signals) > 1:
         raise UnknownName(f"tag_id: {name} is the name of several tags: {', '.join(map(str, signals[:10]))}")
     if not signals:

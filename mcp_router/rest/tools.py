@@ -29,8 +29,10 @@ class ToolView(ApiView):
     def check_permissions(self, request: Request) -> None:
         """A call is refused by its tool. The schema leaves a closed tool out, since it names the site's own columns."""
         super().check_permissions(request)
-        if getattr(self, "swagger_fake_view", False) and not find_tool(self.name).is_open_to(request.user):
-            raise PermissionDenied
+        if getattr(self, "swagger_fake_view", False):
+            if not (tool := find_tool(self.name)).is_open_to(request.user):
+                raise PermissionDenied
+            self.about = tool.described_to(request.user).description
 
     def get(self, request: Request, name: str = "") -> Response:
         tool = find_tool(name or self.name)

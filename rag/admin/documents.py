@@ -21,6 +21,7 @@ from core import jobs
 from core.access import visible
 from core.admin.navigation import Menu, Section
 from core.admin.panels import WELL_PANELS
+from core.limits import limits_of
 from core.models import Job
 from domains.models import Well
 from rag import audiences, deletion, embedding, encoders, ingest, tags, upkeep
@@ -28,6 +29,7 @@ from rag.admin.forms import DocumentForm
 from rag.admin.limits import LimitPages
 from rag.admin.offers import OfferPages
 from rag.admin.upload import UploadPage
+from rag.limits import beyond_editing
 from rag.models import Document, Tag
 
 _UNDERWAY = [Job.State.QUEUED, Job.State.RUNNING]
@@ -175,6 +177,9 @@ class DocumentAdmin(UploadPage, LimitPages, OfferPages):
         context["namesakes"] = self.get_queryset(request).filter(filename=document.filename).exclude(pk=document.pk)
         context["namesakes"] = context["namesakes"].exclude(filename="")[:_LISTED]
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def view_only_rows(self, request: Any) -> QuerySet | None:
+        return beyond_editing(request.user) if limits_of(request.user) else None
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """The documents alone: listing each of their chunks could fill a hundred screens."""

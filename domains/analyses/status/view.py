@@ -12,7 +12,7 @@ from core.caller import Caller
 from core.refusals import Forbidden, NotRecorded
 from domains.analyses.common import only, period_before
 from domains.catalog import SUBJECTS, Entity, Role, Subject
-from domains.linking import links
+from domains.limits import known_links
 from domains.models.base import days_in_month
 from domains.query import Filter, Measure, Period, Query, Table, records, run
 from domains.query.grains import days_of
@@ -60,7 +60,7 @@ class View:
         given, names = (Entity.FIELD if "fields" in self.names else Entity.WELL), next(iter(self.names.values()))
         for entity in (given, Entity.LOCATION, Entity.ASSET):
             if name := about.name_of(entity):
-                return only(name, links.get().linked(entity, given, names)) or None
+                return only(name, known_links(self.caller.user, entity, given, names)) or None
         return None
 
     def run(self, subject: str, *measures: str | Measure, flag: str = "", **parts: Any) -> Table | None:

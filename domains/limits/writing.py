@@ -1,0 +1,41 @@
+"""Holding what a user writes to their limits. A refusal never says what lies outside, or whether anything does."""
+
+from copy import deepcopy
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from core.access import Person, within_limits
+from core.limits import limits_of
+from core.refusals import Forbidden
+
+
+def outside_message() -> str:
+    return _("Your account may change only the records of its own fields.")
+
+
+def is_field_limited(user: Person, action: str, model: Any) -> bool:
+    return limits_of(user).on(model, action=action).fields is not None
+
+
+def are_within(user: Person, action: str, rows: QuerySet[Any]) -> bool:
+    if not is_field_limited(user, action, rows.model):
+        return True
+    return not rows.exclude(pk__in=within_limits(user, action, rows.model).order_by().values("pk")).exists()
+
+
+def require_within(user: Person, action: str, rows: QuerySet[Any]) -> None:
+    if not are_within(user, action, rows):
+        raise Forbidden(outside_message())
+
+
+def would_be_within(user: Person, action: str, row: Any) -> bool:
+    """Where a row belongs follows from all the links, so it is saved to see, and taken back."""
+    with transaction.atomic():
+        trial = deepcopy(row)
+        trial.save()
+        is_within = are_within(user, action, type(row).objects.filter(pk=trial.pk))
+        transaction.set_rollback(True)
+    return is_within

@@ -1,6 +1,7 @@
 """Measure each benchmark beside its baseline. Prints a Markdown table; a miss exits 1."""
 
 import argparse
+import math
 import multiprocessing
 import os
 import platform
@@ -63,7 +64,8 @@ def main() -> None:
             for row in rows:
                 work = row.work, size, duration(row.work_seconds)
                 baseline = row.baseline, duration(row.baseline_seconds)
-                verdict = times(row.ratio, row.limit), times(row.limit, row.limit), "yes" if row.met else "**no**"
+                target = "" if math.isinf(row.limit) else times(row.limit, row.limit)
+                verdict = times(row.ratio, row.limit), target, "yes" if row.met else "**no**"
                 print_row(*work, *baseline, *verdict, load, row.note)
                 missed |= not row.met
     sys.exit(missed)

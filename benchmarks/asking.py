@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
@@ -14,6 +15,7 @@ from django.db.models import Model
 from django.test import Client
 from django.utils.crypto import get_random_string
 
+from chat import pipeline
 from core.models import User
 from tests.sites import Site
 
@@ -30,18 +32,26 @@ def fill(model: type[Model], numbers: range, **columns: str) -> None:
         )
 
 
+def engineer() -> User:
+    user, is_new = User.objects.get_or_create(username="engineer")
+    if is_new:
+        user.groups.set(user.groups.model.objects.filter(name="Engineers"))
+    return user
+
+
 def sign_in() -> str:
-    """Make an engineer, and return the key of their session."""
-    user = User.objects.create_user("engineer")
-    user.groups.set(user.groups.model.objects.filter(name="Engineers"))
+    """Return the key of a new session of an engineer's."""
     client = Client()
-    client.force_login(user)
+    client.force_login(engineer())
     return client.cookies[settings.SESSION_COOKIE_NAME].value
 
 
 @contextmanager
 def served(home: Path, session: str) -> Iterator[httpx2.Client]:
-    site = Site(home, DJANGO_SETTINGS_MODULE="benchmarks.baseline_settings", SECRET_KEY=settings.SECRET_KEY)
+    database_url = os.environ["DATABASE_URL"]
+    site = Site(
+        home, database_url, DJANGO_SETTINGS_MODULE="benchmarks.baseline_settings", SECRET_KEY=settings.SECRET_KEY
+    )
     site.env |= {"ENCODER_MODEL": "none", "RERANKER_MODEL": "none"}  # or a download would run beside the questions
     csrf = get_random_string(32)
     # The server's log would be printed when it stops.
@@ -52,7 +62,15 @@ def served(home: Path, session: str) -> Iterator[httpx2.Client]:
 
 
 def ask(client: httpx2.Client, question: str) -> dict[str, Any]:
-    reply: dict[str, Any] = client.post("/api/ask", json={"question": question}).raise_for_status().json()
+    return _answered(question, client.post("/api/ask", json={"question": question}).raise_for_status().json())
+
+
+def ask_here(question: str) -> dict[str, Any]:
+    """In this process, with no server."""
+    return _answered(question, pipeline.ask(question, engineer()))
+
+
+def _answered(question: str, reply: dict[str, Any]) -> dict[str, Any]:
     if reply["outcome"] != "answered":
         raise RuntimeError(f"{question!r} got no answer: {reply['answer']}")
     return reply

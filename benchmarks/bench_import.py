@@ -53,8 +53,12 @@ def seconds_from_empty(action: Callable[[], object], count: int) -> float:
 
 
 def peak_mb(path: Path) -> float:
-    """Of the whole command, in a process of its own."""
     Reading.objects.all().delete()
+    return import_by_command(path)
+
+
+def import_by_command(path: Path) -> float:
+    """Returns the peak memory of the command's process, in MB."""
     script = "from config.cli import main; main(); print(open('/proc/self/status').read())"
     command = [sys.executable, "-c", script, "import_data", "readings", str(path)]
     status = subprocess.run(command, check=True, capture_output=True, text=True, cwd=ROOT).stdout

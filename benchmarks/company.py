@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import Any
 
+from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.models import Max, Model
 from django.utils import timezone
@@ -12,7 +13,7 @@ from django.utils import timezone
 from core import generations, schema
 from domains import models
 from domains.keys import name_key
-from domains.rollups import upkeep
+from domains.linking import update_links
 
 DAYS = 3 * 365  # of records, up to the day before the site is built
 # The usual site's counts.
@@ -37,10 +38,13 @@ def prepare(scale: int) -> None:
     """Migrate this site, and fill it unless that has been done."""
     schema.migrate()
     if not models.Well.objects.exists():
+        call_command("migrate", "rollups", "zero", verbosity=0)  # loading is much faster without their triggers
         with transaction.atomic():
             _Company(scale).fill()
             generations.bump(models.RECORDS)
-    upkeep.refresh()
+        schema.migrate()
+    with transaction.atomic():
+        update_links()
 
 
 def last_day() -> date:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from django.db.models import Avg
+from django.db.models import Count, Sum
 from pydantic import Field
 
 from core import formats
@@ -18,7 +18,8 @@ from core.refusals import NotRecorded
 from domains.analyses.common import Limit, column, duration_text, only, scope_text
 from domains.analyses.detection import GAP_STEPS, Series, usual_step
 from domains.analyses.indicators import IndicatorParams
-from domains.analyses.sensors import drawn_with_marks, readings_of, series_of, signals_named, when_of
+from domains.analyses.sensors import drawn_with_marks, when_of
+from domains.analyses.series import readings_of, series_of, signals_named
 from domains.models import Signal
 from domains.query import Column, Mark, Measure, Period, Query, Table, records, run
 from domains.query.describe import when_text
@@ -26,6 +27,7 @@ from domains.query.scope import Scope
 from domains.query.selection import iso
 from domains.query.showing import own_unit
 from domains.query.spec import DEFAULT_ROWS, Strict
+from domains.rollups import reading as rollups
 from domains.units import find_unit
 
 Side = Literal["high", "low"]
@@ -52,11 +54,17 @@ def beyond_limits(params: AlarmParams, caller: Caller) -> Table:
     table.understood = scope_text(caller, say(lang, "alarms"), *params.tags, period=params.period)
     table.method, table.rows, table.notes = say(lang, "method"), [], []
     limits = _limits(params, table.notes, caller)
-    for (tag, unit), (times, values, quality) in series_of(list(limits), params.period, caller).items():
-        for side, limit in limits[tag].items():
+    for signal, (times, values, quality) in series_of(list(limits), params.period, caller):
+        for side, limit in limits[signal.name].items():
             found = _intervals(times[quality != 0], values[quality != 0], side, limit)
-            named = {"tag_id": tag, "side": side, "beyond": say(lang, side), "limit": limit, "unit": unit}
-            table.rows += [named | interval for interval in found]
+            named = {
+                "tag_id": signal.name,
+                "side": side,
+                "beyond": say(lang, side),
+                "limit": limit,
+                "unit": signal.unit,
+            }
+            table.rows += [{"tag_id": signal.name} | named | interval for interval in found]
     table.rows.sort(key=lambda row: (datetime.fromisoformat(row["start"]), row["tag_id"]))
     table.columns = _columns(lang)
     table.headline = _headline(table, limits, params, caller)
@@ -124,8 +132,8 @@ def _described(signal: Signal, caller: Caller) -> dict[Side, float]:
     for side, number, unit in _DESCRIBED.findall(signal.description):
         is_its_unit = unit in ("", signal.unit) or (find_unit(unit) and find_unit(unit) == find_unit(signal.unit))
         good = records(readings_of([signal.name], None), caller).exclude(quality=0)
-        if is_its_unit and (mean := good.aggregate(mean=Avg("value"))["mean"]) is not None:
-            is_high = side.casefold() == "high" if side else float(number) > mean
+        if is_its_unit and (so_far := rollups.aggregate(good, total=Sum("value"), n=Count("value")))["n"]:
+            is_high = side.casefold() == "high" if side else float(number) > so_far["total"] / so_far["n"]
             limits["high" if is_high else "low"] = float(number)
     return limits
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from domains.analyses.detection import MAD_TO_SIGMA, Anomaly, Series
 
@@ -27,11 +28,18 @@ def drifts(hours: Series, means: Series) -> list[Anomaly]:
     for size, fewest in (*SCALES, FINEST) if len(hours) < SHORT_HOURS else SCALES:
         numbers, firsts = np.unique(hours // (size * HOUR), return_index=True)
         if len(numbers) >= max(fewest, SMOOTHING):
-            blocks = np.array([np.median(block) for block in np.split(means, firsts[1:])])
+            blocks = _medians(means, firsts)
             starts, ends = hours[firsts], hours[np.r_[firsts[1:], len(hours)] - 1] + HOUR
             seen = (Anomaly("drift", starts[a], ends[b], to, since) for a, b, since, to in _slopes(blocks, fewest))
             found += [new for new in seen if _is_fast_enough(new) and not any(_is_part_of(new, old) for old in found)]
     return found
+
+
+def _medians(values: Series, firsts: NDArray[np.intp]) -> Series:
+    """Of each block, given where each starts. One sort does for them all."""
+    sizes = np.diff(np.r_[firsts, len(values)])
+    in_order = values[np.lexsort((values, np.repeat(firsts, sizes)))]
+    return (in_order[firsts + (sizes - 1) // 2] + in_order[firsts + sizes // 2]) / 2
 
 
 def _slopes(blocks: Series, fewest: int) -> Iterator[tuple[int, int, float, float]]:

@@ -6,7 +6,6 @@ from itertools import combinations
 from typing import Any, get_args
 
 import numpy as np
-from django.db.models import Avg, OuterRef, QuerySet, Subquery
 from pydantic import Field
 
 from core import formats
@@ -16,20 +15,19 @@ from core.formats import Lang, tidy
 from core.phrases import listed, sentence
 from core.refusals import Refusal
 from domains.analyses import detection
-from domains.analyses.common import Limit, column, duration_text, local_day, only, scope_text
-from domains.analyses.detection import Anomaly, AnomalyKind
-from domains.analyses.drift import HOUR, drifts
+from domains.analyses.common import Limit, column, duration_text, local_day, scope_text
+from domains.analyses.detection import Anomaly, AnomalyKind, Series
+from domains.analyses.drift import drifts
+from domains.analyses.series import MAX_HELD, History, readings_of, series_of, signals_named
 from domains.catalog import Agg
 from domains.models import Signal
 from domains.phrases import say
-from domains.query import Chart, Mark, Measure, Period, Query, Table, records, run
+from domains.query import Chart, Mark, Measure, Period, Query, Table, run
 from domains.query.describe import period_text, when_text
 from domains.query.selection import iso
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Strict
-from domains.sql import EpochSeconds, Quotient
 
 MAX_POINTS = 1500  # drawn for each tag
-MAX_READINGS = 3_000_000  # searched or correlated in one call
 CONTEXT = timedelta(days=3)  # what is usual is judged from around the period too
 SLOW_CONTEXT = timedelta(days=45)  # a drift may have begun long before the period
 NEIGHBOURS = 10
@@ -60,10 +58,6 @@ class CorrelationParams(Strict):
 
 class Trend(Table):
     points: list[dict[str, Any]] = Field([], description="The first tag's drawn points, as ts_utc and value.")
-
-
-def readings_of(tags: list[str], period: Period | None, **more: Any) -> Query:
-    return Query(subject="readings", filters=only("tag_id", tags), period=period, **more)
 
 
 def sensor_trend(params: TrendParams, caller: Caller) -> Trend:
@@ -116,22 +110,6 @@ def _thin(chart: Chart, extremes: Query, span: tuple[str, str], caller: Caller) 
         chart.points.append(whose | {"ts_utc": iso(middle), "value": row["max_value"]})
 
 
-def signals_named(tags: list[str], caller: Caller) -> QuerySet[Any]:
-    return records(Query(subject="signals", filters=only("tag_id", tags)), caller).order_by("name")
-
-
-def series_of(tags: list[str], period: Period | None, caller: Caller) -> dict[tuple[str, str], Any]:
-    """Each tag's times, values and qualities, keyed by its name and unit."""
-    found, room = {}, MAX_READINGS
-    for name, unit in signals_named(tags, caller).values_list("name", "unit"):
-        rows = records(readings_of([name], period), caller).filter(value__isnull=False).order_by("ts_utc")
-        points = list(rows.values_list(EpochSeconds("ts_utc"), "value", "quality")[: room + 1])
-        if (room := room - len(points)) < 0:
-            raise Refusal(say(caller.lang, "too_many_readings", n=MAX_READINGS))
-        found[name, unit] = np.array(points, dtype=float).reshape(-1, 3).T
-    return found
-
-
 def _frame(what: str, tags: list[str], period: Period | None, caller: Caller) -> Table:
     counted = run(readings_of(tags, period, measures=[Measure(name="count")]), caller)
     understood = scope_text(caller, say(caller.lang, what), *tags, period=period)
@@ -147,15 +125,15 @@ def find_anomalies(params: AnomalyParams, caller: Caller) -> Table:
     around = Period(start=period.start and period.start - CONTEXT, end=period.end and period.end + CONTEXT)
     earliest = period.start.timestamp() if period.start else -math.inf
     latest = period.end.timestamp() if period.end else math.inf
-    spans = _spans(caller) if "stopped" in params.kinds else []
-    for (tag, unit), (times, values, quality) in series_of(params.tags, around, caller).items():
-        before, after = _neighbours(tag, around.start, "lt", caller), _neighbours(tag, around.end, "gte", caller)
+    history = History(caller)
+    spans = history.spans() if "stopped" in params.kinds else []
+    for signal, (times, values, quality) in series_of(params.tags, around, caller):
         good = quality != 0
-        sudden = _detect(np.r_[before, times, after], times[good], values[good])
-        slow = _drifts(tag, period, sudden, caller) if "drift" in params.kinds else []
-        for found in (*sudden, *slow, *_stopped(tag, spans, caller)):
+        sudden = _detect(_with_neighbours(times, signal, around, history), times[good], values[good])
+        slow = _drifts(signal, period, sudden, history) if "drift" in params.kinds else []
+        for found in (*sudden, *slow, *_stopped(signal, spans, history)):
             if found.kind in params.kinds and found.end > earliest and found.start < latest:
-                table.rows.append(_row(tag, unit, found, lang))
+                table.rows.append(_row(signal.name, signal.unit, found, lang))
     table.rows.sort(key=lambda row: (row["start"], row["tag_id"]))
     table.columns = [
         *(column(name, lang) for name in ("tag_id", "anomaly")),
@@ -181,42 +159,29 @@ def drawn_with_marks(tag: str, period: Period | None, marks: list[Mark], caller:
     return chart
 
 
-def _spans(caller: Caller) -> list[tuple[datetime, datetime]]:
-    """Each tag's first and last reading so far."""
-    own = records(readings_of([], Period(end=caller.now)), caller).filter(signal=OuterRef("pk")).values("ts_utc")
-    ends = {name: Subquery(own.order_by(order)[:1]) for name, order in (("first", "ts_utc"), ("last", "-ts_utc"))}
-    return [span for span in signals_named([], caller).annotate(**ends).values_list(*ends) if span[0]]
-
-
-def _stopped(tag: str, spans: list[tuple[datetime, datetime]], caller: Caller) -> list[Anomaly]:
+def _stopped(signal: Signal, spans: list[tuple[int, int]], history: History) -> list[Anomaly]:
     """Only tags that were reporting when it fell silent count: others may be of another recording."""
-    times = records(readings_of([tag], None), caller).order_by("-ts_utc").values_list("ts_utc", flat=True)
-    newest = list(times[:LAST_READINGS]) if spans else []
-    others = [last.timestamp() for first, last in spans if newest and first <= newest[0]]
-    return detection.stopped(np.array([time.timestamp() for time in reversed(newest)]), max(others, default=0))
+    if not spans or not len(newest := history.times_before(signal, None, LAST_READINGS)):
+        return []
+    return detection.stopped(newest, max((last for first, last in spans if first <= newest[-1]), default=0))
 
 
-def _drifts(tag: str, period: Period, sudden: list[Anomaly], caller: Caller) -> list[Anomaly]:
+def _drifts(signal: Signal, period: Period, sudden: list[Anomaly], history: History) -> list[Anomaly]:
     """Those that were not found as a level shift already."""
     around = Period(start=period.start and period.start - SLOW_CONTEXT, end=period.end and period.end + SLOW_CONTEXT)
-    good = records(readings_of([tag], around), caller).filter(value__isnull=False).exclude(quality=0)
-    hourly = good.values(hour=Quotient(EpochSeconds("ts_utc"), HOUR)).annotate(mean=Avg("value")).order_by("hour")
-    hours, means = np.array(list(hourly.values_list("hour", "mean")), dtype=float).reshape(-1, 2).T
     shifts = [each for each in sudden if each.kind == "shift"]
     return [
         drift
-        for drift in drifts(hours * HOUR, means)
+        for drift in drifts(*history.hourly_means(signal, around))
         if not any(drift.start < s.start and s.shares_with(drift) > (drift.end - drift.start) / 2 for s in shifts)
     ]
 
 
-def _neighbours(tag: str, edge: datetime | None, side: str, caller: Caller) -> list[float]:
-    """The nearest readings beyond an edge: a gap may reach across it, and they show the usual step."""
-    if edge is None:
-        return []
-    beyond = records(readings_of([tag], None), caller).filter(**{f"ts_utc__{side}": edge})
-    nearest = beyond.order_by("-ts_utc" if side == "lt" else "ts_utc").values_list("ts_utc", flat=True)
-    return sorted(moment.timestamp() for moment in nearest[:NEIGHBOURS])
+def _with_neighbours(times: Series, signal: Signal, period: Period, history: History) -> Series:
+    """With the nearest beyond each edge: a gap may reach across it, and they show the usual step."""
+    before = history.times_before(signal, period.start, NEIGHBOURS) if period.start else []
+    after = history.times_from(signal, period.end, NEIGHBOURS) if period.end else []
+    return np.concatenate([before, times, after])
 
 
 def _detect(all_times: Any, times: Any, values: Any) -> list[Anomaly]:
@@ -274,7 +239,7 @@ def correlate_tags(params: CorrelationParams, caller: Caller) -> Table:
     table = _frame("correlation", params.tags, params.period, caller)
     if len(params.tags) < 2 and visible(caller.user, Signal).count() > 50:
         raise Refusal(say(lang, "name_the_tags"))
-    every = {tag: s for (tag, _), s in series_of([] if lone else params.tags, params.period, caller).items()}
+    every = {tag.name: s for tag, s in series_of([] if lone else params.tags, params.period, caller, MAX_HELD)}
     series = {tag: (times[quality != 0], values[quality != 0]) for tag, (times, values, quality) in every.items()}
     wanted = set(signals_named(params.tags, caller).values_list("name", flat=True))
     if bad := sum(len(every[tag][0]) - len(series[tag][0]) for tag in every):

@@ -1,0 +1,90 @@
+"""Readings as arrays, one tag at a time. Times are whole seconds since 1970."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery, Sum
+
+from core.caller import Caller
+from core.refusals import Refusal
+from domains.analyses.common import only
+from domains.analyses.detection import Series
+from domains.analyses.drift import HOUR
+from domains.models import Signal
+from domains.phrases import say
+from domains.query import Period, Query, records
+from domains.rollups import reading as rollups
+from domains.sql import EpochSeconds, Quotient
+
+MAX_HELD = 3_000_000  # readings in memory at once
+MAX_SEARCHED = 12_000_000  # in one call
+_ROWS_AT_ONCE = 10_000
+
+
+def readings_of(tags: list[str], period: Period | None, **more: Any) -> Query:
+    return Query(subject="readings", filters=only("tag_id", tags), period=period, **more)
+
+
+def signals_named(tags: list[str], caller: Caller) -> QuerySet[Any]:
+    return records(Query(subject="signals", filters=only("tag_id", tags)), caller).order_by("name")
+
+
+def series_of(
+    tags: list[str], period: Period | None, caller: Caller, most: int = MAX_SEARCHED
+) -> Iterator[tuple[Signal, Series]]:
+    """Each tag with its times, values and qualities, if there are at `most` so many readings in all."""
+    signals = signals_named(tags, caller)
+    rows = records(readings_of([], period), caller).filter(value__isnull=False)
+    named = rows.filter(signal__in=signals.values("pk")) if tags else rows
+    counts = [group["n"] for group in rollups.grouped(named, {"tag": F("signal")}, {"n": Count("pk")})]
+    for count, limit in ((sum(counts), most), (max(counts, default=0), MAX_HELD)):
+        if count > limit:
+            raise Refusal(say(caller.lang, "too_many_readings", n=limit))
+    for signal in signals:
+        points = rows.filter(signal=signal).order_by("ts_utc").values_list(EpochSeconds("ts_utc"), "value", "quality")
+        yield signal, _numbers(points).reshape(-1, 3).T
+
+
+class History:
+    """What lies around the readings that are searched, as far as the caller may see it."""
+
+    def __init__(self, caller: Caller) -> None:
+        self.caller, self.rows = caller, records(readings_of([], None), caller)
+
+    def times_before(self, signal: Signal, edge: datetime | None, count: int) -> Series:
+        """The last ones before the edge, or with none the last of all."""
+        rows = self.rows.filter(signal=signal, **{"ts_utc__lt": edge} if edge else {})
+        return _numbers(rows.order_by("-ts_utc").values_list(EpochSeconds("ts_utc"))[:count])[::-1]
+
+    def times_from(self, signal: Signal, edge: datetime, count: int) -> Series:
+        rows = self.rows.filter(signal=signal, ts_utc__gte=edge)
+        return _numbers(rows.order_by("ts_utc").values_list(EpochSeconds("ts_utc"))[:count])
+
+    def spans(self) -> list[tuple[int, int]]:
+        """The times of each tag's first and last reading so far."""
+        own = self.rows.filter(signal=OuterRef("pk"), ts_utc__lt=self.caller.now).values(at=EpochSeconds("ts_utc"))
+        ends = {name: Subquery(own.order_by(order)[:1]) for name, order in (("first", "ts_utc"), ("last", "-ts_utc"))}
+        spans = signals_named([], self.caller).annotate(**ends).values_list(*ends)
+        return [span for span in spans if span[0] is not None]
+
+    def hourly_means(self, signal: Signal, period: Period) -> tuple[Series, Series]:
+        """The start of each hour that has good readings, and their mean."""
+        edges = {"ts_utc__gte": period.start, "ts_utc__lt": period.end}
+        rows = self.rows.filter(signal=signal, value__isnull=False, **{k: edge for k, edge in edges.items() if edge})
+        hours = rollups.grouped(
+            rows.exclude(quality=0),
+            {"hour": Quotient(EpochSeconds("ts_utc"), HOUR)},
+            {"total": Sum("value"), "n": Count("pk")},
+            whole={"hour": "hour"},
+        )
+        starts, means = [each["hour"] * HOUR for each in hours], [each["total"] / each["n"] for each in hours]
+        return np.array(starts, dtype=float), np.array(means, dtype=float)
+
+
+def _numbers(rows: QuerySet[Any]) -> Series:
+    """Every cell in turn, as the driver gives it: the ORM's work on each row would take most of the time."""
+    chunks = rows.query.get_compiler(rows.db).execute_sql(chunked_fetch=True, chunk_size=_ROWS_AT_ONCE)
+    return np.fromiter(chain.from_iterable(chain.from_iterable(chunks)), dtype=float)

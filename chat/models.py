@@ -15,6 +15,8 @@ from core.models import User
 from core.viewing import viewer_of
 
 LEASE = timedelta(seconds=15)
+# The turns that this process is answering. Their leases cannot be renewed while an import holds SQLite's lock.
+ANSWERED_HERE: set[int] = set()
 
 
 def lease_end() -> datetime:
@@ -48,7 +50,8 @@ class Conversation(models.Model):
 
 class TurnQuerySet(models.QuerySet["Turn"]):
     def under_way(self) -> Self:
-        return self.filter(state=Turn.State.RUNNING, alive_until__gt=timezone.now())
+        is_alive = Q(alive_until__gt=timezone.now()) | Q(pk__in=ANSWERED_HERE.copy())
+        return self.filter(is_alive, state=Turn.State.RUNNING)
 
 
 class Turn(models.Model):
@@ -94,7 +97,7 @@ class Turn(models.Model):
 
     @property
     def is_under_way(self) -> bool:
-        return self.state == self.State.RUNNING and self.alive_until > timezone.now()
+        return self.state == self.State.RUNNING and (self.pk in ANSWERED_HERE or self.alive_until > timezone.now())
 
     @property
     def is_corrected(self) -> bool:

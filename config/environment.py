@@ -19,6 +19,9 @@ GO_DSN = re.compile(
     r"(?P<user>[^:@]+)(?::(?P<password>.*))?@tcp\((?P<host>[^):]+)(?::(?P<port>\d+))?\)/(?P<name>[^?]+)"
 )
 
+# Whoever has to write while a large import is stored, as each question does on SQLite, outwaits it.
+LOCK_WAIT_SECONDS = 900
+
 PARSERS: dict[Any, Callable[[str], Any]] = {
     bool: lambda text: ConfigParser.BOOLEAN_STATES[text.lower()],
     list: lambda text: text.replace(",", " ").split(),
@@ -92,14 +95,15 @@ def database(env: environ.Env, home: Path) -> dict[str, Any]:
         # Without these, concurrent writers fail with "database is locked".
         options = {
             "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
+            "timeout": LOCK_WAIT_SECONDS,
             "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL",
         }
     else:
         if not find_spec("MySQLdb"):
             raise ImproperlyConfigured("MySQL needs the mysqlclient package. Install Sumur's `mysql` extra.")
         config["ENGINE"] = "core.mysql"
-        options = {"connect_timeout": 5, "charset": "utf8mb4", "init_command": "SET sql_mode='STRICT_TRANS_TABLES'"}
+        session = f"SET sql_mode='STRICT_TRANS_TABLES', innodb_lock_wait_timeout={LOCK_WAIT_SECONDS}"
+        options = {"connect_timeout": 5, "charset": "utf8mb4", "init_command": session}
         options |= _mysql_tls(config.get("OPTIONS", {}))
     return config | {"OPTIONS": options | config.get("OPTIONS", {})}
 

@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from core import audit
+from core import audit, writing
 from core.models import ApiToken, User
 
 TOKEN_PREFIX = "sumur_"
@@ -69,7 +69,7 @@ def _token_user(secret: str) -> User | None:
     if token.revoked_at or (token.expires_at and token.expires_at <= now):
         return None
     if token.last_used_at is None or now - token.last_used_at > _NOTE_USE_EVERY:
-        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+        writing.soon(lambda: ApiToken.objects.filter(pk=token.pk).update(last_used_at=now))
     return token.user
 
 

@@ -23,6 +23,7 @@ from domains.own.fields import sql_of, sql_with_values, stored_fields
 ROWS, GROUPS = "import_rows", "import_groups"
 _PAGE = 500
 _DIGESTED_AT_ONCE = 20_000
+_CACHE_KB = 100_000  # with SQLite's usual 2 MB, it writes the same index pages again and again while it holds the lock
 # What exporting at 12 significant digits, and converting back, may change.
 _TOLERANCE = 1e-11
 
@@ -103,6 +104,9 @@ class Staging:
             "n_shared bigint",
             *map(self._declare, self.fields),
         ]
+        if not _is_mysql():
+            self._usual_cache = _fetch("PRAGMA cache_size")[0][0]
+            _run(f"PRAGMA cache_size = -{_CACHE_KB}")
         self._create(ROWS, columns + ([f"KEY by_key ({self._key_list})"] if _is_mysql() else []))
 
     @property
@@ -138,6 +142,8 @@ class Staging:
         with suppress(DatabaseError):  # then the connection is lost, and its tables with it
             for name in self._temporary:
                 self._drop(name)
+            if not _is_mysql():
+                _run(f"PRAGMA cache_size = {self._usual_cache}")
 
     def add(self, table: int, lines: Sequence[int], columns: Mapping[str, Sequence[Any]]) -> None:
         rows = zip(repeat(table), lines, repeat(self._shape(columns)), *columns.values(), strict=False)

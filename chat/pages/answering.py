@@ -18,7 +18,7 @@ from django.db import DatabaseError, connections, transaction
 from django.utils.translation import gettext as _
 
 from chat import conversations, pipeline
-from chat.models import LEASE, Conversation, Turn
+from chat.models import ANSWERED_HERE, LEASE, Conversation, Turn
 from chat.pages import streams
 from chat.threads import Step, thread_of
 from core.access import visible
@@ -62,6 +62,7 @@ def ask(question: str, caller: Caller, session_id: str, after: int, again: Turn 
 
     updates: SimpleQueue[Update] = SimpleQueue()
     unwanted = Event()
+    ANSWERED_HERE.add(turn.pk)
     _in_background(lambda: _answer(turn, caller, updates, unwanted))
     _in_background(lambda: _relay(turn, updates, unwanted))
     return turn
@@ -160,6 +161,7 @@ def _relay(turn: Turn, updates: SimpleQueue[Update], unwanted: Event) -> None:
                 unwanted.set()
     finally:
         unwanted.set()
+        ANSWERED_HERE.discard(turn.pk)
 
 
 def _batches(updates: SimpleQueue[Update]) -> Iterator[list[Update]]:

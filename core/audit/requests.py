@@ -8,6 +8,7 @@ from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin
 
+from core import writing
 from core.audit import origins
 from core.audit.entries import Action, outcome_of, record
 
@@ -45,4 +46,4 @@ def _record(request: HttpRequest, response: HttpResponseBase) -> None:
     origin = origins.current()
     seen = repr([request.user.pk, origin.credential, origin.address, target, status])
     if cache.add(f"audited:{hashlib.sha256(seen.encode()).hexdigest()}", True, _REPEAT_SECONDS):
-        record(request.user, action, target[:_KEPT_CHARACTERS], outcome_of(status), status=status)
+        writing.soon(lambda: record(request.user, action, target[:_KEPT_CHARACTERS], outcome_of(status), status=status))

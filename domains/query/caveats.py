@@ -16,6 +16,7 @@ from domains.query.grouping import Grouping
 from domains.query.production_days import by_the_clock
 from domains.query.selection import Selection, as_time, iso
 from domains.query.spec import CALENDAR_BUCKETS, RATIO
+from domains.rollups import reading as rollups
 from domains.units import SCF_PER_BOE, Quantity
 
 _EVENTS_NAMED = 3
@@ -25,7 +26,7 @@ _PICK_DAYS = (Kind.NUMBER, Kind.TEXT, Kind.DATE)  # days that such a filter leav
 def note_all(grouping: Grouping) -> None:
     selection, scope, query, subject = grouping.selection, grouping.scope, grouping.query, grouping.selection.subject
     is_latest = all(figure.agg == Agg.LATEST for figure in grouping.figures.values())
-    if selection.trust and not is_latest and (bad := selection.with_untrusted.exclude(selection.trust).count()):
+    if selection.trust and not is_latest and (bad := rollups.count(selection.with_untrusted.exclude(selection.trust))):
         scope.note("bad_quality", n=bad)
     if not grouping.matched:
         return
@@ -83,8 +84,12 @@ def _note_coverage(grouping: Grouping) -> None:
     by_value = any(selection.subject.by_name[f.field].kind in _PICK_DAYS for f in grouping.query.filters)
     if selection.subject.is_periodic and not by_value and not any(g.get("last_month") for g in grouping.groups):
         expected = _days(max(first, period.first_day), min(last, period.last_day))
-        if expected > 1 and (have := selection.rows.aggregate(n=Count("date", distinct=True))["n"]) < expected:
+        if expected > 1 and (have := _days_with_rows(selection)) < expected:
             scope.note("missing_days", have=have, n=_days(period.first_day, period.last_day))
+
+
+def _days_with_rows(selection: Selection) -> int:
+    return int(rollups.aggregate(selection.rows, n=Count("date", distinct=True))["n"])
 
 
 def _days(first: date, last: date) -> int:

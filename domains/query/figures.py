@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Count, Max, Min, Q, QuerySet, Sum
+from django.db.models import Count, F, Max, Min, Q, QuerySet, Sum
 
 from core.refusals import NotRecorded
 from domains.catalog import Agg, Field, Kind, Ratio
@@ -16,6 +16,7 @@ from domains.query.conditions import passing, within
 from domains.query.selection import Selection, iso
 from domains.query.showing import Shown, display_unit, has_own_units, shown_in, unit_range
 from domains.query.spec import COUNT, Measure, Period, is_a_level_in_time, owners_of
+from domains.rollups import reading as rollups
 from domains.sql import AsFloat
 from domains.units import Quantity, find_unit
 
@@ -160,11 +161,12 @@ class FieldFigure(Figure):
         if days == self.part(group, "all_days"):
             return days
         rows, owner = rows_of(group), self.selection.subject.key[1]
-        if len(rows.values_list(owner).distinct()[:2]) < 2:
+        if len(rollups.grouped(rows, {"owner": F(owner)}, {"n": Count("pk")}, limit=2)) < 2:
             return days
         # A day on which only a field's injectors report is a day of the field's too.
-        ends = rows.filter(self.valued).aggregate(first=Min("date"), last=Max("date"))
-        return rows.filter(date__range=(ends["first"], ends["last"])).values("date").distinct().count()
+        ends = rollups.aggregate(rows.filter(self.valued), first=Min("date"), last=Max("date"))
+        between = rows.filter(date__gte=ends["first"], date__lte=ends["last"])
+        return int(rollups.aggregate(between, n=Count("date", distinct=True))["n"])
 
     @property
     def has_a_time(self) -> bool:

@@ -14,6 +14,7 @@ from domains.query.selection import Selection, iso
 from domains.query.showing import column_type, has_own_units, shown_in, unit_field
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Order
 from domains.query.table import Column, Table
+from domains.rollups import reading as rollups
 
 
 def list_records(selection: Selection) -> Table:
@@ -32,7 +33,7 @@ def list_records(selection: Selection) -> Table:
     extent: dict[str, Any] = {"matched": Count("pk")}
     if selection.time:
         extent |= {"first": Min(scope[selection.time]), "last": Max(scope[selection.time])}
-    extent = rows.aggregate(**extent)
+    extent = rollups.aggregate(rows, **extent)
     records = [record for part in _kept_apart(selection, rows) for record in _fetch(selection, part, fields)]
 
     columns: list[Column] = []

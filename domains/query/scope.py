@@ -10,12 +10,14 @@ from core.access import can, visible
 from core.caller import Caller
 from core.limits import limits_of
 from core.refusals import Forbidden, NotRecorded
-from domains.catalog import Kind, Subject
+from domains.catalog import Field, Kind, Subject
 from domains.keys import name_key
 from domains.limits import hidden_names, hidden_refusal, within
+from domains.listings import listings
 from domains.meanings import Meanings
 from domains.phrases import say
 from domains.query.spec import Period
+from domains.rollups import reading as rollups
 
 
 class Scope:
@@ -24,6 +26,7 @@ class Scope:
             raise Forbidden(say(caller.lang, "forbidden", subject=subject.label(caller.lang)))
         self.subject, self.caller, self.lang, self.today = subject, caller, caller.lang, caller.today
         self.all: QuerySet[Any] = visible(caller.user, subject.model).order_by()
+        self._whole_table = None if limits_of(caller.user) else self.all
         self.hidden = hidden_names(caller.user, subject)
         self.notes: list[str] = []
         self.period: Period | None = None  # of its rows' usual time, where one is known
@@ -128,6 +131,15 @@ class Scope:
         if (text := self.say(key, **values)) not in self.notes:
             self.notes.append(text)
 
+    def _has_value(self, field: Field) -> bool:
+        """Only a scan can tell that no row has one, unless a rollup does. So each process keeps what it has found."""
+        model, valued = self.subject.model, self.select(self.present(field.name))
+        if field.name in self.subject.key:  # the first row tells
+            return valued.exists()
+        if self.all is not self._whole_table or not field.is_stored or field.preferred:
+            return rollups.exists(valued)
+        return listings.get().kept(("has a value", model, field.name), [model], lambda: rollups.exists(valued))
+
     def _first_missing(self, name: str) -> str | None:
         if name in self.hidden:
             return name
@@ -140,8 +152,7 @@ class Scope:
         elif field.kind == Kind.CATEGORY:
             return None if self.values(name) else name
         else:
-            present = self.present(name)
-            return None if self.select(present).exists() else name
+            return None if self._has_value(field) else name
         for options in (need.split("|") for need in needs):
             if all(missing := [self._first_missing(option) for option in options]):
                 return missing[0]

@@ -17,6 +17,7 @@ from domains.query.exchange import Exchange
 from domains.query.production_days import day_start, is_about_production
 from domains.query.scope import Scope
 from domains.query.spec import COUNT, Filter, Period, Query, midnight
+from domains.rollups import reading as rollups
 
 Moment = date | datetime
 
@@ -93,7 +94,7 @@ class Selection:
     def has_data(self) -> bool:
         """Whether the records say anything about these names and this period, so that no match means zero."""
         if self.is_full_log:
-            return self.scope.select(self._in_period, *self._whose()).exists()
+            return rollups.exists(self.scope.select(self._in_period, *self._whose()))
         if not (period := self.query.period) or not self.covers:
             return self.scope.all.exists()
         first, last = (timezone.localdate(as_time(edge)) for edge in self.covers)

@@ -71,7 +71,9 @@ class Rollup(ABC):
     def keys(self) -> dict[str, Any]:
         """Rows that lack different values stay apart, so that a sum is missing for all of its rows or for none."""
         stored = (name for name in self.summed if self.subject.by_name[name].is_stored)
-        keys = {self.time: self.start_of(self.time)} | {name: F(name) for name in sorted(self.shared)}
+        # Groups are stored in the order of their keys, and an owner's should lie side by side.
+        keys = {self.owner: F(self.owner), self.time: self.start_of(self.time)}
+        keys |= {name: F(name) for name in sorted(self.shared)}
         return keys | {f"lacks_{name}": IsNull(self.summed[name], True) for name in stored}
 
     def aggregates(self) -> dict[str, Any]:
@@ -83,7 +85,7 @@ class _ProductionByMonth(Rollup):
     subject, table, unit, owner = PRODUCTION, ProductionMonth, "month", "well_id"
     start_of = MonthStart
     stale_start = {"sqlite": "SUBSTR({0}, 1, 8) || '01'", "mysql": MonthStart.mysql}
-    days_at_once = 100_000
+    days_at_once = 50_000
 
     def floor(self, moment: date) -> date:
         return moment.replace(day=1)

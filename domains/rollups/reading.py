@@ -144,6 +144,8 @@ class _Split:
             return rows
 
         rolled, raw = self.pieces(rewrite)
+        if keys and len(rolled) == 1 and not raw and not of_days:
+            return list(rolled[0].order_by(*keys)[:limit])
         totals = _Totals(list(keys), parts)
         for piece in rolled:
             totals.add(piece if of_days else piece[:limit], bits=of_days)

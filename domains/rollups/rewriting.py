@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import Count, Max, Min, QuerySet, Sum
 from django.db.models.expressions import Col, RawSQL
+from django.db.models.functions import Coalesce
 from django.db.models.lookups import GreaterThan, IsNull
 from django.db.models.sql import Query
 from django.db.models.sql.datastructures import BaseTable
@@ -78,7 +79,7 @@ class Rewriter:
             return Max(self.column("days"), filter=only)
         if function is Count:
             present = [] if self._raw_column(value) == "id" else [self.expression(IsNull(value, False))]
-            return Sum(self.column("count"), filter=WhereNode([*present, *filter(None, [only])]))
+            return Coalesce(Sum(self.column("count"), filter=WhereNode([*present, *filter(None, [only])])), 0)
         if function is Sum:
             return Sum(self._stored(name), filter=only)
         if self.is_time(value):

@@ -8,8 +8,8 @@ from typing import Any
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Q
 
-from core import jobs
-from core.models import Generation, Job
+from core import generations, jobs
+from core.models import Job
 from domains.models import RECORDS
 from domains.rollups import triggers
 from domains.rollups.kinds import ROLLUPS, Rollup
@@ -37,7 +37,7 @@ def fill() -> None:
     for rollup in ROLLUPS.values():
         if _is_watched(rollup) and not Filled.objects.filter(kind=rollup.kind).exists():
             with transaction.atomic():
-                Generation.objects.select_for_update().filter(name=RECORDS).exists()
+                generations.lock(RECORDS)
                 rollup.table._default_manager.all().delete()
                 triggers.mark_everything(rollup)
                 Filled.objects.get_or_create(kind=rollup.kind)
@@ -49,7 +49,7 @@ def refresh() -> None:
     for rollup in ROLLUPS.values():
         while Stale.objects.filter(kind=rollup.kind).exists():
             with transaction.atomic():
-                Generation.objects.select_for_update().filter(name=RECORDS).exists()
+                generations.lock(RECORDS)
                 is_done = _sum_some(rollup)
             if is_done:
                 break

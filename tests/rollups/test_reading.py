@@ -1,18 +1,23 @@
+import re
 from datetime import date
 
 import pytest
 from django.contrib.auth.models import Group
+from django.db import connection
 from django.db.models import Sum
+from django.test.utils import CaptureQueriesContext
 
 from core import groups
 from core.access import visible
 from core.caller import Caller
 from core.models import GroupLimit, SiteSettings
+from domains.catalog import SUBJECTS
 from domains.models import Production
 from domains.query import Period
+from domains.query.scope import Scope
 from domains.rollups import reading as rollups
 from domains.rollups import upkeep
-from tests.query.records import NOW, at, cells, days, produce, read, well
+from tests.query.records import NOW, at, cells, days, produce, read, well, work_order
 from tests.rollups.conftest import tables_summed
 
 RAW_DAYS, MONTHS, RAW_READINGS, HOURS = "prod_allocation_daily", "production_months", "ts_value", "reading_hours"
@@ -109,3 +114,28 @@ def test_bad_readings_and_parts_of_hours(two_days, ask):
         table = ask("readings", "value", "max value", period=period)
     assert (cells(table, "value", "max_value"), tables) == ([((0 + 2 + 3 + 4) / 4, 4)], {HOURS, RAW_READINGS})
     assert table.notes[0].startswith("1 ")
+
+
+def test_what_is_recorded_is_known_without_reading_the_rows(a_quarter, caller):
+    def recorded(subject, *names):
+        return [name for name in names if Scope(SUBJECTS[subject], caller).is_recorded(name)]
+
+    work_order("W-1")
+    with CaptureQueriesContext(connection) as statements:
+        assert recorded("production", "oil", "gas", "gor", "uptime", "remarks", "downhole_pressure") == [
+            "oil",
+            "uptime",
+        ]
+    assert not [each for each in statements if re.search(f'FROM [`"]{RAW_DAYS}', each["sql"])]
+
+    assert recorded("work_orders", "downtime_hours") == []
+    with CaptureQueriesContext(connection) as statements:
+        assert recorded("work_orders", "downtime_hours") == []
+    assert not [each for each in statements if "work_orders" in each["sql"]]
+
+    work_order("W-2", downtime_hours=3)
+    Production.objects.create(well=well("S-1"), date=date(2025, 3, 1), remarks="choked back")
+    assert recorded("work_orders", "downtime_hours") + recorded("production", "remarks") == [
+        "downtime_hours",
+        "remarks",
+    ]

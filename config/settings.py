@@ -83,6 +83,8 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "corsheaders",
     "django_prometheus",
+    "allauth.account",
+    "allauth.socialaccount",
 ]
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 3000  # a page has up to nine controls for each column of a file
 
@@ -99,6 +101,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "core.audit.requests.AuditMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
     "core.generations.CatchUpMiddleware",
@@ -155,12 +158,22 @@ else:
     }
 
 AUTH_USER_MODEL = "core.User"
-AUTHENTICATION_BACKENDS = ["core.rates.LimitedSignIn"]
+AUTHENTICATION_BACKENDS = ["core.signin.passwords.Passwords"]
 SIGN_IN_FAILURES = env.int("SIGN_IN_FAILURES", 10)
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword")
 ]
+OIDC_ISSUER = env.str("OIDC_ISSUER", "")
+OIDC_CLIENT_ID = env.str("OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = env.str("OIDC_CLIENT_SECRET", "")
+OIDC_GROUPS_CLAIM = env.str("OIDC_GROUPS_CLAIM", "groups")
+OIDC_SCOPES = env.list("OIDC_SCOPES", default=["openid", "profile", "email"])
+OIDC_MCP_AUDIENCE = env.str("OIDC_MCP_AUDIENCE", "")
+OIDC_MCP_SCOPES = env.list("OIDC_MCP_SCOPES", default=OIDC_SCOPES)
+SOCIALACCOUNT_ADAPTER = "core.signin.oidc.Hooks"
+SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
+SILENCED_SYSTEM_CHECKS = ["models.W036"]  # MySQL lacks a constraint of one of allauth's tables, which stay empty
 LOGIN_URL = "/signin"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = LOGIN_URL

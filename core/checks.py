@@ -23,6 +23,7 @@ RANGES = {
 }
 ADDRESSES = {
     "SITE_URL": ("http", "https"),
+    "OIDC_ISSUER": ("https", "http"),
     "REDIS_URL": ("redis", "rediss"),
     "OPENAI_BASE_URL": ("http", "https"),
     "OPENAI_EMBED_BASE_URL": ("http", "https"),
@@ -31,7 +32,7 @@ ADDRESSES = {
 
 @register("sumur")
 def check_values(**_: Any) -> list[CheckMessage]:
-    return list(_bad_values())
+    return [*_bad_values(), *_bad_sign_on()]
 
 
 def _bad_values() -> Iterator[CheckMessage]:
@@ -48,6 +49,15 @@ def _bad_values() -> Iterator[CheckMessage]:
             yield Error(f"{name} is not an address.", hint=hint, id="sumur.E003")  # its value may hold a password
     if urlsplit(settings.SITE_URL).path and "://" in settings.SITE_URL:
         yield Error("SITE_URL has a path.", hint="Give Sumur a host name of its own.", id="sumur.E004")
+
+
+def _bad_sign_on() -> Iterator[CheckMessage]:
+    if bool(settings.OIDC_ISSUER) != bool(settings.OIDC_CLIENT_ID):
+        yield Error("Only one of OIDC_ISSUER and OIDC_CLIENT_ID is set.", hint="Set both, or none.", id="sumur.E020")
+    issuer = urlsplit(settings.OIDC_ISSUER)
+    if issuer.scheme == "http" and issuer.hostname not in ("localhost", "127.0.0.1", "::1"):
+        hint = "Only TLS proves that a token came from the provider. Start it with https://."
+        yield Error("OIDC_ISSUER is not encrypted.", hint=hint, id="sumur.E021")
 
 
 @register("sumur_serving")

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from datetime import datetime, timedelta
+from typing import Any
 
 import jwt
 from django.conf import settings
@@ -18,11 +19,11 @@ JWT_LIFETIME = timedelta(hours=24)
 _NOTE_USE_EVERY = timedelta(minutes=5)  # a write for each request would queue behind imports
 
 
-def issue_token(user: User, label: str = "", expires_at: datetime | None = None) -> tuple[ApiToken, str]:
-    """Return the new row and its secret, which cannot be had again."""
+def issue_token(user: User, label: str = "", expires_at: datetime | None = None, **more: Any) -> tuple[ApiToken, str]:
+    """Return the new row, with any further fields, and its secret, which cannot be had again."""
     secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
     token = ApiToken.objects.create(
-        user=user, label=label, expires_at=expires_at, prefix=secret[:12], digest=_digest(secret)
+        user=user, label=label, expires_at=expires_at, prefix=secret[:12], digest=_digest(secret), **more
     )
     return token, secret
 
@@ -42,10 +43,16 @@ def revoke(tokens: QuerySet[ApiToken]) -> int:
     return len(live)
 
 
+def sign_out(*users: User) -> None:
+    """End their sessions and JWTs."""
+    for user in users:
+        User.objects.filter(pk=user.pk).update(sign_outs=F("sign_outs") + 1)
+        user.refresh_from_db(fields=["sign_outs"])
+
+
 def end_access(user: User) -> None:
     """End the user's sessions, JWTs and tokens for good: enabling the account again revives none of them."""
-    User.objects.filter(pk=user.pk).update(sign_outs=F("sign_outs") + 1)
-    user.refresh_from_db(fields=["sign_outs"])
+    sign_out(user)
     revoke(user.tokens.all())
 
 
@@ -58,6 +65,10 @@ def user_with(credential: str) -> User | None:
     """Return the active user whose live API token or JWT this is."""
     user = _token_user(credential) if credential.startswith(TOKEN_PREFIX) else _jwt_user(credential)
     return user if user and user.is_active else None
+
+
+def acts_for_people(credential: str | None) -> bool:
+    return ApiToken.objects.filter(digest=_digest(credential or ""), acts_for_people=True).exists()
 
 
 def _token_user(secret: str) -> User | None:

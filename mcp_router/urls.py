@@ -1,5 +1,6 @@
 from core.api.views import paths
 from mcp_router.executor import find_tool
+from mcp_router.protocol.authorization import METADATA, metadata
 from mcp_router.protocol.http import McpView
 from mcp_router.rest.documents import DocumentList, DocumentUpload
 from mcp_router.rest.router import Router
@@ -27,6 +28,7 @@ urlpatterns = [
     *paths(ToolView.as_view(), "api/tools/<str:name>"),
     *paths(Router.as_view(), "mcp/route"),
     *paths(McpView.as_view(), "mcp"),
+    *paths(metadata, METADATA, f"{METADATA}/mcp"),
     *paths(DocumentList.as_view(), "admin/docs"),
     *paths(DocumentUpload.as_view(), "admin/docs/upload"),
 ]

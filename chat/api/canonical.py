@@ -132,7 +132,7 @@ class Canonical(ApiView):
             return self._fail(sent, refusal.status, str(refusal), refusal.reason, retry_headers(refusal))
 
     def _answer(self, sent: Envelope, message: Message) -> Response:
-        decision, reply = orchestrate(message, self.caller.user)
+        decision, reply = orchestrate(message, self.request)
         sent.session.turn, sent.session.route = decision.turn, decision.route
         reasons = [source.get("reason") for source in reply["sources"]]
         if reasons and all(reason in _BROKEN_SOURCES for reason in reasons):

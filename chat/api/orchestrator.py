@@ -2,7 +2,7 @@
 
 import logging
 import time
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import AfterValidator, BaseModel, Field
 from rest_framework.request import Request
@@ -15,6 +15,7 @@ from core.formats import Lang
 from core.logs import log_event, milliseconds_since
 from core.models import User
 from core.refusals import Refusal
+from core.signin import bots
 from core.validation import Params, Question
 from domains.catalog import SUBJECTS
 from mcp_router.plans import DOCUMENTS, Outcome
@@ -36,7 +37,7 @@ def _known_intent(intent: str) -> str:
 Intent = Annotated[str, AfterValidator(_known_intent)]
 # Together these fit a conversation's session id.
 UserId = Annotated[
-    str, Field(max_length=80, description="Names a conversation of your own account; it grants nothing.")
+    str, Field(max_length=80, description="The bot's user. One who is linked to an account asks with its rights.")
 ]
 Channel = Annotated[str, Field(max_length=24)]
 SessionId = Annotated[str, Field(max_length=105)]
@@ -67,7 +68,7 @@ class Decision(BaseModel):
     trace_id: str
 
 
-def orchestrate(message: Message, user: User) -> tuple[Decision, dict[str, Any]]:
+def orchestrate(message: Message, request: Request) -> tuple[Decision, dict[str, Any]]:
     """Return the decision, and the pipeline's reply behind it."""
     started = time.perf_counter()
     session_id = message.session_id or f"{message.user_id}:{message.channel}"
@@ -81,6 +82,7 @@ def orchestrate(message: Message, user: User) -> tuple[Decision, dict[str, Any]]
 
     log("input", "in", text=message.text)
     try:
+        user = bots.asker(cast(User, request.user), cast(str | None, request.auth), message.channel, message.user_id)
         question, subject = pipeline.admit(message.text, user), message.intent_override or ""
         reply = pipeline.ask(question, user, session_id=conversation, lang=message.lang, subject=subject)
     except Exception as error:
@@ -109,7 +111,7 @@ class Orchestrate(ApiView):
     params, output, invalid, tag = Message, Decision, Unprocessable, "questions"
 
     def post(self, request: Request) -> Response:
-        decision, _ = orchestrate(self.given(), self.caller.user)
+        decision, _ = orchestrate(self.given(), request)
         return Response(decision.model_dump())
 
 

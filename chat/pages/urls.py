@@ -2,13 +2,17 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.i18n import set_language
 
-from chat.pages import accounts, conversation, corrections, downloads, explore, history, report, viewing
+from chat.pages import accounts, conversation, corrections, downloads, explore, history, report, second_factor, viewing
 
 urlpatterns = [
     path("", conversation.home, name="home"),
     path("signin", accounts.SignIn.as_view(), name="signin"),
+    path("signin/code", second_factor.second_step, name="second_step"),
+    path("signin/sso", accounts.to_the_provider, name="sso"),
+    path("signin/sso/callback", accounts.from_the_provider),
     path("signout", LogoutView.as_view(), name="signout"),
     path("password", accounts.ChangePassword.as_view(), name="password"),
+    path("second-factor", second_factor.manage, name="second_factor"),
     path("language", set_language, name="language"),
     path("names", conversation.names, name="names"),
     path("c", history.search, name="history"),

@@ -8,8 +8,10 @@ from chat.pages.history import listing
 from chat.pages.requests import page_lang
 from core import formats
 from core.models import SiteSettings
+from core.signin import passwords
 
 register = template.Library()
+register.filter("uses_a_password", passwords.are_allowed)
 
 
 @register.simple_tag

@@ -26,7 +26,8 @@ from core import tokens
 from core.admin import history
 from core.admin.base import GatedAdmin
 from core.admin.navigation import Menu, Section
-from core.models import ApiToken, User
+from core.models import ApiToken, SignInRules, User
+from core.signin import identities, second_factors
 
 admin.site.unregister(Group)
 
@@ -70,9 +71,9 @@ class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
     form = UserChangeForm
     add_form = NewUserForm
     change_password_form = AdminPasswordChangeForm
-    list_display = ["username", "email", "group_names", "is_active", "is_staff", "is_superuser", "last_login"]
+    list_display = ["username", "email", "group_names", "way_in", "is_active", "is_staff", "is_superuser", "last_login"]
     filter_horizontal = ["user_permissions"]
-    actions = ["disable_selected"]
+    actions = ["disable_selected", "reset_second_factors"]
     add_fieldsets = [
         (None, {"fields": ["username", "email", "usable_password", "password1", "password2"]}),
         (_("Access"), {"fields": ["groups", "is_staff"]}),
@@ -84,17 +85,20 @@ class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).prefetch_related("groups")
+        return super().get_queryset(request).select_related("identity", "second_factor").prefetch_related("groups")
 
     def view_only_rows(self, request: HttpRequest) -> QuerySet | None:
         return None if request.user.is_superuser else User.objects.filter(is_superuser=True)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        """Only an administrator hands out rights, and nobody locks themselves out."""
+        """Only an administrator hands out rights, and nobody locks out themselves or the rescue administrator."""
         fixed = ["view_as", "last_login"]
         if not request.user.is_superuser:
             fixed += ["groups", "is_superuser", "user_permissions"]
-        return [*fixed, "is_active", "is_staff", "is_superuser"] if obj == request.user else fixed
+        elif obj and identities.of(obj):
+            fixed.append("groups")  # they follow the provider
+        is_needed = obj and obj.pk in (request.user.pk, SignInRules.current().rescue_id)
+        return [*fixed, "is_active", "is_staff", "is_superuser"] if is_needed else fixed
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Deleting a user would delete the history of their edits. Disable them instead."""
@@ -126,11 +130,42 @@ class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
     def group_names(self, user: User) -> str | None:
         return ", ".join(sorted(group.name for group in user.groups.all())) or None
 
+    @admin.display(description=_("signs in with"))
+    def way_in(self, user: User) -> Any:
+        if identities.of(user):
+            return _("single sign-on")
+        if hasattr(user, "second_factor"):
+            return _("password and second factor")
+        return _("password") if user.has_usable_password() else None
+
+    def has_reset_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
+
+    @admin.action(permissions=["reset"], description=_("Reset the second factor of the selected users"))
+    def reset_second_factors(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
+        users = list(queryset.exclude(second_factor=None).exclude(pk=request.user.pk))
+        if not users:
+            self.message_user(request, _("No other selected user has a second factor."), messages.WARNING)
+            return None
+        text = _("%(users)s will be signed out, and will then need only the password to get in.")
+        names = ", ".join(map(str, users))
+        title = _("Reset the second factor")
+        agreed = self.confirm(request, title=title, text=text % {"users": names}, button=title, about=names)
+        if isinstance(agreed, HttpResponse):
+            return agreed
+        for user in users:
+            second_factors.remove(user)
+        self.message_user(request, _("The second factor is reset for %(users)s.") % {"users": names})
+        return None
+
     @admin.action(permissions=["change"], description=_("Disable the selected users"))
     def disable_selected(self, request: HttpRequest, queryset: QuerySet) -> None:
         if queryset.filter(pk=request.user.pk).exists():
             self.message_user(request, _("You cannot disable yourself."), messages.WARNING)
-        users = list(queryset.filter(is_active=True).exclude(pk=request.user.pk))
+        rescue = SignInRules.current().rescue_id or 0
+        if queryset.filter(pk=rescue).exists():
+            self.message_user(request, _("The rescue administrator cannot be disabled."), messages.WARNING)
+        users = list(queryset.filter(is_active=True).exclude(pk__in=[request.user.pk, rescue]))
         for user in users:
             user.is_active = False
             user.save(update_fields=["is_active"])
@@ -191,10 +226,13 @@ class ApiTokenAdmin(GatedAdmin):
     actions = ["revoke_selected"]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return ["label", *self.get_readonly_fields(request, obj)] if obj else ["user", "label", "expires_at"]
+        if obj:
+            return ["label", *self.get_readonly_fields(request, obj)]
+        return ["user", "label", "expires_at", *(["acts_for_people"] if request.user.is_superuser else [])]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["user", "prefix", "created_at", "expires_at", "last_used_at", "revoked_at"] if obj else []
+        fixed = ["user", "prefix", "acts_for_people", "created_at", "expires_at", "last_used_at", "revoked_at"]
+        return fixed if obj else []
 
     def view_only_rows(self, request: HttpRequest) -> QuerySet | None:
         return None if request.user.is_superuser else ApiToken.objects.exclude(user=request.user.pk)
@@ -212,9 +250,9 @@ class ApiTokenAdmin(GatedAdmin):
         if change:
             obj.save(update_fields=["label"])
             return
-        issued, obj.secret = tokens.issue_token(obj.user, obj.label, obj.expires_at)
-        issued.form_mark = form.mark
-        issued.save(update_fields=["form_mark"])
+        issued, obj.secret = tokens.issue_token(
+            obj.user, obj.label, obj.expires_at, form_mark=form.mark, acts_for_people=obj.acts_for_people
+        )
         obj.pk, obj.prefix = issued.pk, issued.prefix
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:

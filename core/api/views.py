@@ -2,9 +2,7 @@
 
 from typing import Any, cast
 
-from django.contrib.auth import authenticate
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import URLPattern, path
 from django.views.decorators.csrf import csrf_exempt
@@ -22,8 +20,8 @@ from core import metrics, tokens, tracing
 from core.api.parsing import arguments_of
 from core.caller import Caller
 from core.models import User
-from core.rates import TooMany
 from core.refusals import Refusal
+from core.signin.passwords import Passwords
 from core.validation import Params, validated
 
 
@@ -68,6 +66,7 @@ class ApiView(APIView):
 class Credentials(Params):
     username: str = Field(max_length=150)
     password: str = Field(max_length=4096)
+    code: str = Field("", max_length=40, description="With a second factor: the app's code, or a recovery code.")
 
 
 class SignedIn(BaseModel):
@@ -77,11 +76,6 @@ class SignedIn(BaseModel):
     role: str
 
 
-class WrongPassword(Refusal):
-    reason = "wrong_password"
-    status = 401
-
-
 class Login(ApiView):
     """Exchange a username and a password for a JWT that lasts 24 hours."""
 
@@ -89,15 +83,11 @@ class Login(ApiView):
     params, output, tag = Credentials, SignedIn, "access"
 
     def post(self, request: Request) -> Response:
-        if "password" in request.query_params:
-            raise Refusal("password: send it in the body, which no proxy logs")
+        for secret in ("password", "code"):
+            if secret in request.query_params:
+                raise Refusal(f"{secret}: send it in the body, which no proxy logs")
         given = self.given()
-        try:
-            user = authenticate(request._request, username=given.username, password=given.password)
-        except ValidationError as error:
-            raise TooMany(error.messages[0], (error.params or {})["wait"]) from None
-        if user is None:
-            raise WrongPassword("The username or the password is wrong.")
+        user = Passwords().authenticate(request._request, given.username, given.password, code=given.code)
         token, expires_at = tokens.issue_jwt(user)
         signed_in = SignedIn(token=token, expires_at=expires_at, user=user.username, role=tokens.role_of(user))
         return Response(signed_in.model_dump(), headers={"Cache-Control": "no-store"})

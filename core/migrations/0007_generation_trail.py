@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('core', '0006_group_limits'),
+        ("core", "0006_group_limits"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='generation',
-            name='trail',
+            model_name="generation",
+            name="trail",
             field=models.JSONField(default=list),
         ),
     ]

@@ -25,6 +25,11 @@ class ApiToken(models.Model):
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens", verbose_name=_("user"))
     label = models.CharField(_("label"), max_length=100, blank=True)
+    acts_for_people = models.BooleanField(
+        _("may act for people"),
+        default=False,
+        help_text=_("For a bot. Its users who are linked to accounts ask with those accounts' rights."),
+    )
     prefix = models.CharField(_("starts with"), max_length=16, editable=False)
     digest = ExactCharField(max_length=64, unique=True, editable=False)
     form_mark = models.CharField(max_length=64, default="", editable=False)  # of the admin's form that made it

@@ -6,16 +6,20 @@ from urllib.parse import urlsplit
 from asgiref.sync import async_to_sync
 from django.conf import settings
 from django.http import HttpResponse
+from rest_framework.authentication import SessionAuthentication
 from rest_framework.request import Request
 
 from core.api.parsing import read_body
 from core.api.views import ApiView
 from core.models import User
 from core.refusals import Forbidden
+from mcp_router.protocol.authorization import McpAuthentication
 
 
 class McpView(ApiView):
     """Keeps no session, so any process can serve any request."""
+
+    authentication_classes = (McpAuthentication, SessionAuthentication)
 
     def post(self, request: Request) -> HttpResponse:
         origin = request.headers.get("Origin")

@@ -34,7 +34,7 @@ def jwt_for(visitor, user):
 def test_every_route_but_the_probes_and_login_wants_a_credential_and_none_redirects(visitor):
     for url in (*core_urls.urlpatterns, *tool_urls.urlpatterns, *chat_urls.urlpatterns):
         route = str(url.pattern).replace("<str:name>", "ask")
-        if route.rstrip("/") not in OPEN | {"api/docs"}:
+        if route.rstrip("/") not in OPEN | {"api/docs"} and not route.startswith(".well-known/"):
             response = visitor.post(f"/{route}")
             assert (route, response.status_code, response["WWW-Authenticate"][:6]) == (route, 401, "Bearer")
             assert response.json()["detail"]

@@ -22,16 +22,18 @@ class Command(BaseCommand):
         parser.add_argument("--group", action="append", default=[], metavar="NAME", help="add the user to this group")
         parser.add_argument("--label", default="", help="what the token is for")
         parser.add_argument("--days", type=int, help="expire after this many days (default: never)")
+        parser.add_argument("--acts-for-people", action="store_true", help="let a bot ask as its linked users")
 
     def handle(
-        self, username: str, create_user: bool, group: list[str], label: str, days: int | None, **_: Any
+        self, username: str, create_user: bool, group: list[str], label: str, days: int | None, **options: Any
     ) -> None:
         if days is not None and not 1 <= days <= MAX_DAYS:
             raise CommandError(f"--days must be between 1 and {MAX_DAYS}.")
         with transaction.atomic():
             user = _account(username, create_user)
             user.groups.add(*map(group_named, group))
-            token, secret = issue_token(user, label, timezone.now() + timedelta(days=days) if days else None)
+            expires_at = timezone.now() + timedelta(days=days) if days else None
+            token, secret = issue_token(user, label, expires_at, acts_for_people=options["acts_for_people"])
             token.clean_fields()
         self.stdout.write(secret)
 

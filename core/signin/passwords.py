@@ -1,0 +1,86 @@
+"""Every password passes through one backend, so no route can skip the limits, the rules or the second factor."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.backends import ModelBackend
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from core.models import SecondFactor, SignInRules, User
+from core.rates import Allowance
+from core.refusals import Refusal
+from core.signin import attempts, identities, second_factors
+
+WAY = "password"
+
+
+class WrongPassword(Refusal):
+    reason = "wrong_password"
+    status = 401
+
+
+class SecondStep(Refusal):
+    """The password is right, and not enough."""
+
+    def __init__(self, message: str, user: User) -> None:
+        super().__init__(message)
+        self.user = user
+
+
+class CodeNeeded(SecondStep):
+    reason = "code_needed"
+    status = 401
+
+
+class SecondFactorNeeded(SecondStep):
+    reason = "second_factor_needed"
+    status = 403
+
+
+class Passwords(ModelBackend):
+    """Raises a Refusal that says why, where Django's own returns None."""
+
+    def authenticate(
+        self, request: HttpRequest | None, username: str | None = None, password: str | None = None, **kwargs: Any
+    ) -> User:
+        rules = SignInRules.current()
+        user = owner_of(request, username or "", password or "", rules)
+        way = WAY
+        if SecondFactor.objects.filter(user=user).exists():
+            if not kwargs.get("code"):
+                raise CodeNeeded(_("This account has a second factor. Give its code as well."), user)
+            way = f"{WAY} and {second_factors.check(user, kwargs['code'])}"
+        elif rules.second_factor:
+            raise SecondFactorNeeded(_("This site requires a second factor. Set one up on the sign-in page."), user)
+        attempts.record(user, way)
+        return user
+
+
+def owner_of(request: HttpRequest | None, username: str, password: str, rules: SignInRules) -> User:
+    """Check the password alone. Failures count by address, so a stranger elsewhere cannot lock its owner out."""
+    named = User.objects.filter(username=username).first()  # an unknown name may be a password: it is not kept
+    key = f"{WAY}:{attempts.address_of(request)}:{(named.username if named else username).casefold()}"
+    for_the_account = Allowance(key, settings.SIGN_IN_FAILURES, attempts.WINDOW_SECONDS)
+    with attempts.limited(named, WAY, for_the_account, attempts.from_address(request, WAY)):
+        user = ModelBackend().authenticate(request, username, password)
+        if user and are_allowed(user, rules):
+            return user
+        reason = "passwords_off" if user else "disabled" if named and not named.is_active else "wrong_password"
+        raise attempts.refused(named, WAY, WrongPassword(_failure_text(rules)), reason=reason)
+
+
+def are_allowed(user: User, rules: SignInRules | None = None) -> bool:
+    """A linked account has no use of its password, which would outlast the person's place at the provider."""
+    rules = rules or SignInRules.current()
+    if not user.has_usable_password():
+        return False
+    return user.pk == rules.rescue_id or (rules.passwords and not identities.of(user))
+
+
+def _failure_text(rules: SignInRules) -> str:
+    """The same for every cause, so that it tells nothing of the account or the password."""
+    if not rules.passwords:
+        return _("Passwords are switched off. Only the rescue administrator's is accepted.")
+    text = _("Enter a correct username and password. Both are case-sensitive.")
+    return f"{text} {_('An account with single sign-on has no password.')}" if settings.OIDC_ISSUER else text

@@ -1,0 +1,20 @@
+"""Changing the sign-in rules. What they no longer allow ends here, so that no request has to check them."""
+
+from django.db import transaction
+
+from core import tokens
+from core.models import SignInRules, User
+from core.signin import identities
+
+
+@transaction.atomic
+def adopt(rules: SignInRules) -> None:
+    before = SignInRules.current()
+    rules.save()
+    if before.passwords and not rules.passwords:
+        tokens.sign_out(*User.objects.exclude(pk=rules.rescue_id or 0))
+    if before.rescue and before.rescue != rules.rescue and (not rules.passwords or identities.of(before.rescue)):
+        tokens.sign_out(before.rescue)
+    if rules.second_factor and not before.second_factor:
+        tokens.sign_out(*filter(User.has_usable_password, User.objects.filter(second_factor=None)))
+    identities.regroup_all()

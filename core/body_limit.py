@@ -9,7 +9,8 @@ from core.outages import is_disk_full, outage_message
 MB = 1024 * 1024
 MAX_BODY_BYTES = 10 * MB
 MAX_UPLOAD_BYTES = 520 * MB  # the largest import, and its form
-UPLOADS_UNDER = "/admin/"
+MAX_PUSH_BYTES = 100 * MB  # imported while its sender waits
+LIMITS_UNDER = {"/admin/": MAX_UPLOAD_BYTES, "/api/import/": MAX_PUSH_BYTES}
 
 Receive = Callable[[], Awaitable[Any]]
 Send = Callable[[Any], Awaitable[None]]
@@ -22,7 +23,7 @@ def too_large(limit: int) -> str:
 
 def with_body_limit(app: App) -> App:
     async def limited(scope: Any, receive: Receive, send: Send) -> None:
-        limit = MAX_UPLOAD_BYTES if scope["path"].startswith(UPLOADS_UNDER) else MAX_BODY_BYTES
+        limit = next((most for path, most in LIMITS_UNDER.items() if scope["path"].startswith(path)), MAX_BODY_BYTES)
         refusal = {"detail": too_large(limit), "reason": "too_large"}
         received = 0
 

@@ -1,4 +1,5 @@
 from core.api.views import paths
+from importing.api import PushView
 from mcp_router.executor import find_tool
 from mcp_router.protocol.authorization import METADATA, metadata
 from mcp_router.protocol.http import McpView
@@ -26,6 +27,7 @@ urlpatterns = [
     *(url for route, name in TOOL_ROUTES.items() for url in paths(ToolView.of(find_tool(name), "records"), route)),
     *paths(ToolList.as_view(), "api/tools"),
     *paths(ToolView.as_view(), "api/tools/<str:name>"),
+    *paths(PushView.as_view(), "api/import/<str:kind>"),
     *paths(Router.as_view(), "mcp/route"),
     *paths(McpView.as_view(), "mcp"),
     *paths(metadata, METADATA, f"{METADATA}/mcp"),

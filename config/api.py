@@ -47,4 +47,4 @@ CORS_ALLOW_HEADERS = [
     "x-csrftoken",
     "x-request-id",
 ]
-CORS_EXPOSE_HEADERS = ["retry-after", "www-authenticate", "x-request-id"]
+CORS_EXPOSE_HEADERS = ["retry-after", "sumur-notes", "www-authenticate", "x-request-id"]

@@ -1,7 +1,7 @@
 """Sumur's own Prometheus metrics, beside those of django-prometheus."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from django.db import DatabaseError
 from django.db.models import Count, Min
@@ -11,7 +11,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from core.models import Job
+from core.models import Job, User
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
@@ -22,14 +22,20 @@ MODEL_TOKENS = Counter("sumur_model_tokens", "Tokens that model servers reported
 MODEL_FALLBACKS = Counter("sumur_model_fallbacks", "Times that the keyless answer replaced a model's.", ["purpose"])
 LOGS_DROPPED = Counter("sumur_loki_dropped_lines", "Log lines that never reached Loki.")
 
+GAUGES: list[Callable[[User], Iterable[Metric]]] = []  # other apps' state, as far as its reader may know it
+
 
 class SiteState(Collector):
     """Read from the database at each scrape, so every process reports the same."""
+
+    def __init__(self, reader: User) -> None:
+        self.reader = reader
 
     def collect(self) -> Iterator[Metric]:
         try:
             counts = dict(Job.objects.order_by().values_list("state").annotate(Count("pk")))
             oldest = Job.objects.filter(state=Job.State.QUEUED).aggregate(due=Min("due_at"))["due"]
+            others = [metric for gauges in GAUGES for metric in gauges(self.reader)]
         except DatabaseError:
             yield GaugeMetricFamily("app_up", "Whether the site can reach its database.", 0)
             return
@@ -40,11 +46,12 @@ class SiteState(Collector):
         yield jobs
         waited = max(0, (timezone.now() - oldest).total_seconds()) if oldest else 0
         yield GaugeMetricFamily("sumur_queue_wait_seconds", "How long the oldest due job has waited.", waited)
+        yield from others
 
 
-def exposition() -> bytes:
+def exposition(reader: User) -> bytes:
     registry = CollectorRegistry()
-    registry.register(SiteState())
+    registry.register(SiteState(reader))
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         MultiProcessCollector(registry)
         return generate_latest(registry)

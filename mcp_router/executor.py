@@ -17,9 +17,11 @@ from core.caller import Caller
 from core.deadlines import TimedOut, database_deadline
 from core.logs import log_event, milliseconds_since
 from core.refusals import Refusal
+from importing.freshness import caveats
+from mcp_router.freshness import with_caveats
 from mcp_router.normalizer import OTHER_NAMES, SEARCH_TOOL
 from mcp_router.passages import quote_route
-from mcp_router.plans import Plan, Route, Source
+from mcp_router.plans import DOCUMENTS, Plan, Route, Source
 from mcp_router.registry import Tool, tools
 
 logger = logging.getLogger(__name__)
@@ -104,7 +106,8 @@ def _run(route: Route, caller: Caller) -> Source:
 def _data(route: Route, caller: Caller) -> Any:
     if route.kind == "rag":
         with watched(SEARCH_TOOL):
-            return quote_route(route, caller).model_dump(mode="json")
+            quoted = quote_route(route, caller).model_dump(mode="json")
+            return quoted if route.params.get("related") else with_caveats(quoted, caveats([DOCUMENTS], caller))
     if route.kind != "mcp":
         raise UnknownTool(f"unknown route kind: {route.kind}")
     tool = find_tool(route.tool or "")

@@ -38,6 +38,14 @@ class Composed:
 
 
 def compose(understanding: Understanding, sources: list[Source], caller: Caller) -> Composed:
+    composed = _composed(understanding, sources, caller)
+    results = [source.data for source in sources if isinstance(source.data, dict)]
+    for note in dict.fromkeys(note for result in results for note in result.get("feed_notes", ())):
+        composed.text = f"{composed.text.replace(f' {note}', '')} {note}"  # once, whichever parts are told
+    return composed
+
+
+def _composed(understanding: Understanding, sources: list[Source], caller: Caller) -> Composed:
     if understanding.outcome:
         return Composed(
             understanding.outcome, understanding.message, [], understanding.suggestions, understanding.memory

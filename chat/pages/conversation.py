@@ -21,6 +21,7 @@ from core.access import visible
 from core.models import User
 from core.refusals import Refusal
 from domains.keys import name_key
+from importing.freshness import caveats_for_all
 
 TURNS_A_PAGE = 30
 MAX_NAME_WORDS = 3
@@ -48,7 +49,7 @@ class FeedbackForm(forms.Form):
 def home(request: Request) -> HttpResponse:
     examples = example_questions(caller_of(request))
     context = {"session": new_session_id(), "examples": examples, "draft": request.GET.get("q", "")}
-    return render(request, "chat/chat.html", context)
+    return render(request, "chat/chat.html", context | {"feed_notes": caveats_for_all(caller_of(request))})
 
 
 @page()

@@ -20,6 +20,7 @@ from core.phrases import Phrases, listed
 from domains.catalog import SUBJECTS
 from domains.query import Column, Table
 from domains.query.spec import midnight
+from importing.freshness import caveats_for_all
 from mcp_router.executor import execute
 from mcp_router.plans import Plan, Route
 
@@ -113,7 +114,7 @@ class Draft:
         morning = midnight(self.day + timedelta(days=1))
         self.is_old = morning.date() < reader.today
         self.caller = replace(reader, now=morning) if self.is_old else reader  # for whom "yesterday" is the day
-        self.warnings: list[str] = []
+        self.warnings = caveats_for_all(reader, until=morning)
         self.not_arrived: list[Part] = []
         self.production_ends: date | None = None  # if it does before the day
         self.coverage = self.call(Route(tool="data_coverage"), self.caller, _("The list of subjects"))
@@ -152,7 +153,10 @@ class Draft:
     def call(self, route: Route, caller: Caller, what: str) -> Result | None:
         [source] = execute(Plan(routes=[route]), caller)
         if not source.error:
-            return Result(Table.model_validate(source.data), route, caller)
+            table = Table.model_validate(source.data)
+            of_feeds = source.data.get("feed_notes", ())  # which the report gives once, at its head
+            table.notes = [note for note in table.notes if note not in of_feeds]
+            return Result(table, route, caller)
         warning = _("%(what)s is incomplete in this report: %(why)s") % {"what": what, "why": source.error}
         if source.reason not in ("forbidden", "not_recorded") and warning not in self.warnings:
             self.warnings.append(warning)

@@ -99,7 +99,7 @@ class Metrics(ApiView):
     output, output_media_type, tag = str, "text/plain", "operations"
 
     def get(self, request: Request) -> HttpResponse:
-        return HttpResponse(metrics.exposition(), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+        return HttpResponse(metrics.exposition(self.caller.user), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @csrf_exempt

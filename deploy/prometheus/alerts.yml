@@ -45,6 +45,18 @@ groups:
         labels: {severity: info}
         annotations:
           summary: A background job has failed. The admin's job list gives the reason.
+      - alert: SumurFeedNotDelivering
+        expr: max by (feed, state) (sumur_feed_state{state=~"failing|stalled|late"}) == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Feed {{ $labels.feed }} is {{ $labels.state }}. The admin's home page gives the cause."
+      - alert: SumurFeedWaiting
+        expr: max by (feed) (sumur_feed_state{state="waiting"}) == 1
+        for: 4h
+        labels: {severity: info}
+        annotations:
+          summary: "Feed {{ $labels.feed }} has waited four hours for a person's decision."
       - alert: SumurLogsDropped
         expr: sum(rate(sumur_loki_dropped_lines_total[10m])) > 0
         for: 15m

@@ -15,7 +15,8 @@ from core.caller import Caller
 from core.models import User
 from core.refusals import Refusal
 from core.version import VERSION
-from mcp_router.executor import UnknownTool, call_tool
+from mcp_router.executor import UnknownTool, call_tool, find_tool
+from mcp_router.freshness import caveats_on
 from mcp_router.protocol import resources
 from mcp_router.protocol.shortening import shortened
 from mcp_router.registry import Tool, tools_for
@@ -86,6 +87,7 @@ def _call_tool(caller: Caller, params: types.CallToolRequestParams) -> types.Cal
     """A refusal is a result, not a protocol error, so that the model reads it and can try again."""
     try:
         result = call_tool(params.name, params.arguments or {}, caller, via="mcp")
+        notes = caveats_on(result, find_tool(params.name).reads, caller)
         result, cuts = (result, []) if "limit" in (params.arguments or {}) else shortened(result)
         text = json.dumps(result, ensure_ascii=False)
         if len(text) > MAX_RESULT_CHARACTERS:
@@ -96,5 +98,5 @@ def _call_tool(caller: Caller, params: types.CallToolRequestParams) -> types.Cal
         return types.CallToolResult(content=[types.TextContent(text=str(as_refusal(error)))], is_error=True)
     structured = result if isinstance(result, dict) else {"result": result}
     return types.CallToolResult(
-        content=[types.TextContent(text=part) for part in (text, *cuts)], structured_content=structured
+        content=[types.TextContent(text=part) for part in (text, *cuts, *notes)], structured_content=structured
     )

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from chat.alerts import models as alerts  # noqa: F401 (so that Django finds them)
 from core.access import can
 from core.fields import ExactCharField
 from core.limits import limits_of

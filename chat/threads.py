@@ -16,6 +16,7 @@ from asking.chosen.plans import Chosen
 from asking.memory import Memory, remember
 from asking.replies import Parsed
 from asking.understanding import understand
+from chat.alerts.wishes import question_in
 from chat.conversations import earlier_for_a_model
 from chat.models import Turn
 from core.caller import Caller
@@ -43,7 +44,7 @@ def thread_of(turn: Turn, caller: Caller) -> list[Step]:
     steps: list[Step] = []
     before: dict[str, Any] = {}
     for question, memory, thread in reversed(turns.values_list("question", "memory", "thread")[: TURNS_TRACED + 1]):
-        steps, before = thread or [*steps, Step(question=question, memory=before)], memory
+        steps, before = thread or [*steps, Step(question=question_in(question), memory=before)], memory
     if not turn.thread and turn.reply and turn.reply.get("planner") == "model":
         steps[-1]["earlier"] = [each["question"] for each in earlier_for_a_model(turn, caller.user)]
     return needed(steps[-TURNS_TRACED:], caller)

@@ -23,6 +23,7 @@ class Asked:
     day: date | None = None  # from which "this month" is counted, if not today
     obstacle: str = ""  # why it cannot be answered, where that is known beforehand
     chosen: Understanding | None = None  # its plan, where the user chose that by hand
+    notes: list[str] = field(default_factory=list)  # to be said after the answer
 
 
 @dataclass

@@ -1,3 +1,3 @@
-from chat.admin import reviews, verified
+from chat.admin import reviews, verified, webhooks
 
-__all__ = ["reviews", "verified"]
+__all__ = ["reviews", "verified", "webhooks"]

@@ -10,6 +10,7 @@ from django.urls import reverse
 from asking.chosen.answering import described, missing_from
 from asking.chosen.plans import Chosen
 from chat.access import reply_for
+from chat.alerts import in_chat, wishes
 from chat.editing.editor import Editor, can_edit
 from chat.models import Pin, Turn, VerifiedQuestion
 from chat.pages.links import explore_url
@@ -50,6 +51,15 @@ class Answered:
     @property
     def is_small_talk(self) -> bool:
         return self.saved["outcome"] == "answered" and self.saved.get("understood") == ""
+
+    @cached_property
+    def wish(self) -> wishes.Wish | None:
+        """For an alert, if that is what was typed."""
+        return wishes.read(self.turn.question)
+
+    @cached_property
+    def can_be_watched(self) -> bool:
+        return in_chat.watched_under(self.turn, self.asker.user) is not None
 
     @property
     def is_verified(self) -> bool:

@@ -2,6 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.i18n import set_language
 
+from chat.alerts import views as alerts
 from chat.pages import accounts, conversation, corrections, downloads, explore, history, report, second_factor, viewing
 
 urlpatterns = [
@@ -26,6 +27,11 @@ urlpatterns = [
     path("turns/<int:pk>/pin", report.pin, name="pin"),
     path("turns/<int:pk>/edit", corrections.edit, name="edit"),
     path("turns/<int:pk>/propose", corrections.propose, name="propose"),
+    path("turns/<int:pk>/watch", alerts.watch, name="watch"),
+    path("alerts", alerts.show, name="alerts"),
+    path("alerts/<int:pk>/pause", alerts.pause, name="pause_alert"),
+    path("alerts/<int:pk>/delete", alerts.delete, name="delete_alert"),
+    path("alerts/notices/<int:pk>/send", alerts.send_again, name="send_notice"),
     path("explore", explore.show, name="explore"),
     path("explore/chat", explore.to_the_chat, name="explore_to_chat"),
     path("view-as", viewing.ask, name="viewing"),

@@ -67,6 +67,7 @@ function place(markup) {
     if (old) corrected?.remove();
     turn.classList.add("arrived");
     enhance(turn);
+    turn.querySelector("[data-wished]")?.click(); // a typed wish for an alert opens its form
     announcer.textContent = turn.querySelector(".answer-text").textContent;
     if (location.pathname !== turn.dataset.conversation)
       document.title = `${turns.querySelector(".question").textContent} · Sumur`;

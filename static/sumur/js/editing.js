@@ -12,9 +12,10 @@ export function editReadings(turns, { corrected, lastNumber, failed }) {
     opener?.removeAttribute("aria-current");
   }
 
-  function show(turn, markup) {
+  /** `place` names the holder, if it is not the one under the turn's reading. */
+  function show(turn, markup, place) {
     turns.querySelector(".panel")?.remove();
-    const holder = turn.querySelector("[data-panel]");
+    const holder = turn.querySelector(`[data-panel="${place}"]`);
     holder.innerHTML = markup.trim();
     const searched = holder.querySelector("[name=find][value]:not([value=''])");
     (searched ?? holder.querySelector("select, input:not([type=hidden])") ?? holder.firstChild).focus();
@@ -30,14 +31,14 @@ export function editReadings(turns, { corrected, lastNumber, failed }) {
       opener = link;
       link.ariaCurrent = "true";
     }
-    show(turn, markup);
+    show(turn, markup, link.dataset.part);
   }
 
   async function send(form, button) {
     const fields = new FormData(form, button);
     fields.set("after", lastNumber());
     const markup = await (await request(button?.getAttribute("formaction") ?? form.action, fields)).text();
-    if (markup.trimStart().startsWith("<div")) return show(form.closest(".turn"), markup);
+    if (markup.trimStart().startsWith("<div")) return show(form.closest(".turn"), markup, form.dataset.edits);
     close();
     if (markup) corrected(markup);
     else opener?.focus(); // nothing was changed
@@ -67,5 +68,5 @@ export function editReadings(turns, { corrected, lastNumber, failed }) {
     event.preventDefault();
     attempt(event.target.closest(".panel, .readings"), () => send(event.target, event.submitter));
   });
-  turns.addEventListener("keydown", ({ key, target }) => key === "Escape" && target.closest(".reading") && cancel());
+  turns.addEventListener("keydown", ({ key, target }) => key === "Escape" && target.closest(".reading, .panel") && cancel());
 }

@@ -18,6 +18,7 @@ from domains.journal.recording import Recording
 from domains.journal.rows import Action, Step
 from domains.journal.settling import Clash, absorb, settle
 from domains.keys import is_same_uwi, uwi_key
+from domains.limits.writing import require_within
 from domains.models import RECORDS, ChangeSet, Claim, Named, Signal, Well
 from domains.own.tables import referrers, title_for
 
@@ -32,6 +33,7 @@ def merge(kept: Named, duplicates: Sequence[Named], user: Person) -> ChangeSet:
     model = type(kept)
     if not (can(user, "change", model) and can(user, "delete", model)):
         raise Forbidden(_("You may not change %(kind)s.") % {"kind": kept._meta.verbose_name_plural})
+    require_within(user, "delete", model._default_manager.filter(pk__in=[row.pk for row in (kept, *duplicates)]))
     summary = f"{', '.join(row.name for row in duplicates)} → {kept}"
     recording = Recording(user, ChangeSet.Action.MERGE, model, summary)
     change, aliases, ids = recording.change, model.alias_model().objects, [row.pk for row in duplicates]
@@ -77,6 +79,7 @@ def _move(model: Any, link: str, duplicate: Named, kept: Named, user: Person, ch
         return
     if not can(user, "change", model):
         raise Forbidden(_("You may not change %(kind)s.") % {"kind": title_for(user, model)})
+    require_within(user, "change", rows)
     for page in pages(sorted({*_with_twins(rows, link, kept), *_with_claims(rows)})):
         ledger = Ledger(model)
         for row in ledger.load(page):

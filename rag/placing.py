@@ -10,7 +10,7 @@ from core import generations
 from core.limits import Limit
 from domains.catalog import Entity
 from domains.keys import name_key
-from domains.limits.territory import Side, Territory, territory_of
+from domains.limits.territory import Side, Territory, forget_if_places_changed, territory_of
 from domains.linking import MODELS
 from domains.models import RECORDS
 from rag.index.changes import DOCUMENTS
@@ -22,7 +22,7 @@ _WORDS = re.compile(r"[^\W_]+")
 _LONGEST_NAME = 8  # in words
 _NAMING = ("title", "filename", "source_url")
 
-_placed = generations.Cached[dict[Limit, tuple[str, dict[Side, list[int]]]]](RECORDS, dict)
+_placed = generations.Cached[dict[Limit, tuple[str, dict[Side, list[int]]]]](RECORDS, dict, forget_if_places_changed)
 
 
 def documents_on(limit: Limit, *sides: Side) -> list[int]:

@@ -10,6 +10,7 @@ from asking.tagging.entries import domain_of, listed_fields
 from core.caller import Caller
 from core.generations import Cached
 from domains.catalog import Agg, Entity, Field, Kind, Subject
+from domains.limits import hidden_names
 from domains.models import RECORDS
 from domains.query import Query
 from mcp_router.llm.summaries import as_json
@@ -44,7 +45,9 @@ def _describe(subject: Subject, caller: Caller) -> str:
         f"- {_named(subject, f.name)}: {_held(subject, f, caller)}" for f in subject.fields if f.name not in lacking
     ]
     lines += [f"- {_named(subject, ratio.name)}: ratio" for ratio in subject.ratios if ratio.name not in lacking]
-    return "\n".join([*lines, f"Not recorded: {', '.join(lacking)}."] if lacking else lines)
+    hidden = hidden_names(caller.user, subject)
+    absent = {"Not recorded": [name for name in lacking if name not in hidden], "Hidden from this user": sorted(hidden)}
+    return "\n".join([*lines, *(f"{why}: {', '.join(names)}." for why, names in absent.items() if names)])
 
 
 def _named(subject: Subject, name: str) -> str:

@@ -13,6 +13,7 @@ from asking.tagging.wordings import Phrase
 from asking.tokens import Token, tokenize
 from core.models import User
 from domains.catalog import Entity, Field, Kind, Role, Subject, register_of
+from domains.limits.names import tells_of_other_fields
 from domains.linking import Links, Thing
 from domains.listings import Domain
 from domains.models import GlossaryTerm, OwnRow
@@ -36,7 +37,8 @@ class Directory:
         self.fields = self._index.fields
         self.entities = self._index.entities
         self.of_names = self._index.of_names  # the other domains hold categories
-        self.glossary: dict[str, str] = dict(self._listings.rows(GlossaryTerm, "term", "reads_as"))
+        terms = self._listings.rows(GlossaryTerm, "term", "reads_as")
+        self.glossary: dict[str, str] = {term: text for term, text in terms if not tells_of_other_fields(user, text)}
 
     def values(self, domain: Domain) -> list[str]:
         """In order."""

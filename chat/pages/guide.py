@@ -23,6 +23,7 @@ from core.caller import Caller
 from core.formats import Lang
 from core.phrases import Phrases, listed
 from domains.catalog import SUBJECTS, Agg, Field, Kind, Ratio, Subject
+from domains.limits import hidden_names
 from domains.query import Query
 from domains.query.describe import understood
 from domains.query.spec import COUNT
@@ -74,7 +75,7 @@ def entry_for(tool: str, caller: Caller) -> Entry:
         meaning_lang=lang if lang in own else "en",
         url=_url(starting.bare(tool)),
         question=_filled(own.get("ask", {}).get(lang) or _question(tool, subject, lang), caller),
-        columns=_columns(subject, Directory(caller.user), lang) if subject else [],
+        columns=_columns(subject, caller) if subject else [],
     )
 
 
@@ -104,9 +105,10 @@ def _filled(question: str, caller: Caller) -> str:
     return SLOT.sub(filling, question)
 
 
-def _columns(subject: Subject, known: Directory, lang: Lang) -> list[Column]:
+def _columns(subject: Subject, caller: Caller) -> list[Column]:
+    known, hidden = Directory(caller.user), hidden_names(caller.user, subject)
     declared: list[Field | Ratio] = [*subject.fields, *subject.ratios]
-    return [_column(subject, each, known, lang) for each in declared]
+    return [_column(subject, each, known, caller.lang) for each in declared if each.name not in hidden]
 
 
 def _column(subject: Subject, column: Field | Ratio, known: Directory, lang: Lang) -> Column:

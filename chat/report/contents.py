@@ -13,11 +13,14 @@ from chat.report.draft import Draft, Figure, Section, say
 from chat.report.spans import Kind, Span
 from chat.threads import asked_again, heading_of, needed
 from core import formats
-from core.access import visible
+from core.access import can, visible
 from core.caller import Caller
 from core.formats import Lang
+from core.limits import limits_of
 from core.models import SiteSettings
 from domains.analyses.status.view import like_for_like
+from domains.catalog import SUBJECTS
+from domains.limits import coverage_note
 from domains.query.describe import days_text, period_text
 
 
@@ -82,6 +85,9 @@ def build_report(reader: Caller, day: date | None = None, kind: Kind = "daily") 
     report.sections = [section for section in found if section.parts or section.remarks]
     report.brief = [*report.brief, *(section.highlight for section in found if section.highlight)]
     report.warnings, report.production_ends = draft.warnings, draft.production_ends
+    readable = (subject.model for subject in SUBJECTS.values() if can(reader.user, "view", subject.model))
+    if limits_of(reader.user) and (note := coverage_note(reader.user, readable, reader.lang)):
+        report.warnings.insert(0, note)
     return report
 
 

@@ -18,6 +18,7 @@ from domains.admin.latest import LATEST, latest
 from domains.admin.names import NamedAdmin, PlainNamedAdmin
 from domains.analyses.common import only
 from domains.catalog import Entity
+from domains.limits import known_links
 from domains.linking import COLUMNS, MODELS, Thing, links
 from domains.models import Asset, Link, Location, Named, Rig, Well
 
@@ -52,10 +53,11 @@ class PlacedAdmin(NamedAdmin):
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         """The links come after its own columns, from the nearest."""
         places = COLUMNS[_ENTITIES[self.model]]
-        own = [name for name in super().get_fields(request, obj) if name not in (*places, "ignores_name", "source")]
+        source = self.source_for(request)
+        own = [name for name in super().get_fields(request, obj) if name not in (*places, "ignores_name", source)]
         closed = [field.name for field in closed_fields(request.user, self.model)]
         shown = [str(entity) for entity in places if entity not in closed]
-        return [*own, *shown, *["ignores_name"] * bool(shown), *["source"] * bool(obj)]
+        return [*own, *shown, *["ignores_name"] * bool(shown), *[source] * bool(obj)]
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
@@ -89,7 +91,10 @@ def place(request: HttpRequest, row: Named) -> dict[str, Any] | None:
     if not any(_may_see(request, entity) for entity in COLUMNS[kind]):
         return None
     found = links.get().places_by_name(kind, [row.name])[row.name]
-    shown = [other for entity in _PLACES for other in sorted(found) if other[0] == entity and _may_see(request, entity)]
+    known = {
+        entity: known_links(request.user, entity, kind, [row.name]) for entity in _PLACES if _may_see(request, entity)
+    }
+    shown = [other for entity in known for other in sorted(found) if other[0] == entity and other[1] in known[entity]]
     return {"places": [(_PLACES[other[0]], other[1], page_of(request, other), _WHY[found[other]]) for other in shown]}
 
 
@@ -105,13 +110,13 @@ def page_of(request: HttpRequest, thing: Thing) -> str:
     return reverse(f"admin:domains_{row._meta.model_name}_change", args=[row.pk]) if row else ""
 
 
-def _held(row: Named, wanted: Entity) -> list[str]:
-    return links.get().linked(wanted, _ENTITIES[type(row)], [row.name])
+def _held(request: HttpRequest, row: Named, wanted: Entity) -> list[str]:
+    return known_links(request.user, wanted, _ENTITIES[type(row)], [row.name])
 
 
 @PANELS.register(LATEST, position=20)
 def tags(request: HttpRequest, row: Named) -> dict[str, Any] | None:
-    names = _held(row, Entity.TAG) if isinstance(row, Asset) else []
+    names = _held(request, row, Entity.TAG) if isinstance(row, Asset) else []
     return latest(request, "signals", only("tag_id", names), "tag_id", "tag_name", "unit", "description")
 
 
@@ -129,11 +134,11 @@ def drilling_events(request: HttpRequest, row: Named) -> dict[str, Any] | None:
 
 @PANELS.register(LATEST, position=22)
 def incidents(request: HttpRequest, row: Named) -> dict[str, Any] | None:
-    places = only("location", _held(row, Entity.LOCATION) if isinstance(row, Rig | Location) else [])
+    places = only("location", _held(request, row, Entity.LOCATION) if isinstance(row, Rig | Location) else [])
     return latest(request, "hsse_incidents", places, "event_time", "location", "severity", "description")
 
 
 @PANELS.register(LATEST, position=23)
 def work_orders(request: HttpRequest, row: Named) -> dict[str, Any] | None:
-    assets = only("asset_id", _held(row, Entity.ASSET) if isinstance(row, Asset | Location) else [])
+    assets = only("asset_id", _held(request, row, Entity.ASSET) if isinstance(row, Asset | Location) else [])
     return latest(request, "work_orders", assets, "wo_id", "due_date", "status", "description")

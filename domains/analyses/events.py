@@ -11,7 +11,8 @@ from core.phrases import listed, sentence
 from core.refusals import Forbidden, NotRecorded
 from domains.analyses.common import Limit, column, only, scope_text
 from domains.catalog import SUBJECTS, Entity
-from domains.limits import known_links
+from domains.limits import known_names
+from domains.linking import links
 from domains.models import Well
 from domains.names import find_ids
 from domains.phrases import say
@@ -119,8 +120,10 @@ def _work_orders(params: EventParams, caller: Caller) -> list[dict[str, Any]]:
     bounds = {"day__gte": params.period.first_day, "day__lte": params.period.last_day}
     orders = orders.filter(day__isnull=False, **{lookup: day for lookup, day in bounds.items() if day})
     found = list(orders.values_list("day", "asset__name", "wo_id", "description"))
-    assets, user = {asset for _, asset, _, _ in found}, caller.user
-    wells = {asset: well for asset in assets for well in known_links(user, Entity.WELL, Entity.ASSET, [asset])}
+    places = links.get().places_by_name(Entity.ASSET, {asset for _, asset, _, _ in found if asset})
+    known = known_names(caller.user, Entity.WELL)
+    linked = ((asset, name) for asset, its in places.items() for kind, name in sorted(its) if kind == Entity.WELL)
+    wells = {asset: name for asset, name in linked if known is None or name in known}
     wanted = set(Well.objects.filter(pk__in=find_ids(Well, params.wells).values()).values_list("name", flat=True))
     record = SUBJECTS["work_orders"].noun(caller.lang, 1)
     return [

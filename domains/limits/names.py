@@ -7,8 +7,10 @@ from core.access import Person, can
 from core.generations import Cached
 from core.limits import Limit, limits_of
 from domains.catalog import SUBJECTS, Entity, Kind, Subject
+from domains.keys import name_key
 from domains.limits.columns import names_hidden_by
 from domains.limits.rows import within
+from domains.limits.territory import Side, territory_of
 from domains.linking import MODELS, links
 from domains.models import RECORDS, Vendor, Well
 from domains.names import find_ids
@@ -70,3 +72,14 @@ def known_links(user: Person, wanted: Entity, given: Entity, names: Iterable[str
     """What these hold or are part of, as far as the user's limits go."""
     found, known = links.get().linked(wanted, given, names), known_names(user, wanted)
     return found if known is None else [name for name in found if name in known]
+
+
+def tells_of_other_fields(user: Person, text: str) -> bool:
+    """Whether the text holds the name of a field that is not the user's, or of anything in one."""
+    if (limit := limits_of(user).on(Well)).fields is None:
+        return False
+    territory, key = territory_of(limit), name_key(text)
+    names = _once(
+        (limit, Side.OUTSIDE), lambda: (name_key(n) for e in territory.sides for n in territory.names(e, Side.OUTSIDE))
+    )
+    return any(name in key for name in names)

@@ -7,12 +7,13 @@ from typing import Any
 
 from django.db.models.fields.json import KT
 
-from core.generations import Cached
+from core.generations import Cached, Note
 from core.limits import Limit
 from domains.catalog import Entity
 from domains.keys import name_key
 from domains.linking import MODELS, Thing, links
 from domains.models import RECORDS, Layer, Well
+from domains.models.base import concerns
 
 
 class Side(Enum):
@@ -91,7 +92,12 @@ class Territory:
         return held
 
 
-_territories = Cached[dict[Limit, Territory]](RECORDS, dict)
+def forget_if_places_changed(known: dict[Any, Any], notes: list[Note]) -> None:
+    if concerns(notes, *MODELS.values(), *(model.alias_model() for model in MODELS.values())):
+        known.clear()
+
+
+_territories = Cached[dict[Limit, Territory]](RECORDS, dict, forget_if_places_changed)
 
 
 def territory_of(limit: Limit) -> Territory:

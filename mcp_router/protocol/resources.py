@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from itertools import groupby
 from typing import Any
 from urllib.parse import quote, unquote
@@ -14,6 +15,7 @@ from core.access import can, visible
 from core.caller import Caller
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Subject
+from domains.limits import hidden_names
 from domains.units import unit_symbols
 from mcp_router.tools.queries import PREFIX
 from rag.models import Chunk, Document
@@ -63,11 +65,15 @@ def read_resource(caller: Caller, params: types.ReadResourceRequestParams) -> ty
 
 
 def _catalog(caller: Caller) -> str:
-    subjects = {name: _described(s) for name, s in SUBJECTS.items() if can(caller.user, "view", s.model)}
+    subjects = {
+        name: _described(s, hidden_names(caller.user, s))
+        for name, s in SUBJECTS.items()
+        if can(caller.user, "view", s.model)
+    }
     return json.dumps({"time_zone": settings.TIME_ZONE, "today": caller.today.isoformat(), "subjects": subjects})
 
 
-def _described(subject: Subject) -> dict[str, Any]:
+def _described(subject: Subject, hidden: Collection[str]) -> dict[str, Any]:
     def units(item: Any) -> dict[str, list[str]]:
         known = unit_symbols(item.quantity) if item.quantity else [item.unit] if item.unit else []
         return {"units": known} if known else {}
@@ -76,8 +82,14 @@ def _described(subject: Subject) -> dict[str, Any]:
         "tool": PREFIX + subject.name,
         "about": subject.words["about"],
         "period_applies_to": subject.time or None,
-        "fields": {f.name: {"kind": f.kind, "label": subject.label("en", f.name)} | units(f) for f in subject.fields},
-        "ratios": {r.name: {"label": subject.label("en", r.name)} | units(r) for r in subject.ratios},
+        "fields": {
+            f.name: {"kind": f.kind, "label": subject.label("en", f.name)} | units(f)
+            for f in subject.fields
+            if f.name not in hidden
+        },
+        "ratios": {
+            r.name: {"label": subject.label("en", r.name)} | units(r) for r in subject.ratios if r.name not in hidden
+        },
     }
 
 

@@ -1,0 +1,72 @@
+"""Nothing from another field or a hidden column reaches a limited user, by any tool, page, route or export."""
+
+import re
+
+import pytest
+from django.contrib.auth.models import Permission
+from django.db.models import F
+
+from chat import pipeline
+from core import generations
+from domains.catalog import SUBJECTS, Kind
+from domains.models import RECORDS, Well
+from tests.admin.pages import edit
+from tests.limits.planting import HIDDEN_FIGURE, OUTSIDE, PLANTS, plants_in
+from tests.limits.walking import WALKS, client_of, walk_tools
+
+pytestmark = pytest.mark.any_database
+
+
+@pytest.fixture
+def used_site(partner, administrator):
+    """Others have left their traces, and the partner's group has every permission there is."""
+    partner.groups.get().permissions.set(Permission.objects.all())
+    root = client_of(administrator)
+    edit(root, Well.objects.get(name=OUTSIDE.well), long_name=OUTSIDE.name("Deep"))
+    edit(root, SUBJECTS["production"].model.objects.order_by("pk").first(), water_sm3=HIDDEN_FIGURE + 1)
+    pipeline.ask(f"what is the mood at {OUTSIDE.well}", administrator)
+
+
+def test_no_walk_finds_a_plant_that_an_administrator_does(used_site, partner, administrator):
+    leaks, unfound = {}, set(PLANTS)
+    for walk in WALKS:
+        for place, text in walk(partner):
+            if found := plants_in(text):
+                leaks[place] = [_around(PLANTS[kind], text) for kind in found]
+        first = next((found for _place, text in walk(administrator) if "name" in (found := plants_in(text))), None)
+        assert first, f"{walk.__name__} finds nothing even without limits"
+    assert leaks == {}
+    for _place, text in walk_tools(administrator):
+        if not (unfound := unfound - plants_in(text)):
+            break
+    assert unfound == set()
+
+
+def _around(pattern, text):
+    found = pattern.search(text)
+    return text[max(found.start() - 80, 0) : found.end() + 40]
+
+
+def test_no_tool_depends_on_a_figure_that_the_user_may_not_see(partner):
+    """A mean or a ratio would pass a search for the figure itself."""
+
+    def results():
+        return [
+            (place, re.sub(r'"(admin_url|trace_id|session_id|duration_ms)": [^,}]+', "", text))
+            for place, text in walk_tools(partner)
+        ]
+
+    before = results()
+    for subject in SUBJECTS.values():
+        for field in (f for f in subject.fields if f.kind == Kind.NUMBER and f.is_stored and not f.own):
+            subject.model.objects.filter(**{f"{field.attr}__gte": OUTSIDE.figure}).update(
+                **{field.attr: F(field.attr) * 3}
+            )
+    generations.bump(RECORDS)
+    assert results() == before
+
+
+def test_no_tool_names_a_well_to_procurement(planted, buyer):
+    buyer.groups.get().permissions.remove(Permission.objects.get(codename="view_document"))
+    assert [place for place, text in walk_tools(buyer) if OUTSIDE.well in text] == []
+    assert OUTSIDE.name("Pump") not in pipeline.ask(f"work orders at {OUTSIDE.alias}", buyer)["answer"]

@@ -1,0 +1,167 @@
+"""Which rows a limit leaves, how groups combine, and what cannot widen a limit."""
+
+from io import BytesIO
+
+import pytest
+from django.contrib.auth.models import Group
+from django.core.management import CommandError
+
+from core.access import can, visible
+from core.limits import Limit, combined
+from core.models import AuditEntry, GroupLimit, User
+from domains import models
+from domains.catalog import SUBJECTS
+from rag.ingest import add_document
+from rag.models import Document
+from tests.admin.pages import act, edit, told, url
+from tests.limits.planting import INSIDE, OUTSIDE, limited_user, manage
+from tests.limits.walking import client_of
+
+
+def seen(user, model, column="name"):
+    """With the user read afresh, as each request does."""
+    return sorted(visible(User.objects.get(pk=user.pk), model).values_list(column, flat=True))
+
+
+@pytest.fixture
+def two_fields(db):
+    return [models.Well.objects.create(name=side.well, field=side.field) for side in (INSIDE, OUTSIDE)]
+
+
+def test_every_subject_is_narrowed_through_its_links(partner):
+    for subject in (s for s in SUBJECTS.values() if s.model is not models.ExchangeRate):
+        assert 2 * visible(partner, subject.model).count() == subject.model.objects.count() > 0, subject.name
+    assert seen(partner, models.Vendor) == [INSIDE.name("Valves")]
+    assert seen(partner, Document, "doc_id") == [INSIDE.name("SOP")]
+    assert visible(partner, models.ExchangeRate).count() == 1
+
+
+def test_a_row_of_no_field_is_hidden_until_granted_and_one_of_two_fields_stays_hidden(two_fields):
+    camp = models.Location.objects.create(name="Camp", field=OUTSIDE.field)
+    models.Asset.objects.create(name="Crane")
+    models.Asset.objects.create(name="Shared line", well=two_fields[0], location=camp)
+    models.Asset.objects.create(name=f"{INSIDE.well} ESP")
+    for number, area in enumerate(("", INSIDE.field, OUTSIDE.field)):
+        models.WorkOrder.objects.create(wo_id=f"WO-{number}", area=area, currency="USD")
+    user = limited_user("Partner", "--field", "melati")
+    assert (seen(user, models.Asset), seen(user, models.WorkOrder, "wo_id")) == (["Melati-1 ESP"], ["WO-1"])
+    manage("limit_group", "Partner", "--unassigned", "yes")
+    assert seen(user, models.Asset) == ["Crane", "Melati-1 ESP"]
+    assert seen(user, models.WorkOrder, "wo_id") == ["WO-0", "WO-1"]
+
+
+def test_a_rig_that_has_moved_on_keeps_its_jobs_and_does_not_say_where_it_is(two_fields):
+    rig = models.Rig.objects.create(name="Elang-4", well=two_fields[1])
+    models.DrillingJob.objects.create(job_id="J-1", well=two_fields[0], rig=rig)
+    user = limited_user("Partner", "--like", "Data staff", "--field", INSIDE.field)
+    assert seen(user, models.DrillingJob, "rig__name") == seen(user, models.Rig) == ["Elang-4"]
+    page = client_of(user).get(url(models.Rig, "change", rig.pk))
+    assert OUTSIDE.field not in page.text
+    assert 'name="_save"' not in page.text
+
+
+def test_documents_follow_all_that_they_name(two_fields):
+    user = limited_user("Partner", "--field", INSIDE.field)
+    texts = {"own": "Melati-1 is shut in.", "both": "Melati-1 is like the Zorvath field.", "none": "Wear gloves."}
+    for name, text in texts.items():
+        add_document(f"{name}.txt", BytesIO(text.encode()), doc_id=name)
+    for name, text in (("granted", "Mind the gap."), ("addressed", "Zorvath-1 flows.")):
+        add_document(f"{name}.txt", BytesIO(text.encode()), doc_id=name, groups=user.groups.all())
+    assert seen(user, Document, "doc_id") == ["granted", "own"]
+    add_document("both.txt", BytesIO(b"Melati-1 flows."), doc_id="both")  # whose first revision can still be opened
+    manage("limit_group", "Partner", "--unassigned", "yes")
+    assert seen(user, Document, "doc_id") == ["granted", "none", "own"]
+
+
+def test_another_group_widens_only_the_rights_that_it_gives(two_fields):
+    models.PurchaseOrder.objects.create(po_number="PO-1", amount=5, currency="USD")
+    user = limited_user("Partner", "--field", INSIDE.field, "--hide", "purchase_orders.amount")
+    manage("limit_group", "Safety", "--like", "HSSE", "--field", OUTSIDE.field)
+    user.groups.add(*Group.objects.filter(name__in=["Procurement", "Safety"]))
+    assert (seen(user, models.Well), seen(user, models.PurchaseOrder, "amount")) == ([INSIDE.well], [5])
+    user.groups.add(Group.objects.get(name="Engineers"))
+    assert seen(user, models.Well) == [INSIDE.well, OUTSIDE.well]
+
+
+def test_a_column_shows_only_if_it_may_for_all_the_rows():
+    one, hiding = Limit(frozenset("A"), False), Limit(hidden=frozenset(["t.cost"]))
+    assert combined([one, hiding]) == hiding
+    assert combined([Limit(frozenset("A"), False, hiding.hidden), Limit(frozenset("AB"), False)]).hidden == frozenset()
+
+
+def test_a_limited_group_gives_no_right_to_accounts_or_the_audit_log(two_fields):
+    user = limited_user("Partner", "--field", INSIDE.field)
+    user.groups.get().permissions.set(user.groups.get().permissions.model.objects.all())
+    assert not any(can(user, "view", model) for model in (User, Group, AuditEntry, models.OwnColumn))
+    assert client_of(user).post(url(Group, "change", user.groups.get().pk), {"name": "Free"}).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("renamed", "to", "left"), [(1, INSIDE.field, [INSIDE.well]), (1, "", [INSIDE.well]), (0, OUTSIDE.field, [])]
+)
+def test_merging_or_emptying_a_field_widens_nothing(two_fields, administrator, renamed, to, left):
+    models.Location.objects.create(name="Zorvath Camp")
+    user = limited_user("Partner", "--field", INSIDE.field, "--unassigned", "yes")
+    moved = act(
+        client_of(administrator),
+        models.Well,
+        "edit_selected",
+        [two_fields[renamed]],
+        confirmed=1,
+        field="field",
+        value=to,
+    )
+    assert "Changed 1 row" in told(moved)
+    assert (seen(user, models.Well), seen(user, models.Location)) == (left, [])
+
+
+def test_the_groups_page_sets_a_limit_keeps_what_is_gone_and_accepts_a_merge(two_fields, administrator):
+    root = client_of(administrator)
+    new = {"name": "Partner", "oil_fields": [INSIDE.field], "hidden": ["production.water"]}
+    assert "Give it some" in root.post(url(Group, "add"), new).text
+    root.post(url(Group, "add"), new | {"like": Group.objects.get(name="HSSE").pk})
+    group = Group.objects.get(name="Partner")
+    assert set(group.permissions.all()) == set(Group.objects.get(name="HSSE").permissions.all())
+    assert AuditEntry.objects.filter(action="rights", detail__icontains=INSIDE.field).exists()
+    user = limited_user("Partner", "--like", "Data staff")
+    edit(root, two_fields[1], field=INSIDE.field)
+    assert edit(root, group, name="Partners").status_code == 302
+    assert seen(user, models.Well) == [INSIDE.well]
+    edit(root, group, accepts_merged="on")
+    assert seen(user, models.Well) == [INSIDE.well, OUTSIDE.well]
+    models.Well.objects.all().delete()
+    edit(root, group)
+    assert GroupLimit.objects.values_list("fields", "hidden").get() == ([INSIDE.field], ["production.water"])
+
+
+def test_the_command_says_what_it_set_and_keeps_what_it_is_not_told(two_fields):
+    manage("limit_group", "Partner", "--field", INSIDE.field, "--hide", "order_lines.unit_price")
+    assert manage("limit_group", "partner", "--hide", "wells.total_depth").splitlines() == [
+        "Partner sees Melati, but not the rows and documents of no field.",
+        "Hidden: order_lines.unit_price, wells.total_depth.",
+        "Hidden with those: order_lines.value, purchase_orders.amount.",
+    ]
+    manage("limit_group", "Partner", "--all-fields", "--show", "order_lines.unit_price", "--show", "wells.total_depth")
+    assert not GroupLimit.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "why"),
+    [
+        (["--field", "Nowhere"], "The fields are: Melati, Zorvath"),
+        (["--hide", "production.date"], "cannot be hidden"),
+        (["--hide", "production.colour"], "There is no column"),
+        (["--hide", "oil"], "is not SUBJECT.FIELD"),
+        (["--like", "Nobody"], "no group named"),
+    ],
+)
+def test_a_mistake_makes_no_group(two_fields, options, why):
+    with pytest.raises(CommandError, match=why):
+        manage("limit_group", "Partner", *options)
+    assert not Group.objects.filter(name="Partner").exists()
+
+
+def test_deleting_a_group_names_the_documents_in_the_way(administrator):
+    group = Group.objects.get(name="HSSE")
+    add_document("report.txt", BytesIO(b"A hand was hurt."), title="Injury report", groups=[group])
+    assert "Injury report" in client_of(administrator).get(url(Group, "delete", group.pk)).text

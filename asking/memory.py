@@ -23,6 +23,13 @@ class Pending(BaseModel):
     choices: list[str]
 
 
+class OfSources(BaseModel):
+    """The source whose figures were asked for, or those to be compared."""
+
+    names: list[str] = []
+    compares: bool = False
+
+
 class Memory(BaseModel):
     lang: Lang = "en"
     frames: list[Frame] = []
@@ -31,6 +38,7 @@ class Memory(BaseModel):
     was_unanswered: bool = False  # the last question, by the records
     focus: Focus = Focus()
     pending: Pending | None = None
+    of_sources: OfSources | None = None  # `frames` and `routes` are without them
 
     @classmethod
     def read(cls, stored: dict[str, Any]) -> "Memory":

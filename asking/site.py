@@ -20,7 +20,7 @@ from domains.linking import Links, links
 from domains.listings import Listings
 from domains.listings import listings as all_listings
 from domains.meanings import Meanings
-from domains.models import ExchangeRate
+from domains.models import ExchangeRate, Source
 from domains.models.base import Grain
 from domains.query import Period, Query, Table, records, run
 from domains.query.conditions import containing
@@ -29,6 +29,7 @@ from domains.query.nesting import resolved
 from domains.query.production_days import day_start
 from domains.query.scope import Scope
 from domains.query.selection import Selection, as_time
+from domains.sources import disputes
 from rag import answers
 from rag.models import Document
 
@@ -165,6 +166,15 @@ def listings() -> Listings:
 
 def meanings(scale: str) -> Meanings:
     return Meanings(scale)
+
+
+def sources() -> list[Source]:
+    return Source.ranked()
+
+
+def shared_subjects(user: User) -> list[Subject]:
+    """Those that several sources have given, with the most disputed first."""
+    return disputes.shared_subjects(user)
 
 
 def has_exchange_rates(user: User) -> bool:

@@ -1,6 +1,7 @@
 """From a question to its plan, or to the reply that says why there is none."""
 
 from datetime import date
+from functools import partial
 from typing import Any
 
 from asking import carrying, choices, examples, smalltalk
@@ -9,6 +10,7 @@ from asking.hiding import unless_hidden
 from asking.memory import Memory
 from asking.production_days import align_days, on_the_production_day
 from asking.replies import Parsed, Replies
+from asking.sources.planning import SourcePlanner
 from asking.tagging import Tagged, tag
 from asking.tokens import say
 from asking.verified.matching import verified
@@ -25,15 +27,19 @@ def understand(
     question: str, caller: Caller, memory: dict[str, Any], lang: Lang | None = None, day: date | None = None
 ) -> Parsed:
     """`day` is the day from which periods such as "this month" are counted, if not the caller's own."""
-    parsed = _read(question, caller, memory, lang, day)
+    before = Memory.read(memory).open_to(caller.user)
+    return SourcePlanner(question, caller, before, lang, partial(_planned, caller, day)).plan()
+
+
+def _planned(caller: Caller, day: date | None, question: str, before: Memory, lang: Lang | None) -> Parsed:
+    parsed = _read(question, caller, before, lang, day)
     if day is None and (earlier := on_the_production_day(parsed.plan.routes, caller)):
-        parsed = _read(question, earlier, memory, lang, day)
+        parsed = _read(question, earlier, before, lang, day)
     align_days(parsed.plan.routes)
     return parsed
 
 
-def _read(question: str, caller: Caller, memory: dict[str, Any], lang: Lang | None, day: date | None) -> Parsed:
-    before = Memory.read(memory).open_to(caller.user)
+def _read(question: str, caller: Caller, before: Memory, lang: Lang | None, day: date | None) -> Parsed:
     tagged = tag(question, caller, lang, before.lang, day)
     if before.pending and (completed := choices.completed(before.pending, tagged)):
         question, tagged = completed, tag(completed, caller, lang or before.lang, day=day)

@@ -11,7 +11,7 @@ from django.db.models import Max
 from core import generations
 from core.models import SiteSettings
 from core.refusals import Refusal
-from demo import jobs, production, registers, safety, sensors, supply
+from demo import finance, jobs, production, registers, safety, sensors, supply
 from demo.basics import FIRST_DAY, fixture
 from demo.operations import Operations
 from domains.catalog import SUBJECTS
@@ -31,6 +31,7 @@ from domains.models import (
     Production,
     Record,
     Rig,
+    Source,
     Vendor,
     VendorAlias,
 )
@@ -64,7 +65,8 @@ def load_records(until: date) -> dict[str, int]:
     site = SiteSettings.current()
     if not site.is_demo and holds_records():
         raise Refusal("This site holds real records. Add --demo to load the demo into a folder of its own.")
-    for model in (*_record_models(), Layer, ChangeSet, Import, DefinitionChange, OwnFormula, OwnColumn, OwnTable):
+    journal, definitions = (Layer, ChangeSet, Import, Source), (DefinitionChange, OwnFormula, OwnColumn, OwnTable)
+    for model in (*_record_models(), *journal, *definitions):
         model.objects.all().delete()
     definitions_changed()
     generations.catch_up()
@@ -73,6 +75,7 @@ def load_records(until: date) -> dict[str, int]:
     site.is_demo = False  # or the importer would refuse the registers
     site.save()
     counts |= registers.make_tables(until)
+    finance.book_oil()
     site.is_demo = True
     site.save()
     generations.bump(RECORDS)

@@ -8,16 +8,18 @@ class DomainsConfig(AppConfig):
     verbose_name = _("Records")
 
     def ready(self) -> None:
-        from core import access, generations
+        from core import access, audit, generations
         from domains import meanings, rights, subjects  # noqa: F401
         from domains.journal.sql import reserve_ids
         from domains.limits.gate import RecordGate
+        from domains.models import Source
         from domains.models.base import KnownToParser
         from domains.models.own import DEFINITIONS
         from domains.own import loading
 
         rights.grant_records()
         access.GATES[KnownToParser] = RecordGate()
+        audit.watch(Source, audit.Action.SETTINGS, ignore=["key"])
         generations.FOLLOWED.append(generations.Cached(DEFINITIONS, loading.load))
         post_migrate.connect(meanings.ship_usual_meanings, sender=self)
         post_migrate.connect(reserve_ids, sender=self)

@@ -18,6 +18,7 @@ from domains.catalog import SUBJECTS, Subject, subject_of
 from domains.limits import coverage_note
 from domains.phrases import say
 from domains.query import Table
+from domains.sources.noting import note_differences
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Tool:
         if not self.is_open_to(caller.user):
             raise Forbidden(self._why_closed(caller))
         result = self.run(self.validate(arguments), caller)
+        if isinstance(result, Table):
+            note_differences(result, caller)
         if isinstance(result, Table) and limits_of(caller.user):
             read = (SUBJECTS[name].model for name in result.summary.get("subjects", ()))
             result.notes += filter(None, [coverage_note(caller.user, [*self.reads, *read], caller.lang)])

@@ -23,7 +23,14 @@ def example_questions(caller: Caller) -> list[str]:
     readable = [subject for subject in SUBJECTS.values() if site.has_rows(caller.user, subject)]
     shipped = [example for subject in readable if not subject.is_own for example in _examples_of(subject, caller)]
     own = [_example_of_a_table(subject, caller) for subject in readable if subject.is_own]
-    return [*shipped[: MAX_EXAMPLES - len(own[:_OF_OWN_TABLES])], *own][:MAX_EXAMPLES]
+    rest = [*_example_of_sources(caller), *own]
+    return [*shipped[: MAX_EXAMPLES - len(rest) + len(own[_OF_OWN_TABLES:])], *rest][:MAX_EXAMPLES]
+
+
+def _example_of_sources(caller: Caller) -> list[str]:
+    one, *others = site.sources()
+    has_both = others and site.shared_subjects(caller.user)
+    return [say(caller.lang, "example_sources", one=others[0], other=one)] if has_both else []
 
 
 def _example_of_a_table(subject: Subject, caller: Caller) -> str:

@@ -21,7 +21,9 @@ def listing_of(query: Query, table: Table) -> Query:
     shown = [Measure(name=name, unit=unit) for name, unit in fields.items()]
     # With no edges the period selects nothing itself: it names the date by which the records are ordered and narrowed.
     dated_by = Period(field=query.period.field) if query.period and query.period.field else None
-    return Query(subject=query.subject, behind=[query], show=shown, period=dated_by, all_quality=True)
+    return Query(
+        subject=query.subject, behind=[query], show=shown, period=dated_by, all_quality=True, source=query.source
+    )
 
 
 def narrowed(listing: Query, group: dict[str, Any]) -> Query:

@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Self
-from urllib.parse import parse_qs, urlsplit
 
 from django.core import signing
 from django.urls import reverse
@@ -16,7 +15,8 @@ from core.caller import Caller
 from core.models import User
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS
-from domains.query import Table, query_behind
+from domains.query import Table
+from domains.query.links import query_linked
 from domains.query.spec import DEFAULT_ROWS, MAX_ROWS
 from mcp_router.executor import execute
 from mcp_router.plans import Plan, Route
@@ -38,13 +38,9 @@ class Rows:
     @classmethod
     def behind(cls, table: Table, caller: Caller) -> Self | None:
         """The records that a table's figures rest on."""
-        tokens = parse_qs(urlsplit(table.admin_url).query).get("rows")
-        if not tokens or not table.matched:
+        if not (table.matched and (linked := query_linked(table.admin_url, caller.user))):
             return None
-        try:
-            query, then = query_behind(tokens[0], caller.user)
-        except Refusal:  # an outside tool's link, or one signed with an earlier secret key
-            return None
+        query, then = linked
         return cls(route_for(listing_of(query, table)), Caller(caller.user, then.now, caller.lang))
 
     @classmethod

@@ -1,6 +1,7 @@
 """The admin pages of the records. Importing this package registers them."""
 
 from domains.admin import (
+    differences,
     groups,
     home,
     journal,
@@ -9,12 +10,14 @@ from domains.admin import (
     own_rows,
     places,
     purchasing,
+    sources,
     subjects,
     well_page,
     wording,
 )
 
 __all__ = [
+    "differences",
     "groups",
     "home",
     "journal",
@@ -23,6 +26,7 @@ __all__ = [
     "own_rows",
     "places",
     "purchasing",
+    "sources",
     "subjects",
     "well_page",
     "wording",

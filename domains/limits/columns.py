@@ -43,11 +43,11 @@ def may_be_hidden(subject: Subject, declared: Measure) -> bool:
     """Not what tells rows apart, dates them or says where they belong, nor a column that another table holds."""
     if not isinstance(declared, Field):
         return True
-    dating = _reads(subject)[subject.time] if subject.time else frozenset()
+    dating = read_by(subject)[subject.time] if subject.time else frozenset()
     is_link = declared.entity not in (None, Entity.VENDOR) or declared.refers_to or declared.role == Role.REFERENCE
     is_needed = declared.name in (*subject.key, subject.time, subject.trusted, *subject.never_mixed)
     is_unit = any(other.unit_attr == declared.attr for other in subject.fields)
-    dates_rows = declared.is_stored and not dating.isdisjoint(_reads(subject)[declared.name])
+    dates_rows = declared.is_stored and not dating.isdisjoint(read_by(subject)[declared.name])
     return not (is_link or is_needed or is_unit or dates_rows or "__" in declared.attr)
 
 
@@ -94,7 +94,7 @@ def _columns_in(node: Any) -> Iterator[Any]:
 
 
 @lru_cache(maxsize=500)
-def _reads(subject: Subject) -> dict[str, frozenset[Any]]:
+def read_by(subject: Subject) -> dict[str, frozenset[Any]]:
     """For each field and ratio, the names of the subject's fields that it uses, and the model fields that they read."""
     found: dict[str, frozenset[Any]] = {}
     for declared in (*subject.fields, *subject.ratios):
@@ -145,7 +145,7 @@ def _prices_behind(subject: Subject, field: Field) -> Iterator[tuple[Any, Any]]:
     """An order's amount is the sum of its lines, so hiding it hides their prices."""
     for other in SUBJECTS.values():
         for price in (f for f in other.fields if f.is_money and f.is_stored and other is not subject):
-            if (stored := other.model._meta.get_field(price.attr)) in _reads(subject)[field.name]:
+            if (stored := other.model._meta.get_field(price.attr)) in read_by(subject)[field.name]:
                 yield other.model, stored
 
 
@@ -178,7 +178,7 @@ def names_hidden_by(limit: Limit, subject: Subject) -> frozenset[str]:
         return frozenset()
     hidden = _hidden(limit)
     sources = {*hidden.stored_for(subject.model), *(name for table, name in hidden.names if table == subject.name)}
-    return frozenset(name for name, reads in _reads(subject).items() if not reads.isdisjoint(sources))
+    return frozenset(name for name, reads in read_by(subject).items() if not reads.isdisjoint(sources))
 
 
 def hidden_names(user: Person, subject: Subject) -> frozenset[str]:

@@ -8,10 +8,10 @@ from core.limits import Limit
 from domains.limits.columns import masked_fields
 from domains.limits.rows import wholly_within, within
 from domains.masking import masked
-from domains.models import ExchangeRate, Meaning, Source
+from domains.models import ExchangeRate, Meaning
 
 # Every field's figures are read through these, and they say nothing of any one field.
-_READ_BY_ALL = (ExchangeRate, Meaning, Source)
+_READ_BY_ALL = (ExchangeRate, Meaning)
 
 
 class RecordGate:

@@ -7,12 +7,10 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from core import generations
 from core.access import can, closed_fields, visible
 from core.fields import ExactCharField
 from domains.keys import NAME_LENGTH, name_key
 
-SOURCES = "sources"  # the generation that covers their names
 FIRST_SOURCE = "Operations"
 
 
@@ -49,11 +47,6 @@ class Source(models.Model):
             if not self.is_default:
                 Source.store_default()
         super().save(*args, **kwargs)
-        generations.bump(SOURCES)
-
-    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
-        generations.bump(SOURCES)
-        return super().delete(*args, **kwargs)
 
     @classmethod
     def rows_for(cls, user: Any) -> models.QuerySet[Self]:

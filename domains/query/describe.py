@@ -248,6 +248,8 @@ def understood(query: Query, lang: Lang) -> str:
             parts.append(say(lang, "counted_from", query=understood(event, lang)))
     if units := dict.fromkeys(m.unit for m in (*query.measures, *query.show) if m.unit):
         parts.append(say(lang, "in_unit", unit=", ".join(units)))
+    if query.source:
+        parts.append(say(lang, "given_by", source=query.source))
     return " · ".join(parts)
 
 

@@ -18,6 +18,7 @@ from domains.query.nesting import resolved, selection_for
 from domains.query.selection import iso
 from domains.query.spec import Filter, Measure, Query
 from domains.query.table import Column, Table
+from domains.query.versions import SourceScope, source_called
 
 MAX_POINTS = 6000  # in a chart whose table is cut
 
@@ -44,6 +45,8 @@ def run(query: Query, caller: Caller) -> Table:
     table.method = describe.method(query, table.matched, caller.lang)
     table.admin_url = link
     table.notes += describe.limits_notes(query, caller.lang)
+    if query.source:
+        table.notes.insert(0, say(caller.lang, "according_to", source=source_called(query.source, caller.lang)))
     if members := _members(asked, query.filters):
         table.summary["members"] = members
     table.chart = chart = chart_for(query, table, caller.lang)
@@ -67,6 +70,8 @@ def _run_one(query: Query, caller: Caller) -> Table:
     selection = selection_for(query, caller)
     selection.exchange.account_for(selection.scope, selection.rows)
     table = measure(selection) if query.measures else list_records(selection)
+    if isinstance(selection.scope, SourceScope) and not query.fills_in:
+        selection.scope.account_for(selection_for(query.but(source=None), caller).rows, table.matched)
     selection.note_undecided()
     selection.note_left_out()
     caveats.note_production_days(selection)

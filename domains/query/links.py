@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime
+from urllib.parse import parse_qs, urlsplit
 
 from django.core import signing
 from django.urls import NoReverseMatch, reverse
@@ -24,6 +25,13 @@ def admin_url(query: Query, caller: Caller) -> str:
         page = reverse(f"admin:{meta.app_label}_{meta.model_name}_changelist")
         return f"{page}?rows={signing.Signer(salt=_SALT).sign_object(held, compress=True)}"
     return ""
+
+
+def query_linked(url: str, user: User) -> tuple[Query, Caller] | None:
+    """None for no link, an outside tool's, or one signed with an earlier secret key."""
+    with suppress(Refusal, KeyError):
+        return query_behind(parse_qs(urlsplit(url).query)["rows"][0], user)
+    return None
 
 
 def query_behind(token: str, user: User) -> tuple[Query, Caller]:

@@ -71,11 +71,11 @@ def selection_for(query: Query, caller: Caller) -> Selection:
     """The selection of a query that has been resolved."""
     if not query.behind:
         return Selection(query, caller)
-    parts = (_rested_on(selection) for other in query.behind for selection in _each_period(other, caller))
+    parts = (rested_on(selection) for other in query.behind for selection in each_period(other, caller))
     return Selection(query, caller, any_of(Q(pk__in=part.values("pk")) for part in parts))
 
 
-def _each_period(query: Query, caller: Caller) -> Iterator[Selection]:
+def each_period(query: Query, caller: Caller) -> Iterator[Selection]:
     query = resolved(query, caller)
     for period in (query.period, *query.compare_with):
         yield selection_for(query.but(period=period, compare_with=[]), caller)
@@ -86,7 +86,7 @@ def _members(query: Query, caller: Caller) -> list[Any]:
     name, found = query.group_by[0], list[Any]()
     # A quiet day has a row, with its 0, and yet is no day with incidents, unless the query picks it by that figure.
     picks = bool(query.having or query.is_ranking)
-    for selection in _each_period(query, caller):
+    for selection in each_period(query, caller):
         rows = picked(Grouping(selection), is_cut=bool(query.limit or query.offset))
         found += (row[name] for row, group in rows if row[name] is not None and (picks or group["matched"]))
     members = list(dict.fromkeys(found))
@@ -102,7 +102,7 @@ def _days(bucket: Bucket, first: date) -> Iterator[date]:
     return map(date.fromordinal, range(first.toordinal(), following.toordinal()))
 
 
-def _rested_on(selection: Selection) -> QuerySet[Any]:
+def rested_on(selection: Selection) -> QuerySet[Any]:
     """The records that a result rests on, after its conditions on groups and its ranking."""
     query, scope = selection.query, selection.scope
     if not query.measures:

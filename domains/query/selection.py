@@ -17,6 +17,7 @@ from domains.query.exchange import Exchange
 from domains.query.production_days import day_start, is_about_production
 from domains.query.scope import Scope
 from domains.query.spec import COUNT, Filter, Period, Query, midnight
+from domains.query.versions import SourceScope
 from domains.rollups import reading as rollups
 
 Moment = date | datetime
@@ -36,7 +37,8 @@ class Selection:
     def __init__(self, query: Query, caller: Caller, only: Q | None = None) -> None:
         self._only = only or Q()
         self.exchange = Exchange(query, caller)
-        self.query, self.subject, self.scope = query, self.exchange.subject, Scope(self.exchange.subject, caller)
+        self.query, self.subject = query, self.exchange.subject
+        self.scope = SourceScope(self.subject, caller, query) if query.source else Scope(self.subject, caller)
         self.scope.refuse_hidden(*_deciding_measures(query))
         self.time = (query.period and query.period.field) or self.subject.time
         if is_about_production(query) and self.time and self.subject.by_name[self.time].kind == Kind.TIME:

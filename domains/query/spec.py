@@ -201,6 +201,10 @@ class Query(Strict):
     production_days: bool = Field(
         False, description="Days run from the production day's hour, as deferments' always do."
     )
+    source: str | None = Field(
+        None, max_length=200, description="Only this source's own rows and values, in place of the highest-ranked."
+    )
+    fills_in: SkipJsonSchema[bool] = False  # where the source gave no value, the one in use stands in
     behind: SkipJsonSchema[list["Query"]] = []  # only the records on which these queries' results rest
 
     @property
@@ -284,6 +288,8 @@ class Query(Strict):
             raise ValueError("a measure can be given in one unit only")
         if sum(measure.name == RATIO for measure in self.measures) > 1:
             raise ValueError("a query takes one ratio of its own")
+        if self.fills_in and not self.source:
+            raise ValueError("fills_in needs a source")
         if any(other.subject != self.subject for other in self.behind):
             raise ValueError("behind takes queries of the same subject")
         return self

@@ -6,11 +6,19 @@ from django.db import connection, models
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.sql.datastructures import BaseTable
 
+from core import formats
+from core.caller import Caller
 from core.fields import ExactCharField
-from domains.catalog import subject_of
+from core.formats import Lang
+from core.phrases import listed
+from core.refusals import NotRecorded, UnknownName
+from domains.catalog import Subject, subject_of
 from domains.journal.columns import LAST_IMPORT, columns_of
 from domains.models import Claim, Import, Source
 from domains.own import fields as own
+from domains.phrases import say
+from domains.query.scope import Scope
+from domains.query.spec import Query
 
 _READERS: dict[type, Any] = {
     models.DateTimeField: own.Time,
@@ -18,6 +26,39 @@ _READERS: dict[type, Any] = {
     models.CharField: own.Word,
     models.TextField: own.Word,
 }
+
+
+class SourceScope(Scope):
+    """A subject as one source gave it."""
+
+    def __init__(self, subject: Subject, caller: Caller, query: Query) -> None:
+        super().__init__(subject, caller)
+        self.source, self.fills_in = source_called(query.source or "", caller.lang), query.fills_in
+        self.all = according_to(self.source, self.all, self.fills_in)
+
+    def visible(self, model: type[models.Model]) -> QuerySet[Any]:
+        """So an order's amount is that of the source's own lines."""
+        return according_to(self.source, super().visible(model), self.fills_in)
+
+    def say(self, key: str, **values: Any) -> str:
+        is_its_lack = key in ("not_recorded", "not_recorded_here") and not self.fills_in
+        return super().say("not_given" if is_its_lack else key, source=self.source, **values)
+
+    def account_for(self, in_use: QuerySet[Any], matched: int) -> None:
+        """Refuse, or own up, where the source gave none or only some of the rows that the query is otherwise about."""
+        total, given = in_use.count(), in_use.filter(given_by(self.source, in_use.model)).count()
+        if not self.all.exists():
+            raise NotRecorded(self.say("gave_nothing"))
+        if total and not (given or matched):
+            raise NotRecorded(self.say("gave_none", n=total))
+        if given < total:
+            self.note("gave_some", n=total, given=formats.number(given, self.lang))
+
+
+def source_called(name: str, lang: Lang) -> Source:
+    if source := Source.called(name):
+        return source
+    raise UnknownName(say(lang, "unknown_source", name=name, sources=listed(map(str, Source.ranked()), lang)))
 
 
 def given_by(source: Source, model: Any) -> Q:

@@ -6,7 +6,6 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from core import generations
 from core.access import Person, can, visible
 from core.refusals import Forbidden, Refusal
 from domains.journal.columns import LAST_IMPORT, Values, is_blank
@@ -14,7 +13,9 @@ from domains.journal.ledger import Ledger, pages
 from domains.journal.recording import Recording
 from domains.journal.rows import Action, Row, Step
 from domains.journal.settling import settle
-from domains.models import RECORDS, ChangeSet, Difference, Source
+from domains.limits.writing import require_within
+from domains.models import ChangeSet, Difference, Source
+from domains.models.base import records_changed
 from domains.own.tables import model_called
 
 
@@ -34,11 +35,13 @@ def choose(
             change.save()
             columns = _columns_by_row(differences, user)
             for page in pages(columns):
+                require_within(user, "change", rows := model.objects.filter(pk__in=page))
                 for row in (ledger := Ledger(model)).load(page):
                     values = _chosen(row, columns[row.id], source)
                     row.add(Step(Action.GAVE, change.pk, change.pk, values | {LAST_IMPORT: None}))
                 settle(ledger)
-            generations.bump(RECORDS)
+                require_within(user, "change", rows)  # the value may be another field's well
+            records_changed(model)
     except IntegrityError:
         raise Refusal(_("That value does not fit with the row's other values. Edit the row instead.")) from None
     return change

@@ -15,6 +15,7 @@ from domains.models import DefinitionChange, OwnColumn, OwnTable
 from domains.models.own import Definition
 from domains.own import tables
 from domains.own.loading import model_of
+from domains.sources import ranks
 from importing.redefining.carrying import Carrier
 from importing.redefining.edits import Edit, edit
 from importing.redefining.planning import Plan, Stale
@@ -53,6 +54,8 @@ def change(
         made = [each.model_dump() for each in plan.edits]
         done = DefinitionChange.objects.create(subject=name, edits=made, made_by_id=user.pk, undoes_id=undoes)
     generations.catch_up()
+    if plan.moves:  # their claims are kept by column, and can be read only with the new ones
+        ranks.work_out_again([model_of(name)])
     return done
 
 

@@ -1,4 +1,7 @@
+from io import StringIO
+
 import pytest
+from django.core.management import call_command
 
 from core.access import operator
 from domains.journal.recording import Recording
@@ -6,6 +9,7 @@ from domains.models import ChangeSet, Import, Production
 from domains.units import find_unit
 from importing.undo import undo
 from tests.admin.conftest import staff
+from tests.conftest import make_user
 from tests.importing.conftest import file_of, load, refused
 
 __all__ = ["file_of", "load", "refused", "staff"]
@@ -33,6 +37,11 @@ def by_hand(row, **values):
             setattr(row, name, value)
         row.save()
     return recording.change
+
+
+def limited_user(name, *limits):
+    call_command("limit_group", name, "--like", "Data staff", *limits, stdout=StringIO())
+    return make_user(name, name, is_staff=True)
 
 
 @pytest.fixture

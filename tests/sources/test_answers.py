@@ -1,0 +1,153 @@
+"""What queries and questions say of sources."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from core.access import operator
+from core.caller import Caller
+from core.refusals import NotRecorded, UnknownName
+from domains.models import Difference, Source
+from domains.sources import ranks
+from domains.sources.choosing import choose
+from mcp_router.registry import tools
+from tests.asking.talking import converse
+from tests.own import tables
+from tests.own.changes import alter
+from tests.sources.conftest import limited_user, oil
+
+NOW = datetime(2025, 6, 10, 9, tzinfo=UTC)
+OIL = {"measures": [{"name": "oil"}]}
+
+
+def call(tool, user=None, **params):
+    return tools()[tool].call(params, Caller(user or operator(), NOW))
+
+
+def test_a_result_says_by_how_much_another_source_differs_in_its_own_unit(disputed):
+    table = call("query_production", measures=[{"name": "oil", "unit": "Mbbl"}])
+    assert table["rows"] == [{"oil": 1.05}]
+    assert table["notes"] == [
+        "Finance differs on 2 of the rows used: with its figures, oil production would be 1.02 Mbbl, "
+        "which is 0.03 Mbbl less."
+    ]
+    for query in ({}, OIL | {"group_by": ["day"]}):
+        [told] = call("query_production", **query)["summary"]["differences"]
+        assert told["figures"] == [{"column": "oil", "value": 1020, "difference": -30, "unit": "bbl"}]
+    other_well, best_day = [{"field": "well_id", "values": ["K-2"]}], {"by": "oil", "descending": True}
+    for query in (OIL | {"filters": other_well}, {"measures": [{"name": "gas"}]}, {"order": best_day, "limit": 1}):
+        assert "differences" not in call("query_production", **query)["summary"]
+    choose([Difference.objects.get(day__day=2)], None, "Metered", operator(), "")
+    assert "(1 settled by staff)" in call("query_production", **OIL)["notes"][0]
+
+
+def test_a_source_has_only_its_own_rows_and_values(disputed):
+    table = call("query_production", source="finance", group_by=["well_id"], **OIL)
+    assert [row["oil"] for row in table["rows"]] == [570, 50]
+    assert "Finance gave 4 of the 5 rows" in table["notes"][1]
+    ranks.move(Source.called("Finance"), 1)
+    over = [{"field": "oil", "op": "gt", "values": [195]}]
+    assert [row["oil"] for row in call("query_production", source="Operations", filters=over)["rows"]] == [
+        200,
+        300,
+        400,
+    ]
+    with pytest.raises(NotRecorded, match="Finance gave no gas"):
+        call("query_production", source="Finance", measures=[{"name": "gas"}])
+    with pytest.raises(NotRecorded, match="Finance did not give the production row"):
+        call("query_production", source="Finance", period={"start": "2025-05-04"}, **OIL)
+    with pytest.raises(UnknownName, match="The sources are Finance and Operations"):
+        call("query_production", source="Audit")
+
+
+def test_words_dates_links_and_money_are_compared_and_queried(load):
+    head = "po_number,vendor,order_date,amount,currency,status,description\n"
+    load("purchase_orders", f"{head}P-1,Rimba,2025-05-01,100,USD,open,Valve\nP-2,Rimba,2025-05-02,70,USD,open,Pipe\n")
+    theirs = f"{head}P-1,Sawah,2025-05-03,120.50,USD,closed,Gate VALVE\nP-2,Rimba,2025-05-02,70,USD,OPEN,Pipe\n"
+    load("purchase_orders", theirs, source="Finance")
+    table = call("compare_sources")
+    assert {row["compared"]: (row["one"], row["other"]) for row in table["rows"]} == {
+        "vendor": ("Rimba", "Sawah"),
+        "order date": ("2025-05-01", "2025-05-03"),
+        "value": (100, 120.5),
+        "status": ("open", "closed"),
+        "description": ("Valve", "Gate VALVE"),
+    }
+    gate = [{"field": "description", "op": "contains", "values": ["gate valve"]}]
+    [row] = call("query_purchase_orders", source="Finance", filters=gate)["rows"]
+    assert (row["vendor"], row["order_date"], row["amount"]) == ("Sawah", "2025-05-03", 120.5)
+    counted = call(
+        "query_purchase_orders", measures=[{"name": "count"}], filters=[{"field": "status", "values": ["open"]}]
+    )
+    assert counted["summary"]["differences"][0]["figures"][0]["value"] == 1
+
+
+def test_a_months_figure_is_compared_with_the_total_of_its_days(load):
+    load("production", oil(*[10] * 31))
+    load("production", "date,well,oil (m3)\n2025-05,K-1,47.696", source="Finance")
+    table = call("compare_sources", period={"start": "2025-05-01", "end": "2025-06-01"})
+    assert round(table["summary"]["totals"][0]["difference"]) == -10
+    assert "no rows in common" in table["headline"]
+
+
+def test_an_own_tables_sources_outlast_a_change_of_type(db, tmp_path):
+    tables.make_table(tmp_path)
+    tables.load(tmp_path, "hauls", "Ticket,Day,Load (bbl),Hauler\nT-2,2025-09-01,70,Bukit\n", source="Gate")
+    assert tables.result("hauls", source="Gate", measures=[{"name": "load"}]) == [{"load": 70}]
+    alter("hauls", "hauler", type="text")
+    assert [(row["one"], row["other"]) for row in call("compare_sources")["rows"]] == [("Sawah", "Bukit"), (80, 70)]
+
+
+def test_limits_hold_for_other_sources_values(disputed):
+    partner = limited_user("partner", "--field", "Merak")
+    assert call("query_production", partner, source="Finance", **OIL)["rows"] == [{"oil": 50}]
+    assert call("compare_sources", partner)["rows"] == []
+    blind = limited_user("blind", "--hide", "production.oil")
+    for table in (
+        call("query_production", blind),
+        call("compare_sources", blind),
+        call("query_production", blind, source="Finance"),
+    ):
+        assert not {"190", "280"} & set(str(table["rows"]).replace(",", " ").split())
+        assert "differences" not in table["summary"]
+    assert not Difference.rows_for(partner) and not Difference.rows_for(blind)
+
+
+ASKED = {
+    "oil in May according to Finance": "620 bbl",
+    "Going by the finance team's books, how much oil did K-1 make in May?": "570 bbl",
+    "berapa minyak bulan Mei menurut bagian keuangan?": "620 bbl",
+    "oil in May >> what does Finance say?": "620 bbl",
+    "oil in May per Finance >> and K-2?": "K-2 produced 50 bbl of oil in May 2025. This is according to Finance",
+    "oil in May per Finance >> and ours?": "was 1,050 bbl",
+    "oil in May per Finance >> gas for K-1 on 2 May": "2 MMSCF",
+    "oil for K in May according to Finance >> K-1": "570 bbl",
+    "On which days did Ops and Finance disagree?": "for 2 days, most for 3 May 2025: Finance has 20 bbl less",
+    "Finance has other May numbers. Do they tally with ours?": "3 May 2025 K-1, oil: 300 bbl by Operations, 280 bbl",
+    "selisih minyak Mei antara keuangan dan operasi": "Finance 30 bbl lebih rendah daripada Operations",
+    "oil of K-2 in May >> does Finance agree?": "both have 50 bbl",
+    "any discrepancies last month? >> by well": "They differ for K-1 alone",
+    "why did oil fall on 2 May according to Finance": "but not for this",
+    "where do the sources differ by over 5 bbl": "but not on this",
+    "oil in April according to Finance": "There is no data on oil production in April",
+}
+
+
+def test_questions_about_sources(disputed, administrator):
+    answers = {asked: converse(administrator, *asked.split(" >> "), now=NOW)["answer"] for asked in ASKED}
+    assert {asked: answer for asked, answer in answers.items() if ASKED[asked] not in answer} == {}
+
+
+@pytest.mark.any_database
+def test_a_sources_name_keeps_its_other_meanings(disputed, administrator, tmp_path):
+    text = "Ticket,Day,Hauler\nT-1,2025-05-01,Finance\nT-2,2025-05-02,Rimba\nT-3,2025-05-02,Operations\n"
+    tables.make_table(
+        tmp_path, text=text, columns=[c for c in tables.haul_columns() if c.name in ("ticket", "day", "hauler")]
+    )
+    for asked, expected in {
+        "how many hauls does Finance have": "hauler Finance",
+        "operations status": "how things stand",
+        "Finance is asking: what was oil in May?": "oil production · May 2025",
+    }.items():
+        understood = converse(administrator, asked, now=NOW)["understood"]
+        assert expected in understood and "according to" not in understood

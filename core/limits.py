@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from django.contrib.auth import get_permission_codename
@@ -41,7 +42,8 @@ class Limit:
 NO_LIMIT = Limit()
 
 
-def combined(limits: Collection[Limit]) -> Limit:
+@lru_cache(maxsize=1000)
+def combined(limits: frozenset[Limit]) -> Limit:
     """The rows of any of them. A column stays hidden unless those that show it have all these rows."""
     rows = _rows_of(limits)
     columns = {column for limit in limits for column in limit.hidden}
@@ -75,7 +77,7 @@ class Limits:
             return NO_LIMIT
         rights = {f"{m._meta.app_label}.{get_permission_codename(action, m._meta)}" for m in models}
         giving = [limit for limit, permissions in self.groups if not rights.isdisjoint(permissions)]
-        return combined(giving or [limit for limit, _permissions in self.groups if limit])
+        return combined(frozenset(giving or (limit for limit, _permissions in self.groups if limit)))
 
 
 NO_LIMITS = Limits()

@@ -191,7 +191,8 @@ class Audience(models.Model):
         constraints = [models.UniqueConstraint(fields=["document", "group"], name="one_audience")]
 
     def __str__(self) -> str:
-        return str(self.group)
+        """As the refusal to delete its group lists it."""
+        return str(self.document)
 
 
 class AudienceChange(models.Model):

@@ -16,7 +16,7 @@ from domains.catalog import Entity, Field, Kind, Role, Subject, register_of
 from domains.limits.names import tells_of_other_fields
 from domains.linking import Links, Thing
 from domains.listings import Domain
-from domains.models import GlossaryTerm, OwnRow
+from domains.models import GlossaryTerm, Link, OwnRow
 
 
 class Sensor(NamedTuple):
@@ -90,7 +90,13 @@ class Directory:
         return {name: areas for name, areas in found.items() if name}
 
     def linked(self, wanted: Entity, given: Entity, names: Iterable[str]) -> list[str]:
-        return site.only_known(self._user, wanted, self._links.linked(wanted, given, names))
+        """To one who may not read wells, a well holds only what is called after it: all of that, or nothing."""
+        found = site.only_known(self._user, wanted, self._links.linked(wanted, given, names := list(names)))
+        if given != Entity.WELL or site.may_know(self._user, given):
+            return found
+        places = self._links.places_by_name(wanted, found)
+        is_evident = all(any(places[each].get((given, name)) == Link.How.PROPOSED for name in names) for each in found)
+        return found if is_evident else []
 
     def places_by_name(self, entity: Entity, names: Iterable[str]) -> dict[str, set[Thing]]:
         """To reason with, and never to show."""

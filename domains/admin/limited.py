@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from django import forms
 from django.core.exceptions import FieldDoesNotExist
+from django.db.models import Q
 from django.http import HttpRequest
 
 from core.access import hidden_fields, within_limits
@@ -53,26 +55,33 @@ class LimitedAdmin(GatedAdmin):
         form = super().get_form(request, obj, change, **kwargs)
         if not limits_of(request.user):
             return form
-        for name, entry in form.base_fields.items():
-            if getattr(entry, "queryset", None) is not None:
-                offered = within_limits(request.user, "view", entry.queryset.model).values("pk")
-                present = entry.queryset.filter(pk=getattr(obj, f"{name}_id", None))
-                entry.queryset = entry.queryset.filter(pk__in=offered) | present
-        action = "change" if obj else "add"
-        return _kept_within(form, request.user, action) if is_field_limited(request.user, action, self.model) else form
+        return type(form)(
+            form.__name__,
+            (LimitedForm, form),
+            {"Meta": form.Meta, "user": request.user, "action": "change" if obj else "add"},
+        )
 
 
-def _kept_within(form: Any, user: Any, action: str) -> Any:
-    class KeptWithin(form):
-        def _post_clean(self) -> None:
-            # First, or the model's own checks would tell of a row that the user may not see.
-            for attr, other, key in references(self._meta.model):
-                named = other.objects.filter(**{key: self.cleaned_data.get(attr, "")})
-                is_needed = not limits_of(user).on(self._meta.model, action=action).unassigned and not named.exists()
-                if self.cleaned_data.get(attr) and (is_needed or not are_within(user, "view", named)):
-                    self.add_error(attr, outside_message())
-            super()._post_clean()
-            if not self.errors and not would_be_within(user, action, self.instance):
-                self.add_error(None, outside_message())
+class LimitedForm(forms.ModelForm):
+    """Offers only the names that its user may know, and saves nothing outside their fields."""
 
-    return KeptWithin
+    user: Any
+    action: str
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, entry in self.fields.items():
+            if isinstance(entry, forms.ModelChoiceField) and (rows := entry.queryset) is not None:
+                known = Q(pk__in=within_limits(self.user, "view", rows.model).values("pk"))
+                entry.queryset = rows.filter(known | Q(pk=getattr(self.instance, f"{name}_id", None)))
+
+    def _post_clean(self) -> None:
+        limit = limits_of(self.user).on(type(self.instance), action=self.action)
+        # First, or the model's own checks would tell of a row that the user may not see.
+        for attr, other, key in references(type(self.instance)) if limit.fields is not None else ():
+            named = other.objects.filter(**{key: (given := self.cleaned_data.get(attr, ""))})
+            if given and not (are_within(self.user, "view", named) and (limit.unassigned or named.exists())):
+                self.add_error(attr, outside_message())
+        super()._post_clean()  # type: ignore[misc]
+        if limit.fields is not None and not self.errors and not would_be_within(self.user, self.action, self.instance):
+            self.add_error(None, outside_message())

@@ -11,12 +11,10 @@ from django.db.models.expressions import Col
 from django.db.models.functions import Coalesce
 
 from core.access import Person
-from core.generations import Cached
 from core.limits import Limit, limits_of
 from domains.catalog import SUBJECTS, Entity, Field, Ratio, Role, Subject
 from domains.formulas.calculated import CalculatedRatio, formula_of
 from domains.models import OwnColumn, OwnRow
-from domains.models.own import DEFINITIONS
 
 Measure = Field | Ratio
 
@@ -131,7 +129,9 @@ class _Hidden:
         return [field for owner, field in self.stored if owner is model or not issubclass(owner, OwnRow)]
 
 
-def _resolve(references: frozenset[str]) -> _Hidden:
+@lru_cache(maxsize=100)
+def _resolve(references: frozenset[str], _catalog: tuple[Subject, ...]) -> _Hidden:
+    """The catalog is part of the cache's key: its subjects are made anew when a definition changes."""
     declared = [pair for reference in references for pair in declared_as(reference)]
     stored = set(_own_fields(references))
     for subject, field in declared:
@@ -158,14 +158,8 @@ def _own_fields(references: frozenset[str]) -> Iterator[tuple[Any, Any]]:
             yield from ((subject.model, f) for f in subject.model._meta.get_fields() if f.name == column.attr)
 
 
-_resolved = Cached[dict[frozenset[str], _Hidden]](DEFINITIONS, dict)
-
-
 def _hidden(limit: Limit) -> _Hidden:
-    known = _resolved.get()
-    if limit.hidden not in known:
-        known[limit.hidden] = _resolve(limit.hidden)
-    return known[limit.hidden]
+    return _resolve(limit.hidden, tuple(SUBJECTS.values()))
 
 
 def masked_fields(limit: Limit, model: Any) -> list[Any]:

@@ -78,8 +78,9 @@ def test_hiding_reaches_other_subjects_formulas_and_a_renamed_column(partner, ad
     change("hauls", [edit(toll, label_en="Fee")], administrator)
     assert hidden_names(partner, SUBJECTS["hauls"]) == {"toll", "double"}
     models.OwnFormula.objects.all().delete()
-    models.OwnColumn.objects.filter(pk=toll.pk).update(name="fee")
-    manage("limit_group", "Partner")
+    toll.name = "fee"
+    toll.save()
+    assert "hauls.fee" in manage("limit_group", "Partner")
     assert hidden_names(partner, SUBJECTS["hauls"]) == {"fee"}
 
 

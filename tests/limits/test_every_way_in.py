@@ -27,19 +27,26 @@ def used_site(partner, administrator):
     pipeline.ask(f"what is the mood at {OUTSIDE.well}", administrator)
 
 
-def test_no_walk_finds_a_plant_that_an_administrator_does(used_site, partner, administrator):
-    leaks, unfound = {}, set(PLANTS)
-    for walk in WALKS:
-        for place, text in walk(partner):
-            if found := plants_in(text):
-                leaks[place] = [_around(PLANTS[kind], text) for kind in found]
-        first = next((found for _place, text in walk(administrator) if "name" in (found := plants_in(text))), None)
-        assert first, f"{walk.__name__} finds nothing even without limits"
+def test_no_walk_finds_a_plant_that_an_administrator_does(used_site, partner, administrator, settings):
+    assert not plants_in(client_of(partner).get("/admin/").text)
+    settings.UNFOLD = settings.UNFOLD | {"SIDEBAR": {"navigation": []}}  # the same on every page, and half its cost
+    walked = {walk: list(walk(partner)) for walk in WALKS}
+    leaks = {
+        place: [_around(PLANTS[kind], text) for kind in found]
+        for results in walked.values()
+        for place, text in results
+        if (found := plants_in(text))
+    }
     assert leaks == {}
-    for _place, text in walk_tools(administrator):
-        if not (unfound := unfound - plants_in(text)):
-            break
-    assert unfound == set()
+
+    for walk in WALKS:
+        assert any("name" in plants_in(text) for _place, text in walk(administrator)), walk.__name__
+    unfound = set(PLANTS)
+    assert any(not (unfound := unfound - plants_in(text)) for _place, text in walk_tools(administrator)), unfound
+
+    # A mean or a ratio would pass a search for the figure itself.
+    _triple_the_planted_figures()
+    assert _steady(walk_tools(partner)) == _steady(walked[walk_tools])
 
 
 def _around(pattern, text):
@@ -47,23 +54,15 @@ def _around(pattern, text):
     return text[max(found.start() - 80, 0) : found.end() + 40]
 
 
-def test_no_tool_depends_on_a_figure_that_the_user_may_not_see(partner):
-    """A mean or a ratio would pass a search for the figure itself."""
-
-    def results():
-        return [
-            (place, re.sub(r'"(admin_url|trace_id|session_id|duration_ms)": [^,}]+', "", text))
-            for place, text in walk_tools(partner)
-        ]
-
-    before = results()
+def _triple_the_planted_figures():
     for subject in SUBJECTS.values():
-        for field in (f for f in subject.fields if f.kind == Kind.NUMBER and f.is_stored and not f.own):
-            subject.model.objects.filter(**{f"{field.attr}__gte": OUTSIDE.figure}).update(
-                **{field.attr: F(field.attr) * 3}
-            )
+        for attr in (f.attr for f in subject.fields if f.kind == Kind.NUMBER and f.is_stored and not f.own):
+            subject.model.objects.filter(**{f"{attr}__gte": OUTSIDE.figure}).update(**{attr: F(attr) * 3})
     generations.bump(RECORDS)
-    assert results() == before
+
+
+def _steady(results):
+    return [re.sub(r'"(admin_url|trace_id|session_id|duration_ms)": [^,}]+', "", text) for _place, text in results]
 
 
 def test_no_tool_names_a_well_to_procurement(planted, buyer):

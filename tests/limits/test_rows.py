@@ -3,7 +3,7 @@
 from io import BytesIO
 
 import pytest
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import Group, Permission
 from django.core.management import CommandError
 
 from core.access import can, visible
@@ -85,13 +85,16 @@ def test_another_group_widens_only_the_rights_that_it_gives(two_fields):
 
 def test_a_column_shows_only_if_it_may_for_all_the_rows():
     one, hiding = Limit(frozenset("A"), False), Limit(hidden=frozenset(["t.cost"]))
-    assert combined([one, hiding]) == hiding
-    assert combined([Limit(frozenset("A"), False, hiding.hidden), Limit(frozenset("AB"), False)]).hidden == frozenset()
+    assert combined(frozenset([one, hiding])) == hiding
+    assert (
+        combined(frozenset([Limit(frozenset("A"), False, hiding.hidden), Limit(frozenset("AB"), False)])).hidden
+        == frozenset()
+    )
 
 
 def test_a_limited_group_gives_no_right_to_accounts_or_the_audit_log(two_fields):
     user = limited_user("Partner", "--field", INSIDE.field)
-    user.groups.get().permissions.set(user.groups.get().permissions.model.objects.all())
+    user.groups.get().permissions.set(Permission.objects.all())
     assert not any(can(user, "view", model) for model in (User, Group, AuditEntry, models.OwnColumn))
     assert client_of(user).post(url(Group, "change", user.groups.get().pk), {"name": "Free"}).status_code == 403
 
@@ -123,7 +126,8 @@ def test_the_groups_page_sets_a_limit_keeps_what_is_gone_and_accepts_a_merge(two
     group = Group.objects.get(name="Partner")
     assert set(group.permissions.all()) == set(Group.objects.get(name="HSSE").permissions.all())
     assert AuditEntry.objects.filter(action="rights", detail__icontains=INSIDE.field).exists()
-    user = limited_user("Partner", "--like", "Data staff")
+    user = limited_user("Partner")
+    group.permissions.add(Permission.objects.get(codename="view_well"))
     edit(root, two_fields[1], field=INSIDE.field)
     assert edit(root, group, name="Partners").status_code == 302
     assert seen(user, models.Well) == [INSIDE.well]

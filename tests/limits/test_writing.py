@@ -40,7 +40,8 @@ def test_an_edit_keeps_hidden_values_and_cannot_leave_the_field(partner):
     assert (row.remarks, row.water_sm3) == ("checked", HIDDEN_FIGURE)
 
     own, other = models.Well.objects.order_by("pk")
-    assert "Select a valid choice" in edit(client, row, well=other.pk).text
+    moved = edit(client, row, well=other.pk)
+    assert ("well" in moved.context["adminform"].form.errors, plants_in(moved.text)) == (True, set())
     assert ONLY_ITS_OWN in edit(client, own, field="Elsewhere").text
     assert ONLY_ITS_OWN in told(act(client, models.Well, "edit_selected", [own], confirmed=1, field="field", value="X"))
     assert models.Well.objects.get(pk=own.pk).field == INSIDE.field

@@ -45,5 +45,7 @@ def logging_config(env: environ.Env, home: Path) -> dict[str, Any]:
             # The MCP client's logs quote addresses and messages, which can hold an outside server's credentials.
             "mcp.client": {"level": "CRITICAL"},
             "client": {"level": "CRITICAL"},
+            # So can those of feeds' drivers. A feed logs its own failures, without its secrets.
+            **{name: {"level": "CRITICAL"} for name in ("asyncua", "paramiko", "smbprotocol", "smbclient", "s3fs")},
         },
     }

@@ -224,6 +224,12 @@ JOB_LEASE_SECONDS = env.float("JOB_LEASE_SECONDS", 60)
 JOB_SWEEP_SECONDS = 2
 JOB_CONCURRENCY = env.int("JOB_CONCURRENCY", 2)
 
+# The folders within which a feed that is set up in the admin may read. Only commas part them: paths hold spaces.
+_roots = env.str("FEED_ROOTS", "").split(",")
+FEED_ROOTS = [Path(root.strip()) for root in _roots if root.strip()] or [SUMUR_HOME / "inbox"]
+FEED_SETTLE_SECONDS = env.float("FEED_SETTLE_SECONDS", 2)
+FEED_BATCH_ROWS = env.int("FEED_BATCH_ROWS", 100_000)
+
 PLANNER = env.str("PLANNER", "auto")
 PLAN_MAX_ROUTES = env.int("PLAN_MAX_ROUTES", 8)
 ROUTE_TIMEOUT_SECONDS = env.float("ROUTE_TIMEOUT_SECONDS", 30)

@@ -1,7 +1,7 @@
 """One import, from files to the commit."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -79,7 +79,14 @@ class Run:
         self.records: list[list[Record]] = []  # of each table
         self.rejects = b""
 
-    def perform(self, given: list[File], dry_run: bool, previewed: Report | None = None) -> Report:
+    def perform(
+        self,
+        given: list[File],
+        dry_run: bool,
+        previewed: Report | None = None,
+        around_commit: AbstractContextManager[object] | None = None,
+    ) -> Report:
+        """`around_commit` is entered once the report is ready. It may still refuse, or write along with the rows."""
         try:
             self._check_rights()
             self.options.check()
@@ -89,7 +96,8 @@ class Run:
                 with closing(self._destination()) as destination:
                     self._validate(self._layouts(files), destination)
                     if not dry_run:
-                        self._commit(destination, previewed)
+                        with around_commit or nullcontext():
+                            self._commit(destination, previewed)
         except ImportRefused as refusal:
             self.report.created = self.report.updated = self.report.unchanged = self.report.removed = 0
             self.report.error = str(refusal)

@@ -9,11 +9,14 @@ class RagConfig(AppConfig):
     def ready(self) -> None:
         from core import groups
         from importing import kinds
-        from rag import ingest, upkeep  # noqa: F401 (they register their job handlers)
+        from importing.feeds.models import DOCUMENTS
+        from importing.feeds.receivers import RECEIVERS
+        from rag import feeding, ingest, upkeep  # noqa: F401 (they register their job handlers)
         from rag.importing import DOC_CHUNKS
         from rag.models import Document
 
         kinds.register(DOC_CHUNKS)
+        RECEIVERS[DOCUMENTS] = feeding.RECEIVER
         groups.grant(groups.DATA_STAFF, groups.EDIT, Document)
         for group in (groups.ENGINEERS, groups.PROCUREMENT, groups.HSSE):
             groups.grant(group, groups.READ, Document)

@@ -6,6 +6,7 @@ TEST_DATABASE_URL and TEST_REDIS_URL run them on MySQL or MariaDB, and Redis.
 
 import argparse
 import os
+import shutil
 
 from _venv import ROOT, prepare, run_python
 
@@ -14,7 +15,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--ocr", action="store_true", help="also install and test text recognition")
     options, rest = parser.parse_known_args()
-    extras = {"dev": True, "feeds": True, "mysql": os.environ.get("TEST_DATABASE_URL"), "ocr": options.ocr}
+    mysql = os.environ.get("TEST_DATABASE_URL") or shutil.which("mariadb_config")  # feeds are tested against MariaDB
+    extras = {"dev": True, "feeds": True, "mysql": mysql, "ocr": options.ocr}
     prepare(*(name for name, wanted in extras.items() if wanted))
     os.chdir(ROOT)
     # A file's tests stay in one process, where they share its servers.

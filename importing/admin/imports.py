@@ -30,7 +30,7 @@ from importing.admin.table_form import TableForm
 from importing.admin.upload_form import UploadForm
 from importing.guessing.drafting import with_suggestions
 from importing.guessing.labels import label_for_file
-from importing.kinds import find_kind, importable_by, kinds_for
+from importing.kinds import all_kinds, find_kind, importable_by, kinds_for
 from importing.options import NewTable, Options
 from importing.report import Report
 from importing.undo import may_undo, undo, why_not_undo
@@ -55,12 +55,13 @@ def _may_import(user: Any, source: Import) -> bool:
     return can(user, "add", OwnTable) if source.kind == NEW_TABLE else source.kind in importable_by(user)
 
 
-def _titles(source: Import, report: Report) -> dict[str, str]:
-    """Of the fields in a report's new rows, in the kind's order: MySQL sorts the keys of stored JSON."""
-    fields = () if source.kind == NEW_TABLE else find_kind(source.kind).fields
+def new_rows_of(kind: str, report: Report) -> dict[str, Any]:
+    """A report's new rows and their titles, in the kind's order: MySQL sorts the keys of stored JSON."""
+    fields = found.fields if (found := all_kinds().get(kind)) else ()
     titles = {field.name: field.title for field in fields if not field.is_made}
     titles |= {column.name: column.label for column in report.new_columns if column.header}
-    return {name: title for name, title in titles.items() if any(name in row for row in report.new_rows)}
+    titles = {name: title for name, title in titles.items() if any(name in row for row in report.new_rows)}
+    return {"new_columns": titles.values(), "new_rows": [[row[name] for name in titles] for row in report.new_rows]}
 
 
 def _rows_url(source: Import) -> str:
@@ -116,6 +117,8 @@ class ImportAdmin(GatedAdmin):
 
     @admin.display(description=_("imported by"), ordering="created_by")
     def who(self, source: Import) -> str:
+        if feed := source.report.get("feed"):
+            return _("the feed %(feed)s") % {"feed": feed}
         return str(source.created_by or "manage.py")
 
     def get_urls(self) -> list[Any]:
@@ -220,8 +223,8 @@ class ImportAdmin(GatedAdmin):
             label=kind_label(source.kind),
             new_table=source.options.get("table"),
             report=report,
-            new_columns=(titles := _titles(source, report)).values(),
-            new_rows=[[row[name] for name in titles] for row in report.new_rows],
+            **new_rows_of(source.kind, report),
+            who=self.who(source),
             is_draft=is_draft,
             failure=job.message if is_draft and job and job.state == Job.State.FAILED else "",
             options=as_command_line(source.options),

@@ -85,6 +85,11 @@ class Feed(models.Model):
         return feeds.filter(kind__in=[name for name, subject in SUBJECTS.items() if can(user, "view", subject.model)])
 
     @property
+    def resumes(self) -> bool:
+        """Whether it reads on from a position, where others read whole files or results."""
+        return self.type == self.Type.OPCUA or bool(self.since)
+
+    @property
     def is_busy(self) -> bool:
         return self.job is not None and self.job.state in (self.job.State.QUEUED, self.job.State.RUNNING)
 

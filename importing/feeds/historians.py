@@ -1,0 +1,164 @@
+"""Reading tags' history over OPC UA, each from its last value.
+
+A historian may get values late, as when a link to the field comes back. So the hours before a tag's last value are read
+again, and those whose digest has changed are imported again.
+"""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing
+from datetime import UTC, datetime, time, timedelta
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from asyncua import Client, Node, ua
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core.phrases import first_of
+from core.refusals import Refusal
+from importing.feeds.drivers import TIMEOUT_SECONDS
+from importing.feeds.parcels import Parcel, Visit, digest, table_parcel
+
+HEADER = ("tag", "ts_utc", "value", "quality", "unit")
+PAGE_VALUES = 5000
+CLOCK_SKEW = timedelta(minutes=5)
+_LONG_AGO = datetime(1970, 1, 2, tzinfo=UTC)  # no start at all would mean "backwards from the end"
+# These are about one node. Any other status may be about the session, and ends the run.
+_NODE_FAULTS = {
+    "BadNodeIdUnknown",
+    "BadNodeIdInvalid",
+    "BadHistoryOperationUnsupported",
+    "BadHistoryOperationInvalid",
+    "BadNotReadable",
+    "BadUserAccessDenied",
+}
+
+
+class Sample(NamedTuple):
+    time: datetime
+    value: float | None
+    quality: int
+
+
+def read(visit: Visit) -> Iterator[Parcel]:
+    """Each batch has a session of its own, which would time out while the last is imported."""
+    history = History(visit)
+    while history.unread:
+        if parcel := table_parcel(visit, HEADER, asyncio.run(history.next_batch())):
+            parcel.position = {"at": dict(history.last), "seen": dict(history.hours)}
+            yield parcel
+    if history.problems:
+        raise Refusal(_("These tags could not be read: %(tags)s.") % {"tags": first_of(history.problems)})
+
+
+class History:
+    def __init__(self, visit: Visit) -> None:
+        self.visit, feed = visit, visit.feed
+        self.last: dict[str, str] = dict(feed.position.get("at") or {})  # both by TAG=NODE_ID
+        self.hours: dict[str, dict[str, str]] = dict(feed.position.get("seen", {}))
+        self.unread: list[tuple[str, str]] = sorted(feed.nodes.items())
+        self.problems: list[str] = []
+        self.start = timezone.make_aware(datetime.combine(feed.first_day, time())) if feed.first_day else _LONG_AGO
+        self.end = timezone.now() + CLOCK_SKEW
+
+    async def next_batch(self) -> list[tuple[Any, ...]]:
+        rows: list[tuple[Any, ...]] = []
+        async with await self._client() as client:
+            while self.unread and (room := self.visit.batch_rows - len(rows)) > 0:
+                (tag, node_id), is_done = self.unread[0], True
+                try:
+                    node = client.get_node(node_id)
+                    unit = await _unit_of(node)
+                    samples, is_done = await self._news(f"{tag}={node_id}", node, room)
+                    rows += [(tag, *sample, unit) for sample in samples]
+                except Refusal as problem:
+                    self.problems.append(f"{tag} ({problem})")
+                if is_done:
+                    self.unread.pop(0)
+        return rows
+
+    async def _client(self) -> Client:
+        address = self.visit.address
+        # The watchdog gives a server no longer to answer than its own interval.
+        client = Client(f"opc.tcp://{address.server}{address.path}", TIMEOUT_SECONDS, TIMEOUT_SECONDS)
+        client.session_timeout = 4 * TIMEOUT_SECONDS * 1000  # a killed worker's session holds one of a few places
+        client.application_uri = address.parameters.get("application_uri", client.application_uri)
+        if address.user:
+            client.set_user(address.user)
+            client.set_password(address.password)
+        await client.set_security_string(address.parameters.get("security", ""))
+        return client
+
+    async def _news(self, key: str, node: Node, room: int) -> tuple[list[Sample], bool]:
+        """What is new of one tag, and whether that is all of it."""
+        last = datetime.fromisoformat(self.last[key]) if key in self.last else None
+        old: dict[datetime, Sample] = {}
+        new: dict[datetime, Sample] = {}
+        async with aclosing(_pages(node, self._looking_back(last) if last else self.start, self.end)) as pages:
+            async for page in pages:
+                for sample in page:
+                    (old if last and sample.time <= last else new)[sample.time] = sample
+                if len(new) > room:
+                    break
+        earlier, later = sorted(old.values()), sorted(new.values())[:room]
+        changed = {hour for hour, mark in _digests(earlier).items() if self.hours.get(key, {}).get(hour) != mark}
+        if last := later[-1].time if later else last:
+            self.last[key] = last.isoformat()
+            start = self._looking_back(last)
+            self.hours[key] = _digests([sample for sample in earlier + later if sample.time >= start])
+        return [sample for sample in earlier if _hour(sample) in changed] + later, len(new) <= room
+
+    def _looking_back(self, last: datetime) -> datetime:
+        start = last - timedelta(hours=self.visit.feed.look_back_hours)
+        return max(start.replace(minute=0, second=0, microsecond=0), self.start)
+
+
+async def _pages(node: Node, start: datetime, end: datetime) -> AsyncIterator[list[Sample]]:
+    """Some servers cut a reply short and give no continuation point, so this asks on until nothing later comes."""
+    point, latest = None, start
+    while True:
+        details = ua.ReadRawModifiedDetails(False, start, end, PAGE_VALUES, ReturnBounds=False)
+        result = await node.history_read(details, point)
+        if result.StatusCode.name in _NODE_FAULTS:
+            raise Refusal(result.StatusCode.name)
+        if result.StatusCode.name != "BadNoData":
+            result.StatusCode.check()
+        page = [_sample(value) for value in getattr(result.HistoryData, "DataValues", None) or ()]
+        yield page
+        before, latest = latest, max([latest, *(sample.time for sample in page)])
+        if result.ContinuationPoint and (result.ContinuationPoint != point or latest > before):
+            point = result.ContinuationPoint
+        elif latest > start:
+            point, start = None, latest
+        else:
+            return
+
+
+def _sample(data: ua.DataValue) -> Sample:
+    """Uncertain counts as bad, as it does in files."""
+    value, when = data.Value.Value if data.Value else None, data.SourceTimestamp or data.ServerTimestamp
+    if not isinstance(value, int | float | None) or when is None:
+        raise Refusal(_("its values are not numbers with a time"))
+    if value is None or not math.isfinite(value):
+        return Sample(when, None, 0)
+    if data.Value and data.Value.VariantType == ua.VariantType.Float:
+        value = float(f"{value:.7g}")  # or 20.1 would be 20.100000381
+    return Sample(when, value, int(data.StatusCode is None or data.StatusCode.is_good()))
+
+
+async def _unit_of(node: Node) -> str:
+    try:
+        units = await (await node.get_child("0:EngineeringUnits")).read_value()
+    except ua.UaStatusCodeError:
+        return ""
+    return (units.DisplayName.Text or "") if isinstance(units, ua.EUInformation) else ""
+
+
+def _hour(sample: Sample) -> str:
+    return f"{sample.time:%Y%m%d%H}"
+
+
+def _digests(samples: list[Sample]) -> dict[str, str]:
+    return {hour: digest(own) for hour, own in groupby(samples, _hour)}

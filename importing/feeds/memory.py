@@ -1,0 +1,110 @@
+"""What a feed has read: its deliveries and its position. They change in the transaction that stores the rows."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from importing.feeds.models import Delivery, Feed, FeedRun
+
+RETRY_AFTER = timedelta(hours=1)  # what a file was refused for may lie in the site, and have been mended
+
+State = Delivery.State
+
+
+class Interrupted(Exception):
+    """A person changed the feed, or another run took its place."""
+
+
+@contextmanager
+def writing_for(run: FeedRun) -> Iterator[None]:
+    """A transaction that fails unless this is still the feed's current run."""
+    with transaction.atomic():
+        lock(run.feed)
+        if not FeedRun.objects.filter(pk=run.pk, state=FeedRun.State.RUNNING).exists():
+            raise Interrupted
+        yield
+
+
+def lock(feed: Feed) -> None:
+    Feed.objects.select_for_update().filter(pk=feed.pk).values("pk").first()
+
+
+def interrupt(feed: Feed) -> None:
+    """Within a transaction: keep a run that is under way from storing anything more."""
+    lock(feed)
+    running = FeedRun.objects.filter(feed=feed, state=FeedRun.State.RUNNING)
+    running.update(state=FeedRun.State.INTERRUPTED, finished_at=timezone.now())
+
+
+def stamp(size: int, modified: float, version: object) -> str:
+    return f"{size} {modified}|{version}"
+
+
+def settled_stamps(feed: Feed, retries: bool) -> dict[str, str]:
+    """Of each file that needs no reading while it stays as it is."""
+    deliveries = Delivery.objects.filter(feed=feed).only("name", "stamp", "state", "created_at").order_by("pk")
+    return {d.name: "" if is_to_retry(d, retries) else d.stamp for d in deliveries.iterator()}
+
+
+def is_to_retry(delivery: Delivery, is_by_hand: bool) -> bool:
+    return delivery.state == State.REFUSED and (is_by_hand or delivery.created_at < timezone.now() - RETRY_AFTER)
+
+
+def latest(feed: Feed, name: str) -> Delivery | None:
+    deliveries = Delivery.objects.filter(feed=feed)
+    return (deliveries.filter(name=name) if feed.type == Feed.Type.FOLDER else deliveries).first()
+
+
+def before_moving(feed: Feed, checksum: str, stamp: str) -> Delivery | None:
+    """The same file under an earlier name. Moving keeps its time, where the same figures sent again have a new one."""
+    same = Delivery.objects.filter(feed=feed, checksum=checksum, stamp__startswith=stamp.partition("|")[0] + "|")
+    return same.filter(state__in=[State.STORED, State.SKIPPED]).first()
+
+
+def move_to(feed: Feed, position: dict | None) -> None:
+    if position is not None:
+        feed.position = position
+        Feed.objects.filter(pk=feed.pk).update(position=position)
+
+
+def open_deliveries(feed: Feed) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(feed=feed, state__in=Delivery.OPEN)
+
+
+def close(delivery: Delivery, state: str) -> None:
+    discard_copy(delivery)
+    delivery.state, delivery.position_after = state, None
+    delivery.save()
+
+
+def discard_copy(delivery: Delivery) -> None:
+    if delivery.copy:
+        transaction.on_commit(partial(delivery.copy.storage.delete, delivery.copy.name))
+        delivery.copy = ""
+
+
+def withdraw(delivery: Delivery) -> None:
+    """Close it so that the same rows are judged anew, should they come again."""
+    delivery.stamp = delivery.checksum = ""
+    close(delivery, State.REPLACED)
+
+
+def withdraw_missing(feed: Feed, names: Collection[str]) -> None:
+    """A refused file that was taken out of the folder needs no more attention."""
+    for delivery in open_deliveries(feed).filter(state=State.REFUSED):
+        if delivery.name not in names:
+            withdraw(delivery)
+
+
+def rewind(feed: Feed, position: dict) -> None:
+    """What was read beyond this position, and is still open, will be read again."""
+    move_to(feed, position)
+    for delivery in open_deliveries(feed):
+        withdraw(delivery)
+    if last := latest(feed, ""):
+        Delivery.objects.filter(pk=last.pk).update(checksum="")

@@ -1,0 +1,247 @@
+"""From a parcel to stored rows, by the ordinary importer."""
+
+import csv
+import logging
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File as StoredFile
+from django.db import Error as DatabaseFailure
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core.access import operator
+from core.refusals import Refusal
+from domains.models import Import
+from importing.feeds import guards, memory
+from importing.feeds.addresses import LOCAL, Address
+from importing.feeds.models import Delivery, Feed, FeedRun
+from importing.feeds.parcels import Parcel, decimal_mark
+from importing.feeds.receivers import RECEIVERS
+from importing.files import File
+from importing.kinds import find_kind
+from importing.options import Options
+from importing.report import Report
+from importing.run import Run
+
+logger = logging.getLogger(__name__)
+
+State = Delivery.State
+
+
+class MustWait(Exception):
+    pass
+
+
+def deliver(run: FeedRun, parcel: Parcel, is_by_hand: bool) -> Delivery:
+    """Store a parcel, or keep it for a person, unless it has been delivered before."""
+    feed, earlier = run.feed, memory.latest(run.feed, parcel.name)
+    if earlier and _repeats(earlier, parcel) and not memory.is_to_retry(earlier, is_by_hand):
+        Delivery.objects.filter(pk=earlier.pk, checksum=parcel.checksum).update(stamp=parcel.stamp)
+        return earlier
+    delivery = _begin(run, parcel)
+    storing = Storing(run, delivery, parcel.path, earlier)
+    if parcel.problem:
+        storing.leave_open(State.REFUSED, parcel.problem, keeps_copy=False)
+    elif not earlier and (moved := _before_moving(feed, parcel)):
+        delivery.message = _("It was read as %(name)s.") % {"name": moved}
+        storing.finish(State.KNOWN)
+    else:
+        storing.store()
+    return delivery
+
+
+def deliver_kept(run: FeedRun, delivery: Delivery, scratch: Path) -> None:
+    """Try the copy of an open delivery. An accepted one is stored if what it would overwrite is still as shown."""
+    with delivery.copy.open("rb") as copy, (scratch / "kept").open("wb") as file:
+        shutil.copyfileobj(copy, file)
+    delivery.run, delivery.feed = run, run.feed
+    Storing(run, delivery, scratch / "kept", None).store()
+
+
+def preview(feed: Feed, parcel: Parcel) -> Delivery:
+    """What would become of a parcel. Nothing is saved."""
+    delivery = _begin(FeedRun(feed=feed), parcel)
+    try:
+        if parcel.problem:
+            raise Refusal(parcel.problem)
+        if receiver := RECEIVERS.get(feed.kind):
+            receiver.check(parcel.name, parcel.path.stat().st_size)
+        else:
+            _preview_rows(delivery, parcel.path)
+    except Refusal as refusal:
+        delivery.state, delivery.message = State.REFUSED, str(refusal)
+    return delivery
+
+
+def _preview_rows(delivery: Delivery, path: Path) -> None:
+    options = options_for(delivery.feed, path)
+    if delivery.feed.type != Feed.Type.FOLDER:
+        options.overlap = "append"  # these are only the first rows
+    run = _importer(delivery, options)
+    try:
+        run.perform([File(delivery.name, path)], dry_run=True)
+    finally:
+        delivery.report = run.report.model_dump()
+    delivery.columns = guards.columns_of(run)
+    if reasons := " ".join(guards.reasons_to_wait(run, delivery, is_overtaken=False)):
+        delivery.state, delivery.message = State.WAITING, reasons
+
+
+def _repeats(earlier: Delivery, parcel: Parcel) -> bool:
+    """Rows from beyond a position are new, even if they look like the last."""
+    may_repeat = parcel.position is None or earlier.state in Delivery.OPEN
+    return may_repeat and bool(parcel.checksum) and earlier.checksum == parcel.checksum
+
+
+def _begin(run: FeedRun, parcel: Parcel) -> Delivery:
+    return Delivery(
+        feed=run.feed,
+        run_id=run.pk,
+        name=parcel.name,
+        state=State.STORED,
+        stamp=parcel.stamp,
+        checksum=parcel.checksum,
+        position_before={"at": run.feed.position.get("at")},
+        position_after=parcel.position,
+    )
+
+
+def _before_moving(feed: Feed, parcel: Parcel) -> Delivery | None:
+    """Documents follow their files themselves."""
+    is_of_rows = parcel.stamp and feed.kind not in RECEIVERS
+    return memory.before_moving(feed, parcel.checksum, parcel.stamp) if is_of_rows else None
+
+
+def _importer(delivery: Delivery, options: Options) -> Run:
+    source = Import(kind=delivery.feed.kind, files=[delivery.name])
+    return Run(source, options, operator(), lambda fraction: None)
+
+
+def options_for(feed: Feed, path: Path) -> Options:
+    given: dict[str, Any] = {"source": feed.source} if feed.source else {}
+    if feed.type != Feed.Type.FOLDER:
+        given |= {"encoding": "utf-8", "decimal": decimal_mark(feed)}
+    if feed.resumes:  # a batch is a part of its period, and never the whole truth about it
+        given |= {"overlap": "append"}
+    options = Options(**given).over(feed.profile.options if feed.profile else {})
+    if feed.resumes and options.on_duplicate == "sum":
+        raise Refusal(_("Rows that come in batches cannot be added up by the profile. Add them up in the query."))
+    if feed.type == Feed.Type.OPCUA:
+        options.on_duplicate = "last"  # values within one microsecond
+    if feed.resumes and "grain" not in options.set | options.map and (grain := _grain_so_far(feed, path)):
+        options.set = options.set | {"grain": grain}
+    return options
+
+
+def _grain_so_far(feed: Feed, path: Path) -> str:
+    """A few rows that happen to be dated the first of their months must not be taken for whole months."""
+    with path.open(encoding="utf-8", newline="") as file:
+        has_column = "grain" in map(str.casefold, next(csv.reader(file)))
+    last = Delivery.objects.filter(feed=feed, state=State.STORED, stored_as__state=Import.State.DONE).first()
+    kind = find_kind(feed.kind)
+    if has_column or last is None or not kind.is_periodic:
+        return ""
+    grains = set(kind.model.objects.filter(last_import=last.stored_as_id).values_list("grain", flat=True)[:1000])
+    return grains.pop() if len(grains) == 1 else ""
+
+
+class Storing:
+    """`earlier` is the delivery that this one is a newer version of."""
+
+    def __init__(self, run: FeedRun, delivery: Delivery, path: Path, earlier: Delivery | None) -> None:
+        self.run, self.feed, self.delivery, self.path, self.earlier = run, run.feed, delivery, path, earlier
+        self.agreed = Report(**delivery.report) if delivery.state == State.ACCEPTED else None
+
+    def store(self) -> None:
+        try:
+            if self.feed.kind in RECEIVERS:
+                self._hand_over()
+            else:
+                self._import()
+        except MustWait as reasons:
+            self.leave_open(State.WAITING, str(reasons))
+        except Refusal as refusal:
+            self.leave_open(State.REFUSED, str(refusal), keeps_copy=self.feed.kind not in RECEIVERS)
+        except (memory.Interrupted, DatabaseFailure, OSError):
+            raise
+        except Exception as error:  # a file that trips a reader must not stop those after it
+            logger.exception("Feed %s failed on %s", self.feed, self.delivery)
+            if not self.delivery.stored_as_id:
+                self.leave_open(State.REFUSED, f"{type(error).__name__}: {error}", keeps_copy=False)
+
+    def _hand_over(self) -> None:
+        address = Address.parse(self.feed.address)
+        folder = address.path if address.scheme == LOCAL else f"{address.scheme}://{address.server}{address.path}"
+        origin = f"{folder.rstrip('/')}/{self.delivery.name}"
+        is_news, self.delivery.message = RECEIVERS[self.feed.kind].receive(self.feed, origin, self.path)
+        self.finish(State.STORED if is_news else State.KNOWN)
+
+    def _import(self) -> None:
+        options = options_for(self.feed, self.path)
+        options.skip_bad |= bool(self.agreed and self.agreed.rejected)
+        importer = _importer(self.delivery, options)
+        try:
+            importer.perform([File(self.delivery.name, self.path)], False, around_commit=self._committing(importer))
+        except (Refusal, MustWait):
+            self.delivery.report = importer.report.model_dump()
+            raise
+
+    @contextmanager
+    def _committing(self, importer: Run) -> Iterator[None]:
+        delivery = self.delivery
+        delivery.columns = guards.columns_of(importer)
+        if reasons := " ".join(self._reasons_to_wait(importer)):
+            raise MustWait(reasons)
+        with memory.writing_for(self.run):
+            yield
+            importer.source.report["feed"] = self.feed.name
+            importer.source.save(update_fields=["report"])
+            delivery.stored_as, delivery.report, delivery.message = importer.source, {}, ""
+            self.finish(State.STORED)
+
+    def _reasons_to_wait(self, importer: Run) -> Iterator[str]:
+        if not self.agreed or self.agreed.error:  # whoever left out the bad rows has not seen what the rest would do
+            yield from guards.reasons_to_wait(importer, self.delivery, self._is_overtaken())
+        elif importer.report.overwrites != self.agreed.overwrites or importer.report.updated > self.agreed.updated:
+            yield _("The stored rows changed after it was shown. Check it again.")
+
+    def _is_overtaken(self) -> bool:
+        refused = self.delivery if self.delivery.pk else self.earlier
+        if not refused or refused.state not in Delivery.OPEN or refused.checksum != self.delivery.checksum:
+            return False
+        return Delivery.objects.filter(feed=self.feed, state=State.STORED, pk__gt=refused.pk).exists()
+
+    def finish(self, state: str) -> None:
+        with memory.writing_for(self.run):
+            self._replace_earlier()
+            memory.move_to(self.feed, self.delivery.position_after)
+            memory.close(self.delivery, state)
+            if state == State.STORED:
+                Feed.objects.filter(pk=self.feed.pk).update(last_data_at=timezone.now())
+
+    def leave_open(self, state: str, message: str, keeps_copy: bool = True) -> None:
+        delivery = self.delivery
+        delivery.state, delivery.message = state, message
+        with memory.writing_for(self.run):
+            self._replace_earlier()
+            if keeps_copy and not delivery.copy:
+                with self.path.open("rb") as file:
+                    delivery.copy.save(uuid.uuid4().hex, StoredFile(file), save=False)
+            delivery.save()
+
+    def _replace_earlier(self) -> None:
+        """The same refusal, met again, takes the row of the last."""
+        earlier = self.earlier
+        if earlier and earlier.state == State.REFUSED == self.delivery.state:
+            memory.discard_copy(earlier)
+            if earlier.checksum == self.delivery.checksum:
+                self.delivery.pk = earlier.pk
+            else:
+                earlier.delete()
+        elif earlier and earlier.state in Delivery.OPEN:
+            memory.withdraw(earlier)

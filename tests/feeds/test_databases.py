@@ -1,0 +1,157 @@
+import random
+from datetime import date
+
+import pytest
+
+from domains.models import Import, ImportProfile, Production
+from importing.feeds.databases import Bookmark
+from importing.feeds.running import try_feed
+from importing.models import Delivery
+from importing.undo import undo
+from tests.feeds.conftest import add_feed, decide, run
+from tests.importing.conftest import produced
+
+QUERY = "SELECT day AS date, well, oil_bbl, changed FROM days WHERE well NOT LIKE '%:x' -- all of them"
+
+
+@pytest.fixture
+def enter(ledger):
+    def insert(day, well, oil, changed="2025-04-01 08:00"):
+        day = day if isinstance(day, str) else f"2025-03-{day:02}"
+        ledger("INSERT INTO days VALUES (?, ?, ?, ?)", day, f"RIMBA-{well}", oil, changed)
+
+    return insert
+
+
+@pytest.fixture
+def feed(db, ledger):
+    return add_feed("ledger", "production", "--sql", ledger.url, "--query", QUERY, "--since", "Changed")
+
+
+def oil():
+    return sorted(produced().values())
+
+
+def rows_read():
+    return [source.report["read"] for source in Import.objects.order_by("pk")]
+
+
+def test_rows_that_share_the_last_value_are_neither_missed_nor_read_twice(feed, enter, ledger, settings):
+    settings.FEED_BATCH_ROWS = 2
+    for well in (1, 2, 3):
+        enter(2, well, well)
+    run(feed)
+    assert run(feed) == "Nothing new."
+    enter(2, 4, 4)
+    run(feed)
+    for figure in (9, 1):
+        ledger("UPDATE days SET oil_bbl = ? WHERE well = 'RIMBA-1'", figure)
+        run(feed)
+    assert (oil(), rows_read()) == ([1, 2, 3, 4], [2, 1, 1, 1, 1])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_each_row_comes_once_whatever_the_order_among_equals(seed):
+    chance, table, read, position = random.Random(seed), [], [], {}
+    for _run in range(8):
+        top = max((row[0] for row in table), default=0)
+        table += [(top + chance.randrange(3), chance.randrange(4)) for _ in range(chance.randrange(9))]
+        has_more = True
+        while has_more:
+            bookmark = Bookmark(position, 0)
+            limit = chance.randint(1, 4) + bookmark.seen.total()
+            rows = sorted((r for r in table if r[0] >= (bookmark.value or 0)), key=lambda r: (r[0], chance.random()))
+            read += bookmark.unseen(rows[:limit], limit)
+            position, has_more = bookmark.position, bookmark.has_more
+    assert sorted(read) == sorted(table)
+
+
+def test_a_mistyped_year_hides_no_later_row(feed, enter):
+    enter(2, 1, 1)
+    enter(3, 1, 2, f"{date.today().year + 30}-04-01 08:00")  # noqa: DTZ011
+    run(feed)
+    enter(4, 1, 3, "2025-04-02 08:00")
+    run(feed)
+    assert (oil(), rows_read()) == ([1, 2, 3], [2, 1])
+
+
+def test_rows_with_no_value_to_resume_by_are_reported(feed, enter):
+    enter(2, 1, 1)
+    enter(3, 1, 2, None)
+    assert "FAILED Rows with no changed cannot be read" in run(feed)
+    assert oil() == [1]
+
+
+def test_late_rows_of_two_firsts_are_still_days(feed, enter):
+    enter(2, 1, 1)
+    run(feed)
+    enter("2025-01-01", 1, 2)
+    enter("2025-02-01", 1, 3)
+    run(feed)
+    assert list(Production.objects.values_list("grain", flat=True)) == ["day"] * 3
+
+
+def test_a_bad_row_holds_the_position_until_it_is_mended(feed, enter, ledger):
+    enter(2, 1, 1)
+    enter(3, 1, "lots")
+    assert "FAILED" in run(feed)
+    assert "FAILED" in run(feed)
+    assert (feed.position, Delivery.objects.count()) == ({}, 1)
+    ledger("UPDATE days SET oil_bbl = 2 WHERE oil_bbl = 'lots'")
+    assert "FAILED" not in run(feed)
+    assert oil() == [1, 2]
+
+
+@pytest.mark.parametrize(("decision", "figure"), [("accept", 1000), ("skip", 1)])
+def test_nothing_is_read_past_rows_that_wait(feed, enter, ledger, data_clerk, decision, figure):
+    for well in range(25):
+        enter(2, well, 1)
+    run(feed)
+    ledger("UPDATE days SET oil_bbl = 1000, changed = '2025-04-02'")
+    assert "unusually many" in run(feed)
+    enter(3, 1, 5000, "2025-04-03")
+    run(feed)
+    assert oil() == [1] * 25
+    decide(decision, data_clerk)
+    assert "FAILED" not in run(feed)
+    assert oil() == [figure] * 25 + [5000]
+
+
+@pytest.mark.parametrize("since", [[], ["--since", "changed"]])
+def test_an_undo_lasts_until_the_rows_are_read_again(db, ledger, enter, administrator, since):
+    feed = add_feed("ledger", "production", "--sql", ledger.url, "--query", QUERY + "\n;", *since)
+    enter(2, 1, 1)
+    run(feed)
+    undo(Import.objects.get(), administrator)
+    assert (run(feed), oil()) == ("Nothing new.", [])
+    decide("read_again", administrator)
+    run(feed)
+    assert oil() == [1]
+
+
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}])
+def test_numbers_keep_their_point(db, ledger, enter, options):
+    ImportProfile.objects.create(kind="production", name="ledger", options=options)
+    enter(2, 1, 1.234)
+    enter(3, 1, 0.00002)
+    run(add_feed("ledger", "production", "--sql", ledger.url, "--query", QUERY, "--profile", "ledger"))
+    assert oil() == [0.00002, 1.234]
+
+
+@pytest.mark.parametrize("query", ["DELETE FROM days RETURNING *", "SELECT 1) AS x; DELETE FROM days; SELECT (1"])
+def test_a_query_cannot_write(db, ledger, enter, query):
+    enter(2, 1, 1)
+    assert "FAILED The database said" in run(add_feed("ledger", "production", "--sql", ledger.url, "--query", query))
+    assert ledger("SELECT COUNT(*) FROM days") == [(1,)]
+
+
+def test_a_trial_moves_nothing(feed, enter):
+    enter(2, 1, 1)
+    assert try_feed(feed).deliveries[0].report["created"] == 1
+    feed.refresh_from_db()
+    assert (feed.position, oil()) == ({}, [])
+
+
+def test_an_unknown_column_is_named(db, ledger):
+    feed = add_feed("ledger", "production", "--sql", ledger.url, "--query", QUERY, "--since", "id")
+    assert "no column “id”. Its columns are: date, well, oil_bbl, changed." in run(feed)

@@ -9,11 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from asking.tagging.quantities import Amount
 from chat.alerts import channels
 from chat.alerts.models import Alert
-from chat.alerts.observing import Figure, figures_in, in_unit
+from chat.alerts.observing import Figure, Part, figures_in, in_unit
 from chat.alerts.wishes import Wish
 from core.caller import Caller
 from domains.numerals import LARGEST
-from domains.query import Table
 
 MAIL = "mail"
 Condition = Alert.Condition
@@ -25,16 +24,16 @@ class WatchForm(forms.Form):
     figure = forms.TypedChoiceField(label=_("Figure"), coerce=int, required=False, empty_value=0)
     send_to = forms.ChoiceField(label=_("Send it to"))
 
-    def __init__(self, data: Any, tables: list[Table], caller: Caller, wish: Wish | None = None) -> None:
+    def __init__(self, data: Any, parts: list[Part], caller: Caller, wish: Wish | None = None) -> None:
         super().__init__(data)
-        self.figures = figures_in(tables)
+        self.figures = figures_in(parts, caller.lang)
         self.obstacle_to_mail = channels.obstacle_to_mail(caller.user, caller.lang)
         self.destinations = [(MAIL, caller.user.email)] * (not self.obstacle_to_mail)
         self.destinations += [(str(webhook.pk), webhook.name) for webhook in channels.webhooks_for(caller.user)]
         fields: dict[str, Any] = self.fields
         fields["send_to"].choices = self.destinations
         fields["condition"].choices = Condition.choices if self.figures else Condition.choices[:1]
-        fields["figure"].choices = [(n, _named(figure, tables)) for n, figure in enumerate(self.figures)]
+        fields["figure"].choices = [(n, _named(figure, parts)) for n, figure in enumerate(self.figures)]
         if not self.figures:
             del fields["figure"], fields["limit"]
         elif wish and wish.limit:
@@ -61,6 +60,6 @@ class WatchForm(forms.Form):
         return alert
 
 
-def _named(figure: Figure, tables: list[Table]) -> str:
+def _named(figure: Figure, parts: list[Part]) -> str:
     name = capfirst(figure.label) + (f" ({figure.unit.replace('m3', 'm³')})" if figure.unit else "")
-    return f"{name} · {tables[figure.part].understood}" if len(tables) > 1 else name
+    return f"{name} · {parts[figure.part].table.understood}" if len(parts) > 1 else name

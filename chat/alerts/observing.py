@@ -3,10 +3,10 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from babel.numbers import is_currency
 from pydantic import BaseModel
@@ -18,7 +18,7 @@ from chat.pages.rows import Rows
 from chat.threads import asked_again
 from core import llm
 from core.caller import Caller
-from core.formats import tidy
+from core.formats import Lang, tidy
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS
 from domains.query import Column, Query, Table
@@ -31,8 +31,14 @@ from mcp_router.tools.queries import query_in
 from rag.quotes import Quoted
 
 MAX_ROWS = 5000
+ROW_COUNT = "row_count"  # in place of a column
 
 Row = dict[str, Any]
+
+
+class Part(NamedTuple):
+    route: Route
+    table: Table
 
 
 class Figure(BaseModel):
@@ -59,18 +65,33 @@ class Observation:
     awaits_data: bool = False  # its period has no figures yet, which tells nothing either way
 
 
-def is_table(data: Any) -> bool:
-    return isinstance(data, dict) and data.keys() >= {"columns", "rows", "matched"}
+def parts_of(sources: Iterable[Source]) -> list[Part]:
+    tables = (each for each in sources if isinstance(each.data, dict) and each.data.keys() >= {"columns", "matched"})
+    return [Part(source.route, Table.model_validate(source.data)) for source in tables]
 
 
-def figures_in(tables: list[Table]) -> list[Figure]:
-    return [
-        Figure(part=part, column=column.name, label=column.label, unit=unit)
-        for part, table in enumerate(tables)
-        for column in table.columns
-        if column.type == "number"
-        for unit in dict.fromkeys(_unit_of(row, column) for row in table.rows or [{}])
-    ]
+def figures_in(parts: list[Part], lang: Lang) -> list[Figure]:
+    """Of each table, the one that it was asked for comes first. Of a plain list, that is how many rows it has."""
+    figures = []
+    for number, (route, table) in enumerate(parts):
+        own = [
+            Figure(part=number, column=column.name, label=column.label, unit=unit)
+            for column in table.columns
+            if column.type == "number"
+            for unit in dict.fromkeys(_unit_of(row, column) for row in table.rows or [{}])
+        ]
+        query = query_in(route)
+        if not query or not (query.is_ranking or _is_one_row(query)):
+            own.append(Figure(part=number, column=ROW_COUNT, label=say(lang, "row_count"), unit=""))
+        if query and not query.measures:
+            asked = [*(measure.name for measure in query.show), query.order and query.order.by, ROW_COUNT]
+            own.sort(key=lambda figure: asked.index(figure.column) if figure.column in asked else len(asked))
+        figures += own
+    return figures
+
+
+def _is_one_row(query: Query) -> bool:
+    return bool(query.measures) and not query.result_keys
 
 
 def in_unit(value: float, have: str, want: str) -> float | None:
@@ -93,7 +114,7 @@ def observe(alert: Alert, caller: Caller) -> Observation:
     of_records = [source for source in sources if source.route.kind != "rag"]
     if failed := next((source for source in of_records or sources if source.error), None):
         raise Refusal(failed.error)
-    parts = [(source.route, Table.model_validate(source.data)) for source in of_records if is_table(source.data)]
+    parts = parts_of(of_records)
     if of_records and not parts:
         raise Refusal(say(caller.lang, "not_a_table"))
     found = Observation(composed.text, sorted({table.subject for _route, table in parts}) or [DOCUMENTS])
@@ -121,7 +142,7 @@ def _awaits_data(table: Table) -> bool:
 def _rows(part: int, route: Route, table: Table, caller: Caller) -> dict[str, Match]:
     """A total or a count always has one row, so its rows are the records that it rests on."""
     query = query_in(route)
-    if query and query.measures and not query.result_keys:
+    if query and _is_one_row(query):
         if not (records := Rows.behind(table, caller)):
             return {}
         route, table = records.route, records.whole(limit=MAX_ROWS)
@@ -129,12 +150,16 @@ def _rows(part: int, route: Route, table: Table, caller: Caller) -> dict[str, Ma
     return _matches(part, table, _identity(query_in(route), table), table.rows)
 
 
-def _past_the_limit(alert: Alert, parts: list[tuple[Route, Table]], caller: Caller) -> dict[str, Match]:
+def _past_the_limit(alert: Alert, parts: list[Part], caller: Caller) -> dict[str, Match]:
     figure = Figure.model_validate(alert.figure)
     gone = Refusal(say(caller.lang, "no_figure", figure=figure.label))
     if figure.part >= len(parts):
         raise gone
     route, table = parts[figure.part]
+    if figure.column == ROW_COUNT:
+        counted = table.model_copy(update={"columns": [Column(name=ROW_COUNT, label=figure.label, type="number")]})
+        is_past = not _awaits_data(table) and _passes(alert, table.row_count)
+        return _matches(figure.part, counted, [], [{ROW_COUNT: table.row_count}] * is_past)
     query, table = query_in(route), _whole(route, table, caller)
     if not table.summary.get("has_data", True) or not table.rows:
         return {}
@@ -192,7 +217,7 @@ def _without_moving_time(identity: list[str], query: Query | None, table: Table)
     """The latest reading is another row each time, and yet it crosses a limit once."""
     if query and (query.measures or not query.is_ranking):
         return identity
-    names = [name for name in identity if any(c.name == name and c.type == "text" for c in table.columns)]
+    names = [c.name for c in table.columns if c.name in identity and c.type == "text" and c.name != "period"]
     are_enough = len({tuple(row.get(name) for name in names) for row in table.rows}) == len(table.rows)
     return names if are_enough else identity
 

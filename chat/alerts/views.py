@@ -14,14 +14,14 @@ from chat.alerts.forms import WatchForm
 from chat.alerts.in_chat import watched_under
 from chat.alerts.messages import condition_of
 from chat.alerts.models import Alert, Notice
-from chat.alerts.observing import is_table
+from chat.alerts.observing import parts_of
 from chat.models import Turn
 from chat.pages.requests import Request, caller_of, is_from_script, page, page_lang
 from chat.pages.turns import Answered
 from chat.threads import heading_of, thread_of
 from core.access import visible
 from core.refusals import Refusal
-from domains.query import Table
+from mcp_router.plans import Source
 
 NOTICES_SHOWN = 5
 
@@ -41,8 +41,8 @@ def watch(request: Request, pk: int) -> HttpResponse:
     wish = wishes.read(turn.question, turn.memory.get("lang", "en"))
     if not (watched := watched_under(turn, request.user)) or not (answered := Answered.of(watched, request)):
         raise Refusal(_("There is no answer here to watch. Ask the question again."))
-    tables = [Table.model_validate(data) for each in answered.saved["sources"] if is_table(data := each.get("data"))]
-    form = WatchForm(request.POST if request.method == "POST" else None, tables, caller_of(request), wish)
+    parts = parts_of(map(Source.model_validate, answered.saved["sources"]))
+    form = WatchForm(request.POST if request.method == "POST" else None, parts, caller_of(request), wish)
     thread = thread_of(watched, answered.asker)
     context: dict[str, Any] = {"turn": turn, "form": form, "question": heading_of(thread)}
     if form.is_valid():

@@ -124,6 +124,16 @@ def test_only_new_rows_are_told(safety_officer, mailoutbox, question):
     assert "INC-3" in row
 
 
+def test_the_figure_of_a_list_is_its_length(safety_officer, mailoutbox):
+    incident("INC-1")
+    watch(safety_officer, "List the incidents of the last 7 days", condition="above", limit=2)
+    for name in ("INC-2", "INC-3", "INC-4"):
+        incident(name)
+        settle()
+    [mail] = mailoutbox
+    assert mail.subject.startswith("The number of rows is above 2") and "rows: 3" in mail.body
+
+
 def test_a_row_beyond_those_that_the_answer_shows_is_seen(db, buyer, mailoutbox, monkeypatch):
     orders = (
         models.PurchaseOrder(po_number=f"PO-{n:03}", status="approved", amount=1, currency="USD") for n in range(210)

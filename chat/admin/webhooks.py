@@ -7,11 +7,12 @@ from typing import Any
 import httpx2
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.auth.models import Group
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
-from unfold.widgets import UnfoldAdminPasswordWidget
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminPasswordWidget
 
 from chat.alerts import channels
 from chat.alerts.models import Notice, Webhook
@@ -29,7 +30,7 @@ class WebhookForm(forms.ModelForm):
         label=_("Address"),
         max_length=2000,
         widget=UnfoldAdminPasswordWidget(_UNSEEN),
-        help_text=_("It is never shown again. Left blank, it stays as it is."),
+        help_text=_("It is never shown again."),
     )
     new_secret = forms.CharField(
         label=_("Signing secret"),
@@ -37,12 +38,21 @@ class WebhookForm(forms.ModelForm):
         min_length=16,
         max_length=200,
         widget=UnfoldAdminPasswordWidget(_UNSEEN),
-        help_text=_("With it the receiver can check that a message comes from Sumur. Left blank, it stays as it is."),
+        help_text=_("With it the receiver can check that a message comes from Sumur."),
+    )
+    groups = forms.ModelMultipleChoiceField(
+        Group.objects.order_by("name"),
+        label=_("Who may use it"),
+        required=False,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+        help_text=_("Their alerts carry figures to whoever reads at this address. With no group, only administrators."),
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["new_url"].required = not self.instance.pk
+        for name in ("new_url", "new_secret") if self.instance.pk else ():
+            self.fields[name].required = False
+            self.fields[name].widget.attrs["placeholder"] = _("Left blank, it stays as it is")
 
     def clean_new_url(self) -> str:
         if (url := self.cleaned_data["new_url"]) and not _is_a_web_address(url):
@@ -69,7 +79,6 @@ class WebhookAdmin(GatedAdmin):
     menu = Menu(Section.SITE, "webhook", 45)
     form = WebhookForm
     fields = ["name", "new_url", "new_secret", "groups", "is_active"]
-    filter_horizontal = ["groups"]
     list_display = ["name", "open_to", "is_active", "last_delivery"]
     actions = ["send_a_test"]
 

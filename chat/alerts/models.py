@@ -17,13 +17,7 @@ class Webhook(models.Model):
     name = models.CharField(_("name"), max_length=100, unique=True, help_text=_("Users choose it by this name."))
     url = models.TextField(_("address"), editable=False)  # encrypted, since chat services put their token in it
     secret = models.TextField(_("signing secret"), editable=False)  # encrypted
-    groups = models.ManyToManyField(
-        Group,
-        blank=True,
-        related_name="+",
-        verbose_name=_("who may use it"),
-        help_text=_("Their alerts carry figures to whoever reads at this address. With no group, only administrators."),
-    )
+    groups = models.ManyToManyField(Group, blank=True, related_name="+", verbose_name=_("who may use it"))
     is_active = models.BooleanField(_("active"), default=True)
 
     class Meta:

@@ -33,7 +33,6 @@ class Migration(migrations.Migration):
                     "groups",
                     models.ManyToManyField(
                         blank=True,
-                        help_text="Their alerts carry figures to whoever reads at this address. With no group, only administrators.",
                         related_name="+",
                         to="auth.group",
                         verbose_name="who may use it",

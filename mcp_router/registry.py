@@ -18,6 +18,7 @@ from domains.catalog import SUBJECTS, Subject, subject_of
 from domains.limits import coverage_note
 from domains.phrases import say
 from domains.query import Table
+from mcp_router.freshness import qualified
 from domains.sources.noting import note_differences
 
 
@@ -43,13 +44,13 @@ class Tool:
         """Return the result as JSON values, or raise a Refusal."""
         if not self.is_open_to(caller.user):
             raise Forbidden(self._why_closed(caller))
-        result = self.run(self.validate(arguments), caller)
+        result = self.run(params := self.validate(arguments), caller)
         if isinstance(result, Table):
             note_differences(result, caller)
         if isinstance(result, Table) and limits_of(caller.user):
             read = (SUBJECTS[name].model for name in result.summary.get("subjects", ()))
             result.notes += filter(None, [coverage_note(caller.user, [*self.reads, *read], caller.lang)])
-        return to_jsonable_python(result)
+        return qualified(to_jsonable_python(result), self.name, self.reads, params, caller)
 
     def described_to(self, user: Person) -> "Tool":
         return replace(self, description=self.describe(user)) if self.describe and limits_of(user) else self

@@ -27,6 +27,8 @@ def lock_conversation(user: User, session_id: str, title: str) -> Conversation:
     """Find or start the conversation, and hold it until the caller's transaction ends."""
     if viewer_of(user):
         raise Forbidden(_("While you see the site as another user, you can only look."))
+    if not session_id:  # nobody else can know of it yet
+        return Conversation.objects.create(user_id=user.pk, session_id=new_session_id(), title=title[:200])
     Conversation.objects.get_or_create(user_id=user.pk, session_id=session_id, defaults={"title": title[:200]})
     return Conversation.objects.select_for_update().get(user_id=user.pk, session_id=session_id)
 
@@ -35,9 +37,10 @@ def lock_conversation(user: User, session_id: str, title: str) -> Conversation:
 def begin_turn(
     user: User, question: str, session_id: str = "", thread: Sequence[Any] = (), replaces: int | None = None
 ) -> Turn:
-    conversation = lock_conversation(user, session_id or new_session_id(), question)
-    conversation.save(update_fields=["updated_at"])
-    number = conversation.turns.count() + 1
+    conversation = lock_conversation(user, session_id, question)
+    if session_id:
+        conversation.save(update_fields=["updated_at"])
+    number = conversation.turns.count() + 1 if session_id else 1
     return conversation.turns.create(
         number=number, question=question, thread=list(thread), replaces=replaces, limits=stored_limits(user)
     )

@@ -21,6 +21,7 @@ from core.formats import Lang
 from core.logs import log_event, milliseconds_since
 from core.models import User
 from core.refusals import Forbidden, Refusal
+from core.steady import steady
 from core.validation import MAX_QUESTION_LENGTH
 from core.version import VERSION
 from mcp_router.executor import execute
@@ -69,15 +70,15 @@ def ask(
     explain: bool = False,
 ) -> dict[str, Any]:
     """Return the whole reply to a conversation's next question."""
-    generations.catch_up()  # a batch of questions may outlast a change
-    with tracing.traced():
+    with tracing.traced(), steady():
+        generations.catch_up()  # a batch of questions may outlast a change
         turn, caller = begin_turn(user, question, session_id), Caller(user, now or timezone.now())
         return _last_reply(_Answer(asked_in(turn, caller, lang, subject), caller, turn), explain)
 
 
 def reply_to(asked: Asked, caller: Caller, explain: bool = False) -> dict[str, Any]:
     """The same, outside any conversation: no turn is saved."""
-    with tracing.traced():
+    with tracing.traced(), steady():
         return _last_reply(_Answer(asked, caller), explain)
 
 
@@ -111,7 +112,8 @@ class _Answer:
         sources: list[Source] = []
         try:
             yield Event("server_info", {"build": VERSION, "time": timezone.now().isoformat(timespec="seconds")})
-            planned = self.planned = plan_question(self.asked, self.caller, self.usage)
+            with steady():
+                planned = self.planned = plan_question(self.asked, self.caller, self.usage)
             self.caller = replace(self.caller, lang=planned.understanding.lang)
             yield from self._announce(planned)
             yield Event("phase", "exec_start")

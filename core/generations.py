@@ -2,9 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from django.db import connection
@@ -12,13 +10,12 @@ from django.http import HttpRequest
 from django.utils.deprecation import MiddlewareMixin
 
 from core.models import Generation
+from core.steady import look_again, once, steady
 
 T = TypeVar("T")
 Note = dict[str, Any]  # what one writer changed
 _NOTES_KEPT = 100  # a process that has missed more builds its caches again
 _WITHOUT_THE_DATABASE = ("/healthz", "/readyz", "/metrics")  # these answer when it does not
-
-_seen: ContextVar[dict[str, str] | None] = ContextVar("marks", default=None)
 
 
 def bump(name: str, note: Note | None = None) -> None:
@@ -27,7 +24,7 @@ def bump(name: str, note: Note | None = None) -> None:
     mark, row = uuid.uuid4().hex, Generation.objects.filter(name=name)
     last = row.values_list("mark", "trail").first() if note else None
     if last and row.filter(mark=last[0]).update(mark=mark, trail=[*last[1], [last[0], note]][-_NOTES_KEPT:]):
-        _look_again()
+        look_again()
     else:
         set_mark(name, mark)
 
@@ -42,18 +39,18 @@ def set_mark(name: str, mark: str) -> None:
             update_fields=["mark", "trail"],
             unique_fields=key,
         )
-    _look_again()
+    look_again()
 
 
 def lock(name: str) -> None:
     """Keep others that lock or bump this name waiting until the transaction ends."""
     if not Generation.objects.select_for_update().filter(name=name).exists():
         bump(name)
-    _look_again()
+    look_again()
 
 
 def current(name: str) -> str:
-    return _marks().get(name, "")
+    return once(Generation, lambda: dict(Generation.objects.values_list("name", "mark"))).get(name, "")
 
 
 def notes_between(name: str, earlier: str, later: str) -> list[Note] | None:
@@ -65,30 +62,6 @@ def notes_between(name: str, earlier: str, later: str) -> list[Note] | None:
     if earlier not in marks or later not in marks[marks.index(earlier) :]:
         return None
     return [note for _before, note in trail[marks.index(earlier) : marks.index(later)]]
-
-
-@contextmanager
-def steady() -> Iterator[None]:
-    """For work that consults caches often: it looks for other processes' changes once, and not each time."""
-    token = _seen.set({} if _seen.get() is None else _seen.get())
-    try:
-        yield
-    finally:
-        _seen.reset(token)
-
-
-def _marks() -> dict[str, str]:
-    if seen := _seen.get():
-        return seen
-    marks = dict(Generation.objects.values_list("name", "mark"))
-    if seen is not None:
-        seen.update(marks)
-    return marks
-
-
-def _look_again() -> None:
-    if seen := _seen.get():
-        seen.clear()
 
 
 class Cached(Generic[T]):
@@ -106,8 +79,8 @@ class Cached(Generic[T]):
     def get(self) -> T:
         marks = self._wanted()
         with self._lock:
-            if self._held and self._held[0] != marks and _seen.get():
-                _look_again()  # another thread may be ahead of this one, and must not be set back
+            if self._held and self._held[0] != marks:
+                look_again()  # another thread may be ahead of this one, and must not be set back
                 marks = self._wanted()
             if self._held is None or self._held[0] != marks:
                 self._held = (marks, self._brought_to(marks))
@@ -138,8 +111,9 @@ FOLLOWED: list[Cached[None]] = []  # built for what they do to the process, whic
 
 def catch_up() -> None:
     """Call it as a request, a job or a command starts, and never inside a transaction that writes."""
-    for followed in FOLLOWED:
-        followed.get()
+    with steady():
+        for followed in FOLLOWED:
+            followed.get()
 
 
 class CatchUpMiddleware(MiddlewareMixin):

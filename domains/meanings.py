@@ -2,10 +2,12 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import connections
 
+from core.steady import once
 from domains.catalog import WORDS_DIR, split_words
 from domains.keys import name_key
 from domains.models import Meaning
@@ -30,11 +32,15 @@ def ship_usual_meanings(using: str, **_: Any) -> None:
     table.bulk_create(usual.values())
 
 
+def _words_on(scale: str) -> Iterable[tuple[str, str, str]]:
+    return Meaning.objects.filter(scale=scale).values_list("key", "word", "meaning")
+
+
 class Meanings:
     """What the words on one scale mean, as staff have the table now."""
 
     def __init__(self, scale: str) -> None:
-        rows = list(Meaning.objects.filter(scale=scale).values_list("key", "word", "meaning"))
+        rows = once((Meaning, scale), lambda: list(_words_on(scale)))
         self._stages = Meaning.OPTIONS[scale] if scale in Meaning.STATUSES else ()
         self._whole = {key: meaning for key, _, meaning in rows if meaning != Meaning.NO_STAGE}
         self._codes = {key: meaning for key, word, meaning in rows if word.isupper() or meaning == Meaning.NO_STAGE}

@@ -17,6 +17,7 @@ from core.caller import Caller
 from core.deadlines import TimedOut, database_deadline
 from core.logs import log_event, milliseconds_since
 from core.refusals import Refusal
+from core.steady import steady
 from importing.freshness import caveats
 from mcp_router.freshness import with_caveats
 from mcp_router.normalizer import OTHER_NAMES, SEARCH_TOOL
@@ -124,7 +125,7 @@ def watched(tool: str) -> Iterator[None]:
     """Limit a tool's time in the database, and log and count how it ended."""
     started, result = time.perf_counter(), FAILED
     try:
-        with database_deadline(settings.ROUTE_TIMEOUT_SECONDS):
+        with database_deadline(settings.ROUTE_TIMEOUT_SECONDS), steady():
             yield
         result = "ok"
     except Refusal as refusal:

@@ -1,17 +1,18 @@
 """Choosing the subject that reads a clause best, and cutting a question into the clauses that read best."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from asking import site
 from asking.grammar.binding import assemble
 from asking.grammar.halves import asks_twice
-from asking.grammar.merits import merit
+from asking.grammar.merits import merit, most_merit
 from asking.grammar.reading import RANK_CUES, Reading
 from asking.tagging import Tagged
 from asking.tagging.entries import EXACT
 from core.caller import Caller
-from domains.catalog import SUBJECTS, Entity, Purpose, register_of
+from domains.catalog import SUBJECTS, Entity, Purpose, Subject, register_of
 
 ENOUGH_EVIDENCE = 1.3  # more than one weak word for the subject
 _MAX_CUTS = 10
@@ -60,18 +61,24 @@ class ClauseReader:
         """`favoured` is the subject of the clause before, which wins a tie."""
         key = (tuple(places), favoured)
         if key not in self._best:
-            senses = [tag.sense for tag in self.tagged.tags if tag.start in places]
-            hinted, has_a_unit = {s.subject for s in senses if s.weight}, any(s.kind == "unit" for s in senses)
-            subjects = [
-                subject
-                for subject in SUBJECTS.values()
-                if subject.name in hinted | {favoured} or (has_a_unit and subject.purpose == Purpose.OUTPUT)
-            ]
-            readings = [assemble(self.tagged, places, s, self.caller) for s in subjects or [register_of(Entity.WELL)]]
-            top = max(map(merit, readings))
-            close = [reading for reading in readings if merit(reading) > top - _CLOSE]
-            self._best[key] = max(close, key=lambda r: merit(r) + self._advantage(r, favoured) if close[1:] else 0)
+            close = self._close_to_the_best(places, favoured)
+            self._best[key] = max(close, key=lambda r: close[r] + self._advantage(r, favoured) if len(close) > 1 else 0)
         return self._best[key]
+
+    def _close_to_the_best(self, places: list[int], favoured: str) -> dict[Reading, float]:
+        """Each with its merit. A name hints at a dozen subjects, and those that cannot come close are not read."""
+        tags = [tag for tag in self.tagged.tags if tag.start in places]
+        hinted = {favoured, *(tag.sense.subject for tag in tags if tag.sense.weight)}
+        has_a_unit = any(tag.sense.kind == "unit" for tag in tags)
+        subjects = [s for s in SUBJECTS.values() if s.name in hinted or (has_a_unit and s.purpose == Purpose.OUTPUT)]
+        most = {subject: most_merit(tags, subject) for subject in subjects or [register_of(Entity.WELL)]}
+        read, top = dict[Subject, tuple[Reading, float]](), -math.inf
+        for subject in sorted(most, key=most.__getitem__, reverse=True):
+            if most[subject] >= top - _CLOSE:
+                reading = assemble(self.tagged, places, subject, self.caller)
+                read[subject] = reading, merit(reading)
+                top = max(top, read[subject][1])
+        return dict(read[subject] for subject in most if subject in read and read[subject][1] > top - _CLOSE)
 
     def _advantage(self, reading: Reading, favoured: str) -> float:
         subject, frame = reading.subject, reading.frame

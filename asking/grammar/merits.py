@@ -1,13 +1,22 @@
 """Where two subjects can read the same words, which of them is meant."""
 
 from asking.grammar.reading import Reading
-from asking.grammar.weights import FAR_LIKELIER, LESS_LIKELY, LIKELIER, NEARLY_AS_GOOD, UNLIKELY
-from domains.catalog import Entity, Purpose, Role
+from asking.grammar.weights import FAR_LIKELIER, IMPLIED_SUBJECT, LESS_LIKELY, LIKELIER, NEARLY_AS_GOOD, UNLIKELY
+from asking.tagging.tags import Tag
+from domains.catalog import Entity, Purpose, Role, Subject
 from domains.query.spec import is_bucket
 
 
 def merit(reading: Reading) -> float:
     return reading.score + _leaning(reading)
+
+
+def most_merit(tags: list[Tag], subject: Subject) -> float:
+    """What no reading of these tags for this subject can exceed."""
+    weights: dict[int, float] = {}
+    for tag in (tag for tag in tags if tag.sense.subject in ("", subject.name)):
+        weights[tag.start] = max(tag.sense.weight, weights.get(tag.start, 0))
+    return sum(weights.values()) + IMPLIED_SUBJECT * (subject.purpose == Purpose.OUTPUT) + FAR_LIKELIER
 
 
 def _leaning(reading: Reading) -> float:

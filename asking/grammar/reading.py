@@ -38,7 +38,11 @@ class Span:
     used: bool = False
 
     def get(self, *kinds: Cue) -> Sense | None:
-        return next((sense for kind in kinds for sense in self.senses if sense.kind == kind), None)
+        for kind in kinds:  # a question calls this thousands of times, and a generator takes thrice as long
+            for sense in self.senses:
+                if sense.kind == kind:
+                    return sense
+        return None
 
     def drop(self, *kinds: Cue) -> None:
         self.senses = [sense for sense in self.senses if sense.kind not in kinds]
@@ -52,7 +56,7 @@ class Span:
         )
 
 
-@dataclass
+@dataclass(eq=False)
 class Reading:
     tagged: Tagged
     subject: Subject

@@ -59,6 +59,7 @@ class PeriodGrammar:
         self.tokens, self.now, self.today, self.day_first = tokens, now, today, day_first
         # A morning report counts its weeks and months from the day that it tells of, and calls that day yesterday.
         self.morning = timezone.localdate(now)
+        self._points_read: dict[tuple[int, bool], list[tuple[int, Point]]] = {}
         known = {start: (end, symbol) for start, end, symbol in time_words().find(tokens, [t.text for t in tokens])}
         for start, (end, number) in numbers_in_words(tokens).items():
             # "Two weeks" counts; "the NOV one" is no date.
@@ -236,7 +237,12 @@ class PeriodGrammar:
             if found := self._match("onward", end):
                 yield found.end(), When(point, mode="since")
 
-    def _points(self, at: int, bare_day: bool = False) -> Iterator[tuple[int, Point]]:
+    def _points(self, at: int, bare_day: bool = False) -> list[tuple[int, Point]]:
+        if (at, bare_day) not in self._points_read:
+            self._points_read[at, bare_day] = list(self._read_points(at, bare_day))
+        return self._points_read[at, bare_day]
+
+    def _read_points(self, at: int, bare_day: bool) -> Iterator[tuple[int, Point]]:
         """Every reading of a date here, with the part of it and the time of day that may go with it."""
         parts: dict[str, Callable[[Found], tuple[str, int]]] = {
             r"(?:the )?(early|mid|late)(?: -)?": lambda f: (f[1], 0),

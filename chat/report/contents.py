@@ -18,6 +18,7 @@ from core.caller import Caller
 from core.formats import Lang
 from core.limits import limits_of
 from core.models import SiteSettings
+from core.steady import steady
 from domains.analyses.status.view import like_for_like
 from domains.catalog import SUBJECTS
 from domains.limits import coverage_note
@@ -77,6 +78,7 @@ def name_of(kind: Kind, lang: Lang) -> str:
     return _("Morning report") if kind == "daily" else say(lang, kind)
 
 
+@steady()
 def build_report(reader: Caller, day: date | None = None, kind: Kind = "daily") -> Report:
     """Call it with the reader's language active. It tells of the day, week or month that holds `day`."""
     draft = Draft(reader, Span.holding(kind, day, reader.today))

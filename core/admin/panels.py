@@ -7,6 +7,8 @@ from typing import Any
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
+from core.steady import steady
+
 Context = dict[str, Any]
 Source = Callable[..., Context | list[Context | None] | None]
 
@@ -31,6 +33,7 @@ class Panels:
 
         return add
 
+    @steady()
     def render(self, request: HttpRequest, *about: Any) -> list[str]:
         return [
             render_to_string(panel.template, context, request)

@@ -3,6 +3,8 @@ from django.db import models
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
+from core.steady import once
+
 
 def _choices(*units: str) -> list[tuple[str, str]]:
     return [(unit, unit) for unit in units]
@@ -59,7 +61,7 @@ class SiteSettings(models.Model):
     @classmethod
     def current(cls) -> "SiteSettings":
         """Return the stored row, or an unsaved one with the defaults."""
-        return cls._default_manager.filter(pk=1).first() or cls(pk=1)
+        return once(cls, lambda: cls._default_manager.filter(pk=1).first() or cls(pk=1))
 
 
 class Generation(models.Model):

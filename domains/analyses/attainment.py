@@ -1,9 +1,12 @@
 """Actual production against target, over the same wells and days."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from django.db.models import QuerySet
@@ -14,7 +17,9 @@ from core.caller import Caller
 from core.formats import Lang
 from core.phrases import listed, sentence
 from core.refusals import NotRecorded, Refusal
+from core.steady import once
 from domains.analyses.common import Limit, column, only, scope_text
+from domains.analyses.runs import Place, Run, Runs
 from domains.catalog import SUBJECTS, Entity
 from domains.models.base import Grain, days_in_month
 from domains.phrases import say
@@ -28,6 +33,7 @@ from domains.units import find_unit
 
 Product = Literal["oil", "gas"]
 Owner = tuple[str, int | str]  # a plan, and a well's id or a field's name
+Counted = list[tuple[Run, frozenset[date]]]  # each with the dates of its rows that count
 NAMED_IN_HEADLINE = 6
 
 GROUPS = {Entity.WELL: "well_id", Entity.FIELD: "field"}  # what `group_by` calls each
@@ -61,7 +67,6 @@ class _Pair:
     actual: float = 0
     target: float = 0
     days: set[date] = field(default_factory=set)
-    records: list[tuple[str, date]] = field(default_factory=list)  # each one's well and date
 
 
 def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
@@ -80,14 +85,14 @@ def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
         columns.append(Column(name=key, label=group_label(SUBJECTS["production"], key, lang), type=kind))
     products, paired = [], {}
     for product in params.products or ("oil", "gas"):
-        pairs, arrived_in = _pair_up(params, product, caller)
-        if not pairs:
+        pairing = _Pairing(params, product, caller)
+        if not (pairs := pairing.pairs):
             continue
         products.append(product)
-        paired[product] = pairs
+        paired[product] = pairing
         declared = SUBJECTS["production"].by_name[product]
         unit = display_unit(
-            declared, params.unit if find_unit(params.unit or "", declared.quantity) else None, arrived_in
+            declared, params.unit if find_unit(params.unit or "", declared.quantity) else None, pairing.runs.units
         )
         label = SUBJECTS["production"].label(lang, product)
         for part in ("actual", "target", "difference", "attainment"):
@@ -113,20 +118,15 @@ def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
         names += (say(lang, "except", values=listed(params.except_wells, lang)),)
     targets = records(Query(subject="targets"), caller).order_by("date").values_list("date", "grain")
     listed_keys = {(row["plan"] or "", row.get(key or "")) for row in (kept[: params.limit] if params.rank else kept)}
-    parts = [
-        query
-        for product, pairs in paired.items()
-        for query in _only_these(
-            {r for k in listed_keys & pairs.keys() for r in pairs[k].records}, params, product, caller
-        )
-    ]
+    counted = {product: pairing.counted_in(listed_keys) for product, pairing in paired.items()}
+    parts = [query for p in products for query in _only_these(counted[p], paired[p].runs.all, params, p)]
     behind = Query(subject="production", behind=parts, period=period)
     table = Table(
         subject="targets",
         columns=columns,
         rows=kept[: params.limit],
         row_count=len(kept),
-        matched=records(behind, caller).count() if parts else 0,
+        matched=_count(counted.values()),
         understood=scope_text(caller, say(lang, "attainment"), *names, period=period),
         method=say(lang, "method_attainment"),
         summary={"products": products, "has_data": bool(everything)},
@@ -163,28 +163,40 @@ def _actuals(params: AttainmentParams) -> Query:
     return Query(subject="production", filters=filters)
 
 
-def _only_these(
-    counted: set[tuple[str, date]], params: AttainmentParams, product: Product, caller: Caller
-) -> Iterator[Query]:
-    """Queries that together select the records of these wells and dates. Wells that share their dates share one."""
+def _count(counted: Iterable[Counted]) -> int:
+    """A record that has both products is one record."""
+    dates: dict[tuple[str, str], list[frozenset[date]]] = defaultdict(list)
+    for run, its in chain.from_iterable(counted):
+        dates[run.well.name, run.grain].append(its)
+    alike = Counter(map(frozenset, dates.values()))
+    return sum(wells * len(frozenset().union(*sets)) for sets, wells in alike.items())
+
+
+def _only_these(counted: Counted, runs: list[Run], params: AttainmentParams, product: Product) -> Iterator[Query]:
+    """Queries that together select the counted records among these. Wells that share their dates share one."""
     asked = _actuals(params)
     valued = [*asked.filters, Filter(field=product, op="present")]
     asked = asked.but(filters=valued, measures=[Measure(name=product)], period=params.period)
-    dates: dict[str, tuple[set[date], set[date]]] = defaultdict(lambda: (set(), set()))
-    for well, day in _valued(_actuals(params), product, params.period, caller).values_list("well__name", "date"):
-        if days_of(day, Grain.DAY, params.period):
-            dates[well][(well, day) in counted].add(day)
+    dates: dict[str, tuple[list[frozenset[date]], list[frozenset[date]]]] = defaultdict(lambda: ([], []))
+    for run in (run for run in runs if run.grain == Grain.DAY or run.month in run.days):
+        dates[run.well.name][0].append(run.dates)
+    for run, its in counted:
+        dates[run.well.name][1].append(its)
     alike: dict[tuple[Any, frozenset[date]], list[str]] = defaultdict(list)
-    for well, (left_out, kept) in sorted(dates.items()):
+    for well, (stored, kept) in sorted(dates.items()):
         if kept:
-            alike[("in", frozenset(kept)) if len(kept) < len(left_out) else ("not_in", frozenset(left_out))].append(
-                well
-            )
+            alike[("not_in", frozenset()) if kept == stored else _the_fewer(stored, kept)].append(well)
     for (op, days), wells in alike.items():
         others = sorted(dates.keys() - wells)
         of_wells = only("well_id", wells) if len(wells) < len(others) else only("well_id", [], others)
         on_days = [Filter(field="date", op=op, values=[day.isoformat() for day in sorted(days)])] if days else []
         yield asked.but(filters=[*valued, *of_wells, *on_days])
+
+
+def _the_fewer(stored: list[frozenset[date]], counted: list[frozenset[date]]) -> tuple[str, frozenset[date]]:
+    kept = frozenset().union(*counted)
+    left_out = frozenset().union(*stored) - kept
+    return ("in", kept) if len(kept) < len(left_out) else ("not_in", left_out)
 
 
 def _whole_months(period: Period | None) -> dict[str, date]:
@@ -203,6 +215,9 @@ def counted_once(volumes: Iterable[Volume], needs_days: Callable[[date], bool]) 
     for volume in volumes:
         months[volume.owner, volume.day.replace(day=1)].append(volume)
     for (_, month), rows in months.items():
+        if len(rows) == 1:
+            yield rows[0]
+            continue
         daily = [row for row in rows if row.grain == Grain.DAY]
         monthly = [row for row in rows if row.grain == Grain.MONTH]
         days_win = not monthly or len(daily) == days_in_month(month) or any(needs_days(row.day) for row in daily)
@@ -217,8 +232,9 @@ def daily_targets(params: AttainmentParams, product: Product, caller: Caller) ->
     stored = targets.values_list("plan", "well_id", "field", "date", "grain", f"{product}_sm3")
     volumes = (Volume((plan, well or its_field), *rest) for plan, well, its_field, *rest in stored)
     per_day: dict[Owner, dict[date, float]] = defaultdict(dict)
+    days_in = cache(days_of)
     for owner, start, grain, value in counted_once(volumes, needs_days=lambda day: False):
-        days = days_of(start, grain)
+        days = days_in(start, grain)
         per_day[owner] |= dict.fromkeys(days, value / len(days))
     return per_day
 
@@ -227,40 +243,88 @@ def _valued(query: Query, product: Product, period: Period | None, caller: Calle
     return records(query, caller).filter(**_whole_months(period), **{f"{product}_sm3__isnull": False})
 
 
-def _pair_up(
-    params: AttainmentParams, product: Product, caller: Caller
-) -> tuple[dict[tuple[str, Any], _Pair], set[str]]:
-    """Each plan's and group's actual and target, and the units in which the actuals arrived."""
-    period, targets = params.period, daily_targets(params, product, caller)
+class _Pairing:
+    """One product's actual and target, for each plan and group."""
 
-    def needs_days(day: date) -> bool:
-        asked = days_of(day.replace(day=1), Grain.MONTH, period)
-        return params.group_by == "day" or len(asked) < days_in_month(day)
+    def __init__(self, params: AttainmentParams, product: Product, caller: Caller) -> None:
+        self.group_by, self.period, self.lang = params.group_by, params.period, caller.lang
+        self.targets = daily_targets(params, product, caller)
+        self.plans = {plan for plan, _ in self.targets}
+        actuals = _actuals(params)
+        # A report, or a status, sets the same production against its targets in several ways.
+        key = (Runs, caller.user.pk, actuals.model_dump_json(), product, repr(self.period))
+        self.runs = once(key, lambda: Runs(records(actuals, caller), product, self.period))
+        runs = self.runs.split(self._counted_once(self.runs.all), self._has_one_owner)
+        self.matched = {plan: list(self._with_owners(plan, runs)) for plan in self.plans}
+        self.pairs: dict[tuple[str, Any], _Pair] = defaultdict(_Pair)
+        for plan, matched in self.matched.items():
+            (self._pair_by_day if self.group_by == "day" else self._pair)(plan, matched)
 
-    actuals = _valued(_actuals(params), product, period, caller)
-    stored = actuals.values_list("well_id", "well__name", "well__field", "date", "grain", f"{product}_sm3")
-    volumes = (Volume(row[:3], *row[3:]) for row in stored)
-    counted = counted_once(volumes, lambda day: bool(days_of(day, Grain.DAY, period)) and needs_days(day))
-    pairs: dict[tuple[str, Any], _Pair] = defaultdict(_Pair)
-    plans, charged = {plan for plan, _ in targets}, set[tuple[Owner, date]]()
-    for (well, name, its_field), day, grain, value in counted:
-        if not (days := days_of(day, grain, period)):
-            continue
-        members = {"well_id": name, "field": its_field, "day": day.isoformat(), "month": day.replace(day=1).isoformat()}
-        for plan in plans:
-            # A field's target stands for its wells' own, which would count the same barrels again.
-            owners = [o for o in ((plan, its_field), (plan, well)) if all(d in targets.get(o, ()) for d in days)]
-            if not owners:
-                continue
-            if grain == Grain.MONTH and needs_days(day):
-                raise NotRecorded(say(caller.lang, "only_monthly", subject=SUBJECTS["production"].label(caller.lang)))
-            owner, pair = owners[0], pairs[plan, members.get(params.group_by or "")]
-            pair.actual += value
-            pair.target += sum(targets[owner][d] for d in days if (owner, d) not in charged)
-            pair.days.update(days)
-            pair.records.append((name, day))
-            charged.update((owner, d) for d in days)
-    return pairs, set(actuals.values_list(f"{product}_unit", flat=True).distinct()) if pairs else set()
+    def counted_in(self, groups: set[tuple[str, Any]]) -> Counted:
+        found: Counted = []
+        for plan, matched in self.matched.items():
+            if self.group_by == "day":
+                days = {date.fromisoformat(day) for its, day in groups if its == plan}
+                within = cache(frozenset(days).intersection)
+                found += ((run, its) for run, _owner in matched if (its := within(run.dates)))
+            else:
+                found += ((run, run.dates) for run, _owner in matched if (plan, self._member(run)) in groups)
+        return found
+
+    def _needs_days(self, month: date) -> bool:
+        return self.group_by == "day" or len(days_of(month, Grain.MONTH, self.period)) < days_in_month(month)
+
+    def _counted_once(self, runs: list[Run]) -> list[Run]:
+        """A well's daily rows stand for their month if they cover it, it has no row, or only days will do."""
+        monthly = {(run.well, run.month) for run in runs if run.grain == Grain.MONTH}
+        daily = Counter[tuple[Place, date]]()
+        for run in (run for run in runs if monthly and run.grain == Grain.DAY and (run.well, run.month) in monthly):
+            daily[run.well, run.month] += len(run.days)
+        outranked = {
+            (well, month, Grain.MONTH if days == days_in_month(month) or self._needs_days(month) else Grain.DAY)
+            for (well, month), days in daily.items()
+        }
+        return [run for run in runs if (run.well, run.month, run.grain) not in outranked] if outranked else runs
+
+    def _owners(self, plan: str, run: Run) -> list[Owner]:
+        """A field's target stands for its wells' own, which would count the same barrels again."""
+        return [owner for owner in ((plan, run.well.field), (plan, run.well.id)) if owner in self.targets]
+
+    def _has_one_owner(self, run: Run) -> bool:
+        """Or none. Otherwise a target begins or ends within it."""
+        planned = (self.targets[owner].keys() for plan in self.plans for owner in self._owners(plan, run))
+        return all(days >= run.days or days.isdisjoint(run.days) for days in planned)
+
+    def _with_owners(self, plan: str, runs: list[Run]) -> Iterator[tuple[Run, Owner]]:
+        for run in runs:
+            if owners := [owner for owner in self._owners(plan, run) if self.targets[owner].keys() >= run.days]:
+                if run.grain == Grain.MONTH and self._needs_days(run.month):
+                    raise NotRecorded(say(self.lang, "only_monthly", subject=SUBJECTS["production"].label(self.lang)))
+                yield run, owners[0]
+
+    def _member(self, run: Run) -> str | None:
+        if self.group_by == "month":
+            return run.month.isoformat()
+        return {"well_id": run.well.name, "field": run.well.field}[self.group_by] if self.group_by else None
+
+    def _pair(self, plan: str, matched: list[tuple[Run, Owner]]) -> None:
+        charged: dict[tuple[Any, Owner], frozenset[date]] = {}
+        for run, owner in matched:
+            key = self._member(run), owner
+            self.pairs[plan, key[0]].actual += run.value
+            charged[key] = charged[key] | run.days if key in charged else run.days
+        for (member, owner), days in charged.items():
+            pair = self.pairs[plan, member]
+            pair.target += math.fsum(map(self.targets[owner].__getitem__, days))
+            pair.days |= days
+
+    def _pair_by_day(self, plan: str, matched: list[tuple[Run, Owner]]) -> None:
+        charged: dict[Owner, set[date]] = defaultdict(set)
+        for run, owner in matched:
+            charged[owner] |= run.days
+        for day, actual in self.runs.by_day([run for run, _owner in matched]).items():
+            target = math.fsum(self.targets[owner][day] for owner, days in charged.items() if day in days)
+            self.pairs[plan, day.isoformat()] = _Pair(actual, target, {day})
 
 
 def _headline(table: Table, params: AttainmentParams, everything: list[dict[str, Any]], when: str, lang: Lang) -> str:

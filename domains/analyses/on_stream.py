@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from django.db.models import Count, Max, Min, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from pydantic import Field
 
 from core import formats
@@ -16,7 +16,7 @@ from core.refusals import NotRecorded
 from domains.analyses.common import only
 from domains.analyses.indicators import IndicatorParams, begun, finished, heading, say, some_of
 from domains.keys import name_key
-from domains.models import Deferment
+from domains.models import Deferment, Well
 from domains.models.base import Grain
 from domains.query import Period, Query, Table, records
 from domains.query.describe import period_text
@@ -105,10 +105,10 @@ def wells_not_reported(params: StreamParams, caller: Caller) -> Table:
     period, lang = _days(params, caller), caller.lang
     assert period.first_day and period.last_day
     table = begun(params, "wells_not_reported", period, caller)
-    reports = records(params.query(), caller).filter(grain=Grain.DAY, date__lte=period.last_day)
-    inside = Count("pk", filter=Q(date__gte=period.first_day))
-    figures = reports.values_list("well__name", "well__status").annotate(a=Min("date"), z=Max("date"), n=inside)
-    wells = [(well, *rest) for well, status, *rest in figures.order_by("well__name") if name_key(status) not in SHUT_IN]
+    reports = _daily_rows(params, period, caller)
+    counts = dict(reports.filter(date__gte=period.first_day).values_list("well").annotate(Count("pk")))
+    ends = _for_each_well(reports, first=_of_the_well(reports, "date"), last=_of_the_well(reports, "-date"))
+    wells = [(name, *days, counts.get(pk, 0)) for pk, name, status, *days in ends if name_key(status) not in SHUT_IN]
     if not wells or period.first_day > caller.today:
         return table
     since = min(period.first_day, max(last for _well, _first, last, _count in wells)) - EXPECTED_FOR
@@ -144,7 +144,7 @@ def _missing(row: dict[str, Any], period: Period, caller: Caller) -> str:
 def _days(params: StreamParams, caller: Caller) -> Period:
     """The days asked about, up to the latest with data, which is also what "today" and no day at all mean."""
     rows = records(Query(subject=params.subject), caller).filter(date__lte=caller.today)
-    latest = rows.filter(grain=Grain.DAY).aggregate(day=Max("date"))["day"]
+    latest = rows.filter(grain=Grain.DAY).order_by("-date").values_list("date", flat=True).first()
     if latest is None and rows.exists():
         raise NotRecorded(say(caller.lang, "needs_days"))
     latest, asked = latest or caller.today, params.period
@@ -156,16 +156,33 @@ def _days(params: StreamParams, caller: Caller) -> Period:
 
 def _standings(params: StreamParams, period: Period, caller: Caller) -> list[Standing]:
     """Of the producers. A well that has never produced counts only where it, or its type, is asked for."""
-    rows = records(params.query(), caller).filter(grain=Grain.DAY, date__lte=period.last_day)
-    inside = Q(date__gte=period.first_day)
-    figures = rows.values_list("well__name", "well__status").annotate(
-        days=Count("pk", filter=inside),
-        days_on=Count("pk", filter=inside & ON_STREAM),
-        last_on=Max("date", filter=ON_STREAM),
-        last_produced=Max("date", filter=PRODUCED),
-    )
+    rows = _daily_rows(params, period, caller)
+    inside = rows.filter(date__gte=period.first_day).values_list("well")
+    counts = {pk: days for pk, *days in inside.annotate(days=Count("pk"), days_on=Count("pk", filter=ON_STREAM))}
+    on, producing = (_of_the_well(rows.filter(condition), "-date") for condition in (ON_STREAM, PRODUCED))
+    wells = [
+        Standing(name, status, *counts.get(pk, (0, 0)), *lasts)
+        for pk, name, status, *lasts in _for_each_well(rows, last_on=on, last_produced=producing)
+    ]
     are_named = any(each.field in ("well_id", "well_type") and each.op == "in" for each in params.filters)
-    return [well for row in figures.order_by("well__name") if (well := Standing(*row)).last_produced or are_named]
+    return [well for well in wells if well.last_produced or are_named]
+
+
+def _daily_rows(params: StreamParams, period: Period, caller: Caller) -> QuerySet[Any]:
+    """Up to the period's end."""
+    return records(params.query(), caller).filter(grain=Grain.DAY, date__lte=period.last_day)
+
+
+def _of_the_well(rows: QuerySet[Any], order: str, column: str = "date") -> Subquery:
+    """From one well's first or last row, which its index finds without reading its history."""
+    return Subquery(rows.filter(well=OuterRef("pk")).order_by(order).values(column)[:1])
+
+
+def _for_each_well(rows: QuerySet[Any], **figures: Subquery) -> QuerySet[Any]:
+    """The id, name and status of each well that has any of these rows, and then the figures."""
+    wells = Well.objects.filter(Exists(rows.filter(well=OuterRef("pk")))).order_by("name")
+    status = _of_the_well(rows, "-date", "well__status")  # through the gate, which may hide it
+    return wells.annotate(its_status=status, **figures).values_list("pk", "name", "its_status", *figures)
 
 
 def _causes(wells: list[str], period: Period, caller: Caller) -> dict[str, str]:

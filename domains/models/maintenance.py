@@ -53,6 +53,7 @@ class WorkOrder(Record, Extensible):
         verbose_name = _("work order")
         verbose_name_plural = _("work orders")
         ordering = ["-wo_id"]
+        indexes = [models.Index(fields=["status", "due_date"], name="work_by_status")]  # the backlog is a small part
         constraints = [models.CheckConstraint(condition=~models.Q(currency=""), name="work_order_has_currency")]
 
     def __str__(self) -> str:

@@ -117,6 +117,8 @@ def _own(scope: Scope, condition: Filter) -> Q:
         matches = _by_its_number(scope, field, condition)
     elif condition.as_written and field.kind != Kind.NAME:
         matches = Q(**{f"{scope.path(field.name)}__in": condition.values})
+    elif condition.op == "not_in" and _is_the_owner(scope, field):
+        return _not_named(scope, field, [str(value) for value in condition.values])
     else:
         matches = _named(scope, field, [str(value) for value in condition.values])
     return ~matches if condition.op in ("not_in", "not_contains", "not_like", "missing") else matches
@@ -147,7 +149,15 @@ def undecided(scope: Scope, field: Field) -> Q:
     worded = [name for name in scope.consulted if scope.values(name)]
     if not worded or field.name == scope.subject.exceptions:
         return NOTHING
-    return ~holds & ~any_of(scope.is_mapped(name) for name in worded)
+    return ~holds & Q(*(_is_unmapped(scope, name) for name in worded))
+
+
+def _is_unmapped(scope: Scope, name: str) -> Q:
+    """By the words that are, where it can, since an index finds those at once."""
+    field, mapped = scope.subject.by_name[name], scope.meanings(name)
+    if not field.is_stored or field.own:  # it may be null
+        return ~scope.is_mapped(name)
+    return Q((f"{scope.path(name)}__in", ["", *(word for word in scope.values(name) if word not in mapped)]))
 
 
 def _at_time_of_day(scope: Scope, field: Field, start: time, end: time) -> Q:
@@ -181,12 +191,30 @@ def _when(field: Field, value: Any) -> Any:
     return moment if timezone.is_aware(moment) else timezone.make_aware(moment)
 
 
+def _is_the_owner(scope: Scope, field: Field) -> bool:
+    """The well or the tag of a series, which every row has."""
+    is_linked = field.kind == Kind.NAME and field.is_stored and scope.subject.is_series
+    return is_linked and not scope.subject.model._meta.get_field(field.attr).null
+
+
+def _not_named(scope: Scope, field: Field, names: list[str]) -> Q:
+    """Where the others are fewer it names those, or the database would read every row to find that none is left."""
+    path, ids = scope.path(field.name), _ids_of(scope, field, names)
+    every = scope.subject.named_model(field.name).objects.order_by().values_list("pk", flat=True)
+    others = set(every[: 2 * len(ids)]).difference(ids)  # if it is cut short, they are not fewer
+    return Q((f"{path}__in", sorted(others))) if len(others) < len(ids) else ~Q((f"{path}__in", ids))
+
+
+def _ids_of(scope: Scope, field: Field, names: list[str]) -> list[int]:
+    ids = known_ids(scope.caller.user, scope.subject.named_model(field.name), names)
+    _refuse_unknown(scope, field, [name for name in names if name not in ids])
+    return sorted(set(ids.values()))
+
+
 def _named(scope: Scope, field: Field, wanted: list[str]) -> Q:
     path = scope.path(field.name)
     if field.kind == Kind.NAME:
-        ids = known_ids(scope.caller.user, scope.subject.named_model(field.name), wanted)
-        _refuse_unknown(scope, field, [name for name in wanted if name not in ids])
-        return Q(**{f"{'pk' if path == 'name' else path}__in": list(ids.values())})
+        return Q(**{f"{'pk' if path == 'name' else path}__in": _ids_of(scope, field, wanted)})
     if field.kind != Kind.CATEGORY:
         return Q(**{f"{path}__in": {*wanted, *map(str.upper, wanted)}})
     return Q(**{f"{path}__in": [word for name in wanted for word in spellings(scope, field, name)]})

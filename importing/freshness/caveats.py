@@ -53,18 +53,18 @@ def _caveats(feeds: QuerySet[Feed], caller: Caller, until: datetime | None) -> l
     now, found = timezone.now(), []  # a feed's trouble is of today, whatever day a question is counted from
     for feed in feeds.filter(is_active=True).defer(*_UNUSED):
         state, since = state_of(feed, now)
-        if state.is_trouble and not _is_past(feed, state, until) and may_know_of(feed, caller.user):
+        if state.is_trouble and not _is_past(feed, until) and may_know_of(feed, caller.user):
             found.append(caveat_of(feed, state, since, caller))
     return list(dict.fromkeys(found))
 
 
-def _is_past(feed: Feed, state: State, until: datetime | None) -> bool:
+def _is_past(feed: Feed, until: datetime | None) -> bool:
     """Whether the period was complete well before the feed last brought data.
 
     What waits for a person may change any period, and a register's rows change whatever their dates.
     """
     subject = SUBJECTS.get(feed.kind)
-    if not (until and subject and feed.last_data_at) or state == State.WAITING or subject.shape == Shape.REGISTER:
+    if not (until and subject and feed.last_data_at) or feed.waiting_since or subject.shape == Shape.REGISTER:
         return False
     return until <= feed.last_data_at - CORRECTIONS_TAKE
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from asking.composing import Composed, compose
+from chat.alerts.in_chat import with_wish
 from chat.conversations import abandon_turn, begin_turn, earlier_for_a_model, finish_turn, memory_before
 from chat.models import Turn
 from chat.replies import Reply
@@ -91,11 +92,11 @@ def _last_reply(answer: "_Answer", explain: bool) -> dict[str, Any]:
 def asked_in(turn: Turn, caller: Caller, lang: Lang | None = None, subject: str = "") -> Asked:
     """The turn's question, with what came before it."""
     if turn.thread:
-        return asked_again(turn.thread, caller)
+        return with_wish(asked_again(turn.thread, caller), turn, caller.user)
     asked = Asked(turn.question, lang, subject, memory_before(turn, caller.user) if turn.number > 1 else {})
     if llm.is_configured():
         asked.earlier = earlier_for_a_model(turn, caller.user)
-    return asked
+    return with_wish(asked, turn, caller.user)
 
 
 class _Answer:
@@ -114,6 +115,7 @@ class _Answer:
             yield Event("server_info", {"build": VERSION, "time": timezone.now().isoformat(timespec="seconds")})
             with steady():
                 planned = self.planned = plan_question(self.asked, self.caller, self.usage)
+            planned.understanding.notes += self.asked.notes
             self.caller = replace(self.caller, lang=planned.understanding.lang)
             yield from self._announce(planned)
             yield Event("phase", "exec_start")

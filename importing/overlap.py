@@ -85,11 +85,11 @@ def stale_rows(
     return stale
 
 
-def rival_rows(destination: "TableDestination", periods: Periods) -> list[str]:
+def rival_rows(destination: "TableDestination", periods: Periods, reach: Q) -> list[str]:
     """A warning, if other sources have rows in the period. Without ids, one that is worded otherwise counts twice."""
     if not (source := destination.given_by):
         return []
-    others = destination.kind.model.objects.exclude(given_by(source, destination.kind.model))
+    others = destination.kind.model.objects.filter(reach).exclude(given_by(source, destination.kind.model))
     if count := len({pk for scope in periods.scopes() for pk in destination.staging.lacks(others.filter(scope))}):
         message = ngettext(
             "The file has no ids, so its rows count beside %(count)d row that another source gave for its period.",

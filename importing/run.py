@@ -240,7 +240,7 @@ class Run:
             destination.stale = stale_rows(
                 destination, scopes, self.periods, self.options.overlap, report.rejected, own
             )
-            report.warnings += rival_rows(destination, self.periods)
+            report.warnings += rival_rows(destination, self.periods, own)
         destination.preview(report)
         report.count_unchanged()
         self.progress(0.85)

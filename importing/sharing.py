@@ -13,7 +13,7 @@ from domains.journal.columns import LAST_IMPORT, Values, is_blank
 from domains.journal.gaps import compared_fields, gap
 from domains.journal.ledger import Ledger, pages
 from domains.journal.ranking import UNSAVED, Ranking
-from domains.journal.rows import Action, Row, Step, agree
+from domains.journal.rows import Action, Row, State, Step, agree
 from domains.journal.settling import settle
 from domains.models import ChangeSet, Source
 from importing.report import SHOWN, Report
@@ -61,18 +61,18 @@ class SharedRows:
         for page in pages(stale):
             for row in (ledger := Ledger(self.model, ranking)).load(page):
                 row.add(Step(Action.REMOVED, layer.change, layer.position, dict(layer.values)))
-                self._count_change(row, tally, is_read=False)
+                self._count_change(row, row.state(), tally, is_read=False)
             yield ledger
         for staged in self.staging.shared():
             for row in (ledger := Ledger(self.model, ranking)).load(staged):
                 given = _completed(row, staged[row.id], row.versions().get(ranking.source_of(layer), {}))
                 row.add(Step(Action.GAVE, layer.change, layer.position, given | layer.values))
-                self._count_change(row, tally, is_read=True)
-                self._count_differences(row, given, tally)
+                self._count_change(row, state := row.state(), tally, is_read=True)
+                self._count_differences(row, state.values, given, tally)
             yield ledger
 
-    def _count_change(self, row: Row, tally: Tally, is_read: bool) -> None:
-        state, stored = row.state(), row.stored or {}
+    def _count_change(self, row: Row, state: State, tally: Tally, is_read: bool) -> None:
+        stored = row.stored or {}
         changed = [
             column
             for column, value in stored.items()
@@ -87,8 +87,8 @@ class SharedRows:
             return
         tally.digest.update(repr((row.id, stored)).encode())
 
-    def _count_differences(self, row: Row, given: Values, tally: Tally) -> None:
-        held, versions = row.state().values, row.versions().values()
+    def _count_differences(self, row: Row, held: Values, given: Values, tally: Tally) -> None:
+        versions = row.versions().values()
         for column in (column for column in self.compared if not is_blank(given.get(column))):
             others = [held, *(values for values in versions if not is_blank(values.get(column)))]
             differs = [gap(self.compared[column], column, given, other) > self.source.tolerance for other in others]

@@ -18,6 +18,7 @@ from chat.editing.values import offered_values
 from core.access import can
 from core.caller import Caller
 from domains.catalog import SUBJECTS, Field, Kind, Subject
+from domains.models import Source
 from domains.query import Period
 from domains.query.describe import group_label
 from domains.query.spec import is_bucket
@@ -204,6 +205,8 @@ def _options(step: Step, name: str) -> list[Any]:
         return [each.value for each in kind]
     if name == "subject" and kind is str:
         return [subject.name for subject in SUBJECTS.values() if can(step.caller.user, "view", subject.model)]
+    if name in ("source", "sources"):
+        return [source.name for source in Source.ranked()]
     if name == "measures" and kind is str and step.fields:
         return [*(f.name for f in step.subject.fields if f.kind == Kind.NUMBER), *step.subject.ratio_by_name]
     return []

@@ -17,6 +17,7 @@ from chat.editing.phrases import say
 from chat.editing.places import RANKING, TOOL, Place, Step
 from core.phrases import listed
 from domains.catalog import Agg, Kind
+from domains.models import Source
 from domains.phrases import say as say_of_records
 from domains.query import Filter, Measure, Period, describe
 from domains.query.spec import DEFAULT_ROWS
@@ -225,6 +226,7 @@ def _query_additions(step: Step) -> Iterator[Part]:
     switches = {
         "share_of_total": query.group_by and not query.share,
         "all_quality": query.about.trusted and query.measures,
+        "source": Source.ranked()[1:],
     }
     for name in (name for name, is_open in switches.items() if is_open and name not in step.params):
         yield _new(Place(step, name), parameter_label(step, name), OptionForm)

@@ -16,15 +16,15 @@ from domains.models import Claim, Difference
 
 def claims_and_differences(model: Any, rows: Iterable[Row]) -> tuple[list[Claim], list[Difference]]:
     subject, claims, differences = subject_of(model), list[Claim](), list[Difference]()
-    for row in rows if subject else ():
-        versions, state = row.versions(), row.state()
-        if subject and row.should_exist(state) and len(versions) + bool(row.edits()) > 1:
+    for row in rows:
+        if len(versions := row.versions()) + bool(row.edits()) > 1 and row.should_exist(state := row.state()):
             key = {column: state.values[column] for column in row.columns.key}
             claims += (
                 Claim(model=row.columns.label, row_id=row.id, source_id=source, content=_as_json(values | key))
                 for source, values in versions.items()
             )
-            differences += _differences(subject, row, state.values, versions)
+            if subject:  # not an alias, nor a retired table
+                differences += _differences(subject, row, state.values, versions)
     return claims, differences
 
 

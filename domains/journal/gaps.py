@@ -23,12 +23,14 @@ def compared_fields(subject: Subject) -> dict[str, Field]:
 def gap(field: Field, column: str, one: Values, other: Values) -> float:
     """In per cent of the larger figure. Rounding, another unit, and a word's case or spacing make none."""
     this, that = one.get(column), other.get(column)
+    if this == that and not field.is_money:
+        return 0
     if is_blank(this) or is_blank(that):
         return 0 if is_blank(this) and is_blank(that) else UNLIKE
     if isinstance(this, str):
         return 0 if this.casefold().split() == str(that).casefold().split() else UNLIKE
     if not (isinstance(this, float | Decimal) and isinstance(that, float | Decimal)):
-        return 0 if this == that else UNLIKE
+        return UNLIKE
     units = [values.get(field.unit_attr) or "" for values in (one, other)]
     if field.is_money and all(units) and units[0] != units[1]:
         return UNLIKE

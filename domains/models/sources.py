@@ -130,6 +130,7 @@ class Difference(models.Model):
     def within(rows: models.QuerySet[Any], user: Any) -> models.Q:
         """Those beyond the tolerance in these rows, which have come through the gate, and in no closed column."""
         closed = [field.attname for field in closed_fields(user, rows.model)]
+        closed += [field.attname for field in getattr(rows.model, "own_fields", ()) if not field.editable]  # retired
         return models.Q(
             models.Q(model=rows.model._meta.label_lower, gap__gt=models.F("source__tolerance")),
             ~models.Q(column__in=closed),

@@ -46,7 +46,8 @@ def run(query: Query, caller: Caller) -> Table:
     table.admin_url = link
     table.notes += describe.limits_notes(query, caller.lang)
     if query.source:
-        table.notes.insert(0, say(caller.lang, "according_to", source=source_called(query.source, caller.lang)))
+        key = "filled_in" if query.fills_in else "according_to"
+        table.notes.insert(0, say(caller.lang, key, source=source_called(query.source, caller.lang)))
     if members := _members(asked, query.filters):
         table.summary["members"] = members
     table.chart = chart = chart_for(query, table, caller.lang)

@@ -23,6 +23,7 @@ from domains.query.spec import COUNT
 from domains.sources.telling import Pair, paired, say
 
 _FIGURES_TOLD = 3
+_BESIDE_THE_RESULT = ("whole", "out_of")
 
 
 def note_differences(table: Table, caller: Caller) -> None:
@@ -117,7 +118,7 @@ def _with_its_figures(query: Query, source: Source, caller: Caller) -> list[Pair
         if query.measures:
             queries = query, query.but(source=source.name, fills_in=True)
             ours, theirs = (measure(selection_for(each, caller)) for each in queries)
-            return [pair for pair in paired(ours, theirs) if pair.difference]
+            return [pair for pair in paired(ours, theirs) if pair.difference and pair.column not in _BESIDE_THE_RESULT]
     return []
 
 

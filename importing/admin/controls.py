@@ -30,6 +30,13 @@ def tick(label: Any, **options: Any) -> forms.BooleanField:
     return forms.BooleanField(label=label, required=False, widget=UnfoldBooleanWidget, **options)
 
 
+def describe_sources(control: forms.Field) -> None:
+    sources = Source.ranked()
+    hint = _("Whose figures these are: %(sources)s, or a new name.") % {"sources": first_of(sources)}
+    control.help_text = escape(hint)
+    control.widget.attrs["placeholder"] = next(source.name for source in sources if source.is_default)
+
+
 class ReadingForm(forms.Form):
     """How the cells of any file are read."""
 
@@ -59,10 +66,7 @@ class ReadingForm(forms.Form):
         shown = {name: value for name, value in options.model_dump().items() if name in self.base_fields}
         super().__init__(data, initial=shown | {"day_first": order, "null": "\n".join(options.null)} | initial)
         self.options = options
-        sources = Source.ranked()
-        hint = _("Whose figures these are: %(sources)s, or a new name.") % {"sources": first_of(sources)}
-        self.fields["source"].help_text = escape(hint)
-        self.fields["source"].widget.attrs["placeholder"] = next(each.name for each in sources if each.is_default)
+        describe_sources(self.fields["source"])
 
     def option_values(self) -> dict[str, Any]:
         data, values = self.cleaned_data, self.options.model_dump()

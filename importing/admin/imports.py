@@ -79,7 +79,7 @@ class ImportAdmin(GatedAdmin):
     menu = Menu(Section.DATA, "upload_file", 10)
     list_display = ["name", "records", "shown_state", "created", "updated", "rejected", "who", "created_at"]
     list_select_related = ["created_by"]
-    list_filter = [KindFilter, "state"]
+    list_filter = [KindFilter, "state", "given_by"]
     search_fields = ["files", "created_by__username"]
     date_hierarchy = "created_at"
     actions = None
@@ -156,6 +156,7 @@ class ImportAdmin(GatedAdmin):
             options = data["profile"].options if data["profile"] else {}
             if data["kind"] == NEW_TABLE:
                 options = Options(table=NewTable(label_en=label_for_file(data["tables"][0].name))).stored()
+            options = options | ({"source": data["source"]} if data["source"] else {})
             source = uploads.begin(data["kind"], data["tables"], options, request.user)
             return redirect("admin:domains_import_columns", source.pk)
         kinds = sorted(form.kinds.values(), key=lambda kind: str(kind.label).casefold())

@@ -102,6 +102,7 @@ class Queries:
             "limit": lambda: pick([1, 5, 100_000]),
             "limit_per": lambda: pick([None, *query.group_by]),
             "offset": lambda: 3,
+            "source": lambda: "Operations",
             **{name: lambda: True for name, field in Query.model_fields.items() if field.annotation is bool},
             "behind": lambda: [{"subject": subject.name, "measures": [{"name": "count"}]}],
         }

@@ -96,6 +96,8 @@ def test_an_own_tables_sources_outlast_a_change_of_type(db, tmp_path):
     assert tables.result("hauls", source="Gate", measures=[{"name": "load"}]) == [{"load": 70}]
     alter("hauls", "hauler", type="text")
     assert [(row["one"], row["other"]) for row in call("compare_sources")["rows"]] == [("Sawah", "Bukit"), (80, 70)]
+    alter("hauls", "hauler", state="retired")
+    assert Difference.rows_for(operator()).count() == 1
 
 
 def test_limits_hold_for_other_sources_values(disputed):

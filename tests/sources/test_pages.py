@@ -1,6 +1,8 @@
 """The pages of sources and of their differences."""
 
-from domains.models import ChangeSet, Difference, Source
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from domains.models import ChangeSet, Difference, Import, ImportProfile, Source
 from tests.admin.pages import act, edit, listed, told, url
 from tests.sources.conftest import held, limited_user, oil
 
@@ -72,3 +74,15 @@ def test_a_second_source_can_be_added_first_and_removed_again(staff):
     assert [(source.name, source.is_default) for source in Source.ranked()] == [("Meters", False), ("Operations", True)]
     staff.post(url(Source, "delete", Source.called("Meters").pk), {"post": "yes"})
     assert [source.name for source in Source.ranked()] == ["Operations"]
+
+
+def test_an_upload_names_its_source_and_a_profile_keeps_it(disputed, staff):
+    def upload(name):
+        file = SimpleUploadedFile("booked.csv", oil(1).encode())
+        return staff.post(url(Import, "add"), {"kind": "production", "tables": file, "source": name}, follow=True)
+
+    assert "Did you mean Finance?" in upload("Finanse").text
+    columns = upload("finance")
+    form = columns.context["form"]
+    staff.post(columns.request["PATH_INFO"], {"source": form["source"].value(), "save_profile": "booked"})
+    assert ImportProfile.objects.get().options == {"source": "Finance"}

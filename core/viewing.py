@@ -11,6 +11,7 @@ from core.models import User
 
 _KEY = "viewing_as"
 _WAYS_OUT = ("stop_viewing", "signout", "language")  # the names of the routes that may still be posted to
+_PERSONAL = ("signin", "password", "second-factor")  # these show or make credentials, even when only opened
 
 
 def start(request: Any, user: User) -> None:
@@ -38,7 +39,8 @@ class ViewingMiddleware(MiddlewareMixin):
             return None
         audit.signed_with(f"session of {request.user}, seeing the site as this user")
         user.viewer, request.user = request.user, user
-        if request.method in ("GET", "HEAD") or request.resolver_match.url_name in _WAYS_OUT:
+        route = request.resolver_match
+        if route.url_name in _WAYS_OUT or (request.method in ("GET", "HEAD") and not route.route.startswith(_PERSONAL)):
             return None
         return render(request, "chat/viewing_only.html", status=403)
 

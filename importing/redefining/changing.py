@@ -9,7 +9,9 @@ from django.utils.translation import gettext as _
 from core import generations
 from core.access import Person, can
 from core.limits import limits_of
-from core.refusals import Forbidden
+from core.models import GroupLimit
+from core.phrases import first_of
+from core.refusals import Forbidden, Refusal
 from domains.journal.recording import take_turn
 from domains.models import DefinitionChange, OwnColumn, OwnTable
 from domains.models.own import Definition
@@ -48,6 +50,7 @@ def change(
         if not (plan := Plan(name, edits)).edits:
             return None
         plan.check()
+        _keep_rows_placed(plan.edits)
         if plan.effects.mark not in ("", agreed):
             raise Stale(_("Other values would be lost than those that you were shown. Look at it again."))
         _save(plan)
@@ -57,6 +60,15 @@ def change(
     if plan.moves:  # their claims are kept by column, and can be read only with the new ones
         ranks.work_out_again([model_of(name)])
     return done
+
+
+def _keep_rows_placed(edits: Sequence[Edit]) -> None:
+    """Without its link a row has no field, and so would show to the groups that are granted such rows."""
+    places = set(OwnColumn.LINKS) - {OwnColumn.Type.VENDOR}
+    unlinks = any(each.before.get("type") in places or each.before.get("refers_to") for each in edits)
+    if unlinks and (granted := list(GroupLimit.objects.filter(unassigned=True).select_related("group"))):
+        message = _("This column says which field a row is in. Without it, every field's would show to: %(groups)s.")
+        raise Refusal(message % {"groups": first_of(granted)})
 
 
 def _save(plan: Plan) -> None:

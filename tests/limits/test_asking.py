@@ -146,6 +146,7 @@ def test_an_administrator_sees_as_a_user_and_changes_nothing(partner, administra
     assert INSIDE.well in root.get("/view-as?q=list wells").text
     assert root.post(url(models.Well, "delete", well.pk), {"post": "yes"}).status_code == 403
     assert root.get("/api/ask", {"question": "list wells"}).status_code in (403, 405)
+    assert root.get("/second-factor").status_code == 403
     assert Turn.objects.count() == 1
     root.post("/view-as/stop")
     assert OUTSIDE.well in root.get(url(models.Well)).text

@@ -7,7 +7,9 @@ from django.contrib.auth.models import Permission
 from django.db.models import F
 
 from chat import pipeline
+from chat.models import Turn
 from core import generations
+from core.models import GroupLimit, User
 from domains.catalog import SUBJECTS, Kind
 from domains.models import RECORDS, Well
 from tests.admin.pages import edit
@@ -19,9 +21,13 @@ pytestmark = pytest.mark.any_database
 
 @pytest.fixture
 def used_site(partner, administrator):
-    """Others have left their traces, and the partner's group has every permission there is."""
+    """Others have left their traces, as has the partner before their limit. Their group has every permission."""
     partner.groups.get().permissions.set(Permission.objects.all())
-    root = client_of(administrator)
+    limit, root = GroupLimit.objects.get(), client_of(administrator)
+    limit.delete()
+    pipeline.ask("total oil and water by well", User.objects.get(pk=partner.pk))
+    client_of(partner).post(f"/turns/{Turn.objects.get().pk}/pin")
+    limit.save()
     edit(root, Well.objects.get(name=OUTSIDE.well), long_name=OUTSIDE.name("Deep"))
     edit(root, SUBJECTS["production"].model.objects.order_by("pk").first(), water_sm3=HIDDEN_FIGURE + 1)
     pipeline.ask(f"what is the mood at {OUTSIDE.well}", administrator)

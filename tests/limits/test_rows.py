@@ -9,8 +9,11 @@ from django.core.management import CommandError
 from core.access import can, visible
 from core.limits import Limit, combined
 from core.models import AuditEntry, GroupLimit, User
+from core.refusals import Refusal
 from domains import models
 from domains.catalog import SUBJECTS
+from importing.redefining import edits
+from importing.redefining.changing import change, retiring
 from rag.ingest import add_document
 from rag.models import Document
 from tests.admin.pages import act, edit, told, url
@@ -116,6 +119,15 @@ def test_merging_or_emptying_a_field_widens_nothing(two_fields, administrator, r
     )
     assert "Changed 1 row" in told(moved)
     assert (seen(user, models.Well), seen(user, models.Location)) == (left, [])
+
+
+def test_an_own_tables_link_cannot_be_taken_from_a_limit(partner, administrator):
+    manage("limit_group", "Partner", "--unassigned", "yes")
+    link, hauls = models.OwnColumn.objects.get(type="well"), SUBJECTS["hauls"].model
+    with pytest.raises(Refusal, match="would show to: Partner"):
+        change("hauls", [edits.edit(link, type="category")], administrator)
+    change("hauls", retiring("hauls", link), administrator)
+    assert seen(partner, hauls, "row_key") == [INSIDE.name("H")]
 
 
 def test_the_groups_page_sets_a_limit_keeps_what_is_gone_and_accepts_a_merge(two_fields, administrator):

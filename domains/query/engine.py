@@ -13,14 +13,12 @@ from domains.query import caveats, describe
 from domains.query.charts import chart_for
 from domains.query.links import admin_url, query_behind
 from domains.query.listing import list_records
-from domains.query.measuring import measure
+from domains.query.measuring import MAX_POINTS, measure
 from domains.query.nesting import resolved, selection_for
 from domains.query.selection import iso
 from domains.query.spec import Filter, Measure, Query
 from domains.query.table import Column, Table
 from domains.query.versions import SourceScope, source_called
-
-MAX_POINTS = 6000  # in a chart whose table is cut
 
 
 def records(query: Query, caller: Caller) -> QuerySet[Any]:
@@ -53,8 +51,8 @@ def run(query: Query, caller: Caller) -> Table:
     table.chart = chart = chart_for(query, table, caller.lang)
     if chart and chart.kind == "line" and not query.limit and len(table.rows) < table.row_count <= MAX_POINTS:
         drawn = {chart.x, *chart.y, chart.series, "unit"}
-        whole = (_compare if query.compare_with else _run_one)(query.but(limit=MAX_POINTS), caller)
-        chart.points = [{name: value for name, value in row.items() if name in drawn} for row in whole.rows]
+        whole = table.uncut or (_compare if query.compare_with else _run_one)(query.but(limit=MAX_POINTS), caller).rows
+        chart.points = [{name: value for name, value in row.items() if name in drawn} for row in whole]
     return table
 
 
@@ -123,6 +121,7 @@ def _compare(query: Query, caller: Caller) -> Table:
         update={
             "columns": [Column(name="period", label=say(caller.lang, "period")), *fullest.columns],
             "rows": rows,
+            "uncut": [],
             "row_count": sum(max(table.row_count, 1) for table in tables),
             "matched": sum(table.matched for table in tables),
             "notes": notes,

@@ -204,6 +204,8 @@ class Grouping:
         field = self.selection.subject.by_name.get(name)
         lists = [f.values for f in self.query.filters if f.field == name and f.op == "in"]
         asked = [value for values in lists[:1] for value in values if all(value in other for other in lists[1:])]
+        if not asked:
+            return []
         seen = {self._key_values(group)[name] for group in self.groups}
         if field and field.kind == Kind.CATEGORY:
             asked = [v for v in asked if seen.isdisjoint(spellings(self.scope, field, str(v)))]

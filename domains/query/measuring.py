@@ -13,9 +13,11 @@ from domains.query.grouping import MAX_GROUPS, Grouping
 from domains.query.selection import Selection, iso
 from domains.query.shaping import Row
 from domains.query.showing import rounded
-from domains.query.spec import Filter, Query
+from domains.query.spec import DEFAULT_ROWS, Filter, Query
 from domains.query.table import Column, Table
 from domains.units import find_unit
+
+MAX_POINTS = 6000  # in a chart whose table is cut
 
 
 def measure(selection: Selection) -> Table:
@@ -34,10 +36,12 @@ def measure(selection: Selection) -> Table:
         valued = shaping.in_order(valued, first, descending=True)
         summary |= {"highest": valued[0], "lowest": valued[-1]}
     caveats.note_all(grouping)
+    is_cut_series = query.bucket and not query.limit and DEFAULT_ROWS < len(rows) <= MAX_POINTS
     return Table(
         subject=query.subject,
         columns=columns,
         rows=_ranked_and_cut(grouping, query, rows, keys, first),
+        uncut=_ranked_and_cut(grouping, query.but(limit=MAX_POINTS), rows, keys, first) if is_cut_series else [],
         row_count=len(rows),
         matched=grouping.matched,
         understood="",

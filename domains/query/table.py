@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 ColumnType = Literal["text", "number", "date", "month", "time"]
 
@@ -54,6 +55,7 @@ class Table(BaseModel):
     covers: tuple[str, str] | None = Field(None, description="The first and last record there is, in any period.")
     admin_url: str = Field("", description="The same records in the admin.")
     chart: Chart | None = None
+    uncut: SkipJsonSchema[list[dict[str, Any]]] = Field([], exclude=True)  # a series that was cut, for its chart
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)

@@ -23,7 +23,7 @@ from domains.own.fields import sql_of, sql_with_values, stored_fields
 ROWS, GROUPS = "import_rows", "import_groups"
 _PAGE = 500
 _DIGESTED_AT_ONCE = 20_000
-_CACHE_KB = 100_000  # with SQLite's usual 2 MB, it writes the same index pages again and again while it holds the lock
+_CACHE_KB = 50_000  # with SQLite's usual 2 MB, it writes the same index pages again and again while it holds the lock
 # What exporting at 12 significant digits, and converting back, may change.
 _TOLERANCE = 1e-11
 

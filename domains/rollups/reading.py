@@ -15,6 +15,8 @@ from domains.rollups.models import Filled, Stale
 from domains.rollups.rewriting import Rewriter, Unfit
 
 Group = dict[str, Any]
+_NEEDS_RAW_ROWS = (Unfit, OverflowError)  # no month follows December 9999
+_ADDERS: dict[type, Callable[[Any, Any], Any]] = {Min: min, Max: max}
 
 
 class Span(NamedTuple):
@@ -45,7 +47,7 @@ def grouped(
     """
     try:
         return _Split(rows).grouped(keys, parts, whole or {}, limit)
-    except Unfit:
+    except _NEEDS_RAW_ROWS:
         if not keys:
             return [rows.aggregate(**parts)]
         return list(rows.values(**keys).annotate(**parts).order_by(*keys)[:limit])
@@ -62,7 +64,7 @@ def count(rows: QuerySet[Any]) -> int:
 def exists(rows: QuerySet[Any]) -> bool:
     try:
         rolled, raw = _Split(rows).pieces(lambda rows: rows)
-    except Unfit:
+    except _NEEDS_RAW_ROWS:
         return rows.exists()
     return any(piece.exists() for piece in (*rolled, *raw))
 
@@ -181,9 +183,6 @@ class _Totals:
     def groups(self) -> list[Group]:
         in_order = sorted(self.by_key, key=lambda key: [(value is not None, value) for value in key])
         return [self.by_key[key] for key in in_order] or ([] if self.keys else [self.blank])
-
-
-_ADDERS: dict[type, Callable[[Any, Any], Any]] = {Min: min, Max: max}
 
 
 def _conjuncts(node: Any) -> Iterator[Any]:

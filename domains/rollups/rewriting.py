@@ -39,9 +39,13 @@ class Rewriter:
     def column(self, name: str) -> Col:
         return Col(self.alias, self.rollup.columns[name])
 
-    def swap_table(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        rows = rows.all()
+    def swap_table(self, given: QuerySet[Any]) -> QuerySet[Any]:
+        rows: Any = given.all()
         rows.query.get_initial_alias()
+        for alias, join in rows.query.alias_map.items():
+            is_used = join.parent_alias == self.alias and rows.query.alias_refcount[alias]
+            if is_used and any(ours.attname not in self.rollup.shared for ours, _theirs in join.join_fields):
+                raise Unfit
         rows.query.alias_map[self.alias] = BaseTable(self.rollup.kind, self.alias)
         return rows
 

@@ -46,6 +46,11 @@ class RecordList(GatedList):
                 self.behind = rows.none()
         return rows.filter(pk__in=self.behind.order_by().values("pk"))
 
+    def get_results(self, request: HttpRequest) -> None:
+        """Names are fetched apart. With a join, MySQL starts from the few wells and then sorts all their rows."""
+        super().get_results(request)
+        self.result_list = self.result_list.select_related(None).prefetch_related(*self.list_select_related)
+
     def _unapplied(self, request: HttpRequest) -> str:
         """Why the address asks for something that the list would not apply. Django would show every row."""
         if ERROR_FLAG in request.GET:

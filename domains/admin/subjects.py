@@ -1,9 +1,12 @@
 """One page for each subject."""
 
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 from django.contrib import admin
-from django.db.models import Max, Min, OuterRef, QuerySet, Subquery
+from django.core.paginator import Paginator
+from django.db import connection
+from django.db.models import Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.paginator import InfinitePaginator
@@ -16,6 +19,9 @@ from domains.admin import field_page
 from domains.admin.names import NamedAdmin
 from domains.admin.places import PlacedAdmin
 from domains.admin.records import RecordAdmin
+from domains.journal.ledger import pages
+from domains.query.conditions import any_of
+from domains.rollups import reading as rollups
 
 
 @admin.register(models.Well)
@@ -30,8 +36,15 @@ class WellAdmin(NamedAdmin, RecordAdmin):
         return [*field_page.urls(), *super().get_urls()]
 
 
+class RolledUpPaginator(Paginator):
+    @cached_property
+    def count(self) -> int:
+        return rollups.count(cast(QuerySet, self.object_list))
+
+
 @admin.register(models.Production)
 class ProductionAdmin(RecordAdmin):
+    paginator = RolledUpPaginator
     menu = Menu(Section.OPERATIONS, "monitoring", 20)
     columns = ("date", "well_id", "oil", "condensate", "gas", "water", "water_injection", "gas_injection", "hours_on")
     date_hierarchy = "date"
@@ -113,7 +126,10 @@ class ReadingAdmin(RecordAdmin):
     paginator = InfinitePaginator
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).filter(signal__in=models.Signal.objects.values("pk"))
+        """Naming every tag lets a filter on time use the index. MySQL keeps its order only for short lists of ids."""
+        tags = models.Signal.objects.values_list("pk", flat=True)
+        lists = pages(tags) if connection.vendor == "mysql" else [tags]
+        return super().get_queryset(request).filter(any_of(Q(signal__in=ids) for ids in lists))
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         if not search_term:
@@ -125,6 +141,9 @@ class ReadingAdmin(RecordAdmin):
         return queryset.filter(signal__in=list(tags.values_list("pk", flat=True))), False
 
     def date_span(self, rows: QuerySet) -> tuple[Any, Any]:
+        if connection.vendor == "mysql":  # which skips through the index for this, as SQLite does for subqueries
+            ends = rows.order_by().values("signal").annotate(first=Min("ts_utc"), last=Max("ts_utc"))
+            return min((tag["first"] for tag in ends), default=None), max((tag["last"] for tag in ends), default=None)
         times = rows.filter(signal=OuterRef("pk")).values("ts_utc")
         span = models.Signal.objects.aggregate(
             first=Min(Subquery(times.order_by("ts_utc")[:1])), last=Max(Subquery(times.order_by("-ts_utc")[:1]))

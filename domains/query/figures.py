@@ -192,7 +192,7 @@ class FieldFigure(Figure):
         shown = shown_in(self.scope, self.field, self.measure.unit, arrived, rate=per_day)
         return shown if is_a_level(self.agg) else replace(shown, zero=0)
 
-    def _in_order(self, rows: QuerySet[Any], *order: str) -> Any:
+    def _in_order(self, rows: QuerySet[Any], *order: Any) -> Any:
         time = self.selection.time
         named = rows.filter(self.valued).annotate(
             figure=self.scope[self.field.name], moment=self.scope[time or self.field.name]
@@ -203,8 +203,9 @@ class FieldFigure(Figure):
         """The newest value that is not in the future; several wells' volumes of that day add up."""
         caller, time = self.scope.caller, self.selection.subject.by_name[self.selection.time]
         so_far = {f"{self.scope.path(time.name)}__lte": caller.today if time.kind == Kind.DATE else caller.now}
-        value, moment = self._in_order(rows.filter(**so_far), "-moment", "-pk").first() or (None, None)
         subject, is_a_stock = self.selection.subject, self.field.aggregate == Agg.LATEST
+        ties = (each.desc() for each in self.scope.within_one_time())
+        value, moment = self._in_order(rows.filter(**so_far), "-moment", *ties).first() or (None, None)
         if moment and is_a_level_in_time(subject, self.field.name) and (time.name in subject.key or is_a_stock):
             values = self._latest_of_each(rows.filter(self.valued, **so_far))
             value = sum(values) / (1 if is_a_stock else len(values))

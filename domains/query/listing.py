@@ -105,7 +105,8 @@ def _fetch(selection: Selection, rows: QuerySet[Any], fields: list[Field]) -> li
     field = subject.by_name[order.by]
     numbers = [Cast(by, FloatField())] if query.order and field.own and field.kind == Kind.ID else []  # 9 before 10
     first = [OrderBy(each, descending=order.descending, nulls_last=nulls_last) for each in (*numbers, by)]
-    ordered = rows.order_by(*first, "pk").values("pk", *(["grain"] if subject.is_periodic else []), **wanted)
+    ties = scope.within_one_time() if order.by == subject.time else [F("pk")]
+    ordered = rows.order_by(*first, *ties).values("pk", *(["grain"] if subject.is_periodic else []), **wanted)
     end = query.offset + (query.limit or DEFAULT_ROWS)
     records = list(ordered[query.offset : end])
     if query.with_ties and query.order and len(records) == query.limit:

@@ -16,7 +16,7 @@ from domains.limits import hidden_names, hidden_refusal, within
 from domains.listings import listings
 from domains.meanings import Meanings
 from domains.phrases import say
-from domains.query.spec import Period
+from domains.query.spec import Period, owners_of
 from domains.rollups import reading as rollups
 
 
@@ -74,6 +74,12 @@ class Scope:
         field, path = self.subject.by_name[name], self.path(name)
         is_text = field.kind in (Kind.ID, Kind.CATEGORY, Kind.TEXT)
         return Q(**{f"{path}__gt": ""}) if is_text else Q(**{f"{path}__isnull": False})
+
+    def within_one_time(self) -> list[F]:
+        """What orders rows of the same time. Given the id, MySQL would sort a tag's readings and not use its index."""
+        subject = self.subject
+        has_an_index = subject.trusted and subject.time in subject.key
+        return [F(self.path(name)) for name in owners_of(subject)] if has_an_index else [F("pk")]
 
     def values(self, name: str) -> list[str]:
         """The words that a category holds."""

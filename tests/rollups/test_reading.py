@@ -11,6 +11,9 @@ from core import groups
 from core.access import visible
 from core.caller import Caller
 from core.models import GroupLimit, SiteSettings
+from core.refusals import Refusal
+from domains.analyses import series
+from domains.analyses.sensors import AnomalyParams, find_anomalies
 from domains.catalog import SUBJECTS
 from domains.models import Production
 from domains.query import Period
@@ -139,3 +142,35 @@ def test_what_is_recorded_is_known_without_reading_the_rows(a_quarter, caller):
         "downtime_hours",
         "remarks",
     ]
+
+
+def test_tags_are_searched_one_at_a_time_within_stated_limits(caller, monkeypatch):
+    for tag in ("PT-1", "PT-2"):
+        read(tag, [10 + n % 2 / 100 for n in range(30)] + [50] + [10 + n % 2 / 100 for n in range(30)])
+    monkeypatch.setattr(series, "MAX_HELD", 61)
+    found = find_anomalies(AnomalyParams(), caller)
+    assert cells(found, "tag_id", "kind", "value") == [("PT-1", "spike", 50), ("PT-2", "spike", 50)]
+    monkeypatch.setattr(series, "MAX_HELD", 60)
+    with pytest.raises(Refusal, match="more than 60 readings"):
+        find_anomalies(AnomalyParams(), caller)
+
+
+@pytest.mark.parametrize(("page", "table", "count"), [("production", RAW_DAYS, 100), ("reading", RAW_READINGS, None)])
+def test_a_list_is_read_in_the_order_of_an_index(a_quarter, two_days, client, engineer, page, table, count):
+    """A join or a subquery would make MySQL sort the whole table."""
+    client.force_login(engineer)
+    with CaptureQueriesContext(connection) as statements:
+        shown = client.get(f"/admin/domains/{page}/").context["cl"]
+    (listing,) = (each["sql"] for each in statements if "LIMIT 50" in each["sql"] and table in each["sql"])
+    assert "JOIN" not in listing
+    assert connection.vendor == "sqlite" or listing.count("SELECT") == 1
+    assert len(shown.result_list) == 50
+    assert count in (None, shown.result_count)
+
+
+@pytest.mark.parametrize(
+    ("condition", "count"),
+    [({"last_import__kind": "production"}, 0), ({"date__lte": date.max}, 100), ({"remarks__contains": "x"}, 0)],
+)
+def test_any_queryset_is_counted_rightly(a_quarter, condition, count):
+    assert rollups.count(Production.objects.filter(**condition)) == count

@@ -11,10 +11,11 @@ from chat.pages.replies import present
 from chat.pages.requests import Request, caller_of, page, page_lang
 from core import viewing
 from core.access import can
-from core.limits import limits_of
+from core.limits import NO_LIMIT, limits_of
 from core.models import User
 from domains.catalog import SUBJECTS
 from domains.limits import hidden_names
+from domains.limits.gate import READ_BY_ALL
 from mcp_router.planning import Asked
 
 
@@ -33,7 +34,7 @@ def _rights(user: User) -> Iterator[tuple[str, list[str], bool, list[str]]]:
     lang = page_lang()
     for subject in (subject for subject in SUBJECTS.values() if can(user, "view", subject.model)):
         hidden = sorted(subject.label(lang, name) for name in hidden_names(user, subject))
-        limit = limits_of(user).on(subject.model)
+        limit = NO_LIMIT if subject.model in READ_BY_ALL else limits_of(user).on(subject.model)
         yield subject.label(lang), sorted(limit.fields or ()), limit.unassigned, hidden
 
 

@@ -11,14 +11,14 @@ from domains.masking import masked
 from domains.models import ExchangeRate, Meaning
 
 # Every field's figures are read through these, and they say nothing of any one field.
-_READ_BY_ALL = (ExchangeRate, Meaning)
+READ_BY_ALL = (ExchangeRate, Meaning)
 
 
 class RecordGate:
     def narrow(self, rows: QuerySet[Any], limit: Limit, action: str) -> QuerySet[Any]:
         if action != "view":
             rows = wholly_within(limit, rows)
-        elif rows.model not in _READ_BY_ALL:
+        elif rows.model not in READ_BY_ALL:
             rows = within(limit, rows)
         return masked(rows, masked_fields(limit, rows.model))
 

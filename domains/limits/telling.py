@@ -10,13 +10,13 @@ from core.limits import limits_of
 from core.phrases import listed
 from core.refusals import Forbidden
 from domains.catalog import Subject
-from domains.models import ExchangeRate
+from domains.limits.gate import READ_BY_ALL
 from domains.phrases import say
 
 
 def coverage_note(user: Person, models: Iterable[type[Model]], lang: Lang) -> str:
     """Nothing where the user has every field of all these records."""
-    limits = [limits_of(user).on(model) for model in models if model is not ExchangeRate]
+    limits = [limits_of(user).on(model) for model in models if model not in READ_BY_ALL]
     narrowed = [limit for limit in limits if limit.fields is not None]
     if not narrowed:
         return ""

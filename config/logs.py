@@ -30,6 +30,7 @@ def logging_config(env: environ.Env, home: Path) -> dict[str, Any]:
             "app": env.str("MCP_APP_LABEL", "") or "sumur",
             "username": env.str("GRAFANA_LOKI_USERNAME", ""),
             "token": env.str("GRAFANA_LOKI_API_TOKEN", ""),
+            "tenant": env.str("GRAFANA_LOKI_TENANT", ""),
             "send_text": env.bool("GRAFANA_LOKI_SEND_TEXT", False),
         }
     return {

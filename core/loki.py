@@ -5,9 +5,14 @@ import logging
 import os
 import threading
 from collections import defaultdict, deque
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.logs import JsonFormatter
+
+if TYPE_CHECKING:
+    import httpx2
+
+logger = logging.getLogger(__name__)
 
 PUSH_PATH = "/loki/api/v1/push"
 MAX_WAITING = 10_000
@@ -29,12 +34,16 @@ class WithoutText(JsonFormatter):
 
 
 class LokiHandler(logging.Handler):
-    def __init__(self, url: str, app: str, username: str = "", token: str = "", send_text: bool = False) -> None:
+    def __init__(
+        self, url: str, app: str, username: str = "", token: str = "", send_text: bool = False, tenant: str = ""
+    ) -> None:
         super().__init__()
         self.setFormatter(JsonFormatter() if send_text else WithoutText())
         self._url = url.rstrip("/").removesuffix(PUSH_PATH) + PUSH_PATH
         self._app = app
         self._auth = (username, token) if token else None
+        self._headers = {"Content-Type": "application/json"} | ({"X-Scope-OrgID": tenant} if tenant else {})
+        self._last_failure = ""
         self._waiting: deque[tuple[str, str, str]] = deque()
         self._closing = threading.Event()
         self._sender: threading.Thread | None = None
@@ -67,11 +76,22 @@ class LokiHandler(logging.Handler):
                 if len(self._waiting) < BATCH_LINES:
                     self._closing.wait(PUSH_EVERY_SECONDS)
                 if batch := [self._waiting.popleft() for _ in range(min(BATCH_LINES, len(self._waiting)))]:
-                    try:
-                        headers = {"Content-Type": "application/json"}
-                        client.post(self._url, content=self._body(batch), headers=headers).raise_for_status()
-                    except (httpx2.HTTPError, httpx2.InvalidURL):
-                        _count_dropped(len(batch))
+                    self._push(client, batch)
+
+    def _push(self, client: "httpx2.Client", batch: list[tuple[str, str, str]]) -> None:
+        """The other logs say why it failed, once until the reason changes or a push succeeds."""
+        import httpx2
+
+        try:
+            response = client.post(self._url, content=self._body(batch), headers=self._headers)
+            failure, told = "" if response.is_success else f"status {response.status_code}", response.text
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            failure, told = type(error).__name__, ""  # its text may quote an address with a password
+        if failure:
+            _count_dropped(len(batch))
+        if failure and failure != self._last_failure:
+            logger.error("Loki did not take the logs, which are being dropped: %s %s", failure, told.strip()[:300])
+        self._last_failure = failure
 
     def _body(self, batch: list[tuple[str, str, str]]) -> str:
         by_level = defaultdict(list)

@@ -7,13 +7,13 @@ x-sumur: &sumur
   init: true
   restart: unless-stopped
   env_file: .env
-  environment:
-    DATABASE_URL: mysql://sumur:${MYSQL_PASSWORD:?}@mysql:3306/sumur
-    REDIS_URL: redis://redis:6379/0
+  environment: # these outrank env_file, so each takes what .env gives
+    DATABASE_URL: ${DATABASE_URL:-mysql://sumur:${MYSQL_PASSWORD:?}@mysql:3306/sumur}
+    REDIS_URL: ${REDIS_URL:-redis://redis:6379/0}
     SECRET_KEY: ${SECRET_KEY:?}
-    GRAFANA_LOKI_URL: http://loki:3100
-    ALLOWED_HOSTS: web # as Prometheus calls it
-    TRUSTED_PROXIES: 172.16.0.0/12,192.168.0.0/16 # the host's nginx arrives from Docker's gateway
+    GRAFANA_LOKI_URL: ${GRAFANA_LOKI_URL-http://loki:3100} # set it empty to ship no logs
+    ALLOWED_HOSTS: web,${ALLOWED_HOSTS:-} # Prometheus calls it web
+    TRUSTED_PROXIES: ${TRUSTED_PROXIES:-172.16.0.0/12,192.168.0.0/16} # the host's nginx arrives from Docker's gateway
   volumes: [data:/data]
   depends_on:
     mysql: {condition: service_healthy}

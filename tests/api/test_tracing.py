@@ -110,6 +110,17 @@ def test_loki_gets_batches_with_two_labels_and_no_text_unless_asked(api, monkeyp
     assert base64.b64decode(stub.headers[0]["Authorization"].split()[1]) == b"1234:glc_x"
 
 
+def test_loki_is_told_the_tenant_and_its_refusal_is_explained_once(monkeypatch, caplog):
+    monkeypatch.setattr(loki, "BATCH_LINES", 1)
+    with Stub() as stub:
+        stub.otherwise = status(401, "tenant is not known")
+        with logging_to(loki.LokiHandler(stub.url, "sumur", tenant="north")):
+            logging.getLogger("rag").error("one")
+            logging.getLogger("rag").error("two")
+    assert [headers["X-Scope-OrgID"] for headers in stub.headers] == ["north", "north"]
+    assert sum("status 401 tenant is not known" in message for message in caplog.messages) == 1
+
+
 def test_a_stuck_loki_never_holds_logging_up_and_shipping_resumes(monkeypatch):
     monkeypatch.setattr(loki, "PUSH_EVERY_SECONDS", 0.01)
     monkeypatch.setattr(loki, "PUSH_TIMEOUT_SECONDS", 60)

@@ -13,6 +13,7 @@ MOST_UNPACKED_BYTES = 500 * MEGABYTE
 MOST_PAGES = 2000
 MOST_CHARACTERS = 10_000_000
 MOST_CELLS = 500_000
+MOST_COLUMNS = 1000
 MOST_PIXELS = 80_000_000
 
 
@@ -49,6 +50,11 @@ def check_cells(count: int) -> None:
         raise Unreadable(
             _("The file has more than %(most)d cells. Import it as records instead.") % {"most": MOST_CELLS}
         )
+
+
+def check_columns(count: int) -> None:
+    if count > MOST_COLUMNS:
+        raise Unreadable(_("A sheet has more than %(most)d filled columns.") % {"most": MOST_COLUMNS})
 
 
 def check_pixels(count: int) -> None:

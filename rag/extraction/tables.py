@@ -91,10 +91,12 @@ class Tables:
         return blocks + _unlabelled(unused)
 
     def _values(self, row: Row, unused: list[Row]) -> list[Block]:
-        labels = [_header_of(cell, self.header) for cell in row]
-        empty = [cell for cell in self.header if not any(cell is label for label in labels)]
+        above = {(cell.left, cell.right): cell for cell in reversed(self.header)}
+        labels = [above.get((cell.left, cell.right)) or _header_of(cell, self.header) for cell in row]
+        used = {id(label) for label in labels if label}
+        empty = [cell for cell in self.header if id(cell) not in used]
         before = _unlabelled([empty]) if unused and len(empty) > len(self.header) / 2 else []
-        if 2 * len({id(label) for label in labels if label}) < len(row) or sum(cell.is_label for cell in row) > 1:
+        if 2 * len(used) < len(row) or sum(cell.is_label for cell in row) > 1:
             before, self.header, labels = _unlabelled(unused), [], [None] * len(row)
         self.last_row = row
         blocks = before + _row_blocks([*self.group, *row], [*(None for _ in self.group), *labels])

@@ -1,8 +1,10 @@
 """Excel workbooks. Each sheet is a page."""
 
+import io
+import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, time
-from typing import Any
+from typing import IO, Any
 
 import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
@@ -14,6 +16,11 @@ from rag.extraction import limits
 from rag.extraction.blocks import Block, Page, Word, words_of
 from rag.extraction.office import package
 from rag.extraction.tables import Cell, Row, Tables
+
+# Only those that state their place, as the ones after them then do too.
+_BLANK_CELL = re.compile(rb'<c r="[^<>]*(?:/>|></c>)')
+_BLANK_ROW = re.compile(rb'<row r="[^<>]*(?:/>|></row>)')
+_PIECE_BYTES = 2**20
 
 
 def read(content: bytes, progress: Callable[[float], None]) -> list[Page]:
@@ -32,7 +39,7 @@ def read(content: bytes, progress: Callable[[float], None]) -> list[Page]:
 def _rows(sheet: Any, count: int) -> dict[int, Row]:
     """The rows that hold something, by number. They are read as a stream, so a stray cell far away costs nothing."""
     book, rows = sheet.parent, {}
-    with sheet._get_source() as source:
+    with sheet._get_source() as whole, _without_blanks(whole) as source:
         # A streamed sheet's own rows tell neither of merged cells, nor of formats within a cell.
         parser = WorkSheetParser(
             source, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats, rich_text=True
@@ -40,6 +47,7 @@ def _rows(sheet: Any, count: int) -> dict[int, Row]:
         for number, parsed in parser.parse():
             cells = [ReadOnlyCell(sheet, **cell) for cell in parsed if cell["value"] is not None]
             limits.check_cells(count := count + len(cells))
+            limits.check_columns(len(cells))
             if cells:
                 rows[number] = [
                     Cell([words_of(_text(cell), bool(cell.font.b))], cell.column, cell.column + 1) for cell in cells
@@ -54,6 +62,15 @@ def _rows(sheet: Any, count: int) -> dict[int, Row]:
                 beside = [other for other in rows[number] if other.overlap(cell) <= 0]
                 rows[number] = sorted([cell, *beside], key=lambda one: one.left)
     return rows
+
+
+def _without_blanks(sheet: IO[bytes]) -> io.BytesIO:
+    """Formatting whole columns can leave a million empty rows, over which an XML parser takes a minute."""
+    kept = io.BytesIO()
+    while piece := sheet.read(_PIECE_BYTES):  # a blank that two pieces share stays, and does no harm
+        kept.write(_BLANK_ROW.sub(b"", _BLANK_CELL.sub(b"", piece)))
+    kept.seek(0)
+    return kept
 
 
 def _blocks(rows: dict[int, Row]) -> Iterator[Block]:

@@ -9,11 +9,13 @@ from typing import Any
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
-from core.access import can, visible, within_limits
+from core.access import can, operator, visible, within_limits
 from core.caller import Caller
+from core.generations import Cached
 from core.limits import Limits, limits_of
 from core.models import SiteSettings, User
 from core.refusals import NotRecorded, Refusal
+from core.steady import once
 from domains.catalog import SUBJECTS, Entity, Field, Subject
 from domains.limits import known_names, known_values
 from domains.linking import Links, links
@@ -30,8 +32,11 @@ from domains.query.production_days import day_start
 from domains.query.scope import Scope
 from domains.query.selection import Selection, as_time
 from domains.sources import disputes
-from rag import answers
+from rag import answers, encoders
+from rag.index.changes import DOCUMENTS
 from rag.models import Document
+
+_any_document = Cached(DOCUMENTS, lambda: visible(operator(), Document).exists())
 
 
 def may_read(user: User, subject: Subject) -> bool:
@@ -47,7 +52,7 @@ def rows(user: User, subject: Subject) -> QuerySet[Any]:
 
 
 def has_rows(user: User, subject: Subject) -> bool:
-    return rows(user, subject).exists()
+    return once((has_rows, user.pk, subject.name), lambda: rows(user, subject).exists())
 
 
 def is_recorded(subject: Subject, name: str, caller: Caller) -> bool:
@@ -194,7 +199,14 @@ def writes_day_first() -> bool:
 
 
 def has_documents(user: User, titled: str = "") -> bool:
-    return visible(user, Document).filter(title__icontains=titled).exists()
+    return _any_document.get() and once(
+        (Document, user.pk, titled), lambda: visible(user, Document).filter(title__icontains=titled).exists()
+    )
+
+
+def vectors_for(texts: list[str]) -> Any:
+    """A unit vector for each, or None. A site with no documents is spared the encoder's half a gigabyte."""
+    return encoders.embed_if_ready(texts) if _any_document.get() else None
 
 
 def titles_in(text: str, user: User) -> list[tuple[Any, str]]:

@@ -67,4 +67,4 @@ def measure(size: int) -> Iterator[Row]:
             ask, by_hand = partial(asking.ask, client, question.text), partial(client.get, f"/by-hand/{number}")
             asking.require_figure(ask(), by_hand().json()["rows"][0][0])
             seconds, baseline_seconds = medians(ask, by_hand)
-            yield Row(f"question: {question.label}", "a view with hand-written SQL", seconds, baseline_seconds, limit=5)
+            yield Row(f"question: {question.label}", "a view with hand-written SQL", seconds, baseline_seconds, limit=3)

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from asking import site
 from asking.examples.filling import propose
 from asking.examples.library import Wording, known_terms, terms_in, wordings
 from asking.examples.terms import PERIOD, SLOT, Piece, of_question, terms_that_are
@@ -14,7 +15,6 @@ from asking.tagging import Tagged, tag
 from core.caller import Caller
 from core.refusals import Refusal
 from mcp_router.plans import Route
-from rag import encoders
 
 GRAM = 4  # characters
 SHORTLIST = 12  # the examples that the encoder puts in order
@@ -60,8 +60,8 @@ def _by_nearness(tagged: Tagged) -> Iterator[str]:
 
 
 def _with_the_encoder(words: str, shortlist: list[tuple[float, Wording]]) -> list[tuple[float, Wording]]:
-    """Half overlap and half cosine, where an encoder is on disk."""
-    vectors = encoders.embed_if_ready([words, *(SLOT.sub("", wording.text) for _, wording in shortlist)])
+    """Half overlap and half cosine, where the site uses an encoder."""
+    vectors = site.vectors_for([words, *(SLOT.sub("", wording.text) for _, wording in shortlist)])
     if vectors is None:
         return shortlist
     cosines = np.asarray(vectors[1:] @ vectors[0])

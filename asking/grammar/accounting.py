@@ -115,10 +115,8 @@ def _categories(reading: Reading) -> list[tuple[Field, str]]:
 
 
 def _closest_in_meaning(reading: Reading, typed: str) -> list[tuple[float, Field, str]]:
-    from rag.encoders import embed_if_ready
-
     pairs = _categories(reading)
-    vectors = embed_if_ready([typed.lower(), *(value.lower() for _, value in pairs)]) if pairs else None
+    vectors = site.vectors_for([typed.lower(), *(value.lower() for _, value in pairs)]) if pairs else None
     if vectors is None:
         return []
     scored = [

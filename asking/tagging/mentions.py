@@ -103,7 +103,9 @@ def _written_words(tokens: list[Token]) -> list[tuple[int, int]]:
 def _closest(entries: list[Entry], typed: str) -> tuple[tuple[str, ...], int]:
     closeness = max(entry.closeness for entry in entries)
     values = sorted({entry.value for entry in entries if entry.closeness == closeness})
-    return tuple([value for value in values if name_key(value) == name_key(typed)] or values), closeness
+    key = name_key(typed)
+    as_typed = [value for value in values if name_key(value) == key] if closeness > PART else []
+    return tuple(as_typed or values), closeness
 
 
 def _ranges(text: str, tokens: list[Token], mentions: list[Mention], known: Directory) -> Iterator[Mention]:

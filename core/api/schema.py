@@ -1,6 +1,8 @@
 """The OpenAPI description, made from the pydantic types that the views declare."""
 
+import json
 import re
+from functools import lru_cache
 from typing import Any, Literal
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -53,8 +55,7 @@ class PydanticSchema(AutoSchema):
     def _described(self, annotation: Any, mode: Literal["validation", "serialization"]) -> dict[str, Any]:
         """Return the type's schema, with the types inside it registered as components."""
         suffix = "Input" if mode == "validation" else ""
-        template = "#/components/schemas/{model}" + suffix
-        schema = TypeAdapter(annotation).json_schema(mode=mode, ref_template=template, schema_generator=Terse)
+        schema: dict[str, Any] = json.loads(_schema_of(annotation, mode, suffix))
         definitions = schema.pop("$defs", {})
         for name, definition in definitions.items():
             self.registry.register_on_missing(
@@ -63,6 +64,13 @@ class PydanticSchema(AutoSchema):
         if "$ref" in schema:
             return dict(definitions[schema["$ref"].rpartition("/")[2].removesuffix(suffix)])
         return schema or {"type": "object"}
+
+
+@lru_cache(maxsize=1000)
+def _schema_of(annotation: Any, mode: Literal["validation", "serialization"], suffix: str) -> str:
+    """As text, since its readers change it. Most routes share their result's type, and all share their refusal's."""
+    template = "#/components/schemas/{model}" + suffix
+    return json.dumps(TypeAdapter(annotation).json_schema(mode=mode, ref_template=template, schema_generator=Terse))
 
 
 class Credentials(OpenApiAuthenticationExtension):

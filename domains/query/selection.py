@@ -10,6 +10,7 @@ from django.db.models import Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from core.caller import Caller
+from core.steady import once
 from domains.catalog import Agg, Kind, Role
 from domains.query import grains
 from domains.query.conditions import NOTHING, passing, undecided, within
@@ -74,8 +75,13 @@ class Selection:
         """The first and last record in any period: of the names asked about, where each name has its own history."""
         if not self.time:
             return None
+        whose = self._whose()
+        key = (Selection, self.subject.name, self.scope.caller.user.pk, self.time, self.scope.today)
+        return self._ends(whose) if whose else once(key, lambda: self._ends([]))
+
+    def _ends(self, whose: list[Q]) -> tuple[Moment, Moment] | None:
         present = self.scope.present(self.time)
-        rows, path = self.scope.select(present, *self._whose()), self.scope.path(self.time)
+        rows, path = self.scope.select(present, *whose), self.scope.path(self.time)
         times = rows.annotate(moment=self.scope[self.time]).values_list("moment", flat=True)
         if self.subject.trusted:
             # Readings are indexed by tag and then time, so ask each tag for its ends.
@@ -84,6 +90,8 @@ class Selection:
             tags = self.subject.named_model(owner).objects.all()
             if named := next((f.values for f, _ in self._filters if _is_plain(f) and f.field == owner), None):
                 tags = tags if tags.filter(name__in=named).count() < len(named) else tags.filter(name__in=named)
+            if others := [f.values for f, _ in self._filters if _is_plain(f, "not_in") and f.field == owner]:
+                tags = tags.exclude(name__in=others[0])
             first, last = tags.aggregate(
                 first=Min(Subquery(own.order_by(path)[:1])), last=Max(Subquery(own.order_by(f"-{path}")[:1]))
             ).values()
@@ -152,8 +160,8 @@ class Selection:
         return about_values or bool(query.order and query.order.by == value)
 
 
-def _is_plain(condition: Filter) -> bool:
-    return condition.op == "in" and not condition.alternatives
+def _is_plain(condition: Filter, op: str = "in") -> bool:
+    return condition.op == op and not condition.alternatives
 
 
 def _deciding_measures(query: Query) -> list[str]:

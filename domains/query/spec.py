@@ -61,7 +61,7 @@ Moment = Annotated[datetime, AfterValidator(_in_site_zone)]
 
 
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)  # a process uses few of them
 
 
 class Period(Strict):

@@ -18,8 +18,8 @@ from domains.catalog import SUBJECTS, Subject, subject_of
 from domains.limits import coverage_note
 from domains.phrases import say
 from domains.query import Table
-from mcp_router.freshness import qualified
 from domains.sources.noting import note_differences
+from mcp_router.freshness import qualified
 
 
 @dataclass(frozen=True)

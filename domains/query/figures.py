@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.db.models import Count, F, Max, Min, Q, QuerySet, Sum
+from django.db.models.lookups import IsNull
 
 from core.refusals import NotRecorded
 from domains.catalog import Agg, Field, Kind, Ratio
@@ -246,7 +247,8 @@ class RatioFigure(Figure):
     def parts(self) -> dict[str, Any]:
         both = self.scope[self.ratio.within] if self.ratio.within else Q()
         if (over := self.terms["over"]) and over.is_money:
-            both &= self.scope.present(over.name) & self.scope.present(self.ratio.under)
+            # Not by their aliases: a total over those loses a subquery's link to its row.
+            both &= Q(*(IsNull(self.scope[field.name], False) for field in self.terms.values() if field))
         only = {"over": both & self.scope[self.ratio.where] if self.ratio.where else both, "under": both}
         parts: dict[str, Any] = {"given": Count(self.scope[self.ratio.given] if self.ratio.given else "pk")}
         for side, field in self.terms.items():

@@ -21,7 +21,7 @@ REDIRECT = "http://127.0.0.1/assistant"  # an MCP client's; nothing is sent ther
 class Provider:
     def __init__(self):
         self.opaque, self.challenges, self.asked = {}, set(), []
-        app = flask.Flask(__name__)
+        app = flask.Flask("oidc_provider_mock")  # for its templates
         app.config["OAUTH2_ACCESS_TOKEN_GENERATOR"] = self._access_token
         oidc_provider_mock.init_app(app, require_nonce=True)
         app.before_request(self._check_pkce)

@@ -27,7 +27,7 @@ class CoreConfig(AppConfig):
             SiteSettings,
             User,
         )
-        from core.signin import attempts, identities  # noqa: F401
+        from core.signin import attempts
 
         post_migrate.connect(create_groups, sender=self)
         request_finished.connect(origins.leave_request)

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import User
+from core.signin.identities import current_users
 from core.viewing import viewer_of
 
 
@@ -37,7 +38,7 @@ class Webhook(models.Model):
 
 class AlertQuerySet(models.QuerySet["Alert"]):
     def running(self) -> Self:
-        return self.filter(is_paused=False, user__is_active=True)
+        return self.filter(is_paused=False, user__in=current_users())
 
 
 class Alert(models.Model):

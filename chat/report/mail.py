@@ -19,6 +19,7 @@ from chat.report.spans import DAY, KINDS, Kind, bounds
 from core import audit, jobs
 from core.caller import Caller
 from core.models import Job, SiteSettings
+from core.signin.identities import current_users
 
 CHECK_EVERY = timedelta(minutes=10)
 
@@ -43,7 +44,7 @@ def queue_reports(job: Job) -> None:
     for kind in (kind for kind in KINDS if mailing_day(kind, now.date()) <= now.date()):
         first = bounds(kind, now.date())[0]
         due = Mailing.objects.filter(kind=kind).exclude(last_queued_on__gte=first)
-        for pk in list(due.filter(user__is_active=True).values_list("pk", flat=True)):
+        for pk in list(due.filter(user__in=current_users()).values_list("pk", flat=True)):
             with transaction.atomic():
                 if due.filter(pk=pk).update(last_queued_on=now.date()):  # unless another worker just has
                     jobs.enqueue("mail_report", mailing=pk, day=(first - DAY).isoformat())
@@ -81,7 +82,7 @@ def mail_report(job: Job) -> None:
     from chat.report import files  # every command loads this module, and few need the whole pipeline
     from chat.report.contents import build_report
 
-    wanted = Mailing.objects.filter(pk=job.payload["mailing"], user__is_active=True).exclude(user__email="")
+    wanted = Mailing.objects.filter(pk=job.payload["mailing"], user__in=current_users()).exclude(user__email="")
     mailing: Any = wanted.first()
     if mailing is None:
         return

@@ -3,15 +3,17 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.cache import cache
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from core import audit
-from core.models import User
+from core import audit, jobs
+from core.models import Job, User
 from core.rates import Allowance, TooMany
 from core.refusals import Refusal
 
@@ -59,3 +61,9 @@ def record(user: User | None, way: str, outcome: audit.Outcome = audit.Outcome.D
 def record_sign_out(user: User | None, **_: Any) -> None:
     if user:
         audit.record(user, audit.Action.SIGN_OUT, "session")
+
+
+@jobs.handler("forget_sessions", every=timedelta(days=1), only_if=lambda: bool(settings.OIDC_ISSUER))
+def forget_sessions(job: Job) -> None:
+    """Single sign-on leaves one behind for each person each day, and for each attempt that is given up."""
+    SessionStore.clear_expired()

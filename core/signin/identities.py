@@ -15,12 +15,13 @@ from django.contrib.auth.models import Group
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core import audit, jobs, tokens
+from core import audit, tokens
 from core.access import operator
-from core.models import GroupMapping, Identity, Job, SignInRules, User
+from core.models import GroupMapping, Identity, SignInRules, User
 from core.refusals import Forbidden
 
 Claims = dict[str, Any]
@@ -49,11 +50,10 @@ class Mapping:
     """The groups that each value of the claim stands for."""
 
     def __init__(self) -> None:
-        self.rules = SignInRules.current()
         self._groups: dict[str, set[int]] = defaultdict(set)
         for value, group in GroupMapping.objects.values_list("value", "group"):
             self._groups[value.casefold()].add(group)
-        for name, group in Group.objects.values_list("name", "pk") if self.rules.groups_by_name else ():
+        for name, group in Group.objects.values_list("name", "pk") if SignInRules.current().groups_by_name else ():
             self._groups.setdefault(name.casefold(), {group})
 
     def groups_of(self, claimed: list[str]) -> set[int]:
@@ -100,31 +100,27 @@ def bearer_of(claims: Claims) -> User:
     return _admitted(identity)
 
 
-def is_current(user: User) -> bool:
-    """Whether the account's tokens and bots work: it is enabled and, if linked, the provider's word still holds."""
-    if not (user.is_active and (identity := of(user))):
-        return user.is_active
+def current_users() -> QuerySet[User]:
+    """Those whose tokens, bots, mail and alerts work: enabled and, if linked, still vouched for by the provider."""
+    enabled = User.objects.filter(is_active=True)
+    if not settings.OIDC_ISSUER:
+        return enabled
     rules = SignInRules.current()
-    is_mapped = identity.claimed is None or user.groups.exists()
-    return user.pk == rules.rescue_id or (is_mapped and not has_lapsed(identity, rules))
+    unmapped = Q(claimed__isnull=False, user__groups=None)
+    paused = Identity.objects.filter(unmapped | Q(confirmed_at__lt=_lapse_before(rules)))
+    return enabled.exclude(pk__in=paused.exclude(user=rules.rescue_id or 0).values("user"))
 
 
-def has_lapsed(identity: Identity, rules: SignInRules) -> bool:
-    return timezone.now() - identity.confirmed_at > timedelta(days=rules.lapse_days)
+def is_current(user: User) -> bool:
+    return current_users().filter(pk=user.pk).exists() if settings.OIDC_ISSUER else user.is_active
 
 
 def regroup_all() -> None:
-    """Apply the mappings and the rules to what the provider last said of each person."""
+    """Apply the mappings to what the provider last said of each person."""
     if settings.OIDC_ISSUER:
         mapping = Mapping()
         for identity in Identity.objects.select_related("user").prefetch_related("user__groups"):
             _regroup(identity, mapping)
-
-
-@jobs.handler("lapse_access", every=timedelta(hours=1) if settings.OIDC_ISSUER else None)
-def lapse_access(job: Job) -> None:
-    """Mail and alerts present no credential that could be refused, so it is the groups that go."""
-    regroup_all()
 
 
 @transaction.atomic
@@ -161,11 +157,15 @@ def _admitted(identity: Identity) -> User:
     user = User.objects.get(pk=identity.user_id)
     if not user.is_active:
         raise Disabled(_("Your account is disabled. Ask your administrator."))
-    if has_lapsed(identity, SignInRules.current()):
+    if identity.confirmed_at < _lapse_before(SignInRules.current()):
         raise _unconfirmed()
     if not user.groups.exists():
         raise Unmapped(identity.subject)
     return user
+
+
+def _lapse_before(rules: SignInRules) -> datetime:
+    return timezone.now() - timedelta(days=rules.lapse_days)
 
 
 def _unconfirmed() -> Unconfirmed:
@@ -201,12 +201,9 @@ def _confirm(claims: Claims, claimed: list[str]) -> Identity:
 
 
 def _regroup(identity: Identity, mapping: Mapping) -> None:
-    if has_lapsed(identity, mapping.rules):
-        wanted = set()
-    elif identity.claimed is None:
+    if identity.claimed is None:
         return
-    else:
-        wanted = mapping.groups_of(identity.claimed)
+    wanted = mapping.groups_of(identity.claimed)
     if wanted != {group.pk for group in identity.user.groups.all()}:
         identity.user.groups.set(wanted)
         if not wanted:

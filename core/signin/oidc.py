@@ -58,7 +58,8 @@ class Hooks(DefaultSocialAccountAdapter):
             detail = {"subject": claims["sub"], "claimed": claimed[:_MOST_VALUES_AUDITED]}
             raise attempts.refused(known.user if known else None, WAY, refusal, **detail) from None
         auth.login(request, user)
-        request.session.set_expiry(timezone.now() + timedelta(hours=SignInRules.current().session_hours))
+        rules = SignInRules.current()
+        request.session.set_expiry(timezone.now() + timedelta(hours=min(rules.session_hours, rules.lapse_days * 24)))
         attempts.from_address(request, WAY).spend(-1)
         attempts.record(user, WAY, subject=claims["sub"])
         raise ImmediateHttpResponse(HttpResponseRedirect(sociallogin.state.get("next") or settings.LOGIN_REDIRECT_URL))

@@ -3,12 +3,14 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from django.contrib.auth.models import Group
+from django.contrib.sessions.models import Session
 from django.core import checks
 from django.test import Client
 from django.utils import timezone
 
 from core import jobs
 from core.models import AuditEntry, GroupMapping, Identity, SignInRules, User
+from core.signin.identities import current_users
 from core.tokens import issue_token
 from tests.admin.pages import edit, url
 from tests.conftest import PASSWORD
@@ -59,7 +61,7 @@ def test_losing_every_group_stops_sessions_and_tokens_even_for_an_administrator(
     assert status_with(token) == 200
 
 
-def test_access_lapses_when_the_provider_has_not_been_heard_from(provider):
+def test_access_lapses_when_the_provider_has_not_been_heard_from(provider, buyer):
     sign_on(provider, "s-1", groups=["Engineers"])
     token = issue_token(account("s-1"))[1]
     last_seen(days=29)
@@ -67,10 +69,17 @@ def test_access_lapses_when_the_provider_has_not_been_heard_from(provider):
 
     last_seen(days=31)
     assert status_with(token) == 401
-    jobs.run_now("lapse_access")
-    assert groups_of("s-1") == []
+    assert list(current_users()) == [buyer]  # who alone gets mail and alerts
     sign_on(provider, "s-1", groups=["Engineers"])
     assert (status_with(token), groups_of("s-1")) == (200, ["Engineers"])
+
+
+def test_expired_sessions_are_forgotten(provider, client):
+    sign_on(provider, "s-1", groups=["HSSE"])
+    Session.objects.update(expire_date=timezone.now())
+    sign_on(provider, "s-1", client, groups=["HSSE"])
+    jobs.run_now("forget_sessions")
+    assert Session.objects.get().pk == client.session.session_key
 
 
 def test_neither_a_name_nor_an_address_nor_another_issuers_subject_opens_an_account(provider, administrator, buyer):

@@ -50,7 +50,7 @@ def is_signed_in(client):
 
 
 def status_with(credential):
-    return Client().get("/api/tools", HTTP_X_API_KEY=credential).status_code
+    return Client().get("/metrics", HTTP_X_API_KEY=credential).status_code
 
 
 def last_seen(**ago):

@@ -51,7 +51,8 @@ class DeliveryAdmin(ReadOnlyAdmin):
         may_operate = deciding.may_operate(request.user, delivery.feed)
         context = {
             **self.admin_site.each_context(request),
-            **{"opts": self.opts, "title": delivery.name, "preview": preview_of(delivery), "delivery": delivery},
+            **{"opts": self.opts, "title": delivery.name, "original": delivery, "delivery": delivery},
+            "preview": preview_of(delivery),
             "shown": deciding.mark_of(delivery),
             "can_accept": may_operate and deciding.can_accept(delivery),
             "can_skip": may_operate and deciding.can_skip(delivery),

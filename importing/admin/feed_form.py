@@ -111,7 +111,9 @@ class FeedForm(forms.ModelForm):
         fields: Any = self.fields
         fields["kind"].choices = [("", "—"), *sorted(kind_labels().items(), key=lambda pair: pair[1])]
         fields["kind"].disabled = fields["type"].disabled = bool(self.instance.pk)  # its memory is of those
-        fields["audience"].choices = Group.objects.order_by("name").values_list("pk", "name")
+        # A deleted group stays ticked, or saving the form would open the documents to everyone.
+        groups = dict.fromkeys(self.instance.audience, _("a deleted group"))
+        fields["audience"].choices = (groups | dict(Group.objects.order_by("name").values_list("pk", "name"))).items()
         fields["address"].help_text = _ADDRESS_HELP % {"roots": ", ".join(map(str, settings.FEED_ROOTS))}
         fields["look_back_hours"].required = False
         fields["source"].help_text = _("Whose figures these are: %(sources)s, or a new name. Blank is the default.") % {

@@ -5,11 +5,11 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import path, reverse
+from django.utils import timezone
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
@@ -19,7 +19,7 @@ from core import audit
 from core.access import visible
 from core.admin.base import GatedAdmin, GatedList
 from core.admin.navigation import Menu, Section
-from importing import advice
+from importing import advice, freshness
 from importing.admin.feed_form import FIELDS_OF, FeedForm, kind_labels
 from importing.admin.imports import new_rows_of
 from importing.feeds import deciding, memory, scheduling, setup
@@ -27,20 +27,15 @@ from importing.feeds.models import DOCUMENTS, Delivery, Feed, FeedRun
 from importing.report import Report
 
 SHOWN = 15  # deliveries and runs
+STATE_COLORS = {"current": "success", "failing": "danger"} | dict.fromkeys(["waiting", "stalled", "late"], "warning")
 
 
 def troubled_count(request: HttpRequest) -> int:
-    return visible(request.user, Feed).filter(~Q(failure="") | Q(waiting_since__isnull=False)).count()
+    return sum(_state_of(feed).is_trouble for feed in visible(request.user, Feed).defer("position"))
 
 
-def state_of(feed: Feed) -> tuple[str, Any]:
-    if feed.waiting_since:
-        return "waiting", _("waits for a person")
-    if feed.failure:
-        return "failing", _("failing")
-    if not feed.is_active:
-        return "paused", _("paused")
-    return ("working", _("working")) if feed.last_success_at else ("new", _("not yet run"))
+def _state_of(feed: Feed) -> freshness.State:
+    return freshness.state_of(feed, timezone.now())[0]
 
 
 def status_url(feed: Feed) -> str:
@@ -84,9 +79,10 @@ class FeedAdmin(GatedAdmin):
     def records(self, feed: Feed) -> str:
         return kind_labels().get(feed.kind, feed.kind)
 
-    @display(description=_("state"), label={"working": "success", "failing": "danger", "waiting": "warning"})
+    @display(description=_("state"), label=STATE_COLORS)
     def state(self, feed: Feed) -> tuple[str, Any]:
-        return state_of(feed)
+        state = _state_of(feed)
+        return state.value, state.label
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
         return FeedList
@@ -142,8 +138,9 @@ class FeedAdmin(GatedAdmin):
         deliveries = Delivery.objects.filter(feed=feed).select_related("stored_as")
         context = {
             **self.admin_site.each_context(request),
-            **{"opts": self.opts, "title": feed.name, "feed": feed, "label": self.records(feed), **trial},
-            **{"state": state_of(feed)[1], "may_operate": may_operate, "may_change": request.user.is_superuser},
+            **{"opts": self.opts, "title": feed.name, "original": feed, "feed": feed, **trial},
+            "label": self.records(feed),
+            **{"state": _state_of(feed).label, "may_operate": may_operate, "may_change": request.user.is_superuser},
             "unsettled": memory.open_deliveries(feed).order_by("pk")[: 10 * SHOWN],
             "deliveries": deliveries.exclude(state__in=Delivery.OPEN)[:SHOWN],
             "runs": FeedRun.objects.filter(feed=feed)[:SHOWN],
@@ -156,6 +153,7 @@ class FeedAdmin(GatedAdmin):
             feed.is_active = "start" in request.POST
             setup.save(feed, ["is_active"])
         if "pause" in request.POST:
+            memory.interrupt(feed)
             self.message_user(request, _("It is paused, and runs only when someone asks."), messages.INFO)
         else:
             audit.record(request.user, audit.Action.FEED, f"feed {feed}", decision="run")

@@ -26,6 +26,7 @@ _URL = re.compile(
     r"(?P<server>[^/?]*)(?P<path>[^?]*)(?:\?(?P<query>.*))?",
     re.IGNORECASE,
 )
+_STRAY_SECRET = re.compile(r"^[^/\\]{2,}:.*@|\b(pwd|password)\s*=", re.IGNORECASE)  # as in a connection string
 _UNCLEAR_PASSWORD = re.compile(r"^\d+[/?]|@.*[/?]")  # it may be a port or a host, before a path with an @ in it
 
 
@@ -43,10 +44,10 @@ class Address:
     def parse(cls, text: str) -> Self:
         """No refusal quotes the text, which may hold a secret."""
         text = text.strip()
-        if "://" not in text:
-            return cls(LOCAL, text)
         unclear = Refusal(_("The address cannot be read. Write it as scheme://user:password@host:port/path."))
-        if not (url := _URL.fullmatch(text)):
+        if "://" not in text and not _STRAY_SECRET.search(text):
+            return cls(LOCAL, text)
+        if not (url := _URL.fullmatch(text)) or _STRAY_SECRET.search(f"/{url['server']}{url['path']}"):
             raise unclear
         if _UNCLEAR_PASSWORD.search(url["password"] or ""):
             raise Refusal(_("It is unclear where the password ends. In it and after it, write @ as %40 and / as %2F."))

@@ -1,5 +1,6 @@
 """Reading a folder: the files that are new or changed, once they have stopped changing."""
 
+import errno
 import hashlib
 import re
 import time
@@ -61,6 +62,11 @@ def read(visit: Visit) -> Iterator[Parcel]:
             visit.notes.append(message % {"files": first_of(unfinished)})
 
 
+def _is_missing(error: OSError) -> bool:
+    """SMB's errors have the number but not the class, and S3's the class but not the number."""
+    return isinstance(error, FileNotFoundError) or error.errno == errno.ENOENT
+
+
 class Folder:
     def __init__(self, visit: Visit, files: AbstractFileSystem, root: str) -> None:
         self.visit, self.files, self.root = visit, files, root
@@ -88,19 +94,25 @@ class Folder:
                     yield entry
 
     def _check_root(self) -> None:
-        try:
-            is_folder = self.files.info(self.root)["type"] == "directory"
-        except FileNotFoundError:
-            is_folder = False
-        if not is_folder:
+        if self._info(self.root).get("type") != "directory":
             raise Refusal(_("There is no folder %(path)s.") % {"path": self.root})
+
+    def _info(self, path: str) -> dict[str, Any]:
+        """With links followed. It is empty for what is not there."""
+        try:
+            return self.files.info(path)
+        except OSError as error:
+            if not _is_missing(error):
+                raise
+            return {}
 
     def _listed(self, path: str, prefix: str) -> list[dict[str, Any]]:
         try:
             return self.files.ls(path, detail=True)
-        except (PermissionError, FileNotFoundError):
+        except OSError:
             if not prefix:
                 raise
+            self._check_root()
             self.visit.notes.append(_("The folder %(name)s could not be opened.") % {"name": prefix})
             return []
 
@@ -108,13 +120,10 @@ class Folder:
         return bool(self.pattern.match(name)) if self.pattern else PurePosixPath(name).suffix.lower() in self.suffixes
 
     def _entry(self, name: str, info: dict[str, Any]) -> Entry | None:
-        path = info["name"]
-        if info.get("islink") or info["type"] == "link":
-            try:
-                info = self.files.info(path)  # of the file that it leads to
-            except FileNotFoundError:
-                return None
-        if info["type"] != "file":
+        path = info.get("name", "")
+        if info.get("islink") or info.get("type") == "link":
+            info = self._info(path)
+        if info.get("type") != "file":
             return None
         modified = info.get("mtime", info.get("LastModified", 0))
         modified = modified.timestamp() if isinstance(modified, datetime) else modified
@@ -131,14 +140,12 @@ class Folder:
                 return None
             self._copy(entry, parcel)
             return parcel if self._is_still(entry) and parcel.path.stat().st_size == entry.size else None
-        except FileNotFoundError:
-            return None
         except (OSError, Refusal) as error:
             self._check_root()  # a lost server is no fault of this file
             return Parcel(entry.name, parcel.path, checksum="", problem=self.visit.address.scrub(str(error)))
 
     def _is_still(self, entry: Entry) -> bool:
-        now = self._entry(entry.name, self.files.info(entry.path))
+        now = self._entry(entry.name, self._info(entry.path))
         return now is not None and now.stamp == entry.stamp
 
     def _copy(self, entry: Entry, parcel: Parcel) -> None:

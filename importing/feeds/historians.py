@@ -12,6 +12,7 @@ from datetime import UTC, datetime, time, timedelta
 from itertools import groupby
 from typing import Any, NamedTuple
 
+import numpy as np
 from asyncua import Client, Node, ua
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -139,13 +140,14 @@ async def _pages(node: Node, start: datetime, end: datetime) -> AsyncIterator[li
 def _sample(data: ua.DataValue) -> Sample:
     """Uncertain counts as bad, as it does in files."""
     value, when = data.Value.Value if data.Value else None, data.SourceTimestamp or data.ServerTimestamp
-    if not isinstance(value, int | float | None) or when is None:
+    is_good, is_number = data.StatusCode is None or data.StatusCode.is_good(), isinstance(value, int | float)
+    if when is None or (is_good and not is_number and value is not None):
         raise Refusal(_("its values are not numbers with a time"))
-    if value is None or not math.isfinite(value):
+    if not is_number or not math.isfinite(value):
         return Sample(when, None, 0)
     if data.Value and data.Value.VariantType == ua.VariantType.Float:
-        value = float(f"{value:.7g}")  # or 20.1 would be 20.100000381
-    return Sample(when, value, int(data.StatusCode is None or data.StatusCode.is_good()))
+        value = float(str(np.float32(value)))  # or 20.1 would be 20.100000381
+    return Sample(when, value, int(is_good))
 
 
 async def _unit_of(node: Node) -> str:

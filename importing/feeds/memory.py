@@ -34,11 +34,11 @@ def lock(feed: Feed) -> None:
     Feed.objects.select_for_update().filter(pk=feed.pk).values("pk").first()
 
 
-def interrupt(feed: Feed) -> None:
-    """Within a transaction: keep a run that is under way from storing anything more."""
+def interrupt(feed: Feed) -> bool:
+    """Within a transaction: keep a run that is under way from storing anything more, and tell if there was one."""
     lock(feed)
     running = FeedRun.objects.filter(feed=feed, state=FeedRun.State.RUNNING)
-    running.update(state=FeedRun.State.INTERRUPTED, finished_at=timezone.now())
+    return bool(running.update(state=FeedRun.State.INTERRUPTED, finished_at=timezone.now()))
 
 
 def stamp(size: int, modified: float, version: object) -> str:

@@ -38,11 +38,7 @@ State = Delivery.State
 def run_feed(feed: Feed, is_by_hand: bool = False) -> FeedRun:
     """Read all that is new. A run by hand also tries refused files again, and takes those that were just written."""
     with turn_of(feed):
-        with transaction.atomic():
-            memory.interrupt(feed)  # whatever seems to be running has died
-            feed.refresh_from_db()
-            run = FeedRun.objects.create(feed=feed)
-            Feed.objects.filter(pk=feed.pk).update(last_run_at=run.started_at)
+        run = _begin(feed)
         notes: list[str] = []
         failure = ""
         try:
@@ -53,6 +49,17 @@ def run_feed(feed: Feed, is_by_hand: bool = False) -> FeedRun:
         with suppress(memory.Interrupted), memory.writing_for(run):
             _finish(run, failure, notes)
     return FeedRun.objects.filter(pk=run.pk).first() or run
+
+
+@transaction.atomic
+def _begin(feed: Feed) -> FeedRun:
+    """Whatever seems to be running has died. That is a failure, or a file that kills each worker would go unnoticed."""
+    row, now = Feed.objects.filter(pk=feed.pk), timezone.now()
+    if memory.interrupt(feed):
+        row.update(failure=_("Its last run stopped before it finished."), last_failure_at=now)
+    row.update(last_run_at=now)
+    feed.refresh_from_db()
+    return FeedRun.objects.create(feed=feed, started_at=now)
 
 
 @dataclass

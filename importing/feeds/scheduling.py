@@ -8,6 +8,7 @@ from django.utils import timezone, translation
 from core import jobs
 from core.models import Job, User
 from core.refusals import Refusal
+from importing import advice
 from importing.feeds import memory
 from importing.feeds.models import Feed
 
@@ -43,7 +44,7 @@ def run_job(job: Job) -> None:
     feed, is_by_hand = Feed.objects.filter(pk=job.payload["feed"]).first(), job.payload["is_by_hand"]
     if feed and (feed.is_active or is_by_hand):
         try:
-            with translation.override(job.payload["lang"]):
+            with translation.override(job.payload["lang"]), advice.on_a_page():
                 run_feed(feed, is_by_hand)
         except Refusal:  # another run is at it
             return

@@ -1,6 +1,5 @@
 """From a parcel to stored rows, by the ordinary importer."""
 
-import csv
 import logging
 import shutil
 import uuid
@@ -79,7 +78,7 @@ def preview(feed: Feed, parcel: Parcel) -> Delivery:
 
 
 def _preview_rows(delivery: Delivery, path: Path) -> None:
-    options = options_for(delivery.feed, path)
+    options = _options(delivery.feed)
     if delivery.feed.type != Feed.Type.FOLDER:
         options.overlap = "append"  # these are only the first rows
     run = _importer(delivery, options)
@@ -122,7 +121,7 @@ def _importer(delivery: Delivery, options: Options) -> Run:
     return Run(source, options, operator(), lambda fraction: None)
 
 
-def options_for(feed: Feed, path: Path) -> Options:
+def _options(feed: Feed) -> Options:
     given: dict[str, Any] = {"source": feed.source} if feed.source else {}
     if feed.type != Feed.Type.FOLDER:
         given |= {"encoding": "utf-8", "decimal": decimal_mark(feed)}
@@ -133,20 +132,20 @@ def options_for(feed: Feed, path: Path) -> Options:
         raise Refusal(_("Rows that come in batches cannot be added up by the profile. Add them up in the query."))
     if feed.type == Feed.Type.OPCUA:
         options.on_duplicate = "last"  # values within one microsecond
-    if feed.resumes and "grain" not in options.set | options.map and (grain := _grain_so_far(feed, path)):
+    if feed.resumes and "grain" not in options.set | options.map and (grain := _grain_so_far(feed)):
         options.set = options.set | {"grain": grain}
     return options
 
 
-def _grain_so_far(feed: Feed, path: Path) -> str:
+def _grain_so_far(feed: Feed) -> str:
     """A few rows that happen to be dated the first of their months must not be taken for whole months."""
-    with path.open(encoding="utf-8", newline="") as file:
-        has_column = "grain" in map(str.casefold, next(csv.reader(file)))
-    last = Delivery.objects.filter(feed=feed, state=State.STORED, stored_as__state=Import.State.DONE).first()
-    kind = find_kind(feed.kind)
-    if has_column or last is None or not kind.is_periodic:
+    kind, stored = find_kind(feed.kind), Delivery.objects.filter(feed=feed, stored_as__state=Import.State.DONE)
+    last = Import.objects.filter(pk__in=list(stored.values_list("stored_as", flat=True)[:1])).first()
+    if last is None or not kind.is_periodic:
         return ""
-    grains = set(kind.model.objects.filter(last_import=last.stored_as_id).values_list("grain", flat=True)[:1000])
+    if "grain" in last.report["columns"] and "grain" not in last.options.get("set", {}):
+        return ""  # a column tells
+    grains = set(kind.model.objects.filter(last_import=last).values_list("grain", flat=True)[:1000])
     return grains.pop() if len(grains) == 1 else ""
 
 
@@ -182,7 +181,7 @@ class Storing:
         self.finish(State.STORED if is_news else State.KNOWN)
 
     def _import(self) -> None:
-        options = options_for(self.feed, self.path)
+        options = _options(self.feed)
         options.skip_bad |= bool(self.agreed and self.agreed.rejected)
         importer = _importer(self.delivery, options)
         try:

@@ -1,4 +1,5 @@
 import os
+import sys
 import threading
 import time
 from datetime import timedelta
@@ -175,6 +176,18 @@ def test_rows_and_memory_are_stored_together(daily, drop, monkeypatch):
     assert (oil(), Import.objects.count()) == ([], 0)
     run(daily)
     assert oil() == [10]
+
+
+def test_a_run_that_dies_is_a_failure_until_one_ends(daily, drop, monkeypatch):
+    drop("a.csv", days(10))
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "sleep", sys.exit)
+        for _attempt in range(2):
+            with pytest.raises(SystemExit):
+                run_feed(daily)
+    assert Feed.objects.get().failure == "Its last run stopped before it finished."
+    run(daily)
+    assert (daily.failure, oil()) == ("", [10])
 
 
 def test_a_trial_stores_nothing(daily, drop):

@@ -148,7 +148,12 @@ def test_a_host_key_is_pinned_and_another_gets_no_password(db, sftp):
 
 def test_a_historian_gives_quality_units_and_values_that_come_late(db, historian):
     tags = [historian.add_tag("TT-2", "°C"), "GONE=ns=1;s=gone"]
-    for values in [(0, 20.5), (1.001, 21.0, "UncertainSubNormal"), (2, None, "BadNoCommunication"), (200, 1.234)]:
+    for values in [
+        (0, 20.5),
+        (1.001, 21.0, "UncertainSubNormal"),
+        (2, "I/O Timeout", "BadNoCommunication"),
+        (200, 1.234),
+    ]:
         historian.record("TT-2", *values)
     feed = add_feed("opcua", "readings", "--opcua", historian.url, "--node", *tags)
     assert "FAILED These tags could not be read: GONE (Bad" in run(feed)

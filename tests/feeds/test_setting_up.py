@@ -34,6 +34,8 @@ def test_a_masked_address_and_its_secrets_give_the_address_back(seed):
     [
         ("production --folder http://127.0.0.1/files", "must start with one of: file://, sftp://, smb://, s3://"),
         ("production --folder simplecache::sftp://a:b@127.0.0.1/x", "cannot be read"),
+        ("production --folder me:secret@127.0.0.1/x", "cannot be read"),
+        ("production --sql mssql://127.0.0.1/books;PWD=secret --query x", "cannot be read"),
         ("production --folder sftp://127.0.0.1:22/a@b", "unclear where the password ends"),
         ("production --folder /x --pattern ../*", "within the folder"),
         ("production --folder /x --since id", "--since goes with --sql"),
@@ -144,7 +146,9 @@ def test_a_feed_is_tried_started_settled_and_deleted(root, folder, drop):
     drop("a.csv", days(10, 11))
     assert "Try it, and then start it" in root.post(ADD, form(address=folder), follow=True).text
     feed = Feed.objects.get()
-    assert "RIMBA-1" in root.post(page("status", feed), {"try": 1}).text
+    trial = root.post(page("status", feed), {"try": 1}).text
+    assert "RIMBA-1" in trial and "Ledger" in trial
+    assert root.get(f"/admin/importing/delivery/?feed__id__exact={feed.pk}").status_code == 200
     assert produced() == {}
     root.post(page("status", feed), {"start": 1})
     assert jobs.run_next() and len(produced()) == 2

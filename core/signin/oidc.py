@@ -65,7 +65,7 @@ class Hooks(DefaultSocialAccountAdapter):
         raise ImmediateHttpResponse(HttpResponseRedirect(sociallogin.state.get("next") or settings.LOGIN_REDIRECT_URL))
 
     def on_authentication_error(
-        self, request: HttpRequest, provider: Any, error: Any = None, exception: Any = None, extra_context: Any = None
+        self, request: HttpRequest, client: Any, error: Any = None, exception: Any = None, extra_context: Any = None
     ) -> None:
         if "state" not in extra_context:  # anyone can send this, so it is not audited
             raise Stale(_("This sign-in has expired, or was already used. Start again."))

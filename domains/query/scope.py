@@ -10,7 +10,8 @@ from core.access import can, visible
 from core.caller import Caller
 from core.limits import limits_of
 from core.refusals import Forbidden, NotRecorded
-from domains.catalog import Field, Kind, Subject
+from core.steady import once
+from domains.catalog import Field, Kind, Subject, column_of
 from domains.keys import name_key
 from domains.limits import hidden_names, hidden_refusal, within
 from domains.listings import listings
@@ -94,7 +95,9 @@ class Scope:
         return list(self._spellings[name].get(key, ()))
 
     def values_at(self, path: str) -> list[str]:
-        if path not in self._values:
+        if path not in self._values and self.all is self._whole_table and path not in self._aliases:
+            self._values[path] = listings.get().values(column_of(self.subject.model, path))
+        elif path not in self._values:
             rows, (relation, _, attr) = self.select(), path.partition("__")
             if attr:  # a well's field is read from the few wells, not through their million rows
                 related: Any = self.subject.model._meta.get_field(relation).related_model
@@ -141,7 +144,7 @@ class Scope:
         """Only a scan can tell that no row has one, unless a rollup does. So each process keeps what it has found."""
         model, valued = self.subject.model, self.select(self.present(field.name))
         if field.name in self.subject.key:  # the first row tells
-            return valued.exists()
+            return once((Scope, model, field.name, self.caller.user.pk), valued.exists)
         if self.all is not self._whole_table or not field.is_stored or field.preferred:
             return rollups.exists(valued)
         return listings.get().kept(("has a value", model, field.name), [model], lambda: rollups.exists(valued))

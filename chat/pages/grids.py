@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from babel.dates import format_date
-from babel.numbers import format_decimal
+from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from core import formats
 from core.formats import Lang
@@ -103,15 +105,16 @@ def _writer(column: Column, values: Sequence[Any], lang: Lang) -> Callable[[Any]
     if column.type == "month" and column.name in ("quarter", "year"):
         return lambda value: when_text(value, column.type, lang, column.name)
     if column.type != "number":
-        return lambda value: when(value, lang, as_month=column.type == "month")
+        return cache(lambda value: when(value, lang, as_month=column.type == "month"))
     decimals = _decimals([value for value in values if not isinstance(value, str)], column.unit)
+    marks = str.maketrans({",": get_group_symbol(lang), ".": get_decimal_symbol(lang)})
 
     def write(value: float | str) -> str:
         if isinstance(value, str):
             return value
         if value and not round(value, decimals):  # too small for its column, and yet not zero
             return formats.number(value, lang, digits=2)
-        return format_decimal(value, "#,##0" + ("." + "0" * decimals if decimals else ""), locale=lang)
+        return f"{Decimal(str(value)):,.{decimals}f}".translate(marks)  # as Babel would, in a tenth of its time
 
     return write
 

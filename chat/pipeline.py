@@ -55,7 +55,7 @@ def admit(question: str, user: User) -> str:
 def events(turn: Turn, caller: Caller, lang: Lang | None = None) -> Events:
     """Answer a turn and save it. The last event is `done` or `error`. Closing the generator stops the work."""
     try:
-        yield from _Answer(asked_in(turn, caller, lang), caller, turn).events()
+        yield from _Answer(asked_in(turn, caller, lang), caller, turn).events(is_streamed=True)
     except Exception as error:
         yield Event("error", {"message": str(as_refusal(error))})
 
@@ -108,7 +108,7 @@ class _Answer:
         self.has_text = False
         self.planned: Planned | None = None
 
-    def events(self) -> Events:
+    def events(self, is_streamed: bool = False) -> Events:
         outcome: str = Turn.State.FAILED.value
         sources: list[Source] = []
         try:
@@ -117,7 +117,8 @@ class _Answer:
                 planned = self.planned = plan_question(self.asked, self.caller, self.usage)
             planned.understanding.notes += self.asked.notes
             self.caller = replace(self.caller, lang=planned.understanding.lang)
-            yield from self._announce(planned)
+            self.warnings += filter(None, [planned.warning])
+            yield from self._announce(planned) if is_streamed else ()
             yield Event("phase", "exec_start")
             sources = [] if planned.understanding.outcome else execute(planned.understanding.plan, self.caller)
             self.usage.include(each.data["usage"] for each in sources if each.route.kind == "rag" and each.data)
@@ -144,7 +145,7 @@ class _Answer:
         yield Event("planner_info", {"planner": planned.by})
         yield Event("planner_tools", {"count": len(names), "names": names})
         if planned.warning:
-            yield self._warn(planned.warning)
+            yield Event("warn", {"message": planned.warning})
         plan = planned.understanding.plan.model_dump(mode="json", exclude_none=True)
         yield Event("plan", plan | {"understood": planned.understanding.understood})
 

@@ -17,8 +17,9 @@ def find_ids(model: type[Named], names: Iterable[str]) -> dict[str, int]:
     ids: dict[str, int] = {}
     remaining = iter(set(keys.values()))
     while batch := list(islice(remaining, _KEYS_A_QUERY)):
-        ids.update(model.alias_model().objects.filter(key__in=batch).values_list("key", "target_id"))
-        ids.update(model._default_manager.filter(key__in=batch).values_list("key", "pk"))
+        ids.update(model._default_manager.filter(key__in=batch).order_by().values_list("key", "pk"))
+        if others := [key for key in batch if key not in ids]:
+            ids.update(model.alias_model().objects.filter(key__in=others).order_by().values_list("key", "target_id"))
     return {name: ids[key] for name, key in keys.items() if key in ids}
 
 

@@ -227,7 +227,7 @@ def counted_once(volumes: Iterable[Volume], needs_days: Callable[[date], bool]) 
 def daily_targets(params: AttainmentParams, product: Product, caller: Caller) -> dict[Owner, dict[date, float]]:
     plans = only("plan", [params.plan] if params.plan else [])
     targets = _valued(Query(subject="targets", filters=plans), product, params.period, caller)
-    if params.wells or params.except_wells or params.group_by == "well_id":
+    if _is_of_wells(params):
         targets = targets.filter(well__isnull=False)
     stored = targets.values_list("plan", "well_id", "field", "date", "grain", f"{product}_sm3")
     volumes = (Volume((plan, well or its_field), *rest) for plan, well, its_field, *rest in stored)
@@ -239,6 +239,10 @@ def daily_targets(params: AttainmentParams, product: Product, caller: Caller) ->
     return per_day
 
 
+def _is_of_wells(params: AttainmentParams) -> bool:
+    return bool(params.wells or params.except_wells or params.group_by == "well_id")
+
+
 def _valued(query: Query, product: Product, period: Period | None, caller: Caller) -> QuerySet[Any]:
     return records(query, caller).filter(**_whole_months(period), **{f"{product}_sm3__isnull": False})
 
@@ -248,10 +252,11 @@ class _Pairing:
 
     def __init__(self, params: AttainmentParams, product: Product, caller: Caller) -> None:
         self.group_by, self.period, self.lang = params.group_by, params.period, caller.lang
-        self.targets = daily_targets(params, product, caller)
+        # A report, or a status, sets the same production against the same targets in several ways.
+        whose = (caller.user.pk, product, params.plan, _is_of_wells(params), *_whole_months(self.period).items())
+        self.targets = once((daily_targets, *whose), lambda: daily_targets(params, product, caller))
         self.plans = {plan for plan, _ in self.targets}
         actuals = _actuals(params)
-        # A report, or a status, sets the same production against its targets in several ways.
         key = (Runs, caller.user.pk, actuals.model_dump_json(), product, repr(self.period))
         self.runs = once(key, lambda: Runs(records(actuals, caller), product, self.period))
         runs = self.runs.split(self._counted_once(self.runs.all), self._has_one_owner)

@@ -44,6 +44,7 @@ class Runs:
         self._period = period
         self._rows = rows.order_by().filter(**{f"{self._attr}__isnull": False})
         first, last = (period.first_day, period.last_day) if period else (None, None)
+        last = last and self._as_far_as_none_follow(last)
         self._in_period = self._rows.filter(**{k: day for k, day in (("date__gte", first), ("date__lte", last)) if day})
         groups = self._grouped(self._in_period, by_month=not (first and last and first >= last.replace(day=1)))
         if first and first.day > 1:
@@ -66,6 +67,11 @@ class Runs:
             for day, value in rows.values_list("date").annotate(Sum(self._attr)):
                 sums[day] += value
         return sums
+
+    def _as_far_as_none_follow(self, last: date) -> date:
+        """A month so far is the whole month, which has been summed already, unless it has later rows."""
+        end = last.replace(day=days_in_month(last))
+        return last if last == end or self._rows.filter(date__gt=last, date__lte=end).exists() else end
 
     def _grouped(self, rows: QuerySet[Any], by_month: bool) -> list[dict[str, Any]]:
         keys = {"of_well": F("well_id"), "of_grain": F("grain")} | ({"month": MonthStart("date")} if by_month else {})

@@ -74,14 +74,11 @@ class History:
         """The start of each hour that has good readings, and their mean."""
         edges = {"ts_utc__gte": period.start, "ts_utc__lt": period.end}
         rows = self.rows.filter(signal=signal, value__isnull=False, **{k: edge for k, edge in edges.items() if edge})
-        hours = rollups.grouped(
-            rows.exclude(quality=0),
-            {"hour": Quotient(EpochSeconds("ts_utc"), HOUR)},
-            {"total": Sum("value"), "n": Count("pk")},
-            whole={"hour": "hour"},
-        )
-        starts, means = [each["hour"] * HOUR for each in hours], [each["total"] / each["n"] for each in hours]
-        return np.array(starts, dtype=float), np.array(means, dtype=float)
+        hour = Quotient(EpochSeconds("ts_utc"), HOUR)
+        pieces = rollups.by_hour(rows.exclude(quality=0), hour, total=Sum("value"), n=Count("pk"))
+        hours = np.concatenate([[], *map(_numbers, pieces)]).reshape(-1, 3)
+        numbers, totals, counts = hours[hours[:, 0].argsort()].T
+        return numbers * HOUR, totals / counts
 
 
 def _numbers(rows: QuerySet[Any]) -> Series:

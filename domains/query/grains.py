@@ -34,6 +34,8 @@ def reconcile(scope: Scope, chosen: Q, query: Query) -> Q:
     """Return the period's condition, and make the scope count each month once."""
     period, by_day = query.period, query.bucket not in (None, "month", "quarter", "year")
     in_period = within(scope, period) if period else Q()
+    if not scope.may_have_months():
+        return in_period
     cut = _cut_months(period)
     of_cut_months = MONTHLY & Q(date__in=cut)
     touched = in_period | of_cut_months if cut else in_period

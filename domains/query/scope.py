@@ -16,6 +16,7 @@ from domains.keys import name_key
 from domains.limits import hidden_names, hidden_refusal, within
 from domains.listings import listings
 from domains.meanings import Meanings
+from domains.models.base import Grain
 from domains.phrases import say
 from domains.query.spec import Period, owners_of
 from domains.rollups import reading as rollups
@@ -120,6 +121,15 @@ class Scope:
 
     def is_recorded(self, name: str) -> bool:
         return self._first_missing(name) is None
+
+    def may_have_months(self) -> bool:
+        """Whether any row of a periodic subject is a month's. Most sites have only days, and need not look for one."""
+        model = self.subject.model
+        if self.all is not self._whole_table:
+            return True
+        return listings.get().kept(
+            ("has months", model), [model], lambda: rollups.exists(self.all.filter(grain=Grain.MONTH))
+        )
 
     def visible(self, model: type[Model]) -> QuerySet[Any]:
         return visible(self.caller.user, model).order_by()

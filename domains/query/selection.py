@@ -97,7 +97,8 @@ class Selection:
             ).values()
         else:
             first, last = times.order_by(path).first(), times.order_by(f"-{path}").first()
-        if last and self.subject.is_periodic and rows.filter(grains.MONTHLY, date=last.replace(day=1)).exists():
+        may_be_a_month = self.subject.is_periodic and self.scope.may_have_months()
+        if last and may_be_a_month and rows.filter(grains.MONTHLY, date=last.replace(day=1)).exists():
             last = grains.days_of(last.replace(day=1), "month")[-1]
         return (first, last) if first else None
 

@@ -53,6 +53,15 @@ def grouped(
         return list(rows.values(**keys).annotate(**parts).order_by(*keys)[:limit])
 
 
+def by_hour(rows: QuerySet[Any], hour: Any, **parts: Any) -> list[QuerySet[Any]]:
+    """Querysets of the hour and then the parts, for those who fetch many. No hour is in two, and none is in order."""
+    try:
+        rolled, raw = _Split(rows).grouped_pieces({"hour": hour}, parts, {"hour": "hour"})
+    except _NEEDS_RAW_ROWS:
+        return [rows.order_by().values(hour=hour).annotate(**parts)]
+    return [*rolled, *raw]
+
+
 def aggregate(rows: QuerySet[Any], **parts: Any) -> Group:
     return grouped(rows, {}, parts)[0]
 
@@ -126,11 +135,9 @@ class _Split:
         owners = self.rollup.model._meta.get_field(self.rollup.owner).related_model._base_manager.values("pk")
         return self._during(self.rows, span).filter(**{f"{self.rollup.owner}__in": owners})
 
-    def grouped(
-        self, keys: Mapping[str, Any], parts: Mapping[str, Any], whole: Mapping[str, str], limit: int | None
-    ) -> list[Group]:
-        of_days = [name for name, part in parts.items() if getattr(part, "distinct", False)]
-
+    def grouped_pieces(
+        self, keys: Mapping[str, Any], parts: Mapping[str, Any], whole: Mapping[str, str]
+    ) -> tuple[list[Any], list[Any]]:
         def grouping(rows: QuerySet[Any]) -> QuerySet[Any]:
             return rows.values(**keys or {"all_rows": Value(1)}).annotate(**parts)
 
@@ -141,19 +148,29 @@ class _Split:
                 self.rewriter.expression(annotations[name], whole.get(name) == self.rollup.unit)
             annotations |= {name: self.rewriter.aggregate(annotations[name]) for name in parts}
             rows.query._annotation_select_cache = None
-            if of_days:  # SQLite has no aggregate that joins bits
+            if _of_days(parts):  # SQLite has no aggregate that joins bits
                 rows = rows.annotate(of_month=self.rewriter.column("date"), of_days=self.rewriter.column("days"))
             return rows
 
         rolled, raw = self.pieces(rewrite)
+        return rolled, list(map(grouping, raw))
+
+    def grouped(
+        self, keys: Mapping[str, Any], parts: Mapping[str, Any], whole: Mapping[str, str], limit: int | None
+    ) -> list[Group]:
+        (rolled, raw), of_days = self.grouped_pieces(keys, parts, whole), _of_days(parts)
         if keys and len(rolled) == 1 and not raw and not of_days:
             return list(rolled[0].order_by(*keys)[:limit])
         totals = _Totals(list(keys), parts)
         for piece in rolled:
             totals.add(piece if of_days else piece[:limit], bits=of_days)
         for piece in raw:
-            totals.add(grouping(piece)[:limit])
+            totals.add(piece[:limit])
         return totals.groups()[:limit]
+
+
+def _of_days(parts: Mapping[str, Any]) -> list[str]:
+    return [name for name, part in parts.items() if getattr(part, "distinct", False)]
 
 
 class _Totals:

@@ -42,6 +42,8 @@ class SourcePlanner:
         sources, last = site.sources(), self.before.of_sources
         if len(sources) < 2 or not (last or may_be_about(sources, self.question)):
             return self.plain
+        if self.plain.is_verified:
+            return self.plain
         tagged = tag(self.question, self.caller, self.lang, self.before.lang)
         failed = []
         for reading in Question(tagged, sources).readings(last) if tagged.tokens else ():
@@ -65,9 +67,8 @@ class SourcePlanner:
         if reading.is_sure or (self.before.of_sources and self._asks_nothing(reading.rest, rest.lang)):
             return True
         subjects = [SUBJECTS[name] for name in rest.subjects]
-        if not subjects or not all(
-            each in self.shared and (reading.is_of_figures or each.is_series) for each in subjects
-        ):
+        fits = [each in self.shared and (reading.is_of_figures or each.is_series) for each in subjects]
+        if not (fits and all(fits)):
             return False
         can_apply = all(map(query_in, _of_records(rest)))
         if _is_of_records(plain := self.plain):  # the name may have a part in that plan, or be in a remark
@@ -75,12 +76,14 @@ class SourcePlanner:
         return can_apply or reading.is_of_figures
 
     def _carried(self) -> Parsed:
-        """A follow-up keeps the last question's sources."""
+        """A follow-up keeps the last question's sources, unless it turns to records that they do not share."""
         parsed = self.plain
         if not (asked := self.before.of_sources) or parsed.outcome or not _is_of_records(parsed):
             return parsed
         alone = self.understand(self.question, Memory(lang=parsed.lang), self.lang)
-        if alone.plan == parsed.plan and not alone.outcome:
+        kept = {each.name for each in self.shared} | {frame.subject for frame in self.before.frames}
+        has_moved_on = kept.isdisjoint(parsed.subjects) and not self.before.pending
+        if has_moved_on or (alone.plan == parsed.plan and not alone.outcome):
             return parsed
         whole = _with_sources(parsed.question, asked, parsed.lang) if self.before.pending else self.question
         return replace(self._turned(parsed, asked), question=whole)
@@ -137,7 +140,7 @@ class SourcePlanner:
         rest.plan = Plan(routes=list({route.model_dump_json(): route for route in filter(None, turned)}.values()))
         rest.understood = "; ".join(_described(route, lang) for route in rest.plan.routes)
         rest.memory, rest.question, rest.message, rest.other_plans = memory.stored(), self.question, "", []
-        rest.suggestions, rest.is_backed_by_documents = [], False
+        rest.suggestions, rest.is_backed_by_documents, rest.is_of_sources = [], False, True
         return rest
 
     def _failed(self, asked: OfSources, text: str, rest: Parsed) -> Parsed:

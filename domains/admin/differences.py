@@ -9,6 +9,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.templatetags.admin_urls import add_preserved_filters
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -110,7 +111,7 @@ class StateFilter(admin.SimpleListFilter):
 
 
 class FieldFilter(admin.SimpleListFilter):
-    title = _("kind and field")
+    title = _("kind and column")
     parameter_name = "of"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
@@ -197,14 +198,17 @@ class DifferenceAdmin(ReadOnlyAdmin, JournalledAdmin):
         return queryset.filter(found), False
 
     def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
-        _with_values(changelist.result_list, request.user)
+        for difference in _with_values(changelist.result_list, request.user):
+            kept = {"preserved_filters": changelist.preserved_filters, "opts": self.opts}
+            difference.url = add_preserved_filters(kept, changelist.url_for_result(difference))
+            difference.may_settle = can(request.user, "change", difference.shown.subject.model)
         return super().list_context(request, changelist) | {"sources": Source.ranked()}
 
     @admin.display(description=_("record"), ordering="day")
     def record(self, difference: Any) -> str:
         return Truncator(str(difference.shown.row)).chars(TEXT_LENGTH)
 
-    @admin.display(description=_("field"), ordering="column")
+    @admin.display(description=_("column"), ordering="column")
     def field(self, difference: Any) -> str:
         subject, field = difference.shown.subject, difference.shown.field
         return f"{capfirst(subject.label(language()))}: {subject.label(language(), field.name)}"
@@ -223,9 +227,10 @@ class DifferenceAdmin(ReadOnlyAdmin, JournalledAdmin):
         return formats.amount(round(difference.gap, 2), "%", language()) if is_a_figure else None
 
     @admin.display(description=_("settled"))
-    def settlement(self, difference: Difference) -> str | None:
+    def settlement(self, difference: Any) -> str | None:
         if not (change := difference.settled_by):
-            return None
+            link = format_html('<a class="s-link" href="{}">{}</a>', difference.url, _("Settle…"))
+            return link if difference.may_settle else None
         text = f"{change.made_by or 'manage.py'}: {change.details.get('reason') or _('an edit by hand')}"
         return format_html('<a class="s-link" href="{}">{}</a>', undo_url(change), Truncator(text).chars(TEXT_LENGTH))
 

@@ -57,7 +57,7 @@ def change(
         made = [each.model_dump() for each in plan.edits]
         done = DefinitionChange.objects.create(subject=name, edits=made, made_by_id=user.pk, undoes_id=undoes)
     generations.catch_up()
-    if plan.moves:  # their claims are kept by column, and can be read only with the new ones
+    if plan.moves or any("state" in each.after for each in plan.edits):  # what sources gave is kept by column
         ranks.work_out_again([model_of(name)])
     return done
 

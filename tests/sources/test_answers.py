@@ -123,6 +123,7 @@ ASKED = {
     "oil in May per Finance >> and K-2?": "K-2 produced 50 bbl of oil in May 2025. This is according to Finance",
     "oil in May per Finance >> and ours?": "was 1,050 bbl",
     "oil in May per Finance >> gas for K-1 on 2 May": "2 MMSCF",
+    "oil in May per Finance >> and how many wells are there?": "2 wells",
     "oil for K in May according to Finance >> K-1": "570 bbl",
     "On which days did Ops and Finance disagree?": "for 2 days, most for 3 May 2025: Finance has 20 bbl less",
     "Finance has other May numbers. Do they tally with ours?": "3 May 2025 K-1, oil: 300 bbl by Operations, 280 bbl",

@@ -40,7 +40,7 @@ def _is_for_the_model(asked: Asked, parsed: Parsed, caller: Caller) -> bool:
     """All but a plan that alone passed the check, small talk, a request for a change, and what is not the asker's."""
     if not llm.is_configured() or asked.subject or parsed.tagged is None:
         return False
-    if Memory.read(parsed.memory).of_sources:  # the check has not seen the words that name them
+    if not parsed.outcome and Memory.read(parsed.memory).of_sources:  # `tagged` lacks the words that name them
         return False
     named = {tag.sense.subject for tag in parsed.tagged.tags if tag.sense.subject and tag.sense.weight >= CLEAR}
     if parsed.outcome == "declined" and named and named.isdisjoint(site.readable(caller.user)):

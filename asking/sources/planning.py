@@ -140,7 +140,7 @@ class SourcePlanner:
         rest.plan = Plan(routes=list({route.model_dump_json(): route for route in filter(None, turned)}.values()))
         rest.understood = "; ".join(_described(route, lang) for route in rest.plan.routes)
         rest.memory, rest.question, rest.message, rest.other_plans = memory.stored(), self.question, "", []
-        rest.suggestions, rest.is_backed_by_documents, rest.is_of_sources = [], False, True
+        rest.suggestions, rest.is_backed_by_documents = [], False
         return rest
 
     def _failed(self, asked: OfSources, text: str, rest: Parsed) -> Parsed:

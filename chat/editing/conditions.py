@@ -90,7 +90,7 @@ class ConditionForm(PartForm):
             is_exact = value is None or float(value) == value  # as the browser will send it back
             return forms.FloatField(initial=value if is_exact else float(value), **options)
         if self.kind not in (Kind.DATE, Kind.TIME):
-            return forms.CharField(initial=None if value is None else str(value), **options)
+            return forms.CharField(initial=None if value is None else str(value).strip(), **options)
         moment = datetime.fromisoformat(str(value)) if value else None
         if self.kind == Kind.DATE or (value and len(str(value)) <= len("2025-01-01")):
             return date_field(moment and moment.date(), **options)

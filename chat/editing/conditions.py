@@ -94,11 +94,9 @@ class ConditionForm(PartForm):
         moment = datetime.fromisoformat(str(value)) if value else None
         if self.kind == Kind.DATE or (value and len(str(value)) <= len("2025-01-01")):
             return date_field(moment and moment.date(), **options)
-        moment = timezone.localtime(moment) if moment and moment.tzinfo else moment
+        moment = timezone.make_aware(moment) if moment and not moment.tzinfo else moment  # as the field compares it
         widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
-        return forms.DateTimeField(
-            initial=moment and moment.replace(tzinfo=None, microsecond=0), widget=widget, **options
-        )
+        return forms.DateTimeField(initial=moment and moment.replace(microsecond=0), widget=widget, **options)
 
     def _add_times_of_day(self, values: list[Any]) -> None:
         for name, label, value in zip(("clock_from", "clock_to"), (_("From"), _("Up to")), values, strict=True):

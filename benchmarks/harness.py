@@ -1,4 +1,5 @@
 import importlib
+import logging
 import statistics
 import time
 from collections.abc import Callable
@@ -57,4 +58,5 @@ def run(name: str, scale: float, home: str) -> tuple[str, list[Row]]:
 def run_on_kept_sites(name: str, sites: Sites) -> tuple[str, list[Row]]:
     """The same, for a benchmark of the kept sites. Its process is one of the large site's."""
     enter(sites.open("large"))
+    logging.disable(logging.INFO)  # of the questions that are asked in this process
     return "large", list(importlib.import_module(f"benchmarks.site_{name}").measure(sites))

@@ -2,11 +2,12 @@
 
 import argparse
 import os
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from tests.sites import Site
+from tests.sites import ROOT, Site
 
 SCALES = {"usual": 1, "large": 10}
 # Whatever .env says, a benchmark runs embedded and keyless, on data of its own.
@@ -33,7 +34,8 @@ class Sites:
         site = Site(home, self.server and f"{self.server.rstrip('/')}/{name}", **SETTINGS, **_WITHOUT_ENCODERS)
         if self.server:
             self._create_database(name)
-        site.python(f"from benchmarks import company; company.prepare({SCALES[name]})")
+        script = f"from benchmarks import company; company.prepare({SCALES[name]})"
+        subprocess.run(site.command("shell", "-v0", "-c", script), env=site.env, cwd=ROOT, check=True)
         return site
 
     def _create_database(self, name: str) -> None:

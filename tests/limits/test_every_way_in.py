@@ -5,6 +5,7 @@ import re
 import pytest
 from django.contrib.auth.models import Permission
 from django.db.models import F
+from django.template import Template
 
 from chat import pipeline
 from chat.models import Turn
@@ -33,9 +34,15 @@ def used_site(partner, administrator):
     pipeline.ask(f"what is the mood at {OUTSIDE.well}", administrator)
 
 
-def test_no_walk_finds_a_plant_that_an_administrator_does(used_site, partner, administrator, settings):
+@pytest.fixture
+def quick_pages(used_site, partner, settings, monkeypatch):
+    """The sidebar is the same on every page, and the test client would copy the context of each template."""
     assert not plants_in(client_of(partner).get("/admin/").text)
-    settings.UNFOLD = settings.UNFOLD | {"SIDEBAR": {"navigation": []}}  # the same on every page, and half its cost
+    settings.UNFOLD = settings.UNFOLD | {"SIDEBAR": {"navigation": []}}
+    monkeypatch.setattr(Template, "_render", lambda template, context: template.nodelist.render(context))
+
+
+def test_no_walk_finds_a_plant_that_an_administrator_does(quick_pages, partner, administrator):
     walked = {walk: list(walk(partner)) for walk in WALKS}
     leaks = {
         place: [_around(PLANTS[kind], text) for kind in found]

@@ -8,7 +8,7 @@ import httpx2
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import Group
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
@@ -82,14 +82,18 @@ class WebhookAdmin(GatedAdmin):
     list_display = ["name", "open_to", "is_active", "last_delivery"]
     actions = ["send_a_test"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        tried = Notice.objects.filter(alert__webhook=OuterRef("pk"), kind=Notice.Kind.CHANGE, attempts__gt=0)
+        last = {f"last_{name}": Subquery(tried.values(name)[:1]) for name in ("state", "failure")}
+        return super().get_queryset(request).prefetch_related("groups").annotate(**last)
+
     @display(description=_("who may use it"))
     def open_to(self, webhook: Webhook) -> str:
         return ", ".join(group.name for group in webhook.groups.all()) or str(_("Administrators"))
 
     @display(description=_("last delivery"))
-    def last_delivery(self, webhook: Webhook) -> str | None:
-        notice = Notice.objects.filter(alert__webhook=webhook, kind=Notice.Kind.CHANGE, attempts__gt=0).first()
-        return (notice.failure or notice.get_state_display()) if notice else None
+    def last_delivery(self, webhook: Any) -> str | None:
+        return webhook.last_state and (webhook.last_failure or Notice.State(webhook.last_state).label)
 
     @admin.action(description=_("Send a test"), permissions=["change"])
     def send_a_test(self, request: HttpRequest, webhooks: QuerySet[Webhook]) -> None:

@@ -10,6 +10,8 @@ from tests.alerts.conftest import produce, settle, submit, talk, watch
 from tests.pages.conftest import client_of
 from tests.pages.markup import document
 
+pytestmark = pytest.mark.any_database
+
 
 def form_under(user, turn):
     return dict(document(client_of(user).get(f"/turns/{turn.pk}/watch")).find_class("panel")[0].find("form").fields)

@@ -42,11 +42,12 @@ def test_a_post_is_signed_and_holds_the_rows(wells, engineer, webhook, receiver,
 
 
 @pytest.mark.parametrize(("status", "said"), [(500, "status 500"), (307, "a redirect")])
-def test_a_failed_post_is_shown_and_retried_under_the_same_id(wells, engineer, webhook, receiver, status, said):
-    cross(engineer, webhook.pk)
+def test_a_failed_post_is_shown_and_retried_under_one_id(wells, administrator, webhook, receiver, status, said):
+    cross(administrator, webhook.pk)
     receiver.status = status
     run("send_alerts", "send_alerts")
-    page = client_of(engineer).get("/alerts").text
+    assert said in client_of(administrator).get("/admin/chat/webhook/").text
+    page = client_of(administrator).get("/alerts").text
     assert said in page and "The next attempt" in page and "token-4417" not in page
     assert [post.path for post in receiver.posts] == ["/hook/token-4417"]
     receiver.status = 200

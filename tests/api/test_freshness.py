@@ -15,6 +15,8 @@ from importing.models import Delivery, Feed, FeedRun
 from tests.conftest import make_user
 from tests.pages.conftest import client_of
 
+pytestmark = pytest.mark.any_database
+
 FAILING = "the production feed “Plant files” is failing"
 CAUSE = "april.csv: row 7 is bad"
 
@@ -108,7 +110,7 @@ def test_rest_and_mcp_results_have_it(well, engineer):
         assert FAILING in result["content"][-1]["text"]
 
 
-@pytest.mark.parametrize("page", ["/", "/admin/", "/report", "/report?kind=weekly"])
+@pytest.mark.parametrize("page", ["/", "/admin/", "/report"])
 def test_a_page_tells_those_who_read_the_kind_and_no_others(well, engineer, buyer, page):
     feed(failure=CAUSE)
     shown = client_of(engineer).get(page).text

@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.test import Client
@@ -80,9 +79,8 @@ def test_a_bad_row_stores_nothing_unless_it_is_skipped(data_clerk):
     assert b"plenty" in b"".join(client_of(data_clerk).get(report["rejects_file"]).streaming_content)
 
 
-@pytest.mark.parametrize(
-    ("rows", "options", "said"),
-    [
+def test_a_bad_request_names_its_fault(data_clerk):
+    for rows, options, said in [
         (None, {}, "either a multipart"),
         ([], {}, "rows: List should have at least 1"),
         ([ROW, {}], {}, "rows.1: has no keys"),
@@ -90,11 +88,9 @@ def test_a_bad_row_stores_nothing_unless_it_is_skipped(data_clerk):
         ([ROW], {"table": {}}, "table: unknown parameter"),
         ([ROW], {"profile": "none such"}, "profile: production has none"),
         ([ROW | {f"note {n}": 1} for n in range(51)], {}, "50 different sets"),
-    ],
-)
-def test_a_bad_request_names_its_fault(data_clerk, rows, options, said):
-    response = push(data_clerk, rows, **options)
-    assert response.status_code in (400, 404) and said in response.json()["detail"]
+    ]:
+        response = push(data_clerk, rows, **options)
+        assert response.status_code in (400, 404) and said in response.json()["detail"]
 
 
 def test_it_takes_the_callers_rights(engineer, data_clerk):

@@ -3,12 +3,15 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from django.apps import apps
 from django.db.models import QuerySet
+from django.db.models.signals import post_save
+from django.dispatch import receiver
 from django.utils import timezone
 
-from core import formats
+from core import formats, generations
 from core.access import can
 from core.caller import Caller
 from core.limits import limits_of
@@ -24,10 +27,18 @@ DOCUMENT_KINDS = (DOCUMENTS, "doc_chunks")
 CORRECTIONS_TAKE = timedelta(days=7)
 _UNUSED = ("address", "secrets", "host_key", "query", "nodes", "position")
 
+FEEDS = "feeds"
+_kinds_fed = generations.Cached(FEEDS, lambda: frozenset(Feed.objects.values_list("kind", flat=True)))
+
+
+@receiver(post_save, sender=Feed)
+def _note_its_kind(**_: Any) -> None:
+    generations.bump(FEEDS)
+
 
 def caveats(kinds: Collection[str], caller: Caller, until: datetime | None = None) -> list[str]:
     """One for each feed of these kinds that is in trouble. `until` ends the period that is asked about."""
-    wanted = [*kinds, *(DOCUMENT_KINDS if DOCUMENTS in kinds else ())]
+    wanted = _kinds_fed.get() & {*kinds, *(DOCUMENT_KINDS if DOCUMENTS in kinds else ())}  # mostly none, and no query
     return _caveats(Feed.objects.filter(kind__in=wanted), caller, until) if wanted else []
 
 

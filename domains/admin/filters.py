@@ -12,13 +12,13 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.contrib.filters.admin import AutocompleteSelectFilter, DropdownFilter, RangeDateFilter
 
+from core.access import can
 from core.admin.base import GatedList
-from core.limits import limits_of
 from core.refusals import Refusal
 from domains import query
 from domains.admin.columns import caller_of, label
 from domains.catalog import Field, Kind, Subject
-from domains.limits import within
+from domains.query.scope import Scope
 from domains.query.spec import midnight
 
 ROWS = "rows"
@@ -93,16 +93,13 @@ def filters_for(subject: Subject, hidden: Collection[str] = ()) -> list[Any]:
 
 
 def _category_filter(subject: Subject, field: Field) -> type[DropdownFilter]:
-    relation, _sep, attr = field.attr.rpartition("__")
-    owner: Any = subject.model._meta.get_field(relation).related_model if relation else subject.model
-
     class CategoryFilter(DropdownFilter):
         title = label(subject, field.name, capital=False)
         parameter_name = field.name
 
         def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-            rows = within(limits_of(request.user).on(subject.model), owner.objects.all())
-            used = rows.exclude(**{attr: ""}).order_by(attr).values_list(attr, flat=True).distinct()
+            may_read = can(request.user, "view", subject.model)  # the right to change is enough for the list
+            used = Scope(subject, caller_of(request)).values(field.name) if may_read else []
             # A filter with no choices is dropped, and would then narrow nothing.
             return [(word, word) for word in dict.fromkeys([*used[:MAX_CHOICES], self.value()]) if word]
 

@@ -45,6 +45,7 @@ class PurchaseOrder(Record, Extensible):
         verbose_name = _("purchase order")
         verbose_name_plural = _("purchase orders")
         ordering = ["-po_number"]
+        indexes = [models.Index(fields=["status", "eta"], name="orders_by_status")]  # few are still open
         constraints = [models.CheckConstraint(condition=~models.Q(currency=""), name="order_has_currency")]
 
     def __str__(self) -> str:

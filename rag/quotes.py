@@ -37,5 +37,6 @@ class Quoted(BaseModel):
     quotes: list[Quote] = []
     closest: list[Quote] = []  # the nearest words of the first retrieved chunks, one each
     nearest: list[str] = []  # their documents' titles
+    chance: float | None = None  # that the best quotation answers, where it was weighed
     usage: dict[str, int] = {}  # the tokens that a language model took
     notes: list[str] = []

@@ -25,6 +25,7 @@ from rag.quotes import Hit, Quoted
 _PLAINLY_RELATED = 0.7  # the share of a text's words that a passage must have, to be offered unasked
 _OVERVIEW_CHUNKS = 400
 _CLOSEST = 3
+_USUAL_SCORE = 0.5  # of an answering passage in the search. A client's own may come with none
 _FEW = 4  # passages from each list, in a search beside the main one
 
 
@@ -94,8 +95,9 @@ def _search_and_quote(asked: Question, library: Library, named: set[int], top_k:
         scales = Scales(loosely, library.rarity)
         found = scales.weigh(library.passages(loosely, library.scope.narrowed(named) if named else library.scope, _FEW))
     ranked = [] if chosen else ranked_stretches(found, scales)
-    quoted = _quoted(convincing(ranked, scales) if chosen is None else chosen, _closest(ranked, scales), found, top_k)
-    return quoted.model_copy(update={"notes": notes, "usage": asdict(usage)})
+    chosen, chance = convincing(ranked, scales) if chosen is None else (chosen, None)
+    quoted = _quoted(chosen, _closest(ranked, scales), found, top_k)
+    return quoted.model_copy(update={"chance": chance, "notes": notes, "usage": asdict(usage)})
 
 
 def _with_a_model(
@@ -133,7 +135,7 @@ def _from_given(asked: Question, hits: Sequence[Hit], top_k: int) -> Quoted:
         Passage(
             hit.model_copy(update={"snippet": "\n".join(lines)}),
             lang=language.language_of(hit.snippet),
-            found=min(max(hit.score, 0), 1),
+            found=min(max(hit.score, _USUAL_SCORE), 1),
         )
         for hit in hits
         if (lines := language.sentences(hit.snippet))
@@ -142,7 +144,8 @@ def _from_given(asked: Question, hits: Sequence[Hit], top_k: int) -> Quoted:
     found = scales.weigh(passages)
     fitting = [one for one in found if all(code.terms & one.terms(one.in_context(one.text)) for code in asked.codes)]
     ranked = ranked_stretches(fitting, scales)
-    return _quoted(convincing(ranked, scales), _closest(ranked, scales), found, top_k)
+    chosen, _chance = convincing(ranked, scales)
+    return _quoted(chosen, _closest(ranked, scales), found, top_k)
 
 
 def _quoted(chosen: Chosen, closest: list[Stretch], passages: list[Passage], top_k: int) -> Quoted:

@@ -4,14 +4,16 @@ import functools
 import math
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 from rag import encoders, search
 from rag.answers.fitting import barred_lines
 from rag.answers.passages import Passage
 from rag.answers.question import Question
+from rag.answers.ranges import range_with
 from rag.thesaurus import Concept, Term
 
 _WEIGHTS = tomllib.loads(Path(__file__).with_name("weights.toml").read_text(encoding="utf-8"))
@@ -22,9 +24,9 @@ _VALUE_WORTH = 3.0
 _SUBJECT_WORTH = 2.0  # that the document is about the well or the day that was named
 _ELSEWHERE_SHARE = 0.5  # credit for part of a phrase, or for a word that only other passages have
 _SUBJECT_SHARE = 0.3  # how much a code counts, or a name that the whole document is about
+_ASIDE_SHARE = 0.4  # and a word that only sets the scene
 
 _CERTAIN_ODDS = 4.0  # higher odds say only that more words are shared
-_USUAL_COSINE = 0.5  # where there is no local encoder
 
 _BEFORE_A_NAME = r"(?:\b(?:on|in|of|for|at|di|pada|dari) )?(?:the )?(?:(?:well|sumur|tanggal) )?\b"
 
@@ -45,21 +47,27 @@ class Stretch:
 class Scales:
     def __init__(self, question: Question, rarity: Callable[[Concept], float], reranked: bool = True) -> None:
         self.question = question
-        self.rarities = {concept: 0.1 + rarity(concept) for concept in question.concepts}
+        self.rarities = {
+            concept: (0.1 + rarity(concept)) * (_ASIDE_SHARE if concept in question.asides else 1)
+            for concept in question.concepts
+        }
         self.reranker = encoders.reranker() if reranked else None
         fitted = _WEIGHTS["reranked" if self.reranker else "by_keyword"]
         self.worths: dict[str, float] = fitted["signs"]
-        self.sure: float = fitted["sure"]  # the least weight at which a stretch is quoted
-        self.near: float = fitted["near"]  # and at which it is worth showing
+        self.even: float = fitted["even"]  # the weight at which a stretch is as likely to answer as that none does
+        self.sure: float = fitted["sure"]  # the least chance at which an answer is quoted
+        self.near: float = fitted["near"]  # the least weight at which a stretch is worth showing
         self.margin: float = fitted["margin"]
-        self._terms = functools.cache(Passage.terms)
+        self._terms = functools.cache(self._terms_of)
 
     def weigh(self, passages: list[Passage]) -> list[Passage]:
         """Score the passages, and return them best first."""
         for passage in passages:
             passage.barred = barred_lines(passage, self.question)
         passages = [passage for passage in passages if passage.text]
-        for passage, odds in zip(passages, self._odds([(one, one.text) for one in passages]), strict=True):
+        for passage, odds in zip(
+            passages, self._odds(self.question.text, [(one, one.text) for one in passages]), strict=True
+        ):
             passage.odds, passage.coverage = odds, self._coverage(passage, passage.text)
             passage.score = odds + _COVERAGE_WORTH * passage.coverage + _VALUE_WORTH * self._has_value(passage.text)
             passage.hit.score = round(search.probability((passage.score - _COVERAGE_WORTH / 2) / 2), 6)
@@ -73,32 +81,30 @@ class Scales:
 
     def signs(self, stretches: list[Stretch]) -> list[dict[str, float]]:
         """What speaks for and against each as the answer. weights.toml explains them."""
-        odds = self._odds([(stretch.passage, stretch.text) for stretch in stretches])
+        parts = [(stretch.passage, stretch.text) for stretch in stretches]
+        by_wording = [self._odds(text, parts) for text in dict.fromkeys([self.question.text, self.question.core])]
         return [
-            self._of_words(stretch.passage, stretch.text) | {"odds": min(own, _CERTAIN_ODDS), "cosine": cosine}
-            for stretch, own, cosine in zip(stretches, odds, self._cosines(stretches), strict=True)
+            self._of_words(*part) | {"odds": fmean(min(one, _CERTAIN_ODDS) for one in odds)}
+            for part, *odds in zip(parts, *by_wording, strict=True)
         ]
-
-    def _cosines(self, stretches: list[Stretch]) -> list[float]:
-        texts = [self.question.text, *(stretch.text for stretch in stretches)]
-        vectors = encoders.embed_if_ready(texts) if self.reranker and stretches else None
-        return [_USUAL_COSINE] * len(stretches) if vectors is None else (vectors[1:] @ vectors[0]).tolist()
 
     def _of_words(self, passage: Passage, text: str) -> dict[str, float]:
         lacking = self._lacking(passage, f"{passage.subject}\n{passage.heading}\n{passage.text}")
         absent = [concept for concept in lacking if not passage.holds(concept.key_terms | concept.asked.terms)]
         point = [one for one in self._lacking(passage, passage.title_and_file) if one not in self._subject(passage)]
         unsaid = [concept for concept in self._lacking(passage, f"{passage.heading}\n{text}") if concept in point]
+        core = [concept for concept in self.rarities if concept not in self.question.asides]
         return {
             "passage_odds": passage.odds,
             "search": passage.found,
             "coverage": self._coverage(passage, text),
             "passage_coverage": passage.coverage,
             "point": 1 - self._sum(unsaid) / (self._sum(point) or 1),
+            "in_title": 1 - self._sum(self._lacking(passage, passage.subject)) / (self._sum(self.rarities) or 1),
             "touches": self.touches(passage, text),
-            "lacks_first_word": any(concept in lacking for concept in self.question.concepts[:1]),
+            "lacks_first_word": any(concept in lacking for concept in core[:1]),
             "absent_words": self._sum(absent) * (passage.lang == self.question.lang),
-            "absent_names": sum(concept in self.question.names for concept in absent),
+            "absent_names": sum(concept in self.question.names and concept in core for concept in absent),
             "has_form": self._has_value(text) > 0,
             "lacks_value": self._has_value(text) < 0,
             "length": math.log(len(text)),
@@ -108,11 +114,16 @@ class Scales:
         """Tell whether the text itself, without its title and heading, has any of the question's words."""
         return len(self._lacking(passage, text)) < len(self.rarities)
 
+    def _terms_of(self, passage: Passage, text: str) -> set[str]:
+        """A range speaks of the amounts in it."""
+        amounts = [amount.written for amount in self.question.amounts if range_with(amount.edge, text)]
+        return passage.terms(" ".join([text, *amounts]))
+
     def _lacking(self, passage: Passage, text: str) -> list[Concept]:
         terms = self._terms(passage, text)
         return [concept for concept in self.rarities if not concept.found_in(terms, passage.lang)]
 
-    def _sum(self, concepts: list[Concept]) -> float:
+    def _sum(self, concepts: Iterable[Concept]) -> float:
         return sum(self.rarities[concept] for concept in concepts)
 
     def _has_value(self, text: str) -> int:
@@ -137,19 +148,22 @@ class Scales:
         """The question's names and codes that the passage's whole document is about."""
         return [name for name in self.question.names if name.found_in(passage.subject_terms, passage.lang)]
 
-    def _odds(self, parts: list[tuple[Passage, str]]) -> list[float]:
+    def _odds(self, question: str, parts: list[tuple[Passage, str]]) -> list[float]:
         if self.reranker is None or not parts:
             return [passage.found for passage, _ in parts]
-        odds = self.reranker.score([self._pair(passage, text) for passage, text in parts])
+        odds = self.reranker.score([self._pair(question, passage, text) for passage, text in parts])
         return [own + _SUBJECT_WORTH * bool(self._subject(part[0])) for own, part in zip(odds, parts, strict=True)]
 
-    def _pair(self, passage: Passage, text: str) -> tuple[str, str]:
+    def _pair(self, question: str, passage: Passage, text: str) -> tuple[str, str]:
         """The question in the text's own words, since the reranker knows little of the trade's jargon.
 
         What the whole document is about is left out, or the cover page would win every question that names the well.
         """
-        question, text = self.question.text, passage.in_context(text)
+        text = passage.in_context(text)
         terms = self._terms(passage, text)
+        for amount in self.question.amounts:
+            if around := range_with(amount.edge, text):
+                question = question.replace(amount.written, around.written)
         for concept in self.question.concepts:
             if (way := concept.found_in(terms, passage.lang)) and way != concept.asked:
                 asked = r"\W+".join(map(re.escape, concept.asked.text.split()))

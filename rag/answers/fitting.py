@@ -1,10 +1,11 @@
-"""The lines of a passage that cannot answer: those on another well or period, and plans where facts were asked."""
+"""The lines that cannot answer: those on another well, period or range, and plans where facts were asked."""
 
 import re
 
 from rag.answers.passages import Passage
 from rag.answers.periods import When, periods_in
 from rag.answers.question import Code, Question
+from rag.answers.ranges import Range, range_with, ranges_in
 
 _PLANNED = (
     r"(?<!than )(?<!as )\bplanned\b|\bplan ?:|\bnext plan|\b(?:forecast|prognos|propos)\w+|\bforecast\b|\bwill\b"
@@ -17,6 +18,7 @@ _ACTUAL = re.compile(r"\b(?:actual|aktual|realisasi)", re.I)
 
 def barred_lines(passage: Passage, question: Question) -> set[int]:
     barred = _of_other_periods(passage, question.periods) | _of_plans(passage, question)
+    barred = barred.union(*(_of_other_ranges(passage, amount) for amount in question.amounts))
     return barred.union(*(_about_others(passage, code) for code in question.codes))
 
 
@@ -62,6 +64,13 @@ def _of_other_periods(passage: Passage, asked: list[When]) -> set[int]:
         if astray:
             barred.add(number)
     return barred
+
+
+def _of_other_ranges(passage: Passage, amount: Range) -> set[int]:
+    """In a table of thresholds that has a row for the amount, the other rows."""
+    labels = {at: line.partition(": ")[0] for at, line in enumerate(passage.lines) if ranges_in(line, amount.unit)}
+    fitting = {at for at in labels if range_with(amount, passage.lines[at])}
+    return {at for at in labels.keys() - fitting if any(labels[at] == labels[other] for other in fitting)}
 
 
 def _of_plans(passage: Passage, question: Question) -> set[int]:

@@ -44,6 +44,10 @@ class Passage:
     def title_and_file(self) -> str:
         return "\n".join(self.subject.split("\n")[:2])
 
+    @property
+    def title_and_edition(self) -> str:
+        return f"{self.hit.title} {self.edition}"
+
     def in_context(self, text: str) -> str:
         return ". ".join(filter(None, [self.hit.title, self.heading, text.replace("\n", " ")]))
 

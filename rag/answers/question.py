@@ -7,13 +7,22 @@ from core.formats import Lang
 from rag import language
 from rag.answers import values
 from rag.answers.periods import When, take_periods
+from rag.answers.ranges import Range, amounts_in
 from rag.answers.vocabulary import thesauri
 from rag.thesaurus import Concept, Term, concepts_of, shipped, weighted_terms
 
 _ASKING = frozenset(language.GRAMMAR["asking"]["words"].split())
 _OTHER_NAMES_WEIGHT = 0.7  # more than in a plain search, since the reranker sorts out what this lets in
+_ASIDE_WEIGHT = 0.5
 _OVERVIEW = {stem for word in language.GRAMMAR["asking"]["overview"].split() for stem in language.stems(word)}
 
+_DOCUMENT = rf"(?:[^\s,?]+ ){{0,7}}(?:{'|'.join(language.GRAMMAR['asking']['documents'].split())})s?\b"
+_CITING = r"according to|as per|per|under|menurut|sesuai|berdasarkan"
+_SOURCE = re.compile(
+    rf"^(?:{_CITING}|in|from|dari|di|dalam|pada) {_DOCUMENT}[^,?]*, | (?:{_CITING}) {_DOCUMENT}[^,?]{{0,40}}(?=\??$)"
+    r"| (?:in|di) Indonesia\b",
+    re.I,
+)
 _CODE = re.compile(r"(?<![^\W_])[^\W_]+(?:[-/_][^\W_]+)*(?: [A-D]\b(?![-/]))?")
 _NUMBERED_PART = re.compile(r"\b(?:pasal|article|tabel|table) \d+\b(?![.,]\d)", re.I)
 _UNIT_OR_ORDINAL = re.compile(
@@ -49,11 +58,14 @@ class Code:
 @dataclass(frozen=True)
 class Question:
     text: str
+    core: str  # without the sentences that set the scene, and the words that say where to look
     lang: Lang
     concepts: list[Concept]
+    asides: list[Concept]  # those that are not in the core
     names: dict[Concept, str]  # those that are codes, dates or proper names, as written
     codes: list[Code]
     periods: list[When]  # the document must mention each year, and one of the days and months
+    amounts: list[Range]
     kind: values.Kind | None
 
     @property
@@ -75,7 +87,12 @@ class Question:
         return all(concept.asked.terms & _OVERVIEW or concept in dates for concept in self.concepts)
 
     def weighted_terms(self) -> dict[str, float]:
-        return weighted_terms(self.concepts, _OTHER_NAMES_WEIGHT) | dict.fromkeys(language.identifiers(self.text), 1.0)
+        asides = weighted_terms(self.asides, _OTHER_NAMES_WEIGHT)
+        return (
+            {term: weight * _ASIDE_WEIGHT for term, weight in asides.items()}
+            | weighted_terms([one for one in self.concepts if one not in self.asides], _OTHER_NAMES_WEIGHT)
+            | dict.fromkeys(language.identifiers(self.text), 1.0)
+        )
 
 
 def read_question(text: str, lang: Lang) -> Question:
@@ -97,7 +114,16 @@ def read_question(text: str, lang: Lang) -> Question:
     names = {concept: written[concept.asked.text] for concept in concepts if concept.asked.text in written}
     names |= {when.concept: when.written for when in dates}
     concepts += [when.concept for when in dates]
-    return Question(text, lang, concepts, names, list(codes.values()), periods, values.kind_asked(text))
+    core = _core(text)
+    in_core = set(language.words(core))
+    asides = [one for one in concepts if core != text and one not in codes and in_core.isdisjoint(one.asked.words)]
+    kind = values.kind_asked(core) or values.kind_asked(text)
+    return Question(text, core, lang, concepts, asides, names, list(codes.values()), periods, amounts_in(text), kind)
+
+
+def _core(text: str) -> str:
+    asking = [sentence for sentence in language.sentences(text) if sentence.endswith("?")]
+    return _SOURCE.sub("", " ".join(asking) or text)
 
 
 def _is_code(text: str) -> bool:

@@ -1,5 +1,6 @@
 """Choosing the few sentences to quote."""
 
+import math
 import re
 from itertools import groupby, pairwise
 from textwrap import shorten
@@ -16,11 +17,13 @@ Chosen = dict[Passage, list[int]]  # the lines to quote from each
 
 _PASSAGES_READ = 8
 _MOST_PASSAGES = 3
-_CHARACTERS = 600  # of all quotes together, unless the first is a longer list
-_CITATION_CHARACTERS = 50
+_CHARACTERS = 640  # of all quotes together, with their titles, unless the first is a longer list
+_CITATION_CHARACTERS = 15
 _LONGEST_QUOTE = 900
 _CONTINUING = frozenset(language.GRAMMAR["continuing"]["words"].split())
-_NEAR_TIE = 0.25  # of the margin, for a stretch that has none of the question's words
+_EMPTY_FIELDS = re.compile(r"[^:]+(?::;[^:]+)+:")
+_STRETCHES_COUNTED = 2  # toward the chance: many rows that are each half right do not add up to an answer
+_NEAR_TIE = 0.25  # of the margin, for a stretch of another document, or with none of the question's words
 
 
 def ranked_stretches(passages: list[Passage], scales: Scales) -> list[Stretch]:
@@ -29,17 +32,34 @@ def ranked_stretches(passages: list[Passage], scales: Scales) -> list[Stretch]:
     return scales.weigh_stretches(stretches)
 
 
-def convincing(ranked: list[Stretch], scales: Scales) -> Chosen:
-    """The best stretch and those that come close, if it is sure and its passage has the kind of value asked for."""
+def convincing(ranked: list[Stretch], scales: Scales) -> tuple[Chosen, float]:
+    """What to quote, and the chance that it answers. Its passages have the kind of value asked for."""
     kind = scales.question.kind
     ranked = [one for one in ranked if not (kind and kind.required) or kind.is_in(one.passage.text)]
-    if not ranked or ranked[0].weight < scales.sure:
-        return {}
-    best = ranked[0]
+    chosen = within_room(_worth_quoting(ranked, scales), scales.question) if ranked else {}
+    chance = _chance(chosen, ranked, scales)
+    return chosen if chance >= scales.sure else {}, chance
+
+
+def _chance(chosen: Chosen, ranked: list[Stretch], scales: Scales) -> float:
+    """What is quoted stands against there being no answer, and against the best stretch that is left out."""
+    said = {passage.lines[number] for passage, numbers in chosen.items() for number in numbers}
+    quoted: list[float] = []
+    rivals: list[float] = []
+    for stretch in ranked:
+        is_said = said.issuperset(stretch.passage.lines[number] for number in stretch.numbers)
+        (quoted if is_said else rivals).append(math.exp(stretch.weight - scales.even))
+    odds = sum(quoted[:_STRETCHES_COUNTED])
+    return odds / (1 + odds + max(rivals, default=0))
+
+
+def _worth_quoting(ranked: list[Stretch], scales: Scales) -> list[Stretch]:
+    """The best stretch, what completes it, and those that come close."""
+    best, kind = ranked[0], scales.question.kind
     in_form = [
         one for one in ranked if kind and kind.is_in(one.text) and one.passage.hit.doc_id == best.passage.hit.doc_id
     ]
-    ranked = [one for one in ranked if best.weight - one.weight < _margin(one, scales)]
+    ranked = [one for one in ranked if best.weight - one.weight < _margin(one, best, scales)]
     if _may_follow(best.passage, following := best.numbers[-1] + 1):
         # What follows the best sentence often completes it: "This option ...", "Worked the pipe free."
         line = best.passage.lines[following]
@@ -50,7 +70,7 @@ def convincing(ranked: list[Stretch], scales: Scales) -> Chosen:
     elif following == len(best.passage.lines) and not (kind and kind.required):
         ranked += _going_on(best.passage, scales.question)
     # The sentence that best repeats a question often only leads up to the figure or the cause.
-    return within_room([best, *in_form[:1], *ranked[1:]], scales.question)
+    return [best, *in_form[:1], *ranked[1:]]
 
 
 def _going_on(passage: Passage, question: Question) -> list[Stretch]:
@@ -61,8 +81,9 @@ def _going_on(passage: Passage, question: Question) -> list[Stretch]:
     return []
 
 
-def _margin(stretch: Stretch, scales: Scales) -> float:
-    return scales.margin * (1 if scales.touches(stretch.passage, stretch.text) else _NEAR_TIE)
+def _margin(stretch: Stretch, best: Stretch, scales: Scales) -> float:
+    is_akin = stretch.passage.hit.doc_id == best.passage.hit.doc_id and scales.touches(stretch.passage, stretch.text)
+    return scales.margin * (1 if is_akin else _NEAR_TIE)
 
 
 def within_room(ranked: list[Stretch], question: Question) -> Chosen:
@@ -73,7 +94,8 @@ def within_room(ranked: list[Stretch], question: Question) -> Chosen:
         whole = _with_its_list(stretch, question)
         new = {one: [at for at in numbers if at not in chosen.get(one, ())] for one, numbers in whole.items()}
         text = " ".join(one.joined(numbers) for one, numbers in new.items())
-        cost = len(text) + _CITATION_CHARACTERS * len(new.keys() - chosen.keys()) * bool(chosen)
+        titles = {one.title_and_edition for one in new} - {one.title_and_edition for one in chosen}
+        cost = len(text) + sum(map(len, titles)) + _CITATION_CHARACTERS * len(new.keys() - chosen.keys())
         if not chosen or (cost <= room and text not in said and len({*chosen, *new}) <= _MOST_PASSAGES):
             chosen |= {one: sorted([*chosen.get(one, ()), *numbers]) for one, numbers in new.items()}
             said.add(text)
@@ -138,4 +160,4 @@ def _spans(passage: Passage) -> list[list[int]]:
             spans.append([number - 1, number] if short_before and _leans_back(line) else [number])
             opener = None
     spans = [[number for number in span if number not in passage.barred] for span in spans or [list(range(len(lines)))]]
-    return [span for span in spans if span]
+    return [span for span in spans if span and not _EMPTY_FIELDS.fullmatch(lines[span[0]])]

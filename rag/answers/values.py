@@ -45,6 +45,11 @@ _CAUSE = (
     r"\b(?:because|due to|caus|result(?:ed)? (?:of|from)|attribut|trigger|root|so that"
     r"|karena|akibat|sebab|penyebab|disebab|agar)"
 )
+_PUNISHMENT = (
+    r"\b(?:penalt|fined?\b|imprison|jail|sanction|suspen|revo[kc]|terminat|dismiss"
+    r"|dipidana|penjara|kurungan|denda|sanksi|teguran|dicabut|pencabutan|dikeluarkan)"
+)
+_PROPER_NAME = r"(?-i:(?<=[a-z,:] )[A-Z][A-Za-z]+\b(?!-\d))"
 _DEFINING = r"\b(?:means?|defined|refers to|is an?|adalah|ialah|yaitu|dimaksud)\b"
 _NAMED = (
     r"(?-i:(?<=[a-z,:] )[A-Z]\w+)|\b(?:manager|supervisor|officer|engineer|operators?|contractors?|personnel|person"
@@ -97,14 +102,29 @@ _KINDS = (
         f"{_MONEY}|%",
     ),
     Kind(
-        r"\bhow (?:much|many|deep|far|high|big|large|thick|fast|hot|heavy)|\b(?:berapa|brp)"
+        r"\bhow (?:much|many|deep|far|high|big|large|thick|fast|hot|heavy|windy|wide|tall)|\b(?:berapa|brp)"
         r"|\bwhat (?:\w+ )?(?:number|height|speed|size|weight|limit)\b|\bhow old"
         r"|\bwhat(?: is|'s| was) the (?:\w+ ){0,2}(?:rate|ratio|size|weight|speed|capacity|percentage|volume)\b",
         rf"\b{_COUNT}",
     ),
     Kind(r"\bwhy\b|\bwhat (?:caused|made|led)|\bcause of|\b(?:mengapa|kenapa|penyebab)", _CAUSE, required=False),
-    Kind(r"\bwho\b|\bsiapa|\bname of\b|\bwhich (?:\w+ )?(?:company|contractor|vendor|rig)\b", _NAMED, required=False),
-    Kind(r"\bapa itu\b|\bdimaksud\b|\b(?:define|definition|definisi|pengertian|mean)\b", _DEFINING, required=False),
+    Kind(
+        r"\b(?:what(?:'s| is| are)?(?: the)?(?: \w+)?|apa(?: saja)?) "
+        r"(?:penalt|punishment|sanction|jail|hukuman|sanksi|ancaman)|\b(?:hukuman|sanksi)nya\b",
+        _PUNISHMENT,
+    ),
+    Kind(
+        r"\b(?:what (?:is|was) the name of|siapa nama)\b|\b(?:perusahaan|kontraktor|vendor) (?:apa|mana)\b"
+        r"|\b(?:which|what) (?:\w+ )?(?:company|contractor|vendor|supplier|manufacturer|rig)\b(?!['’])",
+        _PROPER_NAME,
+    ),
+    Kind(r"\bwho(?:se|m)?\b|\bsiapa", _NAMED, required=False),
+    Kind(
+        r"\bapa (?:itu|arti)|\bdimaksud\b|\b(?:define|definition|definisi|pengertian|mean)\b"
+        r"|\bwhat (?:is an?|counts as) ",
+        _DEFINING,
+        required=False,
+    ),
 )
 
 

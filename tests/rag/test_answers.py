@@ -149,3 +149,36 @@ def test_a_passage_on_pressure_with_no_pressure_in_it_is_no_answer():
     assert answer("What pressure was the accumulator bottle at when it burst?").quotes == []
     add("findings.txt", "The accumulator bottle burst at a pressure of 4,200 psi.")
     assert "4,200 psi" in answer("What pressure was the accumulator bottle at when it burst?").quotes[0].text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "The crane is lifting tonight. How often are slings inspected?",
+        "According to our lifting rules, how often are slings inspected?",
+    ],
+)
+def test_words_that_set_the_scene_need_not_be_in_the_answer(library, question):
+    assert "every 6 months" in answer(question).quotes[0].text
+
+
+def test_a_question_for_a_company_or_a_penalty_gets_no_passage_without_one():
+    add("yard.txt", "The hull was painted by a contractor.\fSmoking in the paint shop is forbidden.")
+    assert answer("Which contractor painted the hull?").quotes == []
+    assert answer("What is the penalty for smoking in the paint shop?").quotes == []
+    add(
+        "log.txt",
+        "The hull was painted by the contractor Biru Laut.\fThe penalty for smoking in the paint shop is a ban.",
+    )
+    assert "Biru Laut" in answer("Which contractor painted the hull?").quotes[0].text
+    assert "a ban" in answer("What is the penalty for smoking in the paint shop?").quotes[0].text
+
+
+def test_a_quotation_is_less_sure_where_a_rival_is_left_out():
+    def note(number):
+        add(f"note-{number}.txt", f"The jetty lamp is tested every {number} days, " + "as the crew was told, " * 16)
+
+    note(2)
+    alone = answer("How often is the jetty lamp tested?").chance
+    note(3)
+    assert answer("How often is the jetty lamp tested?").chance < 0.5 < alone

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from asking import documents, examples, site, tables
 from asking.checking import check
-from asking.failing import failed_check, without_a_plan
+from asking.failing import failed_check, unless_plainly_stated, without_a_plan
 from asking.grammar import followups
 from asking.grammar.clauses import ENOUGH_EVIDENCE
 from asking.grammar.frames import Unclear
@@ -58,6 +58,8 @@ def decide(replies: Replies) -> Parsed:
         parsed = _answer(replies, passed)
     elif failure:
         parsed = without_a_plan(replies, failure, grammar.alone)
+        if isinstance(failure, Unread | Refusal):
+            parsed = unless_plainly_stated(replies, parsed, grammar.alone)
     else:
         parsed = failed_check(replies, min(trials, key=lambda trial: len(trial.faults)))
     parsed.tagged, parsed.trials, parsed.failure = tagged, trials, failure

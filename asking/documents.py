@@ -52,7 +52,11 @@ def are_named(reading: Reading) -> bool:
 
 
 def _has(tagged: Tagged, name: str) -> bool:
-    text = f" {' '.join(singular(token.text) for token in tagged.tokens)} "
+    return _is_among([token.text for token in tagged.tokens], name)
+
+
+def _is_among(words: list[str], name: str) -> bool:
+    text = f" {' '.join(map(singular, words))} "
     return any(phrase in text for phrase in _phrases(name))
 
 
@@ -63,6 +67,16 @@ def _phrases(name: str) -> list[str]:
 
 def asks_who_is_responsible(tagged: Tagged) -> bool:
     return _has(tagged, "responsible")
+
+
+def asks_what_ought_to_be(tagged: Tagged) -> bool:
+    return _has(tagged, "ought")
+
+
+def only_says_where(route: Route) -> bool:
+    """“According to the audit report” is no question of its own: the rest of the message is for that report."""
+    words = (route.query or "").casefold().split() if route.kind == "rag" and not route.params else []
+    return _is_among(words, "citing") and not _is_among(words, "questioning")
 
 
 def are_meant(tagged: Tagged) -> bool:

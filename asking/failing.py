@@ -12,7 +12,7 @@ from asking.grammar.frames import Unclear
 from asking.grammar.proposing import Unread
 from asking.grammar.reading import Reading
 from asking.proposals import Trial
-from asking.quoting import Demands
+from asking.quoting import BEYOND_DOUBT, Demands
 from asking.replies import Parsed, Replies
 from asking.tagging import Tagged
 from asking.tokens import say
@@ -41,7 +41,7 @@ def without_a_plan(replies: Replies, error: Exception, alone: Reading) -> Parsed
     if not isinstance(error, NotRecorded):
         return _unless_documents_say(replies, declined, alone)
     parsed = _instead_of_records(replies, alone, declined)
-    if isinstance(error, NotKept):
+    if isinstance(error, NotKept) and not documents.are_all_there_is(replies.caller):
         parsed.demands.words, parsed.demands.measures = error.words, _money_asked(replies.tagged)
     return parsed
 
@@ -49,6 +49,22 @@ def without_a_plan(replies: Replies, error: Exception, alone: Reading) -> Parsed
 def _unless_documents_say(replies: Replies, stopped: Parsed, alone: Reading) -> Parsed:
     may_say = documents.may_know_better(replies.tagged, replies.caller)
     return replies.from_documents([alone.frame], stopped) if may_say else stopped
+
+
+def unless_plainly_stated(replies: Replies, stopped: Parsed, alone: Reading) -> Parsed:
+    """Words that the records do not know may be a document's. Only a quotation beyond doubt replaces the reply."""
+    tagged, frame = replies.tagged, alone.frame
+    offers_names = stopped.suggestions and not stopped.unsure
+    leans_back = replies.before.frames and (frame.has("follow", "that") or documents.only_points_back(tagged))
+    asks_for_rows = frame.which or frame.has("count", "list", "exists", "current", "latest", "upcoming")
+    is_of_now = asks_for_rows and documents.asks_how_things_stand(tagged) and not documents.are_meant(tagged)
+    if not stopped.outcome or stopped.is_forbidden or offers_names or leans_back or is_of_now:
+        return stopped
+    if not site.has_documents(replies.caller.user):
+        return stopped
+    parsed = replies.from_documents([frame], stopped)
+    parsed.demands = Demands(periods=frame.periods, names_the_period=True, least_chance=BEYOND_DOUBT)
+    return parsed
 
 
 def _money_asked(tagged: Tagged) -> list[list[str]]:
@@ -125,7 +141,8 @@ def _unread(replies: Replies, reading: Reading, is_placed: bool) -> Parsed:
             "declined", say(lang, "unrecorded", text=replies.tagged.typed(unrecorded.start, unrecorded.end))
         )
         parsed = _instead_of_records(replies, reading, declined)
-        parsed.demands.words = (unrecorded.text[:4],)  # enough of it to match "lifted" and "liftings"
+        if not documents.are_all_there_is(replies.caller):
+            parsed.demands.words = (unrecorded.text[:4],)  # enough of it to match "lifted" and "liftings"
         return parsed
     share = accounting.understood_share(reading)
     if is_placed and share >= 0.5 and (lacking := accounting.never_recorded(reading)):

@@ -7,7 +7,9 @@ from datetime import date
 from domains.models.base import days_in_month
 from domains.query import Period
 from importing.dates import dates_in, meanings_of
-from rag.quotes import Quote
+from rag.quotes import Quote, Quoted
+
+BEYOND_DOUBT = 0.8  # the chance that a quotation needs where the question reads like one for the records
 
 Days = tuple[date | None, date | None]
 _YEAR = re.compile(r"(?<![\w/-])(?:(?:Q|(?:quarter|kuartal|triwulan) )([1-4]) )?((?:19|20)\d\d)(?![\w/-]|[.,]\d)", re.I)
@@ -21,8 +23,14 @@ class Demands:
     measures: list[list[str]] = field(default_factory=list)  # and one word for each of these
     periods: list[Period] = field(default_factory=list)
     names_the_period: bool = False  # as a total must: one month's figure is no answer for the year
+    least_chance: float = 0
 
-    def are_met_by(self, quote: Quote) -> bool:
+    def met_in(self, quoted: Quoted) -> list[Quote]:
+        """A model's choice has no chance, and counts as sure."""
+        is_sure = quoted.chance is None or quoted.chance >= self.least_chance
+        return [quote for quote in quoted.quotes if is_sure and self._are_met_by(quote)]
+
+    def _are_met_by(self, quote: Quote) -> bool:
         text = f"{quote.title}. {quote.text}".casefold()
         if not all(any(word.casefold() in text for word in words) for words in (self.words, *self.measures) if words):
             return False

@@ -7,7 +7,7 @@ from asking.explain import explain
 from asking.grammar.frames import Frame, Unclear
 from asking.memory import Memory, Pending
 from asking.proposals import Proposal, Trial
-from asking.quoting import Demands
+from asking.quoting import BEYOND_DOUBT, Demands
 from asking.tagging import Tagged
 from asking.tokens import say
 from core.caller import Caller
@@ -34,6 +34,7 @@ class Parsed(Understanding):
     otherwise: Understanding | None = None  # the reply if the documents turn out not to say
     demands: Demands = field(default_factory=Demands)  # on a passage that stands in for the records
     is_backed_by_documents: bool = False  # the last route answers only if the tables cannot
+    yields_to_documents: bool = False  # the last route answers alone if it can
     tagged: Tagged | None = None
     trials: list[Trial] = field(default_factory=list)
     failure: Exception | None = None  # why the grammar had no plan
@@ -113,7 +114,7 @@ class Replies:
 
     def planned(self, proposal: Proposal) -> Parsed:
         frames, routes = proposal.frames, list(proposal.routes)
-        if routes and all(route.kind == "rag" for route in routes):
+        if (routes and all(route.kind == "rag" for route in routes)) or any(map(documents.only_says_where, routes)):
             return self.from_documents([])
         of_records = [route for route in routes if route.kind != "rag"]
         parsed = Parsed(
@@ -144,8 +145,10 @@ class Replies:
         if parsed.is_backed_by_documents:
             words = tuple(word for name in frame.measures for word in frame.about.words_for(name))
             parsed.demands = Demands(words, periods=frame.periods, names_the_period=True)
-        text = self.tagged.text
-        if route := documents.route(text) if parsed.is_backed_by_documents else documents.related_route(text, frame):
+        elif query and not frame.periods and documents.asks_what_ought_to_be(self.tagged):
+            parsed.yields_to_documents, parsed.demands = True, Demands(least_chance=BEYOND_DOUBT)
+        text, is_searched = self.tagged.text, parsed.is_backed_by_documents or parsed.yields_to_documents
+        if route := documents.route(text) if is_searched else documents.related_route(text, frame):
             routes.append(route)
             parsed.plan.mode = "hybrid"
 

@@ -61,6 +61,8 @@ def _composed(understanding: Understanding, sources: list[Source], caller: Calle
         quotes = [quote["text"] for quote in (passages[0].data or {}).get("quotes", ())]
         states_it = any(c.isdigit() for quote in quotes for c in quote)
         parts = quoted if states_it and of_records[0].outcome != "answered" else of_records
+    elif parsed.yields_to_documents:
+        parts = [part for part in quoted if part.outcome == "answered"] or of_records
     elif (fallback := parsed.otherwise) and quoted[0].outcome != "answered":
         return compose(fallback, [], caller)
     else:
@@ -100,7 +102,7 @@ def _fitting(source: Source, demands: Demands) -> Source:
     if source.error or source.route.params.get("related"):
         return source
     quoted = Quoted.model_validate(source.data)
-    kept = list(filter(demands.are_met_by, quoted.quotes))
+    kept = demands.met_in(quoted)
     nearest = quoted.nearest or list(dict.fromkeys(quote.title for quote in quoted.quotes if not kept))
     return source.model_copy(
         update={"data": quoted.model_copy(update={"quotes": kept, "nearest": nearest}).model_dump()}

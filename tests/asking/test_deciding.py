@@ -100,3 +100,47 @@ def test_a_document_gives_a_figure_only_for_the_period_that_the_tables_lack(admi
     call_command("ingest_docs", tmp_path / "review.md", stdout=io.StringIO())
     assert "412,000" in converse(administrator, "oil production in 2019")["answer"]
     assert converse(administrator, "oil production in May 2019")["outcome"] == "no_data"
+
+
+HANDBOOK = """# Yard procedure
+
+The target for NPT is below 12%.
+
+## Orders
+
+We have to finish a priority 2 work order within 9 days.
+
+## Review
+
+Incidents fell by 14% against 2023.
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "quoted"),
+    [
+        ("What is the NPT target?", "below 12%"),
+        ("How long do we have to finish a priority 2 work order?", "within 9 days"),
+        ("According to the yard procedure, how did incidents fall against 2023?", "by 14%"),
+    ],
+)
+def test_a_question_in_the_words_of_records_gets_what_a_document_plainly_states(
+    administrator, tmp_path, question, quoted
+):
+    (tmp_path / "handbook.md").write_text(HANDBOOK)
+    call_command("ingest_docs", tmp_path / "handbook.md", stdout=io.StringIO())
+    reply = converse(administrator, question)
+    assert (reply["outcome"], reply["answer"].startswith("Yard procedure"), quoted in reply["answer"]) == (
+        "answered",
+        True,
+        True,
+    )
+
+
+def test_where_no_document_states_it_the_records_keep_the_reply(administrator, minutes):
+    assert "“zorbled”" in converse(administrator, "zorbled oil from A12 in March")["answer"]
+    assert converse(administrator, "oil for week 10")["citations"] == []
+    assert (
+        converse(administrator, "Can I see the oil from A12?")["answer"]
+        == converse(administrator, "oil from A12")["answer"]
+    )

@@ -52,7 +52,9 @@ def rows(user: User, subject: Subject) -> QuerySet[Any]:
 
 
 def has_rows(user: User, subject: Subject) -> bool:
-    return once((has_rows, user.pk, subject.name), lambda: rows(user, subject).exists())
+    if limits_of(user) or not may_read(user, subject):
+        return rows(user, subject).exists()
+    return listings().kept((has_rows, subject.model), [subject.model], lambda: rows(user, subject).exists())
 
 
 def is_recorded(subject: Subject, name: str, caller: Caller) -> bool:

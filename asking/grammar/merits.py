@@ -16,7 +16,9 @@ def most_merit(tags: list[Tag], subject: Subject) -> float:
     weights: dict[int, float] = {}
     for tag in (tag for tag in tags if tag.sense.subject in ("", subject.name)):
         weights[tag.start] = max(tag.sense.weight, weights.get(tag.start, 0))
-    return sum(weights.values()) + IMPLIED_SUBJECT * (subject.purpose == Purpose.OUTPUT) + FAR_LIKELIER
+    is_output = subject.purpose == Purpose.OUTPUT
+    may_be_likelier = is_output or subject.lists or subject.field_with(Role.PRICE)  # see `_leaning`
+    return sum(weights.values()) + IMPLIED_SUBJECT * is_output + FAR_LIKELIER * bool(may_be_likelier)
 
 
 def _leaning(reading: Reading) -> float:

@@ -84,11 +84,16 @@ def _note_coverage(grouping: Grouping) -> None:
     by_value = any(selection.subject.by_name[f.field].kind in _PICK_DAYS for f in grouping.query.filters)
     if selection.subject.is_periodic and not by_value and not any(g.get("last_month") for g in grouping.groups):
         expected = _days(max(first, period.first_day), min(last, period.last_day))
-        if expected > 1 and (have := _days_with_rows(selection)) < expected:
+        if expected > 1 and (have := _days_with_rows(grouping)) < expected:
             scope.note("missing_days", have=have, n=_days(period.first_day, period.last_day))
 
 
-def _days_with_rows(selection: Selection) -> int:
+def _days_with_rows(grouping: Grouping) -> int:
+    selection, subject = grouping.selection, grouping.selection.subject
+    plain = (f for f in grouping.query.filters if f.op == "in" and len(f.values) == 1 and not f.alternatives)
+    named = {f.field for f in plain if subject.by_name[f.field].kind == Kind.NAME}
+    if named | {selection.time} >= set(subject.key):  # one well has one row a day
+        return int(grouping.matched)
     return int(rollups.aggregate(selection.rows, n=Count("date", distinct=True))["n"])
 
 

@@ -10,7 +10,6 @@ from core.access import can, visible
 from core.caller import Caller
 from core.limits import limits_of
 from core.refusals import Forbidden, NotRecorded
-from core.steady import once
 from domains.catalog import Field, Kind, Subject, column_of
 from domains.keys import name_key
 from domains.limits import hidden_names, hidden_refusal, within
@@ -152,12 +151,15 @@ class Scope:
 
     def _has_value(self, field: Field) -> bool:
         """Only a scan can tell that no row has one, unless a rollup does. So each process keeps what it has found."""
-        model, valued = self.subject.model, self.select(self.present(field.name))
-        if field.name in self.subject.key:  # the first row tells
-            return once((Scope, model, field.name, self.caller.user.pk), valued.exists)
+        model = self.subject.model
+
+        def look() -> bool:
+            valued = self.select(self.present(field.name))
+            return valued.exists() if field.name in self.subject.key else rollups.exists(valued)  # the first row tells
+
         if self.all is not self._whole_table or not field.is_stored or field.preferred:
-            return rollups.exists(valued)
-        return listings.get().kept(("has a value", model, field.name), [model], lambda: rollups.exists(valued))
+            return look()
+        return listings.get().kept(("has a value", model, field.name), [model], look)
 
     def _first_missing(self, name: str) -> str | None:
         if name in self.hidden:

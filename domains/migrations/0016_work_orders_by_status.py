@@ -4,14 +4,13 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('domains', '0015_stored_links'),
+        ("domains", "0015_stored_links"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='workorder',
-            index=models.Index(fields=['status', 'due_date'], name='work_by_status'),
+            model_name="workorder",
+            index=models.Index(fields=["status", "due_date"], name="work_by_status"),
         ),
     ]

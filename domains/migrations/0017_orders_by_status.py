@@ -4,14 +4,13 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('domains', '0016_work_orders_by_status'),
+        ("domains", "0016_work_orders_by_status"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='purchaseorder',
-            index=models.Index(fields=['status', 'eta'], name='orders_by_status'),
+            model_name="purchaseorder",
+            index=models.Index(fields=["status", "eta"], name="orders_by_status"),
         ),
     ]

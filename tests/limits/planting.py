@@ -28,8 +28,8 @@ HIDDEN = [
 ]
 PLANTS = {
     "name": re.compile("zorvath", re.IGNORECASE),
-    "figure": re.compile(r"(?<![\w.])739[,.]?\d{3}(?!\w)"),
-    "hidden figure": re.compile(r"(?<![\w.])864[,.]?\d{3}(?!\w)"),
+    "figure": re.compile(r"739(?<![\w.]739)[,.]?\d{3}(?!\w)"),
+    "hidden figure": re.compile(r"864(?<![\w.]864)[,.]?\d{3}(?!\w)"),
     "hidden word": re.compile(HIDDEN_WORD, re.IGNORECASE),
 }
 _WORDS = {"currency": "USD", "event_type": "NPT", "status": "open", "severity": "LTI", "unit": "bar", "plan": "Budget"}

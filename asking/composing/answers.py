@@ -1,6 +1,6 @@
 """From a plan's sources to the answer and its outcome."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from asking import site
@@ -64,7 +64,9 @@ def _composed(understanding: Understanding, sources: list[Source], caller: Calle
     elif parsed.yields_to_documents:
         parts = [part for part in quoted if part.outcome == "answered"] or of_records
     elif (fallback := parsed.otherwise) and quoted[0].outcome != "answered":
-        return compose(fallback, [], caller)
+        composed = compose(fallback, [], caller)
+        nearest = tell_nearest(Quoted.model_validate(passages[0].data or {}), caller.lang)
+        return replace(composed, text=" ".join([composed.text, *nearest]))
     else:
         parts = [part for part in (*of_records, *quoted) if part.text]
 

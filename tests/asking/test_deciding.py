@@ -144,3 +144,8 @@ def test_where_no_document_states_it_the_records_keep_the_reply(administrator, m
         converse(administrator, "Can I see the oil from A12?")["answer"]
         == converse(administrator, "oil from A12")["answer"]
     )
+
+
+def test_a_question_back_names_the_documents_that_come_close(administrator, minutes):
+    reply = converse(administrator, "How many liftings were there in 2025?")
+    assert reply["answer"].endswith("The closest passages are in “Operations meeting, October 2025”.")

@@ -61,7 +61,10 @@ def decide(replies: Replies) -> Parsed:
         if isinstance(failure, Unread | Refusal):
             parsed = unless_plainly_stated(replies, parsed, grammar.alone)
     else:
-        parsed = failed_check(replies, min(trials, key=lambda trial: len(trial.faults)))
+        best = min(trials, key=lambda trial: len(trial.faults))
+        parsed = failed_check(replies, best)
+        if not best.proposal.follows_up:
+            parsed = unless_plainly_stated(replies, parsed, grammar.alone)
     parsed.tagged, parsed.trials, parsed.failure = tagged, trials, failure
     return parsed
 

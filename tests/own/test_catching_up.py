@@ -39,5 +39,5 @@ def test_a_bulk_edit_that_waited_for_a_retyping_is_not_saved(db, tmp_path):
     hauls = make_table(tmp_path)
     hauler = hauls.by_name["hauler"]
     alter("hauls", "hauler", type="id")
-    form = BulkEditForm({"field": hauler.attr, "value": "Laut"}, hauls, [hauler])
+    form = BulkEditForm({"field": hauler.attr, "value": "Laut"}, hauls, [hauler], operator())
     assert "changed meanwhile" in str(form.errors)

@@ -90,6 +90,8 @@ class FeedAdmin(GatedAdmin):
     @method_decorator(sensitive_post_parameters("address", "password"))
     def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
         if object_id and not self.has_change_permission(request):
+            if request.method == "GET" and (feed := self.get_object(request, object_id)):
+                return redirect(status_url(feed))  # the name in each page's heading links here
             raise PermissionDenied
         return super().changeform_view(request, object_id, *args, **kwargs)
 

@@ -5,7 +5,7 @@ import hashlib
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
@@ -24,6 +24,7 @@ from importing.files import MAX_UNPACKED_BYTES
 
 MAX_ENTRIES = 200_000
 QUIET_SECONDS = 30  # a scheduled run can afford to outwait a writer that pauses
+_SHARING_VIOLATION = 0xC0000043  # SMB's status for a file that is open for writing
 # What Office, LibreOffice, operating systems and unfinished transfers leave in a folder.
 _CLUTTER = re.compile(r"^(\.|~|__MACOSX$|thumbs\.db$|desktop\.ini$)|\.(tmp|part|partial|filepart|crdownload)$", re.I)
 
@@ -131,7 +132,7 @@ class Folder:
         return Entry(modified, name, path, info["size"], stamp)
 
     def fetch(self, entry: Entry) -> Parcel | None:
-        """None for a file that has changed or gone since it was listed."""
+        """None for a file that has changed or gone since it was listed, or that its writer still holds."""
         if (not self.visit.is_by_hand or not entry.size) and abs(time.time() - entry.modified) < QUIET_SECONDS:
             return None
         parcel = Parcel(entry.name, self.visit.scratch / "file", checksum="", stamp=entry.stamp)
@@ -141,8 +142,10 @@ class Folder:
             self._copy(entry, parcel)
             return parcel if self._is_still(entry) and parcel.path.stat().st_size == entry.size else None
         except (OSError, Refusal) as error:
+            if getattr(error, "ntstatus", None) == _SHARING_VIOLATION:
+                return None
             self._check_root()  # a lost server is no fault of this file
-            return Parcel(entry.name, parcel.path, checksum="", problem=self.visit.address.scrub(str(error)))
+            return replace(parcel, checksum="", problem=self.visit.address.scrub(str(error)))
 
     def _is_still(self, entry: Entry) -> bool:
         now = self._entry(entry.name, self._info(entry.path))

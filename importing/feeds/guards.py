@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from core.phrases import first_of
+from importing.feeds import memory
 from importing.feeds.models import Delivery, Feed
 from importing.files import XML
 from importing.run import Run
@@ -52,7 +53,7 @@ def _most_changes(feed: Feed, run: Run) -> float:
 
 def _change_of_columns(delivery: Delivery) -> str:
     """The first run's files say what is usual."""
-    stored = Delivery.objects.filter(feed=delivery.feed, state=Delivery.State.STORED)
+    stored = memory.imported(delivery.feed)
     if not delivery.columns or not stored.exclude(run=delivery.run_id).exists():
         return ""
     now = set(delivery.columns)

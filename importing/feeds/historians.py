@@ -70,7 +70,7 @@ class History:
             while self.unread and (room := self.visit.batch_rows - len(rows)) > 0:
                 (tag, node_id), is_done = self.unread[0], True
                 try:
-                    node = client.get_node(node_id)
+                    node = await _node(client, node_id)
                     unit = await _unit_of(node)
                     samples, is_done = await self._news(f"{tag}={node_id}", node, room)
                     rows += [(tag, *sample, unit) for sample in samples]
@@ -114,6 +114,16 @@ class History:
     def _looking_back(self, last: datetime) -> datetime:
         start = last - timedelta(hours=self.visit.feed.look_back_hours)
         return max(start.replace(minute=0, second=0, microsecond=0), self.start)
+
+
+async def _node(client: Client, text: str) -> Node:
+    """asyncua parses a namespace's URI, and then takes the node for one of namespace 0."""
+    node_id = ua.NodeId.from_string(text)
+    if uri := getattr(node_id, "NamespaceUri", None):
+        if uri not in (namespaces := await client.get_namespace_array()):
+            raise Refusal(_("the server has no namespace %(uri)s") % {"uri": uri})
+        node_id = ua.NodeId(node_id.Identifier, ua.Int16(namespaces.index(uri)))
+    return client.get_node(node_id)
 
 
 async def _pages(node: Node, start: datetime, end: datetime) -> AsyncIterator[list[Sample]]:

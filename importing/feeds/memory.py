@@ -47,12 +47,13 @@ def stamp(size: int, modified: float, version: object) -> str:
 
 def settled_stamps(feed: Feed, retries: bool) -> dict[str, str]:
     """Of each file that needs no reading while it stays as it is."""
-    deliveries = Delivery.objects.filter(feed=feed).only("name", "stamp", "state", "created_at").order_by("pk")
-    return {d.name: "" if is_to_retry(d, retries) else d.stamp for d in deliveries.iterator()}
+    deliveries = Delivery.objects.filter(feed=feed).only("name", "stamp", "checksum", "state", "created_at")
+    return {d.name: "" if is_to_retry(d, retries) else d.stamp for d in deliveries.order_by("pk").iterator()}
 
 
 def is_to_retry(delivery: Delivery, is_by_hand: bool) -> bool:
-    return delivery.state == State.REFUSED and (is_by_hand or delivery.created_at < timezone.now() - RETRY_AFTER)
+    is_due = is_by_hand or delivery.is_unfetched or delivery.created_at < timezone.now() - RETRY_AFTER
+    return delivery.state == State.REFUSED and is_due
 
 
 def latest(feed: Feed, name: str) -> Delivery | None:
@@ -63,13 +64,18 @@ def latest(feed: Feed, name: str) -> Delivery | None:
 def before_moving(feed: Feed, checksum: str, stamp: str) -> Delivery | None:
     """The same file under an earlier name. Moving keeps its time, where the same figures sent again have a new one."""
     same = Delivery.objects.filter(feed=feed, checksum=checksum, stamp__startswith=stamp.partition("|")[0] + "|")
-    return same.filter(state__in=[State.STORED, State.SKIPPED]).first()
+    return same.filter(state__in=[State.STORED, State.KNOWN, State.SKIPPED]).first()
 
 
 def move_to(feed: Feed, position: dict | None) -> None:
     if position is not None:
         feed.position = position
         Feed.objects.filter(pk=feed.pk).update(position=position)
+
+
+def imported(feed: Feed) -> QuerySet[Delivery]:
+    """Whether or not they held anything new."""
+    return Delivery.objects.filter(feed=feed).exclude(stored_as=None)
 
 
 def open_deliveries(feed: Feed) -> QuerySet[Delivery]:

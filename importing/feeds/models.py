@@ -174,3 +174,8 @@ class Delivery(OfFeed):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_unfetched(self) -> bool:
+        """Whether it was refused before its content was seen."""
+        return self.state == self.State.REFUSED and not self.checksum

@@ -39,6 +39,9 @@ class MustWait(Exception):
 def deliver(run: FeedRun, parcel: Parcel, is_by_hand: bool) -> Delivery:
     """Store a parcel, or keep it for a person, unless it has been delivered before."""
     feed, earlier = run.feed, memory.latest(run.feed, parcel.name)
+    if earlier and earlier.is_unfetched and not parcel.problem:
+        earlier.delete()  # the file may be just as it was before that
+        earlier = memory.latest(feed, parcel.name)
     if earlier and _repeats(earlier, parcel) and not memory.is_to_retry(earlier, is_by_hand):
         Delivery.objects.filter(pk=earlier.pk, checksum=parcel.checksum).update(stamp=parcel.stamp)
         return earlier
@@ -201,7 +204,14 @@ class Storing:
             importer.source.report["feed"] = self.feed.name
             importer.source.save(update_fields=["report"])
             delivery.stored_as, delivery.report, delivery.message = importer.source, {}, ""
-            self.finish(State.STORED)
+            self.finish(State.STORED if self._is_news(importer.report) else State.KNOWN)
+
+    def _is_news(self, report: Report) -> bool:
+        """An export that repeats its last rows must not keep a feed from being late."""
+        if report.created or report.updated or report.removed:
+            return True
+        repeated = memory.imported(self.feed).filter(checksum=self.delivery.checksum)
+        return bool(report.source) and not repeated.exists()  # that it agrees with another source is news
 
     def _reasons_to_wait(self, importer: Run) -> Iterator[str]:
         if not self.agreed or self.agreed.error:  # whoever left out the bad rows has not seen what the rest would do
@@ -213,7 +223,7 @@ class Storing:
         refused = self.delivery if self.delivery.pk else self.earlier
         if not refused or refused.state not in Delivery.OPEN or refused.checksum != self.delivery.checksum:
             return False
-        return Delivery.objects.filter(feed=self.feed, state=State.STORED, pk__gt=refused.pk).exists()
+        return memory.imported(self.feed).filter(pk__gt=refused.pk).exists()
 
     def finish(self, state: str) -> None:
         with memory.writing_for(self.run):

@@ -54,6 +54,8 @@ def _is_late(feed: Feed, silence: timedelta, every: timedelta) -> bool:
 
 
 def _longest_recent_gap(feed: Feed) -> timedelta:
-    """A feed of monthly files is not late after two days."""
-    stored = Delivery.objects.filter(feed=feed, state=Delivery.State.STORED).values_list("created_at", flat=True)
-    return max((later - earlier for later, earlier in pairwise(stored[: GAPS_REMEMBERED + 1])), default=timedelta())
+    """A feed of monthly files is not late after two days, however many come at once."""
+    stored = Delivery.objects.filter(feed=feed, state=Delivery.State.STORED)
+    runs = stored.values("run").annotate(time=models.Max("created_at")).order_by("-time")
+    times = [run["time"] for run in runs[: GAPS_REMEMBERED + 1]]
+    return max((later - earlier for later, earlier in pairwise(times)), default=timedelta())

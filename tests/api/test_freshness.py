@@ -64,9 +64,10 @@ def test_a_feeds_state(db, given, state):
 
 def test_a_feed_of_monthly_files_is_late_by_its_own_pace(db):
     monthly = feed(last_data_at=ago(days=20), every_minutes=1440)
-    run = FeedRun.objects.create(feed=monthly)
     for days in (50, 20):
-        Delivery.objects.create(feed=monthly, run=run, name="a.csv", state="stored", created_at=ago(days=days))
+        run = FeedRun.objects.create(feed=monthly)
+        for well in range(12):
+            Delivery.objects.create(feed=monthly, run=run, name=well, state="stored", created_at=ago(days=days))
     assert state_of(monthly, timezone.now())[0] == "current"
     monthly.last_data_at = ago(days=46)
     assert state_of(monthly, timezone.now())[0] == "late"

@@ -9,6 +9,9 @@ from django.contrib.auth.models import Group
 from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
+from fsspec.implementations.local import LocalFileSystem
+from smbprotocol.exceptions import SMBOSError
+from smbprotocol.header import NtStatus
 
 from core import jobs
 from core.models import Job
@@ -71,6 +74,59 @@ def test_a_file_that_is_being_written_waits(daily, drop, monkeypatch):
     assert oil() == []
     run(daily)
     assert oil() == [10, 11]
+
+
+def failing_to_open(error):
+    def open_(*_):
+        raise error
+
+    return open_
+
+
+def test_a_file_that_its_writer_holds_on_a_share_waits(daily, drop, monkeypatch):
+    drop("a.csv", days(10))
+    monkeypatch.setattr(LocalFileSystem, "open", failing_to_open(SMBOSError(NtStatus.STATUS_SHARING_VIOLATION, "a")))
+    assert run(daily) == "Still being written, and left for the next run: a.csv."
+
+
+def test_a_file_that_could_not_be_opened_for_a_while_undoes_no_correction(daily, drop, monkeypatch):
+    first = drop("a.csv", days(10))
+    drop("b.csv", days(99))
+    run(daily)
+    os.utime(first, (1_600_000_000, 1_600_000_000))
+    with monkeypatch.context() as patch:
+        patch.setattr(LocalFileSystem, "open", failing_to_open(PermissionError("Permission denied")))
+        assert "FAILED a.csv: Permission denied" in run(daily)
+    assert (run(daily), oil(), daily.failure) == ("Nothing new.", [99], "")
+
+
+def test_a_file_that_cannot_be_fetched_is_tried_at_each_run_until_it_is_skipped(daily, drop, monkeypatch, data_clerk):
+    drop("a.csv", days(10))
+    for cause in ("Locked", "Permission denied"):
+        monkeypatch.setattr(LocalFileSystem, "open", failing_to_open(PermissionError(cause)))
+        assert run_feed(daily).message == f"a.csv: {cause}"
+    decide("skip", data_clerk)
+    assert run(daily) == "Nothing new."
+
+
+@pytest.mark.parametrize("source", [[], ["--source", "Accounts"]])
+def test_an_export_that_repeats_its_rows_is_no_new_data(db, drop, folder, source):
+    feed = add_feed("field", "production", "--folder", folder, *source)
+    drop("monday.csv", days(10))
+    run(feed)
+    arrived = feed.last_data_at
+    drop("tuesday.csv", days(10))
+    assert "1 unchanged" in run(feed) and feed.last_data_at == arrived
+    drop("wednesday.csv", days(10, 11))
+    run(feed)
+    assert feed.last_data_at > arrived
+
+
+def test_a_source_that_agrees_with_another_brings_new_data(daily, drop, folder):
+    drop("a.csv", days(10))
+    books = add_feed("books", "production", "--folder", folder, "--source", "Accounts")
+    run(daily)
+    assert "1 unchanged" in run(books) and books.last_data_at
 
 
 def test_a_bad_file_stops_no_other_and_fails_the_feed_until_it_is_settled(daily, drop, folder):

@@ -1,17 +1,21 @@
 import random
 import zipfile
+from datetime import timedelta
 from urllib.parse import quote
 
 import pytest
 from django.contrib.admin.models import LogEntry
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from django.urls import reverse
+from django.utils import timezone
 
 from core import backups, jobs
 from core.models import AuditEntry, Job
+from domains.models import Well
 from importing.feeds import databases, drivers
 from importing.feeds.addresses import Address
 from importing.models import Delivery, Feed
+from tests.conftest import make_user
 from tests.feeds.conftest import add_feed, days, run
 from tests.importing.conftest import produced
 
@@ -168,6 +172,7 @@ def test_a_feed_is_tried_started_settled_and_deleted(root, folder, drop):
 
 
 def test_only_administrators_set_an_address(client, daily, drop, data_clerk, engineer):
+    Well.objects.create(name="RIMBA-1", field="Rimba")
     drop("a.csv", days("lots"))
     run(daily)
     delivery = Delivery.objects.get()
@@ -176,7 +181,18 @@ def test_only_administrators_set_an_address(client, daily, drop, data_clerk, eng
         assert client.post(url, form(address="/")).status_code == 403
     assert client.post(page("status", daily), {"pause": 1}).status_code == 302
     assert client.get(page("change", delivery)).status_code == 200
-    client.force_login(engineer)
-    for url in (page("status", daily), page("change", delivery)):
-        assert client.post(url, {"start": 1, "decision": "skip"}).status_code == 404
+    assert client.get(page("change", daily)).url == page("status", daily)
+    call_command("limit_group", "Rimba staff", "--like", "Data staff", "--field", "Rimba")
+    for outsider in (engineer, make_user("rimba", "Rimba staff", is_staff=True)):
+        client.force_login(outsider)
+        for url in (page("status", daily), page("change", delivery)):
+            assert client.get(url).status_code == 404
+            assert client.post(url, {"start": 1, "decision": "skip"}).status_code == 404
     assert not Feed.objects.get().is_active
+
+
+def test_the_page_of_a_late_feed_names_it_and_says_so(root, daily):
+    run(daily)
+    Feed.objects.update(name="Tank gauges", last_data_at=timezone.now() - timedelta(days=3))
+    shown = root.get(page("status", daily)).text.partition("</title>")[2]
+    assert "Tank gauges" in shown and 'role="status">Late<' in shown

@@ -24,7 +24,8 @@ def seeded(site):
 
 def test_an_upload_outlives_the_worker_that_was_reading_it_and_the_index(site):
     with SlowModel() as model, ExitStack() as running:
-        site.env |= {"OPENAI_EMBED_BASE_URL": model.url, "OPENAI_EMBED_MODEL": "stub", "JOB_LEASE_SECONDS": "2"}
+        lease = "2" if site.env["REDIS_URL"] else "600"  # a site's only worker waits for none
+        site.env |= {"OPENAI_EMBED_BASE_URL": model.url, "OPENAI_EMBED_MODEL": "stub", "JOB_LEASE_SECONDS": lease}
         victim = server = running.enter_context(site.serve(jobs=False))
         if site.env["REDIS_URL"]:
             victim = running.enter_context(site.start("worker"))

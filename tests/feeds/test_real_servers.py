@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import asyncssh
 import pytest
 
+from core import jobs
 from domains.models import Import, Reading, Signal
 from importing.feeds.running import try_feed
 from importing.models import Feed, FeedRun
@@ -122,8 +123,9 @@ def test_the_worker_is_killed_in_mid_run(site, from_mariadb, from_sftp, from_his
     for source in sources:
         assert source.figures() == list(range(BATCH))
         source.server.release()
-    with site.serve(**env):
-        wait_for(lambda: not Feed.objects.filter(last_success_at=None).exists(), what="the feeds")
+    jobs.expire_leases()  # as the next worker does when it starts
+    while jobs.run_next():
+        pass
     assert sorted(FeedRun.objects.values_list("state", flat=True)) == ["done"] * 3 + ["interrupted"] * 3
     assert_whole(*sources)
 
@@ -164,3 +166,12 @@ def test_a_historian_gives_quality_units_and_values_that_come_late(db, historian
     assert [(r.value, r.quality) for r in readings] == [(20.5, 1), (21, 0), (None, 0), (22, 1), (1.234, 1), (1, 1)]
     assert readings[1].ts_utc == servers.START + timedelta(minutes=1.001)
     assert Signal.objects.get().unit == "°C"
+
+
+def test_a_node_is_found_by_its_namespaces_uri(db, historian):
+    historian.add_tag("FT-3")
+    historian.record("FT-3", 0, 7.0)
+    tags = [f"FT-3=nsu={historian.server.get_application_uri()};s=FT-3", "LOST=nsu=urn:elsewhere;s=FT-3"]
+    feed = add_feed("opcua", "readings", "--opcua", historian.url, "--node", *tags)
+    assert "could not be read: LOST (the server has no namespace urn:elsewhere)." in run(feed)
+    assert Reading.objects.get().value == 7

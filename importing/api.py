@@ -90,7 +90,7 @@ class PushView(ApiView):
         given = validated(Push, _arguments(request))
         if bool(uploads) == bool(given.rows) or request.FILES.keys() - {"file"}:
             raise Refusal("body: send either a multipart `file`, or JSON with `rows`")
-        if sum(upload.size for upload in uploads) > MAX_PUSH_BYTES:
+        if sum(upload.size or 0 for upload in uploads) > MAX_PUSH_BYTES:
             raise TooLarge(too_large(MAX_PUSH_BYTES))
         options = _options(given, kind, user)
         if given.rows:
@@ -126,7 +126,7 @@ def _arguments(request: Request) -> dict[str, Any]:
         form.pop("file", None)
         for name in (name for name, shape in shapes_of(PushOptions).items() if shape == "json"):
             if (texts := form.getlist(name)) and all("=" in text and not text.startswith("{") for text in texts):
-                form[name] = json.dumps(dict(map(str.strip, text.split("=", 1)) for text in texts))
+                form[name] = json.dumps({key.strip(): value.strip() for key, value in (t.split("=", 1) for t in texts)})
     return arguments_of(request, Push)
 
 

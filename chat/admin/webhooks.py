@@ -93,7 +93,7 @@ class WebhookAdmin(GatedAdmin):
 
     @display(description=_("last delivery"))
     def last_delivery(self, webhook: Any) -> str | None:
-        return webhook.last_state and (webhook.last_failure or Notice.State(webhook.last_state).label)
+        return webhook.last_state and str(webhook.last_failure or Notice.State(webhook.last_state).label)
 
     @admin.action(description=_("Send a test"), permissions=["change"])
     def send_a_test(self, request: HttpRequest, webhooks: QuerySet[Webhook]) -> None:

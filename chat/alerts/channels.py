@@ -40,7 +40,7 @@ def obstacle_to(alert: Alert, lang: Lang) -> str:
     """Why nothing can go where this alert sends."""
     if alert.by_mail:
         return obstacle_to_mail(alert.user, lang)
-    return "" if webhooks_for(alert.user).filter(pk=alert.webhook_id).exists() else say(lang, "no_webhook")
+    return "" if webhooks_for(alert.user).filter(pk__in=[alert.webhook_id]).exists() else say(lang, "no_webhook")
 
 
 def send_mail(user: User, delivery_id: str, title: str, text: str, lang: Lang) -> None:

@@ -21,7 +21,7 @@ Condition = Alert.Condition
 class WatchForm(forms.Form):
     condition = forms.ChoiceField(label=_("Tell me when"))
     limit = forms.FloatField(label=_("Value"), required=False, min_value=-LARGEST, max_value=LARGEST)
-    figure = forms.TypedChoiceField(label=_("Figure"), coerce=int, required=False, empty_value=0)
+    figure = forms.TypedChoiceField(label=_("Figure"), coerce=int, required=False, empty_value=0)  # type: ignore[arg-type]
     send_to = forms.ChoiceField(label=_("Send it to"))
 
     def __init__(self, data: Any, parts: list[Part], caller: Caller, wish: Wish | None = None) -> None:

@@ -9,7 +9,8 @@ from core.audit import origins
 from core.models import AuditEntry
 from core.refusals import Refusal
 
-Action, Outcome = AuditEntry.Action, AuditEntry.Outcome
+Action = AuditEntry.Action
+Outcome = AuditEntry.Outcome
 
 
 def record(user: Any, action: Action, target: str, outcome: Outcome = Outcome.DONE, /, **detail: Any) -> None:

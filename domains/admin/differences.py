@@ -67,7 +67,8 @@ def _with_values(differences: Sequence[Any], user: Person) -> Sequence[Any]:
     for name, group in groupby(sorted(differences, key=lambda each: each.model), lambda each: each.model):
         subject, own = _subject_labelled(name), list(group)
         assert subject
-        rows, versions = {}, {}
+        rows: dict[int, Any] = {}
+        versions: dict[int, Any] = {}
         for page in pages({difference.row_id for difference in own}):
             rows |= visible(user, subject.model).select_related().in_bulk(page)
             versions |= versions_of(subject.model, page)

@@ -49,7 +49,7 @@ class RecordList(GatedList):
     def get_results(self, request: HttpRequest) -> None:
         """Names are fetched apart. With a join, MySQL starts from the few wells and then sorts all their rows."""
         super().get_results(request)
-        self.result_list = self.result_list.select_related(None).prefetch_related(*self.list_select_related)
+        self.result_list: Any = self.result_list.select_related(None).prefetch_related(*self.list_select_related)
 
     def _unapplied(self, request: HttpRequest) -> str:
         """Why the address asks for something that the list would not apply. Django would show every row."""

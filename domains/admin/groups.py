@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -45,14 +46,14 @@ class GroupForm(forms.ModelForm):
     hidden = forms.MultipleChoiceField(
         label=_("Hidden columns"),
         required=False,
-        widget=admin.widgets.FilteredSelectMultiple(_("columns"), is_stacked=False),
+        widget=FilteredSelectMultiple(_("columns"), is_stacked=False),
         help_text=_("Whatever is computed from them is hidden too. Hiding a computed column leaves its parts in view."),
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         limit, entries = limit_of(self.instance), dict[str, Any](self.fields)
-        self.initial |= {"oil_fields": limit.fields, "unassigned": limit.unassigned, "hidden": limit.hidden}
+        self.initial.update(oil_fields=limit.fields, unassigned=limit.unassigned, hidden=limit.hidden)
         in_use = fields_in_use()
         # What is gone stays on offer, or saving the page would lift that part of the limit.
         gone = [(name, _("%(field)s (no well is in it now)") % {"field": name}) for name in limit.fields]

@@ -83,7 +83,8 @@ class Runs:
         ids = [group["of_well"] for group in groups]
         named = Well.objects.order_by().filter(pk__range=(min(ids, default=0), max(ids, default=0)))
         wells = {row[0]: Place(*row) for row in named.values_list("pk", "name", "field")}
-        runs, with_gaps = [], []
+        runs: list[Run] = []
+        with_gaps: list[Run] = []
         for group in groups:
             first, grain = group["first"], group["of_grain"]
             days = _between(first, group["last"]) if grain == Grain.DAY else days_of(first, grain, self._period)

@@ -179,8 +179,8 @@ def _drifts(signal: Signal, period: Period, sudden: list[Anomaly], history: Hist
 
 def _with_neighbours(times: Series, signal: Signal, period: Period, history: History) -> Series:
     """With the nearest beyond each edge: a gap may reach across it, and they show the usual step."""
-    before = history.times_before(signal, period.start, NEIGHBOURS) if period.start else []
-    after = history.times_from(signal, period.end, NEIGHBOURS) if period.end else []
+    before = history.times_before(signal, period.start, NEIGHBOURS) if period.start else np.empty(0)
+    after = history.times_from(signal, period.end, NEIGHBOURS) if period.end else np.empty(0)
     return np.concatenate([before, times, after])
 
 

@@ -55,7 +55,7 @@ def _differences(subject: Subject, row: Row, held: Values, versions: dict[int, V
                 source_id=source,
                 gap=size,
                 day=_day(subject, held),
-                settled_by_id=edit and edit.change,
+                settled_by_id=edit.change if edit else None,
             )
 
 

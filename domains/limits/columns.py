@@ -19,6 +19,10 @@ from domains.models import OwnColumn, OwnRow
 Measure = Field | Ratio
 
 
+def measures_of(subject: Subject) -> list[Measure]:
+    return [*subject.fields, *subject.ratios]
+
+
 def reference_to(subject: Subject, declared: Measure) -> str:
     """How a limit stores a column. One of the site's own is known by its id too, which outlasts its name."""
     if formula := formula_of(declared):
@@ -33,7 +37,7 @@ def declared_as(reference: str) -> list[tuple[Subject, Measure]]:
     table, _, name = path.partition(".")
     if (subject := SUBJECTS.get(table)) is None:
         return []
-    declared = [*subject.fields, *subject.ratios]
+    declared = measures_of(subject)
     return [(subject, d) for d in declared if d.name == name or (own and reference_to(subject, d).endswith(f"#{own}"))]
 
 
@@ -95,7 +99,7 @@ def _columns_in(node: Any) -> Iterator[Any]:
 def read_by(subject: Subject) -> dict[str, frozenset[Any]]:
     """For each field and ratio, the names of the subject's fields that it uses, and the model fields that they read."""
     found: dict[str, frozenset[Any]] = {}
-    for declared in (*subject.fields, *subject.ratios):
+    for declared in measures_of(subject):
         row = _AnyRow(subject)
         if isinstance(declared, Field):
             parts = [row[declared.name]]

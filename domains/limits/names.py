@@ -54,7 +54,7 @@ def known_values(user: Person, subject: Subject, name: str) -> frozenset[str] | 
     if field.kind == Kind.NAME and (entity := field.entity):
         return _once((limit, entity), lambda: _names(limit, entity))
     relation, _, column = field.attr.rpartition("__")
-    model = subject.model._meta.get_field(relation).related_model if relation else subject.model
+    model: Any = subject.model._meta.get_field(relation).related_model if relation else subject.model
     words = model.objects.order_by().values_list(column, flat=True).distinct()
     return _once((limit, model, column), lambda: within(limit, words))
 

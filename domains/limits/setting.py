@@ -10,7 +10,7 @@ from core.phrases import first_of
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Subject
 from domains.keys import name_key
-from domains.limits.columns import Measure, declared_as, may_be_hidden, reference_to
+from domains.limits.columns import Measure, declared_as, may_be_hidden, measures_of, reference_to
 from domains.limits.territory import fields_in_use, former_fields
 
 
@@ -42,7 +42,7 @@ def field_named(name: str) -> str:
 
 def columns_of(subject: Subject) -> list[Measure]:
     """Those that can be hidden."""
-    return [each for each in (*subject.fields, *subject.ratios) if may_be_hidden(subject, each)]
+    return [each for each in measures_of(subject) if may_be_hidden(subject, each)]
 
 
 def column_named(path: str) -> str:

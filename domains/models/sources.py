@@ -1,6 +1,6 @@
 """Whose figures the records are, and what each source said of a row that several gave."""
 
-from typing import Any, Self
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -49,7 +49,7 @@ class Source(models.Model):
         super().save(*args, **kwargs)
 
     @classmethod
-    def rows_for(cls, user: Any) -> models.QuerySet[Self]:
+    def rows_for(cls, user: Any) -> models.QuerySet["Source"]:
         """Whoever reads a figure may know whose it is."""
         return cls._default_manager.all()
 
@@ -118,7 +118,7 @@ class Difference(models.Model):
         return f"{self.model} {self.row_id} {self.column}"
 
     @classmethod
-    def rows_for(cls, user: Any) -> models.QuerySet[Self]:
+    def rows_for(cls, user: Any) -> models.QuerySet["Difference"]:
         from domains.catalog import SUBJECTS  # which is built from the models
 
         seen = models.Q(pk__in=[])

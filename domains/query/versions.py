@@ -70,7 +70,7 @@ def given_by(source: Source, model: Any) -> Q:
         its_import = ~Q(last_import__in=Import.objects.filter(given_by__is_default=False).values("pk"))
     else:
         its_import = Q(last_import__in=Import.objects.filter(given_by=source).values("pk"))
-    return Q(Exists(claims.filter(source=source))) | (its_import & ~Exists(claims))
+    return Q(Exists(claims.filter(source=source))) | (its_import & ~Q(Exists(claims)))
 
 
 def according_to(source: Source, rows: QuerySet[Any], fills_in: bool = False) -> QuerySet[Any]:

@@ -147,7 +147,7 @@ class _Split:
             for name in keys:
                 self.rewriter.expression(annotations[name], whole.get(name) == self.rollup.unit)
             annotations |= {name: self.rewriter.aggregate(annotations[name]) for name in parts}
-            rows.query._annotation_select_cache = None
+            rows.query._annotation_select_cache = None  # type: ignore[attr-defined]
             if _of_days(parts):  # SQLite has no aggregate that joins bits
                 rows = rows.annotate(of_month=self.rewriter.column("date"), of_days=self.rewriter.column("days"))
             return rows

@@ -83,7 +83,8 @@ class Rewriter:
             return Max(self.column("days"), filter=only)
         if function is Count:
             present = [] if self._raw_column(value) == "id" else [self.expression(IsNull(value, False))]
-            return Coalesce(Sum(self.column("count"), filter=WhereNode([*present, *filter(None, [only])])), 0)
+            counted: Any = WhereNode([*present, *filter(None, [only])])
+            return Coalesce(Sum(self.column("count"), filter=counted), 0)
         if function is Sum:
             return Sum(self._stored(name), filter=only)
         if self.is_time(value):

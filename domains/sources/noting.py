@@ -58,7 +58,8 @@ def _columns_used(query: Query, table: Table, is_only_counted: bool) -> list[str
     terms = [term for each in query.measures for term in each.terms]
     conditions = [*query.filters, *query.share, *(condition for term in terms for condition in term.where)]
     names = {
-        *(each.name for each in (*query.measures, *terms)),
+        *(each.name for each in query.measures),
+        *(term.name for term in terms),
         *(each.field for condition in conditions for each in (condition, *condition.alternatives)),
         *query.group_by,
         *(column.name for column in table.columns if not query.measures),

@@ -74,7 +74,7 @@ class TableForm(ReadingForm):
         options = Options(**source.options)
         super().__init__(options, data)
         assert options.table is not None
-        self.source, self.user, self.given = source, user, options.table
+        self.upload, self.user, self.given = source, user, options.table
         self.glance = glance = TableGlance.at(source, options, user)
         self._settings = list(self.fields)
         if len(glance.sheets) > 1:
@@ -131,7 +131,7 @@ class TableForm(ReadingForm):
             self.add_error(None, str(refusal))
         # Corrections that cannot stand are not saved: the page would have no columns on which to take them back.
         if not (self.errors or self._reads_other_cells) and (
-            problem := TableGlance.at(self.source, options, self.user).problem
+            problem := TableGlance.at(self.upload, options, self.user).problem
         ):
             self.add_error(None, problem)
 

@@ -50,7 +50,7 @@ def read(visit: Visit) -> Iterator[Parcel]:
     engine = _engine(visit)
     # As a subquery it can be nothing but a SELECT. A colon would start a parameter, and a comment ends with its line.
     text = visit.feed.query.strip().rstrip(";").replace(":", "\\:") + "\n"
-    rows = sql.select(sql.literal_column("*")).select_from(sql.text(text).columns().subquery("feed_rows"))
+    rows: Any = sql.select(sql.literal_column("*")).select_from(sql.text(text).columns().subquery("feed_rows"))
     if visit.feed.since:
         yield from _batches(visit, engine, rows)
         return

@@ -6,7 +6,7 @@ again, and those whose digest has changed are imported again.
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from datetime import UTC, datetime, time, timedelta
 from itertools import groupby
@@ -126,7 +126,7 @@ async def _node(client: Client, text: str) -> Node:
     return client.get_node(node_id)
 
 
-async def _pages(node: Node, start: datetime, end: datetime) -> AsyncIterator[list[Sample]]:
+async def _pages(node: Node, start: datetime, end: datetime) -> AsyncGenerator[list[Sample], None]:
     """Some servers cut a reply short and give no continuation point, so this asks on until nothing later comes."""
     point, latest = None, start
     while True:
@@ -153,7 +153,7 @@ def _sample(data: ua.DataValue) -> Sample:
     is_good, is_number = data.StatusCode is None or data.StatusCode.is_good(), isinstance(value, int | float)
     if when is None or (is_good and not is_number and value is not None):
         raise Refusal(_("its values are not numbers with a time"))
-    if not is_number or not math.isfinite(value):
+    if not isinstance(value, int | float) or not math.isfinite(value):
         return Sample(when, None, 0)
     if data.Value and data.Value.VariantType == ua.VariantType.Float:
         value = float(str(np.float32(value)))  # or 20.1 would be 20.100000381

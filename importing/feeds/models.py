@@ -73,7 +73,7 @@ class Feed(models.Model):
         return self.name
 
     @classmethod
-    def rows_for(cls, user: Any) -> models.QuerySet[Self]:
+    def rows_for(cls, user: Any) -> models.QuerySet["Feed"]:
         """A feed's messages quote any row or file name, so they are for those who may see all of its kind."""
         from domains.catalog import SUBJECTS  # which is built from the models
 

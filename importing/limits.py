@@ -14,7 +14,7 @@ from domains.catalog import SUBJECTS, Entity, Kind
 from domains.keys import id_key, name_key
 from domains.limits import hidden_names
 from domains.limits.rows import references
-from domains.limits.writing import are_within, outside_message
+from domains.limits.writing import OtherFields, are_within, outside_message
 from domains.linking import MODELS
 from domains.models import Import
 from domains.names import find_ids
@@ -37,6 +37,7 @@ class Guard:
         self.hidden = hidden_names(user, self.subject)
         limits = (limits_of(user).on(kind.model, action=action) for action in _ACTIONS)
         self.limits = [limit for limit in limits if limit.fields is not None]
+        self.other_fields = OtherFields(user, kind.model)
 
     @property
     def own_rows(self) -> Q:
@@ -102,5 +103,5 @@ class Guard:
     def check_stored(self, source: Import) -> None:
         """Inside the commit: where a row belongs is sure only once it is stored with its links."""
         stored = self.kind.model.objects.filter(last_import=source)
-        if not all(are_within(self.user, action, stored) for action in _ACTIONS):
+        if not all(are_within(self.user, action, stored) for action in _ACTIONS) or self.other_fields.have_moved():
             raise ImportRefused(outside_message())

@@ -3,15 +3,18 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import FieldDoesNotExist
 from django.db.models import Q
 from django.http import HttpRequest
+from django.shortcuts import redirect
 
 from core.access import hidden_fields, within_limits
 from core.admin.base import GatedAdmin
 from core.limits import limits_of
+from core.refusals import Forbidden
 from domains.limits.rows import references
-from domains.limits.writing import are_within, is_field_limited, outside_message, would_be_within
+from domains.limits.writing import OtherFields, are_within, is_field_limited, outside_message, would_be_within
 from domains.models import Named
 
 
@@ -30,6 +33,22 @@ class LimitedAdmin(GatedAdmin):
     def _reaches(self, request: HttpRequest, action: str, row: Any) -> bool:
         return row is None or are_within(request.user, action, self.model.objects.filter(pk=row.pk))
 
+    def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        if request.method != "POST":
+            return super().changeform_view(request, *args, **kwargs)
+        request.other_fields = OtherFields(request.user, self.model)
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except Forbidden as refusal:
+            self.message_user(request, str(refusal), messages.ERROR)
+            return redirect(request.get_full_path())
+
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        """Only now are the row's aliases stored too."""
+        super().save_related(request, form, formsets, change)
+        if request.other_fields.have_moved():
+            raise Forbidden(outside_message())
+
     def lookup_allowed(self, lookup: str, value: str, request: Any) -> bool:
         """A filter shows the name that its id stands for."""
         if (
@@ -37,7 +56,9 @@ class LimitedAdmin(GatedAdmin):
             and (named := self._named_by(lookup))
             and is_field_limited(request.user, "view", named)
         ):
-            ids = {int(pk) for pk in value.split(",") if pk.isdecimal()}
+            ids = set(filter(None, value.split(",")))
+            if not all(map(str.isdecimal, ids)):  # Django reads " 7" and "+7" as 7
+                return False
             if within_limits(request.user, "view", named).filter(pk__in=ids).count() < len(ids):
                 return False
         return super().lookup_allowed(lookup, value, request)

@@ -74,10 +74,12 @@ class Territory:
         return Side.INSIDE if self._keys.issuperset(map(name_key, fields)) else Side.OUTSIDE
 
     def _areas(self) -> dict[str, Side]:
-        """An area is in the fields of its wells. One that is called as a field is that field."""
+        """An area is in the fields of its wells. One that is called as a field is in that field too."""
         areas = Well.objects.exclude(area="").order_by().values_list("area", flat=True).distinct()
-        sides = {area: self._side_of_fields(set(self._links.fields_in(area))) for area in areas}
-        return dict.fromkeys(self.former, Side.OUTSIDE) | self.sides[Entity.FIELD] | sides
+        sides = dict.fromkeys(self.former, Side.OUTSIDE) | self.sides[Entity.FIELD]
+        for area in (area for area in areas if sides.get(area) != Side.OUTSIDE):
+            sides[area] = self._side_of_fields(set(self._links.fields_in(area)))
+        return sides
 
     def _held_things(self) -> set[Thing]:
         """The wells of the fields that are held back, and what is linked to those fields or called after them."""

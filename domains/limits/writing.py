@@ -10,6 +10,9 @@ from django.utils.translation import gettext as _
 from core.access import Person, within_limits
 from core.limits import limits_of
 from core.refusals import Forbidden
+from domains.limits.territory import Side, territory_of
+from domains.models import Named
+from domains.models.base import Alias
 
 
 def outside_message() -> str:
@@ -39,3 +42,19 @@ def would_be_within(user: Person, action: str, row: Any) -> bool:
         is_within = are_within(user, action, type(row).objects.filter(pk=trial.pk))
         transaction.set_rollback(True)
     return is_within
+
+
+class OtherFields:
+    """What lies in other fields before a write. Things are linked by their names, so a new name could draw them in."""
+
+    def __init__(self, user: Person, model: Any) -> None:
+        actions = ("add", "change") if issubclass(model, Named | Alias) else ()
+        limits = {limits_of(user).on(model, action=action) for action in actions}
+        self._before = {limit: territory_of(limit) for limit in limits if limit.fields is not None}
+
+    def have_moved(self) -> bool:
+        return any(
+            set(before.ids[model][Side.OUTSIDE]).intersection([*now[Side.INSIDE], *now[Side.UNASSIGNED]])
+            for limit, before in self._before.items()
+            for model, now in territory_of(limit).ids.items()
+        )

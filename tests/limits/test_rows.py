@@ -181,3 +181,17 @@ def test_deleting_a_group_names_the_documents_in_the_way(administrator):
     group = Group.objects.get(name="HSSE")
     add_document("report.txt", BytesIO(b"A hand was hurt."), title="Injury report", groups=[group])
     assert "Injury report" in client_of(administrator).get(url(Group, "delete", group.pk)).text
+
+
+def test_a_filter_names_no_other_well_however_its_id_is_written(two_fields):
+    client, (own, other) = client_of(limited_user("Partner", "--field", INSIDE.field)), two_fields
+    written = (own.pk, "", other.pk, f"+{other.pk}", f" {other.pk}")
+    pages = [client.get(url(models.Production), {"well__id__exact": pk}) for pk in written]
+    assert [page.status_code for page in pages] == [200, 200, 400, 400, 400]
+
+
+def test_an_area_that_is_called_as_another_field_stays_outside(partner):
+    models.WorkOrder.objects.update(asset=None, area=OUTSIDE.field)
+    edit(client_of(partner), models.Well.objects.get(name=INSIDE.well), area=OUTSIDE.field)
+    assert models.Well.objects.get(name=INSIDE.well).area == OUTSIDE.field
+    assert seen(partner, models.WorkOrder, "area") == []

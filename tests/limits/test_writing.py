@@ -107,3 +107,16 @@ def test_replacing_a_period_removes_nothing_of_another_field(send, administrator
     report = send("hsse_incidents", f"event_time,location,description\n{DAY} 09:30,Melati Camp,Trip", overlap="replace")
     assert (report.created, report.removed) == (1, 1)
     assert models.Incident.objects.get(description="Slip").location.name == "Zorvath Camp"
+
+
+def test_a_new_name_cannot_draw_in_what_another_field_has_by_its_name(partner, send):
+    client, own = client_of(partner), models.Well.objects.get(name=INSIDE.well)
+    camp = f"{OUTSIDE.field} Camp"
+    assert ONLY_ITS_OWN in refusal_of(send, "wells", f"well,field\n{camp},{INSIDE.field}")
+    assert ONLY_ITS_OWN in told(edit(client, own, name=camp))
+    alias = {"aliases-TOTAL_FORMS": 2, "aliases-1-name": camp}
+    assert ONLY_ITS_OWN in told(edit(client_of(partner), own, **alias))
+    assert not plants_in(client_of(partner).get(url(models.Location)).text)
+
+    send("wells", f"well,field\n{INSIDE.name('2')},{INSIDE.field}")
+    assert edit(client, own, **alias | {"aliases-1-name": "First"}).url == url(models.Well)

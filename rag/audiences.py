@@ -11,7 +11,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core import generations
+from core import audit, generations
 from core.access import visible
 from core.models import User
 from rag.index import changes
@@ -59,6 +59,8 @@ def change(
         before = limit_to(audience.group for audience in document.audiences.select_related("group"))
         if before.keys() != limit.keys():
             document.groups.set([int(pk) for pk in limit])
+            seen_by = [sorted(each.values()) for each in (before, limit)]
+            audit.record(user, audit.Action.RIGHTS, f"document {document.doc_id}", changed={"limited_to": seen_by})
             made.append(
                 document.audience_changes.create(batch=batch, before=before, after=limit, made_by=user.username)
             )

@@ -38,8 +38,8 @@ class _Watcher:
         before = vars(instance).pop("_audited_before")
         fields = [f for f in self.fields if update_fields is None or {f.name, f.attname} & set(update_fields)]
         if before is None:
-            values = {f.name: self._shown(f, instance) for f in fields if f.value_from_object(instance)}
-            self._record(instance, added=values)
+            told = (f for f in fields if f.value_from_object(instance) or f.get_default())  # also what is switched off
+            self._record(instance, added={f.name: self._shown(f, instance) for f in told})
         elif changed := [f for f in fields if f.value_from_object(before) != f.value_from_object(instance)]:
             self._record(
                 instance, changed={f.name: [self._shown(f, before), self._shown(f, instance)] for f in changed}

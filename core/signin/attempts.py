@@ -16,6 +16,7 @@ from core import audit, jobs
 from core.models import Job, User
 from core.rates import Allowance, TooMany
 from core.refusals import Refusal
+from core.viewing import viewer_of
 
 WINDOW_SECONDS = 300
 
@@ -60,7 +61,7 @@ def record(user: User | None, way: str, outcome: audit.Outcome = audit.Outcome.D
 
 def record_sign_out(user: User | None, **_: Any) -> None:
     if user:
-        audit.record(user, audit.Action.SIGN_OUT, "session")
+        audit.record(viewer_of(user) or user, audit.Action.SIGN_OUT, "session")
 
 
 @jobs.handler("forget_sessions", every=timedelta(days=1), only_if=lambda: bool(settings.OIDC_ISSUER))

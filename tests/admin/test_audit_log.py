@@ -8,6 +8,9 @@ from django.test import Client
 
 from core import audit, tokens
 from core.models import ApiToken, AuditEntry, SiteSettings, User
+from rag import audiences
+from rag.ingest import add_document
+from rag.models import Document
 from tests.admin.pages import act, edit, url
 
 
@@ -83,6 +86,18 @@ def test_a_link_is_recorded_from_either_side(engineer):
         ("user engineer", {"removed": {"groups": ["Engineers"]}}),
         ("group Engineers", {"added": {"permissions": ["view_auditentry"]}}),
     ]
+
+
+def test_limiting_a_document_is_a_change_of_rights(administrator):
+    add_document("memo.txt", io.BytesIO(b"The gate closes at six."), doc_id="M-1")
+    audiences.change(Document.objects.all(), audiences.limit_to(Group.objects.filter(name="HSSE")), administrator)
+    assert logged("rights", "target", "detail")[-1] == ("document M-1", {"changed": {"limited_to": [[], ["HSSE"]]}})
+
+
+def test_signing_out_while_seeing_as_a_user_is_the_administrators(root, engineer):
+    root.post(f"/view-as/{engineer.pk}")
+    root.post("/signout")
+    assert logged("sign_out", "username") == [("administrator",)]
 
 
 def test_a_new_password_is_recorded_without_its_hash(engineer):

@@ -110,12 +110,13 @@ def manage(request: Request) -> HttpResponse:
         wanted = request.POST.get("do")
         if wanted not in ("renew", "remove"):  # the set-up's form, sent again
             raise Refusal(_("This account already has a second factor."))
-        if wanted == "remove" and rules.second_factor:
-            raise Refusal(_("This site requires a second factor."))
         second_factors.check(user, code)
         if wanted == "renew":
             return _recovery_codes(request, second_factors.renew_recovery_codes(user), here)
         second_factors.remove(user)
+        if rules.second_factor:  # the next sign-in sets another up
+            auth.logout(request)
+            return redirect_to_login(here)
         auth.update_session_auth_hash(request, user)
         messages.success(request, _("Your second factor is removed."))
         return redirect(here)

@@ -4,15 +4,28 @@ import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import migrations, models
 
 import core.fields
+
+
+def keep_sessions(apps, schema_editor):
+    """A session names the backend that signed it in, and Django drops one whose backend is gone."""
+    store = SessionStore()
+    sessions = apps.get_model("sessions", "Session").objects.using(schema_editor.connection.alias)
+    for session in sessions.filter(expire_date__gt=django.utils.timezone.now()):
+        data = store.decode(session.session_data)
+        if "_auth_user_backend" in data:
+            session.session_data = store.encode(data | {"_auth_user_backend": "core.signin.passwords.Passwords"})
+            session.save()
 
 
 class Migration(migrations.Migration):
     dependencies = [
         ("auth", "0012_alter_user_first_name_max_length"),
         ("core", "0007_generation_trail"),
+        ("sessions", "0001_initial"),
     ]
 
     operations = [
@@ -235,4 +248,5 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("issuer", "subject"), name="one_account_an_identity")],
             },
         ),
+        migrations.RunPython(keep_sessions, migrations.RunPython.noop),
     ]

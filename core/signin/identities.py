@@ -53,11 +53,11 @@ class Mapping:
         self._groups: dict[str, set[int]] = defaultdict(set)
         for value, group in GroupMapping.objects.values_list("value", "group"):
             self._groups[value.casefold()].add(group)
-        for name, group in Group.objects.values_list("name", "pk") if SignInRules.current().groups_by_name else ():
-            self._groups.setdefault(name.casefold(), {group})
+        by_name = Group.objects.values_list("name", "pk") if SignInRules.current().groups_by_name else ()
+        self._named = {name: {group} for name, group in by_name}
 
     def groups_of(self, claimed: list[str]) -> set[int]:
-        return {group for value in claimed for group in self._groups.get(value.casefold(), ())}
+        return {group for value in claimed for group in self._groups.get(value.casefold(), self._named.get(value, ()))}
 
 
 def of(user: User) -> Identity | None:
@@ -182,7 +182,9 @@ def _is_news(identity: Identity, claimed: list[str], at: datetime) -> bool:
 def _issued_at(claims: Claims) -> datetime:
     now = timezone.now()
     issued = claims.get("iat")
-    return datetime.fromtimestamp(issued, UTC) if isinstance(issued, int) and 0 < issued < now.timestamp() else now
+    if isinstance(issued, int | float) and 0 < issued < now.timestamp():
+        return datetime.fromtimestamp(issued, UTC)
+    return now
 
 
 def _confirm(claims: Claims, claimed: list[str]) -> Identity:

@@ -106,7 +106,11 @@ class _Exchange(OpenIDConnectOAuth2Adapter):
             "scope": ["openid", *settings.OIDC_SCOPES],
             "fetch_userinfo": "userinfo_endpoint" in self.openid_config,
         }
-        client = {"client_id": settings.OIDC_CLIENT_ID, "secret": settings.OIDC_CLIENT_SECRET}
+        secret = settings.OIDC_CLIENT_SECRET  # allauth sends it as it is given
+        client = {
+            "client_id": settings.OIDC_CLIENT_ID,
+            "secret": provider.for_basic_auth(secret) if self.basic_auth else secret,
+        }
         return _Client(self.request, SocialApp(provider_id=self.provider_id, settings=options, **client))
 
     def get_callback_url(self, request: HttpRequest, app: Any) -> str:

@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 _KEPT_SECONDS = 3600
 _REFETCH_SECONDS = 10
+_ADDRESSES = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint", "introspection_endpoint", "jwks_uri")
 
 
 class ProviderFailure(Refusal):
@@ -46,8 +47,13 @@ def introspect(token: str) -> dict[str, Any] | None:
     """The provider's word on the token (RFC 7662), or None if it offers none."""
     if not (address := configuration().get("introspection_endpoint")):
         return None
-    client = (quote(settings.OIDC_CLIENT_ID, safe=""), quote(settings.OIDC_CLIENT_SECRET, safe=""))
+    client = (for_basic_auth(settings.OIDC_CLIENT_ID), for_basic_auth(settings.OIDC_CLIENT_SECRET))
     return _fetch("POST", address, auth=client, data={"token": token, "token_type_hint": "access_token"})
+
+
+def for_basic_auth(credential: str) -> str:
+    """The provider decodes it as a form's value (RFC 6749, 2.3.1), so a "+" would become a space."""
+    return quote(credential, safe="")
 
 
 def _discover() -> dict[str, Any]:
@@ -56,6 +62,9 @@ def _discover() -> dict[str, Any]:
         raise ProviderFailure(f"OIDC_ISSUER is {settings.OIDC_ISSUER}, but the provider's is {found.get('issuer')}")
     if missing := {"authorization_endpoint", "token_endpoint", "jwks_uri"} - found.keys():
         raise ProviderFailure(f"the provider's configuration has no {min(missing)}")
+    for name in _ADDRESSES if settings.OIDC_ISSUER.startswith("https:") else ():
+        if found.get(name) and not str(found[name]).startswith("https:"):  # only TLS vouches for an ID token
+            raise ProviderFailure(f"the provider's {name} is not https")
     return found
 
 

@@ -6,7 +6,7 @@ import secrets
 import threading
 import time
 from contextlib import contextmanager
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, unquote_plus, urlsplit
 
 import flask
 import httpx2
@@ -81,6 +81,7 @@ class Provider:
         self.challenges.add(flask.request.args.get("code_challenge"))
         form = flask.request.form
         if flask.request.path == "/oauth2/token" and form.get("redirect_uri") != REDIRECT:
+            self.secret_sent = unquote_plus(flask.request.authorization.password)
             digest = hashlib.sha256(form["code_verifier"].encode()).digest()
             assert base64.urlsafe_b64encode(digest).rstrip(b"=").decode() in self.challenges
 

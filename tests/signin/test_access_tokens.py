@@ -107,8 +107,9 @@ def test_a_token_without_groups_has_those_of_the_last_sign_in_while_it_holds(pro
     assert call(token).json()["reason"] == "unconfirmed"
 
 
-def test_an_older_token_brings_back_no_group(provider):
-    older = provider.signed(BUYER | {"iat": int(time.time()) - 100})
+@pytest.mark.parametrize("number", [int, float])
+def test_an_older_token_brings_back_no_group(provider, number):
+    older = provider.signed(BUYER | {"iat": number(time.time()) - 100})
     for token in (older, provider.signed(BUYER | {"groups": ["HSSE"]}), older):
         call(token)
     assert groups_of("s-1") == ["HSSE"]

@@ -1,7 +1,11 @@
+from importlib import import_module
 from io import StringIO
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
 from django.core.management import CommandError, call_command
+from django.db import connection
 from django.test import Client
 
 from core.models import AuditEntry, SecondFactor, SignInRules, User
@@ -34,6 +38,12 @@ def factor(engineer):
     assert is_signed_in(client)
     engineer.refresh_from_db()
     return key, codes
+
+
+def test_an_upgrade_signs_nobody_out(client, engineer):
+    client.force_login(engineer, backend="core.rates.LimitedSignIn")
+    import_module("core.migrations.0008_sign_in").keep_sessions(apps, SimpleNamespace(connection=connection))
+    assert is_signed_in(client)
 
 
 def test_the_admin_has_no_sign_in_page_of_its_own(client, engineer, outsider):
@@ -148,7 +158,10 @@ def test_a_required_second_factor_is_set_up_at_the_next_sign_in(engineer, client
     assert not is_signed_in(client)
     codes = client.post("/signin/code", {"key": key, "code": code_for(key)}).context["codes"]
     assert is_signed_in(client)
-    assert "requires a second factor" in client.post("/second-factor", {"do": "remove", "code": codes[0]}).text
+
+    client.post("/second-factor", {"do": "remove", "code": codes[0]})  # for a new phone
+    assert (is_signed_in(client), login().json()["reason"]) == (False, "second_factor_needed")
+    assert client.get(sign_in(client).url).context["key"] != key
 
 
 def test_its_owner_renews_the_recovery_codes_and_removes_it(factor, engineer):

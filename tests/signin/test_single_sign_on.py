@@ -21,7 +21,7 @@ from tests.sites import free_port
 
 def test_the_first_sign_in_makes_an_account_with_the_claimed_groups(provider, client):
     profile = {"preferred_username": "field op", "email": "op@example.com", "given_name": "Field", "family_name": "Op"}
-    back = sign_on(provider, "s-1", client, then="/report", groups=["engineers", "Canteen"], **profile)
+    back = sign_on(provider, "s-1", client, then="/report", groups=["Engineers", "Canteen"], **profile)
 
     user = account("s-1")
     assert (back.url, is_signed_in(client), groups_of("s-1")) == ("/report", True, ["Engineers"])
@@ -41,7 +41,7 @@ def test_groups_follow_the_claim_and_the_change_is_audited(provider):
     assert (entry.target, entry.credential) == ("user s-1", "provider's claims")
 
 
-@pytest.mark.parametrize("claims", [{}, {"groups": []}, {"groups": ["Canteen"]}])
+@pytest.mark.parametrize("claims", [{}, {"groups": []}, {"groups": ["Canteen", "engineers"]}])
 def test_an_unmapped_person_gets_no_account_and_is_told_so(provider, client, claims):
     refused = sign_on(provider, "s-9", client, **claims)
 
@@ -107,11 +107,24 @@ def test_mappings_are_edited_in_the_admin_and_apply_at_once(provider, administra
 
     root.post(url(GroupMapping, "add"), {"value": "OG-Buyers", "group": Group.objects.get(name="Procurement").pk})
     assert groups_of("s-1") == ["HSSE", "Procurement"]
-    root.get(url(SignInRules))
-    edit(root, SignInRules.current(), groups_by_name=False)
+    root.post(url(GroupMapping, "delete", GroupMapping.objects.get(value="HSSE").pk), {"post": "yes"})
     assert groups_of("s-1") == ["Procurement"]
     root.post(url(GroupMapping, "delete", GroupMapping.objects.get().pk), {"post": "yes"})
     assert groups_of("s-1") == []
+
+
+def test_the_first_mapping_ends_matching_by_name_and_keeps_the_names_in_use(provider, administrator):
+    root, partners = client_of(administrator), Group.objects.create(name="Partners")
+    sign_on(provider, "s-1", groups=["HSSE"])
+
+    added = root.post(url(GroupMapping, "add"), {"value": "jv-staff", "group": partners.pk}, follow=True)
+    assert "should not be: HSSE → HSSE." in added.text
+    sign_on(provider, "s-2", groups=["jv-staff", "Engineers"])
+    assert (groups_of("s-1"), groups_of("s-2")) == (["HSSE"], ["Partners"])
+    assert AuditEntry.objects.get(action="settings").detail["added"]["groups_by_name"] == "False"
+
+    edit(root, SignInRules.current(), groups_by_name=True)
+    assert groups_of("s-2") == ["Engineers", "Partners"]
 
 
 def test_an_administrator_links_an_account_whose_password_then_stops(provider, administrator, engineer, client):
@@ -165,6 +178,19 @@ def test_a_cancelled_sign_in_and_a_provider_that_fails_are_explained(provider, c
         settings.OIDC_ISSUER = issuer
         assert "Single sign-on failed" in client.get("/signin/sso").text
     assert client.get("/signin").status_code == 200
+
+
+def test_a_secret_reaches_the_provider_whole(provider, settings):
+    settings.OIDC_CLIENT_SECRET = "a+b%2F="
+    sign_on(provider, "s-1", groups=["HSSE"])
+    assert provider.secret_sent == "a+b%2F="
+
+
+def test_an_encrypted_issuer_with_a_plain_token_endpoint_is_refused(db, client, settings, monkeypatch):
+    issuer = settings.OIDC_ISSUER = "https://sso.example"
+    found = {"issuer": issuer, "authorization_endpoint": issuer, "jwks_uri": issuer}
+    monkeypatch.setattr("core.signin.provider._fetch", lambda *_: found | {"token_endpoint": "http://sso.example"})
+    assert client.get("/signin/sso").status_code == 503
 
 
 def test_a_site_without_a_provider_offers_none_and_nobody_signs_up(db, client):

@@ -25,7 +25,7 @@ def take_turn() -> None:
     """First in a transaction that changes records. On MySQL this row's lock keeps other writers waiting."""
     generations.lock(RECORDS)
     transaction.on_commit(update_links, robust=True)
-    transaction.on_commit(upkeep.refresh, robust=True)
+    transaction.on_commit(upkeep.after_writing, robust=True)
 
 
 def give(change: ChangeSet, model: Any, values: Mapping[int, Values]) -> None:

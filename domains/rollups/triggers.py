@@ -10,7 +10,11 @@ _LISTED = {
     "sqlite": "SELECT name FROM sqlite_master WHERE type = 'trigger'",
     "mysql": "SELECT trigger_name FROM information_schema.triggers WHERE trigger_schema = DATABASE()",
 }
-_INSERT = {"sqlite": "INSERT OR IGNORE", "mysql": "INSERT IGNORE"}
+# Not SQLite's OR IGNORE, which gives way to the policy of the statement that fires the trigger, such as an upsert.
+_MARKING = {
+    "sqlite": "INSERT INTO {table} (kind, start, owner_id) {marks} ON CONFLICT DO NOTHING",
+    "mysql": "INSERT IGNORE INTO {table} (kind, start, owner_id) {marks}",
+}
 
 
 def missing(rollup: Rollup) -> list[str]:
@@ -25,20 +29,21 @@ def create(rollup: Rollup, event: str) -> None:
     marks = ", ".join(f"({_mark(rollup, row)})" for row in _EVENTS[event])
     _run(
         f"CREATE TRIGGER {_name(rollup, event)} AFTER {event.upper()} ON {rollup.model._meta.db_table} "
-        f"FOR EACH ROW BEGIN {_insert()} VALUES {marks}; END"
+        f"FOR EACH ROW BEGIN {_marking(f'VALUES {marks}')}; END"
     )
 
 
 def mark_everything(rollup: Rollup) -> None:
-    _run(f"{_insert()} SELECT DISTINCT {_mark(rollup, 't')} FROM {rollup.model._meta.db_table} t")
+    """Without a WHERE, SQLite would take what follows for a join's condition."""
+    _run(_marking(f"SELECT DISTINCT {_mark(rollup, 't')} FROM {rollup.model._meta.db_table} t WHERE 1 = 1"))
 
 
 def _name(rollup: Rollup, event: str) -> str:
     return f"{rollup.kind}_after_{event}"
 
 
-def _insert() -> str:
-    return f"{_INSERT[connection.vendor]} INTO {Stale._meta.db_table} (kind, start, owner_id)"
+def _marking(marks: str) -> str:
+    return _MARKING[connection.vendor].format(table=Stale._meta.db_table, marks=marks)
 
 
 def _mark(rollup: Rollup, row: str) -> str:

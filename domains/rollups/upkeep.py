@@ -44,6 +44,13 @@ def fill() -> None:
     refresh()
 
 
+def after_writing() -> None:
+    """A `migrate` that was cut short, or a dump without triggers, leaves a rollup that this write did not mark."""
+    if unwatched := [rollup.kind for rollup in ROLLUPS.values() if triggers.missing(rollup)]:
+        Filled.objects.filter(kind__in=unwatched).delete()
+    refresh()
+
+
 def refresh() -> None:
     """In short transactions, between which others can write."""
     for rollup in ROLLUPS.values():

@@ -59,3 +59,28 @@ def test_lost_triggers_and_a_restore(ask, monkeypatch, tmp_path):
 
     call_command("restore", tmp_path / "site.zip", "--replace")
     assert (months(), ReadingHour.objects.get().value, Filled.objects.count()) == ([("2025-01", 20)], 3, 2)
+
+
+def test_an_upsert_from_outside_is_marked_and_not_refused(ask):
+    produce("R-1", "2025-01-01", 2, oil=10)
+    upkeep.refresh()
+    rows = list(Production.objects.all())
+    for row in rows:
+        row.oil_sm3 = 4
+    key = ["pk"] if connection.features.supports_update_conflicts_with_target else None
+    Production.objects.bulk_create(rows, update_conflicts=True, update_fields=["oil_sm3"], unique_fields=key)
+    assert cells(ask("production", "oil"), "oil") == [(8,)]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_import_that_no_trigger_saw_is_still_counted(load, ask):
+    upkeep.fill()
+    load("production", "date,well,oil (Sm3)\n2025-01-30,R-1,5\n")
+    with connection.cursor() as cursor:
+        cursor.execute("DROP TRIGGER production_months_after_insert")
+    try:
+        load("production", "date,well,oil (Sm3)\n2025-01-31,R-1,6\n")
+        assert cells(ask("production", "oil"), "oil") == [(11,)]
+    finally:
+        upkeep.fill()
+    assert months() == [("2025-01", 11)]

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from domains.journal.announcing import announce_import
 from domains.journal.recording import take_turn
 from domains.models import Import, Source
+from domains.sources import ranks
 from importing.destinations import Destination
 from importing.report import ImportRefused, Report
 
@@ -28,7 +29,7 @@ def commit(
         with transaction.atomic():
             take_turn()
             if given_by and not given_by.pk:
-                given_by.save()
+                ranks.add(given_by)
             elif not given_by and Source.ranked()[1:]:  # a second source has come, whose values it must respect
                 raise ImportRefused(changed)
             source.given_by = given_by

@@ -87,7 +87,10 @@ class SourceAdmin(GatedAdmin):
         return format_html('<a class="s-link" href="{}">{}</a>', url, source.unsettled) if source.unsettled else "0"
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
+        if change:
+            super().save_model(request, obj, form, change)
+        else:
+            ranks.add(obj)
         if "place" in form.changed_data:
             try:
                 ranks.move(obj, form.cleaned_data["place"])

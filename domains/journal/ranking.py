@@ -22,6 +22,11 @@ class Ranking:
     def has_several(self) -> bool:
         return len(self.order) > 1
 
+    @property
+    def may_have_had_several(self) -> bool:
+        """The imports of that time stay under the edits by hand, even once the other sources are deleted."""
+        return self.has_several or self.default != UNSAVED
+
     def source_of(self, step: "Step") -> int:
         """A row that no import gave is the default source's."""
         return self._named_by(step) or self.default
@@ -31,7 +36,7 @@ class Ranking:
         return self._named_by(step) is not None
 
     def _named_by(self, step: "Step") -> int | None:
-        if not self.has_several or (pk := step.values.get(LAST_IMPORT)) is None:
+        if not self.may_have_had_several or (pk := step.values.get(LAST_IMPORT)) is None:
             return None
         if pk not in self._named:
             self._named[pk] = Import.objects.filter(pk=pk).values_list("given_by", flat=True).first()

@@ -76,7 +76,7 @@ class Row:
     def edits(self, until: int | None = None) -> Values:
         """The values given by hand. An import replaces them only while the site has one source."""
         edits: Values = {}
-        for step in self.steps[:until]:
+        for number, step in enumerate(self.steps[:until]):
             if step.is_edit:
                 edits |= {c: v for c, v in step.values.items() if step.action == Action.GAVE or not is_blank(v)}
             elif step.action in GIVING and not self.ranking.is_ranked(step):
@@ -86,8 +86,13 @@ class Row:
             elif step.action == Action.FILLED and step.twin:
                 other = step.twin.state().values
                 filled = {column: other[column] if is_blank(value) else value for column, value in edits.items()}
-                edits = {c: value for c, value in step.twin.edits().items() if not is_blank(value)} | filled
+                edits = self._edits_from(step.twin, number) | filled
         return {column: value for column, value in edits.items() if column != LAST_IMPORT}
+
+    def _edits_from(self, twin: "Row", number: int) -> Values:
+        """Those that the merge at this step brings. The well that is kept takes only what it lacks."""
+        own = self._in_order(self.steps[:number]).values if self.columns.is_named else {}
+        return {c: value for c, value in twin.edits().items() if not is_blank(value) and is_blank(own.get(c))}
 
     def edit_that_settles(self, column: str, source: int) -> Step | None:
         """The edit by hand whose value the column holds, unless the source has given another value since."""
@@ -99,7 +104,7 @@ class Row:
 
     def _is_ranked(self, steps: list[Step]) -> bool:
         twins = (step.twin for step in steps if step.action == Action.FILLED and step.twin)
-        return self.ranking.has_several and (
+        return self.ranking.may_have_had_several and (
             any(map(self.ranking.is_ranked, steps)) or any(twin._is_ranked(twin.steps) for twin in twins)
         )
 

@@ -1,4 +1,4 @@
-"""Changing the order of the sources, which works out again every row that several of them gave."""
+"""Adding, ordering and removing sources, and working out again the rows that this bears on."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,8 +12,23 @@ from domains.journal.ledger import Ledger, pages
 from domains.journal.ranking import Ranking
 from domains.journal.recording import take_turn
 from domains.journal.settling import settle
-from domains.models import RECORDS, Claim, Difference, Import, Source
+from domains.models import RECORDS, Claim, Difference, Import, Layer, Source
 from domains.own.tables import model_called
+
+
+@transaction.atomic
+def add(source: Source) -> None:
+    """With a second source, what the first gave for the rows that were edited by hand can be asked for."""
+    take_turn()
+    source.save()
+    if len(Source.ranked()) != 2:
+        return
+    edits = Layer.objects.filter(action=Layer.Action.GAVE, change__source=None).order_by()
+    for label in list(edits.values_list("model", flat=True).distinct()):
+        for page in pages(edits.filter(model=label).values_list("row_id", flat=True).distinct()):
+            ledger = Ledger(model_called(label))
+            ledger.load(page)
+            ledger.write_layers()
 
 
 def move(source: Source, rank: int) -> None:

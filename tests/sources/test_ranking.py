@@ -74,6 +74,29 @@ def test_an_edit_by_hand_outranks_every_source_once_there_are_two(load):
     assert held() == [207, 215]
 
 
+def test_a_second_source_brings_back_no_edit_that_a_merge_set_aside(load):
+    load("wells", "well_id,field\nK-1,Camar\nKenari One,\n")
+    by_hand(Well.objects.get(name="Kenari One"), field="Merak", area="North")
+    merge(Well.objects.get(name="K-1"), [Well.objects.get(name="Kenari One")], operator())
+    load("wells", "well_id,field,area\nK-1,Camar,South\n", source="Finance")
+    assert Well.objects.values_list("field", "area").get() == ("Camar", "North")
+
+
+def test_an_edit_can_still_be_undone_once_the_second_source_is_deleted(load):
+    load("production", oil(205, 210))
+    edit = by_hand(Production.objects.get(date__day=1), oil_sm3=200 * BBL)
+    by_hand(Production.objects.get(date__day=2), oil_sm3=211 * BBL)
+    Source.objects.create(name="Finance")
+    load("production", oil(206, 212))
+    ranks.remove(Source.called("Finance"))
+    assert held() == [200, 211]
+    undo(edit, operator())
+    last = load("production", oil(None, 213))
+    assert held() == [206, 213]
+    take_back(last)
+    assert held() == [206, 211]
+
+
 def test_reordering_and_undo_work_the_rows_out_again(load, disputed):
     finance = Source.called("Finance")
     ranks.move(finance, 1)

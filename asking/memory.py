@@ -11,6 +11,7 @@ from core.formats import Lang
 from core.models import User
 from domains.catalog import SUBJECTS
 from domains.query import Query, Table
+from domains.sources.margins import Margin
 from mcp_router.plans import Route
 from mcp_router.tools.queries import query_in
 
@@ -28,6 +29,7 @@ class OfSources(BaseModel):
 
     names: list[str] = []
     compares: bool = False
+    more_than: Margin | None = None
 
 
 class Memory(BaseModel):

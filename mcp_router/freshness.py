@@ -11,13 +11,16 @@ from core.caller import Caller
 from domains.catalog import subject_of
 from domains.query import Period, Query
 from importing.freshness import caveats
+from mcp_router.notes import with_notes
 from mcp_router.plans import DOCUMENTS
 
 _DOCUMENT_TOOLS = ("rag_search_v2", "answer_with_docs")
 
 
 def qualified(result: Any, tool: str, reads: Iterable[type[Model]], params: BaseModel, caller: Caller) -> Any:
-    """The result, as JSON, with its feeds' caveats. A bare list has no place for them: see `caveats_on`."""
+    """The result, as JSON, with its feeds' caveats."""
+    if isinstance(result, list):
+        return with_notes(result, caveats(_kinds(reads), caller))
     if not isinstance(result, dict):
         return result
     kinds = {DOCUMENTS} if tool in _DOCUMENT_TOOLS else _kinds(reads)
@@ -30,12 +33,7 @@ def qualified(result: Any, tool: str, reads: Iterable[type[Model]], params: Base
 
 def with_caveats(result: dict[str, Any], found: list[str]) -> dict[str, Any]:
     """They join its `notes`, and stand apart too, so that an answer from several results can give each once."""
-    return result | {"notes": [*result.get("notes", ()), *found], "feed_notes": found} if found else result
-
-
-def caveats_on(result: Any, reads: Iterable[type[Model]], caller: Caller) -> list[str]:
-    """Those of a bare list, for a protocol to send beside it."""
-    return caveats(_kinds(reads), caller) if isinstance(result, list) else []
+    return with_notes(result | {"feed_notes": found}, found) if found else result
 
 
 def _kinds(reads: Iterable[type[Model]]) -> set[str]:

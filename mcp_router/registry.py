@@ -18,8 +18,9 @@ from domains.catalog import SUBJECTS, Subject, subject_of
 from domains.limits import coverage_note
 from domains.phrases import say
 from domains.query import Table
-from domains.sources.noting import note_differences
+from domains.sources.noting import differences_in, note_differences, watching_rows
 from mcp_router.freshness import qualified
+from mcp_router.notes import with_notes
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,15 @@ class Tool:
         """Return the result as JSON values, or raise a Refusal."""
         if not self.is_open_to(caller.user):
             raise Forbidden(self._why_closed(caller))
-        result = self.run(params := self.validate(arguments), caller)
+        with watching_rows() as selected:
+            result = self.run(params := self.validate(arguments), caller)
         if isinstance(result, Table):
             note_differences(result, caller)
         if isinstance(result, Table) and limits_of(caller.user):
             read = (SUBJECTS[name].model for name in result.summary.get("subjects", ()))
             result.notes += filter(None, [coverage_note(caller.user, [*self.reads, *read], caller.lang)])
-        return qualified(to_jsonable_python(result), self.name, self.reads, params, caller)
+        result = with_notes(to_jsonable_python(result), differences_in(selected, caller))
+        return qualified(result, self.name, self.reads, params, caller)
 
     def described_to(self, user: Person) -> "Tool":
         return replace(self, description=self.describe(user)) if self.describe and limits_of(user) else self

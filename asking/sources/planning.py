@@ -12,6 +12,7 @@ from asking.replies import Parsed
 from asking.sources.reading import Question, Reading, may_be_about, say
 from asking.tagging import tag
 from asking.tokens import tokenize
+from core import formats
 from core.caller import Caller
 from core.formats import Lang
 from core.phrases import listed
@@ -19,6 +20,7 @@ from domains.catalog import SUBJECTS, Agg, Kind, Subject
 from domains.query import Query
 from domains.query.describe import understood
 from domains.query.spec import COUNT
+from domains.sources.margins import Margin
 from mcp_router.plans import DOCUMENTS, Plan, Route
 from mcp_router.tools.queries import query_in, route_for
 from mcp_router.tools.sources import COMPARE_SOURCES
@@ -92,6 +94,9 @@ class SourcePlanner:
         if not tokenize(text):
             return True
         tagged = tag(text, self.caller, lang)
+        after_by = {each.end for each in tagged.tags if each.sense.kind == "by"}
+        if any(t.sense.kind == "period" or (t.sense.kind == "field" and t.start in after_by) for t in tagged.tags):
+            return False  # "May" and "well" are fillers too
         idle = {n for each in tagged.tags if each.sense.kind in _ASK_NOTHING for n in range(each.start, each.end)}
         return all(token.is_mark or n in idle for n, token in enumerate(tagged.tokens))
 
@@ -162,7 +167,12 @@ def _cannot(asked: OfSources, what: str, lang: Lang) -> str:
 
 def _with_sources(question: str, asked: OfSources, lang: Lang) -> str:
     key = "compared" if asked.compares else "according_to"
-    return say(lang, key, question=question.rstrip("?"), sources=listed(asked.names, lang)).strip()
+    text = say(lang, key, question=question.rstrip("?"), sources=listed(asked.names, lang)).strip()
+    return f"{text}, {_by_more_than(asked.more_than, lang)}" if asked.more_than else text
+
+
+def _by_more_than(margin: Margin, lang: Lang) -> str:
+    return say(lang, "by_more_than", margin=formats.amount(margin.value, margin.unit, lang))
 
 
 def _of_records(parsed: Parsed) -> list[Route]:
@@ -196,6 +206,7 @@ def _given_by(route: Route, asked: OfSources) -> Route | None:
 def _compared(route: Route, asked: OfSources, names_its_measures: bool) -> Route | None:
     """A limit on a figure would be taken for one on the difference, so it is refused, as what shapes a result is."""
     params: dict[str, Any] = {"sources": asked.names} if asked.names else {}
+    params |= {"more_than": asked.more_than.model_dump()} if asked.more_than else {}
     if route.tool == COMPARE_SOURCES:
         return Route(tool=COMPARE_SOURCES, params=params)
     if not (query := query_in(route)) or not _can_be_compared(query):
@@ -221,4 +232,6 @@ def _described(route: Route, lang: Lang) -> str:
         return understood(query, lang)
     parts = {name: route.params[name] for name in ("subject", "filters", "period") if name in route.params}
     rows = [understood(Query.model_validate(parts), lang)] if "subject" in parts else []
+    if margin := route.params.get("more_than"):
+        rows.append(_by_more_than(Margin(**margin), lang))
     return " · ".join([label_of(route.tool or "", lang), *route.params.get("sources", ()), *rows])

@@ -8,12 +8,14 @@ from functools import cache
 from pathlib import Path
 
 from asking.memory import OfSources
+from asking.sources.margins import find_margin
 from asking.tagging import Tagged
 from asking.tagging.tags import PhraseBook
 from asking.tokens import Token, clean, phrase_key, tokenize
 from core.phrases import Phrases
 from domains.catalog import split_words
 from domains.models import Source
+from domains.sources.margins import Margin
 
 say = Phrases(Path(__file__).with_name("messages.toml"))
 _WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
@@ -134,12 +136,22 @@ class Question:
     def _comparison(self, names_its_figures: bool, last: OfSources | None) -> Reading:
         letters, sources, asked = self.letters, self.sources, self.letters[self.start :]
         taken = {n for found in _COMPARING.finditer(letters, self.start) for n in range(*found.span())}
+        margin, its_phrases = self._margin()
+        taken |= its_phrases
         rest = " ".join([self._without(taken, self.start, groups=True), *self._lent()]).strip()
         is_named = any(not source.is_default for source in sources) or "G" in asked
         is_sure = names_its_figures or (is_named and any(letter in asked for letter in "DXF"))
         names = [source.name for source in sources[:2]] or (last.names if last else [])
         is_vague = not (sources or "G" in asked or "X" in asked or "O" in asked or "D" in asked)
-        return Reading(OfSources(names=names, compares=True), rest, is_sure, is_named, only_follows=is_vague)
+        compared = OfSources(names=names, compares=True, more_than=margin)
+        return Reading(compared, rest, is_sure, is_named, only_follows=is_vague)
+
+    def _margin(self) -> tuple[Margin | None, set[int]]:
+        """With the phrases that give it."""
+        tokens = self.tagged.tokens
+        ends = {tokens[phrase.end - 1].end for phrase in self.phrases if phrase.letter in "DXc"}
+        margin, start, end = find_margin(self.tagged.text, ends, self.tagged.lang) or (None, 0, 0)
+        return margin, {n for n, phrase in enumerate(self.phrases) if start <= tokens[phrase.start].start < end}
 
     def _lent(self) -> list[str]:
         """What the remarks before the question name, where it names nothing of that kind itself."""
@@ -158,7 +170,7 @@ class Question:
         for n, phrase in enumerate(self.phrases[start:], start):
             first, last = tokens[phrase.start].start, tokens[phrase.end - 1].end
             if groups and phrase.letter == "w":
-                kept, place = f"{kept.removesuffix('on ')}{text[place:first]} {by} ", last
+                kept, place = re.sub(r"(?i)\bon\s+$", "", kept + text[place:first]) + f" {by} ", last
             elif groups and self.letters[n : n + 2] == "xm" and n == start + (self.letters[start] == "j"):
                 kept, place = f"{kept} {by} ", first
             elif n in taken:

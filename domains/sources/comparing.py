@@ -16,6 +16,7 @@ from domains.query.spec import COUNT, DEFAULT_ROWS, MAX_ROWS, Strict
 from domains.query.versions import source_called
 from domains.sources.comparison import Comparison
 from domains.sources.disputes import disputed_subjects, shared_subjects
+from domains.sources.margins import Margin
 from domains.sources.tabulating import table_of
 from domains.sources.telling import say
 
@@ -27,6 +28,7 @@ class ComparisonParams(Strict):
     filters: list[Filter] = Parameter([], max_length=20, description="As in the subject's query tool.")
     period: Period | None = None
     group_by: list[str] = Parameter([], max_length=3, description="Compare groups' figures, and not single rows.")
+    more_than: Margin | None = Parameter(None, description="List only the differences that are larger than this.")
     limit: int = Parameter(DEFAULT_ROWS, ge=1, le=MAX_ROWS, description="The most rows to return.")
 
     @model_validator(mode="after")
@@ -59,7 +61,7 @@ def compare_sources(params: ComparisonParams, caller: Caller) -> Table:
         key = "none_shared_here" if tried else "nothing_shared"
         raise NotRecorded(say(lang, key, one=pairs[0][0], other=pairs[0][1], **about))
     comparison = next((each for each in possible if each.disputes), possible[0])
-    table = table_of(comparison, params.limit)
+    table = table_of(comparison, params.limit, params.more_than)
     if left := {each.sources[1].name for each in possible} - {source.name for source in comparison.sources}:
         table.notes.append(say(lang, "more_sources", sources=listed(sorted(left), lang)))
     others = [] if params.measures or params.filters else disputed_subjects(caller.user)

@@ -1,7 +1,8 @@
 """Owning up, in a result, that another source differs on the rows which it rests on."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
@@ -10,7 +11,7 @@ from core import formats
 from core.caller import Caller
 from core.phrases import listed, sentence
 from core.refusals import Refusal
-from domains.catalog import Kind
+from domains.catalog import Field, Kind, Subject
 from domains.journal.gaps import compared_fields
 from domains.limits.columns import read_by
 from domains.models import Difference, Source
@@ -20,10 +21,41 @@ from domains.query.links import query_linked
 from domains.query.measuring import measure
 from domains.query.nesting import each_period, rested_on, selection_for
 from domains.query.spec import COUNT
-from domains.sources.telling import Pair, paired, say
+from domains.sources.telling import Pair, apart, paired, say
 
 _FIGURES_TOLD = 3
 _BESIDE_THE_RESULT = ("whole", "out_of")
+
+Selected = list[tuple[Subject, QuerySet[Any]]]
+_selected: ContextVar[Selected | None] = ContextVar("selected", default=None)
+
+
+@contextmanager
+def watching_rows() -> Iterator[Selected]:
+    """A flat result has no link that names its queries, so its tool tells of them with `rests_on`."""
+    selected: Selected = []
+    token = _selected.set(selected)
+    try:
+        yield selected
+    finally:
+        _selected.reset(token)
+
+
+def rests_on(subject: Subject, rows: QuerySet[Any]) -> None:
+    if (selected := _selected.get()) is not None:
+        selected.append((subject, rows))
+
+
+def differences_in(selected: Selected, caller: Caller) -> list[str]:
+    """A sentence for each source that differs on these rows, which have come through the gate."""
+    notes = []
+    for subject, rows in selected:
+        found = Difference.objects.filter(Difference.within(rows.order_by(), caller.user))
+        for pk, count in found.values_list("source").annotate(Count("row_id", distinct=True)).order_by("source__rank"):
+            source = Source.objects.get(pk=pk)
+            text = say(caller.lang, "differs_in_matching", source=source, n=count)
+            notes.append(sentence(_in_fields(text, subject, _differing(found, subject, source), caller)))
+    return list(dict.fromkeys(notes))
 
 
 def note_differences(table: Table, caller: Caller) -> None:
@@ -74,8 +106,7 @@ def _by_source(found: QuerySet[Difference], query: Query, caller: Caller) -> Ite
     counts = {"n": Count("row_id", distinct=True), "open": Count("row_id", distinct=True, filter=Q(settled_by=None))}
     for pk, rows, unsettled in found.values_list("source").annotate(**counts).order_by("source__rank"):
         source = Source.objects.get(pk=pk)
-        columns = set(found.filter(source=source).values_list("column", flat=True).distinct())
-        fields = [field for column, field in compared_fields(subject).items() if column in columns]
+        fields = _differing(found, subject, source)
         text = say(lang, "differs", source=source, n=rows)
         if unsettled < rows:
             text += " " + (say(lang, "some_settled", n=rows - unsettled) if unsettled else say(lang, "all_settled"))
@@ -85,8 +116,7 @@ def _by_source(found: QuerySet[Difference], query: Query, caller: Caller) -> Ite
             figures = (_would_be(pair, whole is not query, caller) for pair in pairs)
             text = say(lang, "with_its_figures", differs=text, figures="; ".join(figures))
         else:
-            labels = listed((subject.label(lang, field.name) for field in fields), lang)
-            text = say(lang, "in_fields", differs=text, fields=labels)
+            text = _in_fields(text, subject, fields, caller)
         yield {
             "text": text,
             "source": source.name,
@@ -97,6 +127,16 @@ def _by_source(found: QuerySet[Difference], query: Query, caller: Caller) -> Ite
                 {"column": p.column, "value": p.theirs, "difference": p.difference, "unit": p.unit} for p in pairs
             ],
         }
+
+
+def _differing(found: QuerySet[Difference], subject: Subject, source: Source) -> list[Field]:
+    columns = set(found.filter(source=source).values_list("column", flat=True).distinct())
+    return [field for column, field in compared_fields(subject).items() if column in columns]
+
+
+def _in_fields(differs: str, subject: Subject, fields: list[Field], caller: Caller) -> str:
+    labels = listed((subject.label(caller.lang, field.name) for field in fields), caller.lang)
+    return say(caller.lang, "in_fields", differs=differs, fields=labels)
 
 
 def _as_one_figure(query: Query, numbers: list[str]) -> Query:
@@ -126,4 +166,5 @@ def _with_its_figures(query: Query, source: Source, caller: Caller) -> list[Pair
 def _would_be(pair: Pair, is_overall: bool, caller: Caller) -> str:
     lang, groups = caller.lang, pair.names
     what = " ".join([say(lang, "overall", what=pair.label) if is_overall else pair.label, *(f"({g})" for g in groups)])
-    return say(lang, "would_be", what=what, figure=formats.amount(pair.theirs, pair.unit, lang), apart=pair.apart(lang))
+    figure = formats.amount(pair.theirs, pair.unit, lang)
+    return say(lang, "would_be", what=what, figure=figure, apart=apart(pair.difference, pair.unit, lang))

@@ -9,6 +9,7 @@ from core import formats
 from core.access import visible
 from core.formats import Lang
 from core.phrases import listed, sentence
+from core.refusals import Refusal
 from domains.catalog import Field, Kind
 from domains.journal.columns import columns_of
 from domains.journal.ledger import pages
@@ -18,21 +19,28 @@ from domains.query.selection import iso
 from domains.query.showing import Shown, column_type, has_own_units, shown_in
 from domains.sources.comparison import Comparison
 from domains.sources.disputes import Dispute
-from domains.sources.telling import Pair, difference, say
+from domains.sources.margins import Margin
+from domains.sources.telling import Pair, apart, difference, say
 
 Row = dict[str, Any]
+Tell = Callable[[Comparison, list[Row], list[Column]], list[str]]  # sentences on rows, given their key columns
 
 _TOLD = 3  # rows or totals in the headline
 _NAMED = 5
 _BUCKETS: dict[str, Any] = {"day": "date", "week": "date", "month": "month", "quarter": "month", "year": "month"}
 
 
-def table_of(comparison: Comparison, limit: int) -> Table:
+def table_of(comparison: Comparison, limit: int, margin: Margin | None) -> Table:
     """A row for each value that differs or, with groups, for each group whose figure does."""
     query, lang, totals = comparison.query, comparison.lang, comparison.figures([])
     by_group = not comparison.shared or (query.group_by and comparison.disputes)
     groups = comparison.figures(query.group_by) if by_group else []
-    columns, rows, details = _by_group(comparison, groups) if groups else _by_row(comparison)
+    keys, rows, tell = _by_group(comparison, groups) if groups else _by_row(comparison)
+    columns, details = [*keys, *_value_columns(comparison, rows)], []
+    if margin and rows:
+        rows, counted = _over(margin, rows, comparison)
+        details.append(counted)
+    details += tell(comparison, rows, keys) if rows else []
     told, verdict = [_total(comparison, pair) for pair in totals[:_TOLD]], _verdict(comparison)
     is_led_by_totals = (comparison.measures or not comparison.shared) and not query.group_by
     sentences = [*told, verdict, *details] if is_led_by_totals else [verdict, *details, *told]
@@ -58,6 +66,17 @@ def table_of(comparison: Comparison, limit: int) -> Table:
     )
 
 
+def _over(margin: Margin, rows: list[Row], comparison: Comparison) -> tuple[list[Row], str]:
+    """The rows that pass it, and how many they are in words."""
+    size = formats.amount(margin.value, margin.unit, comparison.lang)
+    if (unfit := sum(margin.size_of(row) is None for row in rows)) == len(rows):
+        raise Refusal(comparison.say("unfit_margin", margin=size))
+    if unfit:
+        comparison.notes.append(comparison.say("beside_margin", n=unfit))
+    rows = list(filter(margin.is_passed_by, rows))
+    return rows, comparison.say("over_margin" if rows else "none_over_margin", n=len(rows), margin=size)
+
+
 def _verdict(comparison: Comparison) -> str:
     lang, disputes = comparison.lang, comparison.disputes
     if not comparison.shared:
@@ -80,7 +99,8 @@ def _total(comparison: Comparison, pair: Pair) -> str:
         return comparison.say("same_totals", what=what, ours=ours)
     has_share = pair.ours and pair.unit != "%"
     percent = f" ({formats.amount(abs(100 * pair.difference / pair.ours), '%', lang)})" if has_share else ""
-    return comparison.say("totals", what=what, apart=pair.apart(lang), percent=percent, ours=ours, theirs=theirs)
+    by = apart(pair.difference, pair.unit, lang)
+    return comparison.say("totals", what=what, apart=by, percent=percent, ours=ours, theirs=theirs)
 
 
 def _left_out(comparison: Comparison) -> list[str]:
@@ -92,7 +112,8 @@ def _left_out(comparison: Comparison) -> list[str]:
     ]
 
 
-def _value_columns(comparison: Comparison, type: Any) -> list[Column]:
+def _value_columns(comparison: Comparison, rows: list[Row]) -> list[Column]:
+    type: Any = "number" if all(row["difference"] is not None for row in rows) else "text"
     labels = {"one": comparison.sources[0].name, "other": comparison.sources[1].name}
     return [
         Column(name="compared", label=comparison.say("column_field")),
@@ -106,22 +127,26 @@ def _figures_of(pair: Pair) -> Row:
     return {"one": pair.ours, "other": pair.theirs, "difference": pair.difference, "unit": pair.unit}
 
 
-def _by_group(comparison: Comparison, pairs: list[Pair]) -> tuple[list[Column], list[Row], list[str]]:
+def _by_group(comparison: Comparison, pairs: list[Pair]) -> tuple[list[Column], list[Row], Tell]:
     """The first measure's largest difference comes first."""
     names, subject, lang, first = comparison.query.group_by, comparison.subject, comparison.lang, pairs[0].column
     pairs = sorted((p for p in pairs if p.difference), key=lambda pair: (pair.column != first, -abs(pair.difference)))
     types = {name: "text" if name in subject.by_name else _BUCKETS.get(name, "time") for name in names}
     keys = [Column(name=name, label=describe.group_label(subject, name, lang), type=types[name]) for name in names]
     rows = [{**pair.group, "compared": pair.label, **_figures_of(pair)} for pair in pairs]
-    told = []
-    if pairs and names:
-        count, title = len({tuple(pair.group.values()) for pair in pairs}), _title(pairs[0].group, keys, lang)
-        groups = describe.groups_noun(subject, names[0], lang, count)
-        told = [comparison.say("in_groups", n=count, groups=groups, group=title, apart=pairs[0].apart(lang))]
-    return [*keys, *_value_columns(comparison, "number")], rows, told
+    return keys, rows, _tell_groups
 
 
-def _by_row(comparison: Comparison) -> tuple[list[Column], list[Row], list[str]]:
+def _tell_groups(comparison: Comparison, rows: list[Row], keys: list[Column]) -> list[str]:
+    if not keys:
+        return []
+    lang, first, count = comparison.lang, rows[0], len({tuple(row[key.name] for key in keys) for row in rows})
+    groups = describe.groups_noun(comparison.subject, keys[0].name, lang, count)
+    by = apart(first["difference"], first["unit"], lang)
+    return [comparison.say("in_groups", n=count, groups=groups, group=_title(first, keys, lang), apart=by)]
+
+
+def _by_row(comparison: Comparison) -> tuple[list[Column], list[Row], Tell]:
     subject, scope = comparison.subject, comparison.selection.scope
     fields = [subject.by_name[name] for name in subject.key if name in subject.by_name]
     keys = [Column(name=field.name, label=comparison.label(field.name), type=column_type(field)) for field in fields]
@@ -131,8 +156,7 @@ def _by_row(comparison: Comparison) -> tuple[list[Column], list[Row], list[str]]
             titles[pk] = {field.name: iso(value) for field, value in zip(fields, values, strict=True)}
     shown = cache(lambda field, unit: _shown(comparison, field, unit))
     rows = [titles[dispute.row_id] | _values(comparison, dispute, shown) for dispute in comparison.disputes]
-    type = "number" if all(row["difference"] is not None for row in rows) else "text"
-    return [*keys, *_value_columns(comparison, type)], rows, _tell_rows(comparison, rows, keys)
+    return keys, rows, _tell_rows
 
 
 def _shown(comparison: Comparison, field: Field, arrived_in: str) -> Shown:

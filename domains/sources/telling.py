@@ -19,6 +19,11 @@ def difference(ours: float, theirs: float) -> float:
     return rounded(round(theirs - ours, max(2, 11 - len(str(int(max(abs(ours), abs(theirs))))))))
 
 
+def apart(difference: float, unit: str, lang: Lang) -> str:
+    size = formats.amount(abs(difference), say(lang, "points") if unit == "%" else unit, lang)
+    return say(lang, "more" if difference > 0 else "less", figure=size)
+
+
 @dataclass(frozen=True)
 class Pair:
     """One figure of a result, as two sources have it."""
@@ -38,11 +43,6 @@ class Pair:
     def names(self) -> list[str]:
         """Its plan or tag, where a result is kept apart by those."""
         return [str(value) for value in self.group.values() if value and value != self.unit]
-
-    def apart(self, lang: Lang) -> str:
-        unit = say(lang, "points") if self.unit == "%" else self.unit
-        size = formats.amount(abs(self.difference), unit, lang)
-        return say(lang, "more" if self.difference > 0 else "less", figure=size)
 
 
 def paired(ours: Table, theirs: Table) -> Iterator[Pair]:

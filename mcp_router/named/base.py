@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar, get_type_hints
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from pydantic import BeforeValidator, Field
 
 from core.access import visible
@@ -16,6 +16,7 @@ from core.validation import Name
 from domains.catalog import SUBJECTS
 from domains.query import Filter, Period, Query, records
 from domains.query.spec import midnight
+from domains.sources.noting import rests_on
 from mcp_router.registry import Tool, register
 
 Run = TypeVar("Run", bound=Callable[..., Any])
@@ -45,9 +46,14 @@ def named_tool(*reads: type[Model]) -> Callable[[Run], Run]:
 
 
 def select(
-    subject: str, caller: Caller, filters: Sequence[Filter | None], period: Period | None = None
+    subject: str, caller: Caller, filters: Sequence[Filter | None], period: Period | None = None, *conditions: Q
 ) -> QuerySet[Any]:
     """The query engine's rows. Where the engine would say that nothing is recorded yet, a script gets no rows."""
+    rests_on(SUBJECTS[subject], rows := _matching(subject, caller, filters, period).filter(*conditions))
+    return rows
+
+
+def _matching(subject: str, caller: Caller, filters: Sequence[Filter | None], period: Period | None) -> QuerySet[Any]:
     everything = visible(caller.user, SUBJECTS[subject].model)
     if not everything.exists():
         return everything
@@ -58,7 +64,7 @@ def check_statuses(subject: str, caller: Caller, parameter: str, statuses: Seque
     """An unknown status is a bad parameter, where an unknown well is a thing not found."""
     try:
         if statuses:
-            select(subject, caller, [one_of("status", *statuses)])
+            _matching(subject, caller, [one_of("status", *statuses)], None)
     except UnknownName as unknown:
         raise Refusal(f"{parameter}: {unknown}") from None
 

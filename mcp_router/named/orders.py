@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, Literal, NotRequired
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 from pydantic import AliasChoices, Field, model_validator
 from typing_extensions import TypedDict
 
@@ -49,8 +49,9 @@ class OrderFilters(Params):
         if self.days_back and not start and not end:
             start, end = caller.today - timedelta(days=self.days_back - 1), caller.today + timedelta(days=1)
         filters = [one_of("status", *statuses), compared("vendor", "contains", self.vendor), one_of("vendor", *vendors)]
-        orders = select("purchase_orders", caller, filters, between(start, end, ("start_date", "end_date"))).order_by()
-        return orders.filter(currency=self.currency.upper()) if self.currency else orders
+        only = Q(currency=self.currency.upper()) if self.currency else Q()
+        period = between(start, end, ("start_date", "end_date"))
+        return select("purchase_orders", caller, filters, period, only).order_by()
 
 
 class VendorTotal(TypedDict):

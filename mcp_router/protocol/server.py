@@ -15,8 +15,8 @@ from core.caller import Caller
 from core.models import User
 from core.refusals import Refusal
 from core.version import VERSION
-from mcp_router.executor import UnknownTool, call_tool, find_tool
-from mcp_router.freshness import caveats_on
+from mcp_router.executor import UnknownTool, call_tool
+from mcp_router.notes import notes_beside
 from mcp_router.protocol import resources
 from mcp_router.protocol.shortening import shortened
 from mcp_router.registry import Tool, tools_for
@@ -87,7 +87,7 @@ def _call_tool(caller: Caller, params: types.CallToolRequestParams) -> types.Cal
     """A refusal is a result, not a protocol error, so that the model reads it and can try again."""
     try:
         result = call_tool(params.name, params.arguments or {}, caller, via="mcp")
-        notes = caveats_on(result, find_tool(params.name).reads, caller)
+        notes = notes_beside(result)
         result, cuts = (result, []) if "limit" in (params.arguments or {}) else shortened(result)
         text = json.dumps(result, ensure_ascii=False)
         if len(text) > MAX_RESULT_CHARACTERS:

@@ -10,7 +10,7 @@ from core.api.parsing import arguments_of
 from core.api.schema import Endpoint
 from core.api.views import ApiView
 from mcp_router.executor import call_tool, find_tool
-from mcp_router.freshness import caveats_on
+from mcp_router.notes import notes_beside
 from mcp_router.registry import Tool, tools, tools_for
 from mcp_router.schemas import input_schema, output_schema
 
@@ -39,7 +39,7 @@ class ToolView(ApiView):
     def get(self, request: Request, name: str = "") -> Response:
         tool = find_tool(name or self.name)
         result = call_tool(tool.name, arguments_of(request, tool.params), self.caller, via="rest")
-        notes = caveats_on(result, tool.reads, self.caller)
+        notes = notes_beside(result)
         return Response(result, headers={"Sumur-Notes": json.dumps(notes)} if notes else None)
 
     post = get

@@ -1,5 +1,6 @@
 """What queries and questions say of sources."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -7,14 +8,15 @@ import pytest
 from core.access import operator
 from core.caller import Caller
 from core.refusals import NotRecorded, UnknownName
-from domains.models import Difference, Source
+from domains.models import Difference, Production, Source
 from domains.sources import ranks
 from domains.sources.choosing import choose
 from mcp_router.registry import tools
 from tests.asking.talking import converse
 from tests.own import tables
 from tests.own.changes import alter
-from tests.sources.conftest import limited_user, oil
+from tests.pages.conftest import client_of
+from tests.sources.conftest import by_hand, limited_user, oil
 
 NOW = datetime(2025, 6, 10, 9, tzinfo=UTC)
 OIL = {"measures": [{"name": "oil"}]}
@@ -58,6 +60,31 @@ def test_a_source_has_only_its_own_rows_and_values(disputed):
         call("query_production", source="Finance", period={"start": "2025-05-04"}, **OIL)
     with pytest.raises(UnknownName, match="The sources are Finance and Operations"):
         call("query_production", source="Audit")
+
+
+def test_an_edit_from_before_the_second_source_is_no_sources_figure(load):
+    load("production", oil(205, 210))
+    by_hand(Production.objects.get(date__day=1), oil_sm3=0)
+    load("production", oil(None, 190), source="Finance")
+    assert call("query_production", **OIL)["rows"] == [{"oil": 210}]
+    assert call("query_production", source="Operations", **OIL)["rows"] == [{"oil": 415}]
+
+
+def test_a_flat_route_says_that_a_source_differs(load, disputed, administrator):
+    def notes(user, **params):
+        response = client_of(user).get("/api/production", {"start": "2025-05-01", **params})
+        assert response.json()
+        return json.loads(response.get("Sumur-Notes", "[]"))
+
+    assert notes(administrator) == ["Finance differs on 2 of the rows that match, in oil."]
+    assert notes(administrator, well="K-2") == notes(limited_user("partner", "--field", "Merak")) == []
+    head = "po_number,vendor,amount,currency,status\n"
+    load("purchase_orders", f"{head}P-1,Rimba,100,USD,open\nP-2,Rimba,5,EUR,open\n")
+    load("purchase_orders", f"{head}P-1,Rimba,120,USD,open\n", source="Finance")
+    assert call("get_po_top_amount", currency="USD")["notes"] == [
+        "Finance differs on 1 of the rows that match, in value."
+    ]
+    assert "notes" not in call("get_po_vendor_summary", currency="EUR", status="open")
 
 
 def test_words_dates_links_and_money_are_compared_and_queried(load):
@@ -126,12 +153,23 @@ ASKED = {
     "oil in May per Finance >> and how many wells are there?": "2 wells",
     "oil for K in May according to Finance >> K-1": "570 bbl",
     "On which days did Ops and Finance disagree?": "for 2 days, most for 3 May 2025: Finance has 20 bbl less",
+    "Which wells do Ops and Finance disagree on?": "They differ for K-1 alone: Finance has 30 bbl less",
+    "On which wells do the sources differ by over 25 bbl in May?": "They differ for K-1 alone",
+    "where do Ops and Finance disagree in May?": "For oil production in May 2025, Finance has 30 bbl less",
+    "oil in April >> and in May according to Finance?": "620 bbl",
     "Finance has other May numbers. Do they tally with ours?": "3 May 2025 K-1, oil: 300 bbl by Operations, 280 bbl",
     "selisih minyak Mei antara keuangan dan operasi": "Finance 30 bbl lebih rendah daripada Operations",
     "oil of K-2 in May >> does Finance agree?": "both have 50 bbl",
     "any discrepancies last month? >> by well": "They differ for K-1 alone",
     "why did oil fall on 2 May according to Finance": "but not for this",
-    "where do the sources differ by over 5 bbl": "but not on this",
+    "where do the sources differ by over 15 bbl": "1 difference is more than 15 bbl. 3 May 2025 K-1, oil: 300 bbl",
+    "Do Finance and Operations disagree on oil by more than 6 percent in May?": "1 difference is more than 6%",
+    "selisih lebih dari 1,5 m3 antara keuangan dan operasi": "2 selisih lebih dari 1,5 Sm³",
+    "any discrepancies over 25 bbl?": "No difference is more than 25 bbl",
+    "any discrepancies over 25 bbl? >> by well": "1 difference is more than 25 bbl. They differ for K-1 alone",
+    "where do the sources differ by more than 5 psi": "None of the differences can be compared with 5 psi",
+    "where do the sources differ by more than 5 thousand bbl": "but not on this",
+    "where do the sources differ on days with oil over 250 bbl": "but not on this",
     "oil in April according to Finance": "There is no data on oil production in April",
 }
 

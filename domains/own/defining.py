@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from core import generations
 from core.refusals import Refusal
-from domains.catalog import SUBJECTS, Subject
+from domains.catalog import SUBJECTS, Subject, faults_of
 from domains.journal.recording import take_turn
 from domains.models import OwnColumn, OwnFormula, OwnTable
 from domains.models.base import Extensible
@@ -19,7 +19,6 @@ from domains.models.imports import OTHER_KINDS
 from domains.models.own import MAX_COLUMNS, MAX_KEY_COLUMNS, MAX_TABLES, definitions_changed
 from domains.own import loading, tables
 from domains.query.spec import is_reserved
-from domains.validation import faults_of
 
 State = OwnTable.State
 NAME = re.compile(r"[a-z][a-z0-9]*(?:_[a-z0-9]+)*")

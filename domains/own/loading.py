@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from domains.catalog import SUBJECTS, Entity, Subject
+from domains.catalog import SUBJECTS, Entity, Subject, faults_of
 from domains.models import OwnColumn, OwnFormula, OwnTable
 from domains.models.base import Extensible
 from domains.own import declaring, rules, tables
 from domains.own.formulas import with_formulas
-from domains.validation import faults_of
 
 logger = logging.getLogger(__name__)
 IN_USE = OwnTable.State.IN_USE

@@ -1,8 +1,6 @@
 """The production day, which may start at another hour than midnight. It is named for the date on which it starts."""
 
-from datetime import date, datetime, timedelta
-
-from django.utils import timezone
+from datetime import timedelta
 
 from core.models import SiteSettings
 from domains.query.spec import Period, Query
@@ -10,10 +8,6 @@ from domains.query.spec import Period, Query
 
 def day_start() -> timedelta:
     return timedelta(hours=SiteSettings.current().production_day_start)
-
-
-def production_day(moment: datetime) -> date:
-    return (timezone.localtime(moment) - day_start()).date()
 
 
 def by_the_clock(period: Period, start: timedelta) -> Period:

@@ -6,12 +6,11 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from core.refusals import Refusal
-from domains.catalog import SUBJECTS, Role, Subject
+from domains.catalog import SUBJECTS, Role, Subject, faults_of
 from domains.formulas.calculated import formulas_of
 from domains.models import OwnColumn, OwnTable
 from domains.models.own import MAX_FORMULAS, MAX_TABLES
 from domains.own import defining
-from domains.validation import faults_of
 
 Type, State = OwnColumn.Type, OwnColumn.State
 

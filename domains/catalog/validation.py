@@ -4,9 +4,12 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator
 
-from django.core.exceptions import FieldDoesNotExist
+from django.core.exceptions import FieldDoesNotExist, ImproperlyConfigured
 
-from domains.catalog import SUBJECTS, Field, Kind, Role, Shape, Subject, column_of
+from domains.catalog.fields import Field, column_of
+from domains.catalog.kinds import Kind, Role, Shape
+from domains.catalog.registry import SUBJECTS
+from domains.catalog.subjects import Subject
 from domains.models.base import Named, Periodic
 
 _LANGUAGES = ("en", "id")
@@ -18,6 +21,13 @@ _ROLES_OF_KIND = {
 }
 # The keys of a field's entry in the words file whose value is another field's name.
 _NAMES_A_FIELD = ("implies", "dated", "once_done")
+
+
+def register(subject: Subject) -> Subject:
+    if faults := faults_of(subject):
+        raise ImproperlyConfigured(f"The subject {subject.name!r} cannot be registered: {'; '.join(faults)}.")
+    SUBJECTS.set_declared(SUBJECTS.declared | {subject.name: subject})
+    return subject
 
 
 def faults_of(subject: Subject) -> list[str]:

@@ -42,7 +42,7 @@ def texts_in_the_source():
 
 
 def test_every_text_is_translated(catalog):
-    """If this fails, see “For developers” in docs/admin.md."""
+    """If this fails, see “a translation” in docs/extending.md."""
     translated = {m.id for m in catalog if not m.fuzzy and all(m.string if m.pluralizable else [m.string])}
     texts = set(texts_in_the_source())
     assert {"Merge duplicates", "Failed jobs", ("%(days)s day ago", "%(days)s days ago")} <= texts

@@ -31,6 +31,7 @@ MORE_CONTEXT = "Give the model a context of 32,000 tokens; in Ollama, with OLLAM
 IN_JSON: dict[str, Any] = {"response_format": {"type": "json_object"}}
 _USUAL_CONTEXTS = (2048, 4096, 8192, 16384)
 _LONGEST_TOKEN = 6  # characters, on average
+_REASONING: dict[str, Any] = {"reasoning_content": "", "reasoning_details": []}  # DeepSeek's and OpenRouter's
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 _KEY = re.compile(r"\b(?:sk-|AIza|gsk_|Bearer )\S+")
 
@@ -87,9 +88,10 @@ class Completion:
     options: dict[str, Any] = field(default_factory=dict)
     seconds: float | None = None
     text: str = ""
-    tool_calls: dict[int, ToolCall] = field(default_factory=dict)
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    _open_calls: dict[int | None, ToolCall] = field(default_factory=dict)  # the last one under each number
     _written: str = ""  # with any reasoning that the server left in it
-    _reasoning: str | None = None
+    _reasoning: dict[str, Any] = field(default_factory=dict)
 
     def pieces(self) -> Generator[str, None, None]:
         shown = ""
@@ -107,10 +109,9 @@ class Completion:
         return self.text
 
     def as_message(self) -> Message:
-        """To send back with its calls' results. DeepSeek and Gemini refuse it without what they added."""
-        reasoning = {} if self._reasoning is None else {"reasoning_content": self._reasoning}
-        calls = [call.as_sent() for call in self.tool_calls.values()]
-        return {"role": "assistant", "content": self.text, "tool_calls": calls, **reasoning}
+        """To send back with its calls' results. Some servers refuse it without what they added."""
+        calls = [call.as_sent() for call in self.tool_calls]
+        return {"role": "assistant", "content": self.text, "tool_calls": calls, **self._reasoning}
 
     def _read(self) -> Generator[None, None, None]:
         seconds = self.seconds or settings.OPENAI_TIMEOUT_SECONDS * _TIMEOUTS_A_REPLY
@@ -162,19 +163,26 @@ class Completion:
 
     def _take(self, delta: Any) -> None:
         for part in delta.tool_calls or ():
-            # Some servers number no calls, and start each with its id.
-            index = part.index if part.index is not None else len(self.tool_calls) - (not part.id)
-            call = self.tool_calls.setdefault(index, ToolCall(id=part.id or f"call_{index}"))
+            call = self._call_of(part)
             call.extra |= part.model_extra or {}
             if part.function:
                 call.name = part.function.name or call.name
                 call.arguments += part.function.arguments or ""
-        if (thought := getattr(delta, "reasoning_content", None)) is not None:
-            self._reasoning = (self._reasoning or "") + thought
+        for name, empty in _REASONING.items():
+            if (thought := getattr(delta, name, None)) is not None:
+                self._reasoning[name] = self._reasoning.get(name, empty) + thought
         self._written += delta.content or ""
         self.text = without_thinking(self._written)
-        if len(self._written) + sum(len(call.arguments) for call in self.tool_calls.values()) > MAX_REPLY_CHARACTERS:
+        if len(self._written) + sum(len(call.arguments) for call in self.tool_calls) > MAX_REPLY_CHARACTERS:
             raise ModelFailure("The model's reply was too long.")
+
+    def _call_of(self, part: Any) -> ToolCall:
+        """Some servers number no calls, or all of them 0. Then a name under another id starts the next."""
+        call = self._open_calls.get(part.index)
+        if call is None or (part.function and part.function.name and part.id and part.id != call.id):
+            call = self._open_calls[part.index] = ToolCall(id=part.id or f"call_{len(self.tool_calls)}")
+            self.tool_calls.append(call)
+        return call
 
 
 def unfenced(text: str) -> str:
@@ -212,6 +220,8 @@ def model_call(purpose: str, model: str) -> Iterator[dict[str, Any]]:
             raise ModelFailure(message, error.status_code) from None
         except openai.APIConnectionError:
             raise ModelFailure("The connection to the model's server failed.") from None
+        except openai.APIError as error:  # sent within a stream, after its HTTP 200
+            raise ModelFailure(f"The model's server reported an error{_reason(error.body)}") from None
         except (openai.OpenAIError, json.JSONDecodeError, AttributeError, TypeError):  # the library checks no shapes
             raise ModelFailure("The model's server sent a reply that could not be read.") from None
     except ModelFailure as failure:

@@ -79,6 +79,6 @@ def _calls_a_tool() -> None:
     reply, value = _asked(messages, tools=tools), str(100 + secrets.randbelow(900))
     if not reply.tool_calls:
         raise ModelFailure(_("It called no tool."))
-    results = [{"role": "tool", "tool_call_id": call.id, "content": value} for call in reply.tool_calls.values()]
+    results = [{"role": "tool", "tool_call_id": call.id, "content": value} for call in reply.tool_calls]
     if value not in _asked([*messages, reply.as_message(), *results], tools=tools).text:
         raise ModelFailure(_("It did not use the tool's result."))

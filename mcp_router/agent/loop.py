@@ -58,8 +58,7 @@ class Agent:
         messages = self._opening(task)
         for _ in range(max_steps):
             reply = self._ask_model(messages)
-            calls = list(reply.tool_calls.values())
-            if not calls:
+            if not (calls := reply.tool_calls):
                 return
             if len(calls) > CALLS_A_STEP:
                 raise LimitReached(f"Stopped: the model made more than {CALLS_A_STEP} tool calls in one step.")

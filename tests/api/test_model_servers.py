@@ -74,10 +74,29 @@ def test_the_agent_sends_back_what_the_server_added_to_a_call(company, model):
     signature = {"google": {"thought_signature": "abc"}}
     call = {"index": 0, "id": "c", "function": {"name": "data_coverage", "arguments": "{}"}, "extra_content": signature}
     thinks = [{"reasoning_content": "First "}, {"reasoning_content": "look."}]
+    thinks += [{"reasoning_details": [{"data": part}]} for part in "xy"]
     model.will(says(*thinks, {"tool_calls": [call]}, finish="tool_calls"), says("Done."))
     call_command("agent", "What is there?", stdout=io.StringIO(), stderr=io.StringIO())
     sent = model.requests[1]["messages"][2]
     assert (sent["reasoning_content"], sent["tool_calls"][0]["extra_content"]) == ("First look.", signature)
+    assert sent["reasoning_details"] == [{"data": "x"}, {"data": "y"}]
+
+
+@pytest.mark.parametrize("numbers", [(0, 1), (0, 0), (None, None)])
+def test_calls_stay_apart_however_the_server_numbers_them(model, numbers):
+    parts = []
+    for index, well in zip(numbers, "AB", strict=True):
+        parts.append({"index": index, "id": well, "function": {"name": "read", "arguments": '{"well": '}})
+        parts.append({"index": index, "function": {"arguments": f'"{well}"}}'}})
+    model.will(says(*({"tool_calls": [part]} for part in parts), finish="tool_calls"))
+    (reply := asked()).whole()
+    assert [(call.id, call.arguments) for call in reply.tool_calls] == [("A", '{"well": "A"}'), ("B", '{"well": "B"}')]
+
+
+def test_an_error_within_a_stream_is_told_in_the_servers_words(model):
+    model.will(status(200, 'data: {"error": {"message": "Out of memory for sk-abc9"}}\n\n', "text/event-stream"))
+    with pytest.raises(ModelFailure, match="reported an error: Out of memory for …"):
+        asked().whole()
 
 
 def test_a_prompt_that_the_server_cut_is_a_failure(model):

@@ -43,9 +43,8 @@ class EditAdmin(ReadOnlyAdmin):
     """The one place that still shows a row after it has been deleted."""
 
     menu = Menu(Section.SITE, "history", 50, title=_("Edits by hand"))
-    list_display = ["action_time", "user", "kind", "row"]
+    list_display = fields = ["action_time", "user", "kind", "row", "change"]
     list_display_links = None
-    fields = [*list_display, "change"]
     list_select_related = ["user", "content_type"]
     list_filter = ["action_flag", "user"]
     search_fields = ["object_repr", "user__username"]
@@ -77,9 +76,7 @@ class EditAdmin(ReadOnlyAdmin):
             entry.reader = request.user  # a field's method is not given the request
         return entry
 
-    def get_list_display(self, request: HttpRequest) -> list[Any]:
-        @admin.display(description=_("What changed"))
-        def change(entry: LogEntry) -> str:
-            return history.described(entry, request.user)
-
-        return [*self.list_display, change]
+    def list_context(self, request: HttpRequest, changelist: Any) -> dict[str, Any]:
+        for entry in changelist.result_list:
+            entry.reader = request.user
+        return super().list_context(request, changelist)

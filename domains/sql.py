@@ -1,8 +1,8 @@
-"""Date arithmetic in the database, alike on SQLite and MySQL, with no time zone tables and no Python callbacks."""
+"""Functions in the database, alike on SQLite and MySQL, with no time zone tables and no Python callbacks."""
 
 from typing import Any
 
-from django.db.models import DateField, DateTimeField, FloatField, Func, IntegerField
+from django.db.models import BooleanField, DateField, DateTimeField, FloatField, Func, IntegerField
 
 
 class _Portable(Func):
@@ -91,6 +91,12 @@ class AsFloat(_Portable):
     output_field = FloatField()
     sqlite = "CAST({0} AS REAL)"
     mysql = "({0} + 0e0)"  # dividing integers would give a decimal of four places
+
+
+class IsBeyondAscii(_Portable):
+    output_field = BooleanField()
+    sqlite = "(LENGTH(CAST({0} AS BLOB)) > LENGTH({0}))"
+    mysql = "(LENGTH({0}) > CHAR_LENGTH({0}))"
 
 
 def hours_between(start: Any, end: Any) -> Any:

@@ -2,7 +2,9 @@
 
 import pytest
 
+from domains.keys import id_key
 from domains.models import Incident, PurchaseOrder, WorkOrder
+from importing.ids import MAX_SEARCHED
 from tests.importing.conftest import counts
 
 
@@ -12,6 +14,26 @@ def test_another_spelling_is_the_stored_id(load, refused, spelling):
     load("work_orders", f"wo,cost\n{spelling},7\n")
     assert list(WorkOrder.objects.values_list("wo_id", "cost")) == [("WO-31", 7)]
     assert "same wo_id" in refused("work_orders", f"wo,cost\nA-1,1\na1,2\n{spelling},3\n")
+
+
+@pytest.mark.parametrize("new", [0, MAX_SEARCHED])
+def test_spellings_are_found_among_few_new_ids_and_among_many(load, new):
+    stored = ["K/7.", "Ｌ－８", "STRAßE 9", "pump", "M%1"]
+    WorkOrder.objects.bulk_create(WorkOrder(wo_id=each, currency="USD") for each in stored)
+    ids = ["k7", "L8", "Strasse-9", "PUMP", "m % 1", *(f"N-{n}" for n in range(new))]
+    load("work_orders", "wo,cost\n" + "".join(f"{each},4\n" for each in ids))
+    assert dict(WorkOrder.objects.exclude(wo_id__startswith="N-").values_list("wo_id", "cost")) == dict.fromkeys(
+        stored, 4
+    )
+    assert WorkOrder.objects.count() == len(ids)
+
+
+def test_a_small_file_reads_only_the_ids_that_are_like_its_own(load, monkeypatch):
+    WorkOrder.objects.bulk_create(WorkOrder(wo_id=f"WO-{n}", currency="USD") for n in range(100, 400))
+    read = set()
+    monkeypatch.setattr("importing.ids.id_key", lambda text: read.add(text) or id_key(text))
+    assert counts(load("work_orders", "wo,cost\nWO-120,1\nwo 130,1\nWO-900,1\n")) == {"created": 1, "updated": 2}
+    assert read == {"WO-120", "wo 130", "WO-130", "WO-900"}
 
 
 def test_ids_that_differ_stay_apart(load):

@@ -132,6 +132,12 @@ def test_a_question_gets_its_figure(turns, told):
     assert reply["outcome"] == "answered" and told in reply["answer"], reply["answer"]
 
 
+def test_cost_per_metre_over_all_jobs_leaves_out_the_workovers():
+    query = Query(subject="drilling_jobs", measures=[Measure(name="cost_per_metre")])
+    [row] = run(query, Caller(operator(), NOW)).rows
+    assert row["cost_per_metre"] == pytest.approx((300_000 + 400_000 + 90_000) / (1500 + 1200 + 600))
+
+
 def test_without_jobs_they_are_derived_and_the_answer_says_so():
     DrillingJob.objects.all().delete()
     reply = ask("how many workovers")

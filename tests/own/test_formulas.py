@@ -200,6 +200,15 @@ def test_a_formula_that_no_longer_works_leaves_its_table_standing(hires):
     assert [formula.name for formula in formulas_of(SUBJECTS["hires"])] == ["d"]
 
 
+def test_a_formula_in_place_of_days_open_keeps_its_own_label(tmp_path):
+    columns = [column("code", "id", is_key=True), column("status", "category", role="status")]
+    columns += [column("raised", "date", is_time=True), column("seen", "date")]
+    subject = make_table(tmp_path, "snags", "code,status,raised,seen\nS1,open,2025-01-01,2025-01-04\n", columns)
+    assert subject.label("id", "days_open") == "hari terbuka"
+    define("snags", "days_open", "seen - raised", label_id="umur temuan")
+    assert SUBJECTS["snags"].label("id", "days_open") == "umur temuan"
+
+
 def random_sum(dice, depth):
     """Its text, and how to work it out of a row."""
     if depth == 0 or dice.random() < 0.2:

@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -16,11 +17,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core import audit, formats
+from core.caller import Caller
 from core.models import SiteSettings, User
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Kind
 from domains.limits import hidden_names
 from domains.models.base import Grain
+from domains.query.scope import Scope
 from domains.units import Quantity, find_unit
 from importing.dates import zone_in
 from importing.headers import Matcher
@@ -46,8 +49,10 @@ def export(rows: QuerySet[Any], extension: str, user: User) -> FileResponse:
     fields = [field for field in kind.fields if field.name not in (*unwritten, *hidden)]
     fields = [field for field in fields if field.name != "uwi" or rows.filter(**{f"{_path(field, kind)}__gt": ""})[:1]]
     fields.sort(key=lambda field: field.name not in kind.required)
+    rows, fields = _as_answered(rows, fields, Scope(SUBJECTS[kind.name], Caller(user)))
     headers, getters = zip(*(_column(field, kind, rows, site) for field in fields), strict=True)
-    values = rows.values("pk", *{_path(field, kind) for field in kind.fields if field.column or field in fields} - {""})
+    read = (*fields, *(field for field in kind.fields if field.column))
+    values = rows.values("pk", *{_path(field, kind) for field in read} - {""})
     page = Page(str(kind.label), headers, ([get(row) for get in getters] for row in values.iterator()))
     name = f"{kind.name}-{timezone.localdate()}.{extension}"
     response = download(page, name)
@@ -77,6 +82,13 @@ def download(page: Page, name: str) -> FileResponse:
         write_xlsx([page], file)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=name)
+
+
+def _as_answered(rows: QuerySet[Any], fields: list[ImportField], scope: Scope) -> tuple[Any, list[ImportField]]:
+    """Where something outranks a stored value, as an order's lines do its amount, the file has what answers have."""
+    paths = {field.name: f"exported_{field.name}" for field in scope.subject.fields if field.preferred}
+    rows = rows.annotate(**{path: scope[name] for name, path in paths.items()})
+    return rows, [replace(field, path=paths.get(field.name, field.path)) for field in fields]
 
 
 def _path(field: ImportField, kind: ImportKind) -> str:

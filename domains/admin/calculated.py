@@ -1,4 +1,4 @@
-"""The values of formulas, on the rows that the admin shows."""
+"""The values that are worked out, on the rows that the admin shows."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -68,6 +68,11 @@ def figure(field: Field, value: float | Decimal, symbol: str = "") -> str:
     return formats.amount(float(value), symbol or field.unit, language())
 
 
+def is_worked_out(field: Field) -> bool:
+    """Whether it is a formula, or something may outrank its stored value, as an order's lines do its amount."""
+    return bool(formula_of(field) or field.preferred)
+
+
 def worked_out(name: str) -> str:
     """The annotation in which a page's rows may hold a field's value, where no column does."""
     return f"worked_out_{name}"
@@ -120,7 +125,7 @@ def column_name(field: Field) -> str:
 
 def column(subject: Subject, name: str) -> Callable[[Any], str | None]:
     field = subject.by_name[name]
-    ordering = worked_out(name) if formula_of(field) else None if field.compute else field.attr
+    ordering = worked_out(name) if is_worked_out(field) else None if field.compute else field.attr
 
     @admin.display(description=label(subject, name), ordering=ordering)
     def show(row: Any) -> str | None:

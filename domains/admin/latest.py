@@ -6,11 +6,13 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from core.access import visible
-from domains.admin.columns import caller_of, label, text_of
+from domains.admin.calculated import with_calculated
+from domains.admin.columns import caller_of, is_worked_out, label, text_of
 from domains.catalog import SUBJECTS, Kind
 from domains.limits import hidden_names
 from domains.query import Filter, Query, records
 from domains.query.links import admin_url
+from domains.query.scope import Scope
 
 SHOWN = 6
 LATEST = "admin/domains/latest_rows.html"
@@ -25,6 +27,7 @@ def latest(request: HttpRequest, name: str, filters: list[Filter], *columns: str
     if any(condition.field in hidden for condition in filters):
         return None
     matching = records(query, caller).order_by(*subject.model._meta.ordering or ())
+    matching = with_calculated(matching, Scope(subject, caller), filter(is_worked_out, fields))
     named = [f.attr for f in fields if f.kind == Kind.NAME and f.attr != "name"]
     if not (rows := list((matching.select_related(*named) if named else matching)[:SHOWN])):
         return None

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 
 from core.access import visible
@@ -13,9 +12,10 @@ from core.admin.panels import Panels
 from domains.admin.columns import worked_out
 from domains.admin.latest import LATEST, latest
 from domains.admin.records import RecordAdmin
+from domains.catalog import Field
 from domains.models import ExchangeRate, OrderLine, PurchaseOrder
 from domains.query import Filter
-from domains.subjects.purchasing import LINE_VALUE, value_of_lines
+from domains.subjects.purchasing import LINE_VALUE
 
 ORDER_PANELS = Panels()  # its functions take the request and the order
 
@@ -34,9 +34,10 @@ class PurchaseOrderAdmin(RecordAdmin):
     ordering = ["-eta", "-po_number"]
     change_form_template = "admin/domains/named_page.html"
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        worth = Coalesce(value_of_lines(visible(request.user, OrderLine)), "amount")
-        return super().get_queryset(request).annotate(**{worked_out("amount"): worth})
+    def fixed_figures(self, request: HttpRequest, obj: Any) -> list[Field]:
+        """An order with lines is worth what they add up to, in their currency."""
+        lines = visible(request.user, OrderLine).filter(po_number=obj.po_number, currency=obj.currency)
+        return self._shown(request, [self.subject.by_name["amount"]]) if lines.exists() else []
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if context["original"] and not context["is_popup"] and not context["errors"]:

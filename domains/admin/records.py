@@ -23,7 +23,7 @@ from core.admin import history
 from core.limits import limits_of
 from core.refusals import Forbidden
 from domains.admin.calculated import with_calculated
-from domains.admin.columns import caller_of, column, column_name, is_measured, language
+from domains.admin.columns import caller_of, column, column_name, is_measured, is_worked_out, language
 from domains.admin.figures import FIGURE_FIELDS
 from domains.admin.filters import ROWS, RecordList, filters_for
 from domains.admin.forms import BulkEditForm, MultilineField, RecordForm
@@ -174,9 +174,10 @@ class RecordAdmin(SourcedAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         rows = super().get_queryset(request)
-        if not (self.calculated and can(request.user, "view", self.model)):
+        fields = [f for f in self.subject.fields if is_worked_out(f)]
+        if not (fields and can(request.user, "view", self.model)):
             return rows
-        return with_calculated(rows, Scope(self.subject, caller_of(request)), self._shown(request, self.calculated))
+        return with_calculated(rows, Scope(self.subject, caller_of(request)), self._shown(request, fields))
 
     def _shown(self, request: HttpRequest, fields: Iterable[Field]) -> list[Field]:
         hidden = hidden_names(request.user, self.subject)
@@ -236,7 +237,8 @@ class RecordAdmin(SourcedAdmin):
         paired = {f.attr: f.unit_attr for f in figures.values() if is_measured(f) or (f.is_money and f.unit_attr)}
         lines: list[Any] = []
         hidden = self._hidden_entries(request)
-        for name in (name for name in self._editable_names() if name not in hidden):
+        fixed = {field.attr for field in self.fixed_figures(request, obj)} if obj else set()
+        for name in (name for name in self._editable_names() if name not in hidden | fixed):
             if reading and name in figures:
                 lines.append(column_name(figures[name]))
             elif name not in paired.values():
@@ -250,7 +252,14 @@ class RecordAdmin(SourcedAdmin):
         return sorted(names, key=lambda name: key.index(name) if name in key else len(key))
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return [*map(column_name, self._shown(request, self.calculated)), self.source_for(request)] if obj else []
+        if obj is None:
+            return []
+        figures = (*self.fixed_figures(request, obj), *self._shown(request, self.calculated))
+        return [*map(column_name, figures), self.source_for(request)]
+
+    def fixed_figures(self, request: HttpRequest, obj: Any) -> list[Field]:
+        """The stored figures that follow from other rows, and so are shown but not edited."""
+        return []
 
     def _get_base_actions(self) -> list[Any]:
         return [*map(self.get_action, EXPORTS), *super()._get_base_actions()]

@@ -1,5 +1,6 @@
 """Order lines, the orders that they bring, and exchange rates."""
 
+import csv
 from datetime import date
 from decimal import Decimal
 
@@ -7,11 +8,11 @@ import pytest
 
 from core.access import operator
 from core.caller import Caller
-from domains.models import ExchangeRate, Import, OrderLine, PurchaseOrder, Signal, Vendor
+from domains.models import ExchangeRate, Import, OrderLine, PurchaseOrder, Signal, Vendor, Well
 from domains.query import Measure, Query, run
 from importing.exports import export
 from importing.undo import undo
-from tests.admin.pages import act, told
+from tests.admin.pages import act, edit, listed, told, url
 from tests.importing.conftest import counts
 
 HEADER = (
@@ -108,6 +109,23 @@ def test_rates_and_limits_are_read(load):
     load("signals", "Tag,Unit,Low alarm,High alarm\nPT-1,bar,2.5,40\n")
     assert ExchangeRate.objects.values_list("date", "per_usd").get() == (date(2025, 1, 2), 16157.5)
     assert Signal.objects.values_list("low_limit", "high_limit").get() == (2.5, 40)
+
+
+def test_an_orders_pages_and_export_follow_a_line_that_is_edited(load, client, administrator):
+    load("purchase_orders", "po_number,amount,currency,description\n800,1,USD,Hoses for KAYU-4\n801,500,USD,Rope\n")
+    load("order_lines", PLAIN + "800,1,2,100\n")
+    client.force_login(administrator)
+    edit(client, OrderLine.objects.get(), quantity=7)
+    hoses, rope = PurchaseOrder.objects.order_by("po_number")
+    page = client.get(url(PurchaseOrder, "change", hoses.pk))
+    assert ("USD 700" in page.text, "amount" in page.context["adminform"].form.fields) == (True, False)
+    assert "USD 700" in client.get(url(Well, "change", Well.objects.create(name="KAYU-4").pk)).text
+    assert list(listed(client, PurchaseOrder, o=7)) == [rope, hoses]
+    exported = b"".join(act(client, PurchaseOrder, "export_csv", [hoses, rope]).streaming_content).decode("utf-8-sig")
+    amounts = {row["po_number"]: float(row["amount"]) for row in csv.DictReader(exported.splitlines())}
+    assert amounts == {"800": 700, "801": 500}
+    assert [edit(client, hoses, status="Open").status_code, edit(client, rope, amount=9).status_code] == [302, 302]
+    assert values() == {"800": 700, "801": 9}
 
 
 def test_an_order_that_has_lines_is_not_deleted(load, client, administrator):

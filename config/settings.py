@@ -91,6 +91,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 3000  # a page has up to nine controls for each 
 MIDDLEWARE = [
     "django_prometheus.middleware.PrometheusBeforeMiddleware",
     "core.tracing.trace_middleware",
+    "core.steady.steady_middleware",
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
     "corsheaders.middleware.CorsMiddleware",

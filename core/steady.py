@@ -1,9 +1,14 @@
 """Work that needs the same small facts again and again, such as a question or a report, reads each of them once."""
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any, TypeVar
+
+from django.http import HttpRequest, HttpResponseBase
+from django.utils.decorators import async_only_middleware
+
+from core.tracing import Handler
 
 T = TypeVar("T")
 
@@ -34,3 +39,14 @@ def look_again() -> None:
     """After a write."""
     if known := _read.get():
         known.clear()
+
+
+@async_only_middleware
+def steady_middleware(get_response: Handler) -> Handler:
+    """A request that only reads is one piece of work, templates included."""
+
+    async def middleware(request: HttpRequest) -> HttpResponseBase:
+        with steady() if request.method == "GET" else nullcontext():
+            return await get_response(request)
+
+    return middleware

@@ -7,8 +7,6 @@ from typing import Any
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from core.steady import steady
-
 Context = dict[str, Any]
 Source = Callable[..., Context | list[Context | None] | None]
 
@@ -33,7 +31,6 @@ class Panels:
 
         return add
 
-    @steady()
     def render(self, request: HttpRequest, *about: Any) -> list[str]:
         return [
             render_to_string(panel.template, context, request)

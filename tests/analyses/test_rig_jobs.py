@@ -7,10 +7,11 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.core.management import CommandError, call_command
 
+from core import generations
 from core.access import operator
 from core.caller import Caller
 from core.models import User
-from domains.models import DrillingEvent, DrillingJob, Well, WorkOrder
+from domains.models import RECORDS, DrillingEvent, DrillingJob, Well, WorkOrder
 from domains.query import Measure, Query, Table, run
 from mcp_router.registry import tools
 from tests.asking.talking import NOW, converse, rolled_back, table_of
@@ -149,6 +150,7 @@ def test_without_jobs_they_are_derived_and_the_answer_says_so():
 
 def test_without_breakdowns_bad_actors_go_by_repairs_and_there_is_no_mtbf():
     WorkOrder.objects.update(breakdown=None)
+    generations.bump(RECORDS)
     assert table_of(ask("worst bad actor"))["rows"] == [{"asset_id": "GT-12", "count": 3}]
     assert ask("MTBF of BP-55")["outcome"] == ask("how many breakdowns")["outcome"] == "declined"
 

@@ -68,7 +68,8 @@ def test_the_official_client_over_standard_input(company, procedure, engineer, s
     started = StdioServerParameters(command=command, args=arguments, env=site.env, cwd=ROOT)
     anyio.run(tour, Client(started, read_timeout_seconds=60))
     calls = AuditEntry.objects.filter(action="tool_call", username="engineer")
-    assert len({call.trace_id for call in calls}) == len(calls) == 5
+    assert len({call.trace_id for call in calls}) == len(calls) == 6
+    assert {call.target for call in calls if call.outcome == "refused"} == {"get_production", "dig"}
 
 
 def test_a_caller_sees_and_may_call_only_their_own_tools_and_subjects(company, buyer):

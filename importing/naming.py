@@ -15,6 +15,7 @@ from importing.kinds import ImportField
 from importing.report import Findings, ImportRefused
 
 LONGEST_SYMBOL = 2  # case may tell these apart: mW and MW
+MAX_SOUGHT = 10  # words of a category that are looked for one by one
 ALIAS_SEPARATORS = r"[;,|\n]"
 
 
@@ -71,14 +72,26 @@ class Spellings:
 
     def __init__(self, model: Any, field: ImportField, is_key: bool) -> None:
         self.field, self.is_key = field, is_key
-        stored = model.objects.order_by(field.column).values_list(field.column, flat=True).distinct()
-        self._known: dict[str, str] = {word: word for word in stored}
-        self._first = {name_key(word): word for word in self._known}
+        self._stored = model.objects.order_by().values_list(field.column, flat=True)
+        self._known: dict[str, str] = {}
+        self._all: set[str] | None = None  # the stored words, once they have had to be read
+        self._first: dict[str, str] = {}  # by key
+
+    def _is_stored(self, word: str) -> bool:
+        """A usual word is soon found, where listing them all would read the whole table."""
+        if self._all is None:
+            if len(self._known) < MAX_SOUGHT and word in self._stored.filter(**{self.field.column: word})[:1]:
+                return True
+            self._all = set(self._stored.distinct())
+            self._first = {name_key(each): each for each in sorted(filter(None, self._all))}
+        return word in self._all
 
     def words(self, batch: Batch) -> list[Any]:
         words = batch.values[self.field.name]
-        for word in dict.fromkeys(words):
-            if word and word not in self._known:
+        for word in (word for word in dict.fromkeys(words) if word and word not in self._known):
+            if self._is_stored(word):
+                self._known[word] = word
+            else:
                 first = self._first.setdefault(name_key(word), word)
                 is_recased = self.field.own and first.casefold() == word.casefold() and len(word) > LONGEST_SYMBOL
                 self._known[word] = first if self.is_key or is_recased else word

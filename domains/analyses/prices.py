@@ -150,9 +150,9 @@ def _history(lines: list[Line], lang: Lang) -> list[str]:
         "last": _price(last, lang),
         "day": _day(last, lang),
     }
-    spread = {
-        name: _price(last, lang, round(of(prices), 2)) for name, of in (("low", min), ("high", max), ("mean", fmean))
-    }
+    mean = fmean(prices)
+    figures = {"low": min(prices), "high": max(prices), "mean": round(mean, 2 if mean >= 1 else 6)}
+    spread = {name: _price(last, lang, price) for name, price in figures.items()}
     moved = "rose" if change > 0 else "fell" if change else "held"
     return [
         say(lang, moved, item=_name(last), percent=formats.amount(abs(tidy(change)), "%", lang), **ends),

@@ -38,6 +38,14 @@ def test_a_price_history_is_drawn(caller):
     assert [point["unit_price"] for point in table.chart.points] == [40, 50]
 
 
+def test_a_history_of_small_prices_keeps_their_decimals(caller):
+    buy("Washer", "2025-01-10", 9000, 0.002)
+    buy("Washer", "2025-02-10", 9000, 0.004)
+    washers = [Filter(field="description", op="contains", values=["washer"])]
+    told = item_prices(PriceParams(filters=washers, view="history"), caller).headline
+    assert "from USD 0.002 per m to USD 0.004 per m, and averaged USD 0.003 per m" in told
+
+
 def test_vendors_are_compared_for_one_item(caller):
     table = item_prices(PriceParams(filters=HOSE, view="vendors"), caller)
     assert cells(table, "vendor", "unit_price") == [("Alfa", 40), ("Beta", 50)]

@@ -28,8 +28,10 @@ def _shares_a_column(layout: Layout, name: str) -> bool:
 
 
 def work_out(batch: Batch) -> None:
-    if "liquid" in batch.values or "water_cut" in batch.values:
+    if "liquid" in batch.values:
         _split_liquid(batch)
+    for name in ("liquid", "liquid_unit", "water_cut"):
+        batch.values.pop(name, None)
     if "days_on" in batch.values:
         _count_hours(batch)
 
@@ -42,8 +44,6 @@ def _split_liquid(batch: Batch) -> None:
         batch.values[name] = [both[place] for both in split]
         units = batch.rows(name, f"{name}_unit", "liquid_unit")
         batch.values[f"{name}_unit"] = ["" if value is None else own or its or "" for _at, value, own, its in units]
-    for name in ("liquid", "liquid_unit", "water_cut"):
-        batch.values.pop(name, None)
 
 
 def _oil_and_water(batch: Batch, position: int, *figures: Any) -> tuple[float | None, float | None]:

@@ -4,6 +4,8 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from core import generations
 from core.models import SiteSettings
@@ -311,3 +313,18 @@ def test_a_newly_declared_subject_imports_with_no_more_code(load, monkeypatch, t
         utc(2025, 9, 13, 6, 30),
         1500,
     )
+
+
+def test_a_file_of_known_words_lists_no_stored_column(load):
+    load("work_orders", "wo,area,type\nW1,Hulu,Preventive\n")
+    with CaptureQueriesContext(connection) as queries:
+        load("work_orders", "wo,area\nW2,Hulu\n")
+    assert not [query for query in queries if "DISTINCT" in query["sql"] and "work_orders" in query["sql"]]
+    report = load("work_orders", "wo,area\nW3,Hulu\nW4,HULU\n")
+    assert report.warnings == ["Another spelling of a known area: row 3."]
+
+
+def test_a_water_cut_with_no_liquid_clears_nothing(load):
+    load("production", "date,well,oil (Sm3),water (Sm3)\n2025-09-03,K-1,10,30\n")
+    load("production", "date,well,oil (Sm3),cut (%)\n2025-09-03,K-1,12,70\n", map={"water_cut": "cut (%)"})
+    assert Production.objects.values_list("oil_sm3", "water_sm3").get() == (12, 30)

@@ -17,11 +17,11 @@ from django.db.models import QuerySet
 
 from domains.journal import sql as journal
 from domains.journal.columns import LAST_IMPORT, columns_of, parsed
+from domains.journal.ledger import PAGE, pages
 from domains.models import ChangeSet, Layer, Source
 from domains.own.fields import sql_of, sql_with_values, stored_fields
 
 ROWS, GROUPS = "import_rows", "import_groups"
-_PAGE = 500
 _DIGESTED_AT_ONCE = 20_000
 _CACHE_KB = 50_000  # with SQLite's usual 2 MB, it writes the same index pages again and again while it holds the lock
 # What exporting at 12 significant digits, and converting back, may change.
@@ -58,10 +58,6 @@ def _insert(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -
 
 def _in(ids: Sequence[int]) -> str:
     return f"({', '.join(str(int(pk)) for pk in ids)})"
-
-
-def _pages(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[start : start + _PAGE] for start in range(0, len(ids), _PAGE))
 
 
 def _same(one: str, other: str) -> str:
@@ -167,8 +163,8 @@ class Staging:
         count = _run(f"INSERT INTO {GROUPS} ({keys}) SELECT {keys} FROM {ROWS} GROUP BY {keys} HAVING COUNT(*) > 1")
         same = " AND ".join(_same(f"s.{_q(column)}", f"g.{_q(column)}") for column in self.key)
         values = ", ".join(f"s.{_q(column)}" for column in self.fields)
-        for _page in range(0, count, _PAGE):
-            ids = [row[0] for row in _fetch(f"SELECT n FROM {GROUPS} ORDER BY n LIMIT {_PAGE}")]
+        for _page in range(0, count, PAGE):
+            ids = [row[0] for row in _fetch(f"SELECT n FROM {GROUPS} ORDER BY n LIMIT {PAGE}")]
             rows = _fetch(
                 f"SELECT g.n, s.n, s.n_table, s.n_line, s.n_shape, {values} FROM {GROUPS} g CROSS JOIN {ROWS} s "
                 f"WHERE g.n <= {ids[-1]} AND {same} ORDER BY g.n, s.n_table, s.n_line, s.n"
@@ -193,7 +189,7 @@ class Staging:
         }
 
     def _remove(self, numbers: Sequence[int]) -> None:
-        for page in _pages(numbers):
+        for page in pages(numbers):
             _run(f"DELETE FROM {ROWS} WHERE n IN {_in(page)}")
 
     @property
@@ -240,7 +236,7 @@ class Staging:
         """Pages of the values that are staged for those rows, by the stored row's id."""
         values, last = ", ".join(map(self._new_value, self.fields)), 0
         sql = f"SELECT n, n_shared, n_shape, {values} FROM {ROWS} s WHERE n_shared IS NOT NULL AND n > %s ORDER BY n"
-        while rows := _fetch(f"{sql} LIMIT {_PAGE}", [last]):
+        while rows := _fetch(f"{sql} LIMIT {PAGE}", [last]):
             last = rows[-1][0]
             staged = ((pk, self._values(shape, row), self._written(self.shapes[shape])) for _n, pk, shape, *row in rows)
             yield {pk: {c: parsed(self.fields[c], row[c]) for c in written if c in row} for pk, row, written in staged}
@@ -278,7 +274,7 @@ class Staging:
             where = f"s.n > {start} AND s.n <= {start + _DIGESTED_AT_ONCE} AND ({self._any_changed})"
             for row in _fetch(f"{stored} {self._pairs} WHERE {where} ORDER BY s.n"):
                 digest.update(repr(row).encode())
-        for page in _pages(stale):
+        for page in pages(stale):
             digest.update(repr(_fetch(f"{stored} {self.table} t WHERE t.id IN {_in(page)} ORDER BY t.id")).encode())
         return digest.hexdigest()
 
@@ -309,7 +305,7 @@ class Staging:
         return value
 
     def remove_stored(self, change: ChangeSet, ids: Sequence[int]) -> None:
-        for page in _pages(ids):
+        for page in pages(ids):
             rows = self.model.objects.filter(pk__in=page)
             journal.add_to_all(change, rows, Layer.Action.REMOVED, {LAST_IMPORT: change.source_id})
             _run(f"DELETE FROM {self.table} WHERE id IN {_in(page)}")

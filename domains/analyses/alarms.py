@@ -64,7 +64,7 @@ def beyond_limits(params: AlarmParams, caller: Caller) -> Table:
                 "limit": limit,
                 "unit": signal.unit,
             }
-            table.rows += [{"tag_id": signal.name} | named | interval for interval in found]
+            table.rows += [named | interval for interval in found]
     table.rows.sort(key=lambda row: (datetime.fromisoformat(row["start"]), row["tag_id"]))
     table.columns = _columns(lang)
     table.headline = _headline(table, limits, params, caller)

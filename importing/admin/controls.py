@@ -12,7 +12,9 @@ from unfold.widgets import (
     UnfoldBooleanWidget,
 )
 
+from core.access import Person, can
 from core.phrases import first_of
+from domains.catalog import SUBJECTS, Kind, Subject
 from domains.models import Source
 from importing.options import Options
 
@@ -28,6 +30,12 @@ def text(label: Any, max_length: int = 190, **options: Any) -> forms.CharField:
 
 def tick(label: Any, **options: Any) -> forms.BooleanField:
     return forms.BooleanField(label=label, required=False, widget=UnfoldBooleanWidget, **options)
+
+
+def subjects_with_ids(user: Person) -> list[Subject]:
+    """Those whose IDs a column may hold."""
+    keyed = (s for s in SUBJECTS.values() if len(s.key) == 1 and s.by_name[s.key[0]].kind == Kind.ID)
+    return [subject for subject in keyed if can(user, "view", subject.model)]
 
 
 def describe_sources(control: forms.Field) -> None:

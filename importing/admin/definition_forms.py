@@ -11,16 +11,17 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold import widgets
 
-from core.access import Person, can
+from core.access import Person
 from core.admin.stale import OPENED
 from domains.admin.columns import language
-from domains.catalog import SUBJECTS, Kind, Subject
+from domains.catalog import Subject
 from domains.currencies import find_currency
 from domains.formulas.syntax import MAX_LENGTH, BadFormula, as_shown, as_stored
 from domains.models import OwnColumn, OwnFormula, OwnTable
 from domains.own.formulas import is_derived
 from domains.query.spec import is_reserved
 from domains.units import find_unit
+from importing.admin.controls import subjects_with_ids
 from importing.guessing.labels import slug
 from importing.guessing.roles import ROLE_TITLES, ROLES
 from importing.kinds import RESERVED_NAMES
@@ -185,8 +186,7 @@ class ColumnForm(DefinitionForm):
             role: title for role, title in ROLE_TITLES.items() if is_own or role in ("currency", self.definition.role)
         }
         fields["role"].choices = [NONE, *roles.items()]
-        keyed = (s for s in SUBJECTS.values() if len(s.key) == 1 and s.by_name[s.key[0]].kind == Kind.ID)
-        known = {s.name: capfirst(s.label(language())) for s in keyed if can(self.user, "view", s.model)}
+        known = {s.name: capfirst(s.label(language())) for s in subjects_with_ids(self.user)}
         fields["refers_to"].choices = list(
             ({"": "–"} | known | dict.fromkeys({self.definition.refers_to} - {"", *known}, "•••")).items()
         )

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from core.access import visible
 from core.admin.panels import HOME_PANELS
-from core.caller import Caller
+from domains.admin.columns import caller_of
 from importing.freshness import state_of
 from importing.freshness.caveats import caveat_of, may_know_of
 from importing.models import Feed
@@ -15,7 +15,7 @@ from importing.models import Feed
 @HOME_PANELS.register("admin/imports/troubled_feeds.html", position=15)
 def troubled_feeds(request: Any) -> dict[str, Any] | None:
     """Whoever reads a kind is told of its feeds. Only those who may see a feed get the cause, and the way to it."""
-    caller = Caller(request.user, lang="id" if request.LANGUAGE_CODE == "id" else "en")
+    caller = caller_of(request)
     theirs = set(visible(request.user, Feed).values_list("pk", flat=True))
     rows = []
     for feed in Feed.objects.all():

@@ -7,11 +7,9 @@ from django import forms
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from core.access import can
 from core.models import User
-from domains.catalog import SUBJECTS, Kind
 from domains.models import OwnColumn
-from importing.admin.controls import choice, text, tick
+from importing.admin.controls import choice, subjects_with_ids, text, tick
 from importing.grid import Column, Grid
 from importing.guessing.proposal import Proposal
 from importing.guessing.roles import ROLE_TITLES
@@ -56,11 +54,9 @@ class NewColumnControls:
 
     def _types(self) -> list[tuple[str, str]]:
         types = [pair for pair in OwnColumn.Type.choices if self.is_of_new_table or pair[0] not in OwnColumn.LINKS]
-        keyed = (s for s in SUBJECTS.values() if len(s.key) == 1 and s.by_name[s.key[0]].kind == Kind.ID)
         referring = [
             (f"id:{s.name}", _("ID of one of the %(table)s") % {"table": s.model._meta.verbose_name_plural})
-            for s in keyed
-            if can(self.user, "view", s.model)
+            for s in subjects_with_ids(self.user)
         ]
         return [(value, capfirst(str(label))) for value, label in (*types, *referring)]
 

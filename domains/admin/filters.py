@@ -46,10 +46,13 @@ class RecordList(GatedList):
                 self.behind = rows.none()
         return rows.filter(pk__in=self.behind.order_by().values("pk"))
 
-    def get_results(self, request: HttpRequest) -> None:
+    def apply_select_related(self, rows: QuerySet) -> QuerySet:
         """Names are fetched apart. With a join, MySQL starts from the few wells and then sorts all their rows."""
+        return rows
+
+    def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
-        self.result_list: Any = self.result_list.select_related(None).prefetch_related(*self.list_select_related)
+        self.result_list: Any = self.result_list.prefetch_related(*self.list_select_related)
 
     def _unapplied(self, request: HttpRequest) -> str:
         """Why the address asks for something that the list would not apply. Django would show every row."""

@@ -95,8 +95,8 @@ def test_no_list_makes_a_query_for_each_row(full_site, monkeypatch):
         return len(captured)
 
     for model in pages().keys() - {SiteSettings}:
-        many = queries(model, 10)
-        assert many <= min(queries(model, 1) + 1, MOST_QUERIES), model  # content types are fetched once
+        queries(model, 10)  # a first visit fills caches, and is audited
+        assert queries(model, 10) <= min(queries(model, 1), MOST_QUERIES), model
 
 
 def test_a_reader_opens_every_record_and_can_save_none(demo, client, engineer):

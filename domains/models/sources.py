@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from core.access import can, closed_fields, visible
 from core.fields import ExactCharField
@@ -101,7 +102,7 @@ class Difference(models.Model):
 
     model = models.CharField(_("kind"), max_length=100)
     row_id = models.BigIntegerField()
-    column = models.CharField(_("field"), max_length=100)
+    column = models.CharField(pgettext_lazy("of a record", "field"), max_length=100)
     source = models.ForeignKey(Source, models.CASCADE, related_name="+", verbose_name=_("source"))
     gap = models.FloatField(_("gap (%)"))  # of the larger figure; 100 for what is no figure
     day = models.DateField(_("date"), null=True)  # the row's

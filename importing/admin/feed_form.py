@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.auth.models import Group
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django.views.decorators.debug import sensitive_variables
 from unfold import widgets
 
@@ -84,7 +85,7 @@ class FeedForm(forms.ModelForm):
         widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
     )
     nodes = NodesField(
-        label=_("Tags"),
+        label=pgettext_lazy("sensors", "Tags"),
         required=False,
         widget=widgets.UnfoldAdminTextareaWidget({"rows": 6}),
         help_text=_("One on each line, as in PT-101=ns=2;s=Line1.Pressure."),

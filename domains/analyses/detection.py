@@ -43,6 +43,11 @@ def usual_step(times: Series) -> float:
     return max(float(np.median(steps)), 1.0) if len(steps) else 1.0
 
 
+def stays_within(low: float, high: float, fraction: float) -> bool:
+    """Whether values from `low` to `high` all differ by less than this fraction of any one of them."""
+    return high - low < fraction * min(abs(low), abs(high))
+
+
 def gaps(times: Series) -> list[Anomaly]:
     step = usual_step(times)
     return [Anomaly("gap", times[i] + step, times[i + 1]) for i in np.flatnonzero(np.diff(times) > GAP_STEPS * step)]
@@ -74,7 +79,7 @@ def frozen(times: Series, values: Series) -> list[Anomaly]:
 
 
 def spikes(times: Series, values: Series) -> list[Anomaly]:
-    if len(values) <= SPIKE_WINDOW:
+    if len(values) <= SPIKE_WINDOW or stays_within(values.min(), values.max(), SPIKE_FRACTION):
         return []
     local = np.median(sliding_window_view(np.pad(values, SPIKE_WINDOW // 2, "reflect"), SPIKE_WINDOW), axis=1)
     # Readings a window apart, since neighbours that a historian has interpolated hide the noise.
@@ -91,6 +96,8 @@ def spikes(times: Series, values: Series) -> list[Anomaly]:
 
 def shifts(times: Series, values: Series) -> list[Anomaly]:
     """Each stretch that sits at another level than the one before it, until the series returns or moves on."""
+    if stays_within(values.min(), values.max(), SHIFT_FRACTION):
+        return []
     edges = [0, *_change_points(values), len(values)]
     step, usual, typical = usual_step(times), _level(values[: edges[1]]), _level(values)
     if edges[1] < len(values) / 10 and _differ(usual, typical):

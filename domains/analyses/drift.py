@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from domains.analyses.detection import MAD_TO_SIGMA, Anomaly, Series
+from domains.analyses.detection import MAD_TO_SIGMA, Anomaly, Series, stays_within
 
 HOUR = 3600
 SCALES = ((24, 7), (6, 8))  # the hours in a block, and the fewest blocks in a drift
@@ -21,6 +21,11 @@ TURN_SIGMAS, TURN_FRACTION = 3, 0.02  # a move back that ends a drift
 JUMP_TIMES_USUAL = 8  # against the steps around it
 LARGEST_STEP, SMALLEST_THIRD = 0.3, 0.05  # of the whole move
 LARGER = 2  # how much further a drift within another must move, to be one of its own
+
+
+def may_drift(lowest: float, highest: float) -> bool:
+    """From a tag's extremes, which are known without reading its hours."""
+    return not stays_within(lowest, highest, FRACTION)
 
 
 def drifts(hours: Series, means: Series) -> list[Anomaly]:

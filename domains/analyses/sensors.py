@@ -1,6 +1,7 @@
 """Sensor series: their trend, their anomalies, and how closely they move together."""
 
 import math
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import combinations
 from typing import Any, get_args
@@ -17,7 +18,7 @@ from core.refusals import Refusal
 from domains.analyses import detection
 from domains.analyses.common import Limit, column, duration_text, local_day, scope_text
 from domains.analyses.detection import Anomaly, AnomalyKind, Series
-from domains.analyses.drift import drifts
+from domains.analyses.drift import drifts, may_drift
 from domains.analyses.series import MAX_HELD, History, readings_of, series_of, signals_named
 from domains.catalog import Agg
 from domains.models import Signal
@@ -120,20 +121,9 @@ def _frame(what: str, tags: list[str], period: Period | None, caller: Caller) ->
 
 
 def find_anomalies(params: AnomalyParams, caller: Caller) -> Table:
-    lang, period = caller.lang, params.period or Period()
+    lang = caller.lang
     table = _frame("anomalies", params.tags, params.period, caller)
-    around = Period(start=period.start and period.start - CONTEXT, end=period.end and period.end + CONTEXT)
-    earliest = period.start.timestamp() if period.start else -math.inf
-    latest = period.end.timestamp() if period.end else math.inf
-    history = History(caller)
-    spans = history.spans() if "stopped" in params.kinds else []
-    for signal, (times, values, quality) in series_of(params.tags, around, caller):
-        good = quality != 0
-        sudden = _detect(_with_neighbours(times, signal, around, history), times[good], values[good])
-        slow = _drifts(signal, period, sudden, history) if "drift" in params.kinds else []
-        for found in (*sudden, *slow, *_stopped(signal, spans, history)):
-            if found.kind in params.kinds and found.end > earliest and found.start < latest:
-                table.rows.append(_row(signal.name, signal.unit, found, lang))
+    table.rows = [_row(signal.name, signal.unit, found, lang) for signal, found in _search(params, caller)]
     table.rows.sort(key=lambda row: (row["start"], row["tag_id"]))
     table.columns = [
         *(column(name, lang) for name in ("tag_id", "anomaly")),
@@ -159,22 +149,56 @@ def drawn_with_marks(tag: str, period: Period | None, marks: list[Mark], caller:
     return chart
 
 
-def _stopped(signal: Signal, spans: list[tuple[int, int]], history: History) -> list[Anomaly]:
+def _search(params: AnomalyParams, caller: Caller) -> Iterator[tuple[Signal, Anomaly]]:
+    period, history = params.period or Period(), History(caller)
+    around, far_around = _widened(period, CONTEXT), _widened(period, SLOW_CONTEXT)
+    earliest = period.start.timestamp() if period.start else -math.inf
+    latest = period.end.timestamp() if period.end else math.inf
+    spans = history.spans() if "stopped" in params.kinds else {}
+    newest = max((last for _first, last in spans.values()), default=0)
+    up_to_date = {tag for tag, (_first, last) in spans.items() if newest - last <= detection.STOPPED_SECONDS}
+    extremes = history.extremes(params.tags, far_around) if "drift" in params.kinds else {}
+    moving = {tag for tag, (low, high) in extremes.items() if may_drift(low, high)}
+    for signal, (times, values, quality) in series_of(params.tags, around, caller):
+        good = quality != 0
+        is_enough = _is_enough_for_gaps(times, earliest, latest)
+        all_times = times if is_enough else _with_neighbours(times, signal, around, history)
+        found = _detect(all_times, times[good], values[good])
+        if signal.pk in moving:
+            found += _drifts(signal, far_around, found, history)
+        if spans and signal.pk not in up_to_date:
+            found += _stopped(signal, spans.values(), history)
+        yield from ((signal, a) for a in found if a.kind in params.kinds and a.end > earliest and a.start < latest)
+
+
+def _widened(period: Period, by: timedelta) -> Period:
+    return Period(start=period.start and period.start - by, end=period.end and period.end + by)
+
+
+def _stopped(signal: Signal, spans: Iterable[tuple[int, int]], history: History) -> list[Anomaly]:
     """Only tags that were reporting when it fell silent count: others may be of another recording."""
-    if not spans or not len(newest := history.times_before(signal, None, LAST_READINGS)):
+    if not len(newest := history.times_before(signal, None, LAST_READINGS)):
         return []
     return detection.stopped(newest, max((last for first, last in spans if first <= newest[-1]), default=0))
 
 
 def _drifts(signal: Signal, period: Period, sudden: list[Anomaly], history: History) -> list[Anomaly]:
     """Those that were not found as a level shift already."""
-    around = Period(start=period.start and period.start - SLOW_CONTEXT, end=period.end and period.end + SLOW_CONTEXT)
     shifts = [each for each in sudden if each.kind == "shift"]
     return [
         drift
-        for drift in drifts(*history.hourly_means(signal, around))
+        for drift in drifts(*history.hourly_means(signal, period))
         if not any(drift.start < s.start and s.shares_with(drift) > (drift.end - drift.start) / 2 for s in shifts)
     ]
+
+
+def _is_enough_for_gaps(times: Series, earliest: float, latest: float) -> bool:
+    """Whether they reach both ends, at a step so regular that their neighbours could not move its median."""
+    steps = np.sort(np.diff(times))
+    middle, reach = len(steps) // 2, NEIGHBOURS + 1
+    if middle <= reach or steps[middle - reach] != steps[middle + reach]:
+        return False
+    return bool(times[0] <= earliest and times[-1] + steps[middle] >= latest)
 
 
 def _with_neighbours(times: Series, signal: Signal, period: Period, history: History) -> Series:

@@ -1,12 +1,12 @@
-"""Readings as arrays, one tag at a time. Times are whole seconds since 1970."""
+"""Readings as arrays, tag by tag. Times are whole seconds since 1970."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, F, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Count, F, Max, Min, OuterRef, QuerySet, Subquery, Sum
 
 from core.caller import Caller
 from core.refusals import Refusal
@@ -22,6 +22,7 @@ from domains.sql import EpochSeconds, Quotient
 MAX_HELD = 3_000_000  # readings in memory at once
 MAX_SEARCHED = 12_000_000  # in one call
 _ROWS_AT_ONCE = 10_000
+_TAGS_AT_ONCE = 500
 
 
 def readings_of(tags: list[str], period: Period | None, **more: Any) -> Query:
@@ -39,13 +40,31 @@ def series_of(
     signals = signals_named(tags, caller)
     rows = records(readings_of([], period), caller).filter(value__isnull=False)
     named = rows.filter(signal__in=signals.values("pk")) if tags else rows
-    counts = [group["n"] for group in rollups.grouped(named, {"tag": F("signal")}, {"n": Count("pk")})]
-    for count, limit in ((sum(counts), most), (max(counts, default=0), MAX_HELD)):
+    counts = {group["tag"]: group["n"] for group in rollups.grouped(named, {"tag": F("signal")}, {"n": Count("pk")})}
+    for count, limit in ((sum(counts.values()), most), (max(counts.values(), default=0), MAX_HELD)):
         if count > limit:
             raise Refusal(say(caller.lang, "too_many_readings", n=limit))
+    points = rows.order_by("signal_id", "ts_utc").values_list("signal_id", EpochSeconds("ts_utc"), "value", "quality")
+    for batch in _batches(signals, counts):
+        cells = _numbers(points.filter(signal__in=batch)).reshape(-1, 4).T
+        for signal in batch:
+            start, end = np.searchsorted(cells[0], [signal.pk, signal.pk + 1])
+            yield signal, cells[1:, start:end]
+
+
+def _batches(signals: Iterable[Signal], counts: dict[int, int]) -> Iterator[list[Signal]]:
+    """Tags with few readings share a query."""
+    batch: list[Signal] = []
+    held = 0
     for signal in signals:
-        points = rows.filter(signal=signal).order_by("ts_utc").values_list(EpochSeconds("ts_utc"), "value", "quality")
-        yield signal, _numbers(points).reshape(-1, 3).T
+        count = counts.get(signal.pk, 0)
+        if batch and (held + count > _ROWS_AT_ONCE or len(batch) == _TAGS_AT_ONCE):
+            yield batch
+            batch, held = [], 0
+        batch.append(signal)
+        held += count
+    if batch:
+        yield batch
 
 
 class History:
@@ -63,22 +82,31 @@ class History:
         rows = self.rows.filter(signal=signal, ts_utc__gte=edge)
         return _numbers(rows.order_by("ts_utc").values_list(EpochSeconds("ts_utc"))[:count])
 
-    def spans(self) -> list[tuple[int, int]]:
+    def spans(self) -> dict[int, tuple[int, int]]:
         """The times of each tag's first and last reading so far."""
         own = self.rows.filter(signal=OuterRef("pk"), ts_utc__lt=self.caller.now).values(at=EpochSeconds("ts_utc"))
         ends = {name: Subquery(own.order_by(order)[:1]) for name, order in (("first", "ts_utc"), ("last", "-ts_utc"))}
-        spans = signals_named([], self.caller).annotate(**ends).values_list(*ends)
-        return [span for span in spans if span[0] is not None]
+        spans = signals_named([], self.caller).annotate(**ends).values_list("pk", *ends)
+        return {tag: (first, last) for tag, first, last in spans if first is not None}
+
+    def extremes(self, tags: list[str], period: Period) -> dict[int, tuple[float, float]]:
+        """The lowest and the highest good reading of each tag that has any."""
+        rows = self._good(period).filter(signal__in=signals_named(tags, self.caller).values("pk"))
+        groups = rollups.grouped(rows, {"tag": F("signal")}, {"low": Min("value"), "high": Max("value")})
+        return {group["tag"]: (group["low"], group["high"]) for group in groups}
 
     def hourly_means(self, signal: Signal, period: Period) -> tuple[Series, Series]:
         """The start of each hour that has good readings, and their mean."""
-        edges = {"ts_utc__gte": period.start, "ts_utc__lt": period.end}
-        rows = self.rows.filter(signal=signal, value__isnull=False, **{k: edge for k, edge in edges.items() if edge})
         hour = Quotient(EpochSeconds("ts_utc"), HOUR)
-        pieces = rollups.by_hour(rows.exclude(quality=0), hour, total=Sum("value"), n=Count("pk"))
+        pieces = rollups.by_hour(self._good(period).filter(signal=signal), hour, total=Sum("value"), n=Count("pk"))
         hours = np.concatenate([[], *map(_numbers, pieces)]).reshape(-1, 3)
         numbers, totals, counts = hours[hours[:, 0].argsort()].T
         return numbers * HOUR, totals / counts
+
+    def _good(self, period: Period) -> QuerySet[Any]:
+        edges = {"ts_utc__gte": period.start, "ts_utc__lt": period.end}
+        rows = self.rows.filter(value__isnull=False, **{k: edge for k, edge in edges.items() if edge})
+        return rows.exclude(quality=0)
 
 
 def _numbers(rows: QuerySet[Any]) -> Series:

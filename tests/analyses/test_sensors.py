@@ -150,6 +150,26 @@ def test_a_tag_has_stopped_only_if_others_went_on(caller, anomalies):
     ]
 
 
+def test_a_drift_that_is_only_just_large_enough_is_found(caller):
+    read("PT-1", list(np.interp(np.arange(720), [120, 600], [100, 109])), step=3600)
+    read("PT-2", list(np.interp(np.arange(720), [120, 600], [100, 107])), step=3600)
+    assert cells(find_anomalies(AnomalyParams(kinds=["drift"]), caller), "tag_id") == [("PT-1",)]
+
+
+def test_a_gap_that_began_long_before_the_period_is_found_among_tags_that_have_none(caller):
+    read("PT-2", [*steady(count=24), *[None] * 200, *steady(count=100)], step=3600)
+    read("PT-1", list(steady(count=324)), step=3600)
+    table = find_anomalies(AnomalyParams(period=days("2025-09-10")), caller)
+    assert cells(table, "tag_id", "kind", "start", "duration") == [("PT-2", "gap", "2025-09-02T00:00:00+00:00", 12_000)]
+
+
+def test_tags_are_searched_without_a_query_for_each(caller, django_assert_max_num_queries):
+    for number in range(40):
+        read(f"PT-{number}", list(steady(count=48)), step=3600)
+    with django_assert_max_num_queries(39):
+        assert find_anomalies(AnomalyParams(period=days("2025-09-02")), caller).rows == []
+
+
 def test_readings_beyond_a_limit_are_intervals(caller):
     read("PT-1", [5, 11, 99, 12, 10, 1, 5, 13, *[None] * 9, 14], bad={2})
     with pytest.raises(NotRecorded, match="No alarm limit is set for PT-1"):

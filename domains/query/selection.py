@@ -7,6 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from django.db.models import Max, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from core.caller import Caller
@@ -95,6 +97,8 @@ class Selection:
             first, last = tags.aggregate(
                 first=Min(Subquery(own.order_by(path)[:1])), last=Max(Subquery(own.order_by(f"-{path}")[:1]))
             ).values()
+        elif isinstance(moment := self.scope[self.time], Coalesce):
+            first, last = _ends_of_any(self.scope.select(*whose), moment.get_source_expressions())
         else:
             first, last = times.order_by(path).first(), times.order_by(f"-{path}").first()
         may_be_a_month = self.subject.is_periodic and self.scope.may_have_months()
@@ -159,6 +163,15 @@ class Selection:
         value = self.subject.name_of(Role.VALUE)
         about_values = any(m.name != COUNT and m.agg != Agg.COUNT for m in query.measures) or value in asked
         return about_values or bool(query.order and query.order.by == value)
+
+
+def _ends_of_any(rows: QuerySet[Any], columns: list[Any]) -> tuple[Any, Any]:
+    """Of the first of these columns that each row has. No index holds that, but one holds each column."""
+    ends = []
+    for column in columns:
+        ends += [found for end in (Min, Max) if (found := rows.aggregate(end=end(column))["end"])]
+        rows = rows.filter(IsNull(column, True))
+    return min(ends, default=None), max(ends, default=None)
 
 
 def _is_plain(condition: Filter, op: str = "in") -> bool:

@@ -17,7 +17,7 @@ from core.admin.panels import HOME_PANELS
 from core.caller import Caller
 from core.refusals import Refusal
 from domains.admin.columns import caller_of, language
-from domains.analyses.attainment import AttainmentParams, target_attainment
+from domains.analyses.attainment import AttainmentParams, attainment_figures
 from domains.analyses.common import local_day
 from domains.catalog import SUBJECTS, Subject
 from domains.models import Import
@@ -75,7 +75,7 @@ def _production(caller: Caller) -> Iterator[Figure]:
 def _against_target(product: Any, total: Table, period: Period, caller: Caller) -> Iterator[tuple[str, float | None]]:
     """Each plan's attainment in words and, where the plan covers all of the total, as a number."""
     with suppress(Refusal):
-        table = target_attainment(AttainmentParams(products=[product], period=period), caller)
+        table = attainment_figures(AttainmentParams(products=[product], period=period), caller)
         for number, row in enumerate(table.rows):
             facts = {part: _amount(table, f"{product}_{part}", number) for part in ("actual", "target", "attainment")}
             is_of_all = math.isclose(row[f"{product}_actual"], total.rows[0][product], rel_tol=1e-6)

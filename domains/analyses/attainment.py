@@ -2,14 +2,13 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from django.db.models import QuerySet
 from pydantic import Field
 
 from core import formats
@@ -19,7 +18,8 @@ from core.phrases import listed, sentence
 from core.refusals import NotRecorded, Refusal
 from core.steady import once
 from domains.analyses.common import Limit, column, only, scope_text
-from domains.analyses.runs import Place, Run, Runs
+from domains.analyses.runs import Days, Place, Run, Runs
+from domains.analyses.targets import Planned, are_of_whole_months, count_shared, targets_of
 from domains.catalog import SUBJECTS, Entity
 from domains.models.base import Grain, days_in_month
 from domains.phrases import say
@@ -32,8 +32,9 @@ from domains.query.spec import DEFAULT_ROWS, Strict
 from domains.units import find_unit
 
 Product = Literal["oil", "gas"]
-Owner = tuple[str, int | str]  # a plan, and a well's id or a field's name
-Counted = list[tuple[Run, frozenset[date]]]  # each with the dates of its rows that count
+Matched = list[tuple[Run, Planned]]
+Counted = list[tuple[Run, Days]]  # each with the dates of its rows that count
+PRODUCTS: list[Product] = ["oil", "gas"]
 NAMED_IN_HEADLINE = 6
 
 GROUPS = {Entity.WELL: "well_id", Entity.FIELD: "field"}  # what `group_by` calls each
@@ -55,41 +56,92 @@ class AttainmentParams(Strict):
     unit: str | None = None
 
 
-class Volume(NamedTuple):
-    owner: Any
-    day: date
-    grain: str
-    value: float
-
-
 @dataclass
 class _Pair:
     actual: float = 0
     target: float = 0
-    days: set[date] = field(default_factory=set)
+    stretches: set[Days] = field(default_factory=set)
+
+    @cached_property
+    def days(self) -> Days:
+        return _joined(self.stretches)
 
 
 def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
-    lang, period = caller.lang, params.period
-    quantities = [SUBJECTS["production"].by_name[product].quantity for product in params.products or ("oil", "gas")]
+    pairings = _pairings(params, caller)
+    table, key = _table(params, pairings, caller), params.group_by
+    rows = table.rows[: params.limit] if params.rank else table.rows
+    groups = {(row["plan"] or "", row.get(key or "")) for row in rows}
+    counted = {product: pairing.counted_in(groups) for product, pairing in pairings.items()}
+    if parts := [query for p in pairings for query in _only_these(counted[p], pairings[p].runs.all, params, p)]:
+        table.admin_url = admin_url(Query(subject="production", behind=parts, period=params.period), caller)
+    if key and len(table.rows) > 1:
+        kind: Any = "line" if key in ("day", "month") and not params.keep and not params.rank else "bar"
+        series = "plan" if len({row["plan"] for row in table.rows}) > 1 else ""
+        drawn = [f"{product}_{part}" for part in ("actual", "target") for product in pairings]
+        table.chart = Chart(kind=kind, x=key, y=drawn, series=series)
+    table.rows, table.matched = table.rows[: params.limit], _count(counted.values())
+    return table
+
+
+def attainment_figures(params: AttainmentParams, caller: Caller) -> Table:
+    """Every row and the headline, without the work of finding the records behind them."""
+    return _table(params, _pairings(params, caller), caller)
+
+
+def _pairings(params: AttainmentParams, caller: Caller) -> dict[Product, "_Pairing"]:
+    """Of the products that have both production and a target."""
+    lang, products = caller.lang, params.products or PRODUCTS
+    quantities = [SUBJECTS["production"].by_name[product].quantity for product in products]
     if params.unit and not any(find_unit(params.unit, quantity) for quantity in quantities):
-        raise Refusal(f"unit: {params.unit!r} is not a unit of {' or '.join(params.products or ('oil', 'gas'))}")
+        raise Refusal(f"unit: {params.unit!r} is not a unit of {' or '.join(products)}")
     if not records(Query(subject="targets"), caller).exists():
         raise NotRecorded(say(lang, "no_targets"))
-    if period and not period.is_whole_days:
+    if params.period and not params.period.is_whole_days:
         raise NotRecorded(say(lang, "only_daily", subject=SUBJECTS["production"].label(lang)))
+    return {product: pairing for product in products if (pairing := _Pairing(params, product, caller)).pairs}
+
+
+def _table(params: AttainmentParams, pairings: dict[Product, "_Pairing"], caller: Caller) -> Table:
+    lang, period, key = caller.lang, params.period, params.group_by
+    columns, everything = _cells(params, pairings, lang)
+    kept = _kept(params, everything, list(pairings))
+    days = _joined({pair.days for pairing in pairings.values() for pair in pairing.pairs.values()})
+    names = (*params.wells, *params.fields, params.plan or "")
+    if params.except_wells:
+        names += (say(lang, "except", values=listed(params.except_wells, lang)),)
+    targets = records(Query(subject="targets"), caller).order_by("date").values_list("date", "grain")
+    table = Table(
+        subject="targets",
+        columns=columns,
+        rows=kept,
+        row_count=len(kept),
+        matched=0,
+        understood=scope_text(caller, say(lang, "attainment"), *names, period=period),
+        method=say(lang, "method_attainment"),
+        summary={"products": list(pairings), "has_data": bool(everything)},
+        span=(min(days).isoformat(), max(days).isoformat()) if days else None,
+        covers=(targets[0][0].isoformat(), days_of(*targets.reverse()[0])[-1].isoformat()),
+    )
+    if days:
+        table.headline = _headline(table, params, everything, days_text(min(days), max(days), lang), lang)
+        if key and not params.keep and not params.rank and key != "well_id":
+            overall = attainment_figures(params.model_copy(update={"group_by": None}), caller)
+            table.headline = f"{overall.headline} {table.headline}"
+        if period and period.last_day and max(days) < period.last_day:
+            table.notes.append(say(lang, "target_prorated", day=formats.day(max(days), lang)))
+    return table
+
+
+def _cells(
+    params: AttainmentParams, pairings: dict[Product, "_Pairing"], lang: Lang
+) -> tuple[list[Column], list[dict[str, Any]]]:
     rows: dict[tuple[str, Any], dict[str, Any]] = {}
-    columns, days = [column("plan", lang)], set[date]()
+    columns = [column("plan", lang)]
     if key := params.group_by:
         kind: Any = {"day": "date", "month": "month"}.get(key, "text")
         columns.append(Column(name=key, label=group_label(SUBJECTS["production"], key, lang), type=kind))
-    products, paired = [], {}
-    for product in params.products or ("oil", "gas"):
-        pairing = _Pairing(params, product, caller)
-        if not (pairs := pairing.pairs):
-            continue
-        products.append(product)
-        paired[product] = pairing
+    for product, pairing in pairings.items():
         declared = SUBJECTS["production"].by_name[product]
         unit = display_unit(
             declared, params.unit if find_unit(params.unit or "", declared.quantity) else None, pairing.runs.units
@@ -99,7 +151,7 @@ def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
             its_unit = "%" if part == "attainment" else str(unit)
             its_label = say(lang, f"column_{part}_of", product=label)
             columns.append(Column(name=f"{product}_{part}", label=its_label, type="number", unit=its_unit))
-        for (plan, member), pair in pairs.items():
+        for (plan, member), pair in pairing.pairs.items():
             shown = Shown(factor=unit.factor * (len(pair.days) if unit.is_rate else 1))
             rows.setdefault((plan, member), {"plan": plan or None} | ({key: member} if key else {})).update(
                 {
@@ -109,44 +161,11 @@ def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
                     f"{product}_attainment": shaping.percent(pair.actual, pair.target),
                 }
             )
-            days |= pair.days
+    return columns, [{c.name: rows[k].get(c.name) for c in columns} for k in sorted(rows)]
 
-    everything = [{c.name: rows[k].get(c.name) for c in columns} for k in sorted(rows)]
-    kept = _kept(params, everything, products)
-    names = (*params.wells, *params.fields, params.plan or "")
-    if params.except_wells:
-        names += (say(lang, "except", values=listed(params.except_wells, lang)),)
-    targets = records(Query(subject="targets"), caller).order_by("date").values_list("date", "grain")
-    listed_keys = {(row["plan"] or "", row.get(key or "")) for row in (kept[: params.limit] if params.rank else kept)}
-    counted = {product: pairing.counted_in(listed_keys) for product, pairing in paired.items()}
-    parts = [query for p in products for query in _only_these(counted[p], paired[p].runs.all, params, p)]
-    behind = Query(subject="production", behind=parts, period=period)
-    table = Table(
-        subject="targets",
-        columns=columns,
-        rows=kept[: params.limit],
-        row_count=len(kept),
-        matched=_count(counted.values()),
-        understood=scope_text(caller, say(lang, "attainment"), *names, period=period),
-        method=say(lang, "method_attainment"),
-        summary={"products": products, "has_data": bool(everything)},
-        span=(min(days).isoformat(), max(days).isoformat()) if days else None,
-        covers=(targets[0][0].isoformat(), days_of(*targets.reverse()[0])[-1].isoformat()),
-        admin_url=admin_url(behind, caller) if parts else "",
-    )
-    if days:
-        table.headline = _headline(table, params, everything, days_text(min(days), max(days), lang), lang)
-        if key and not params.keep and not params.rank and key != "well_id":
-            overall = target_attainment(params.model_copy(update={"group_by": None}), caller)
-            table.headline = f"{overall.headline} {table.headline}"
-        if period and period.last_day and max(days) < period.last_day:
-            table.notes.append(say(lang, "target_prorated", day=formats.day(max(days), lang)))
-    if key and len(kept) > 1:
-        kind = "line" if key in ("day", "month") and not params.keep and not params.rank else "bar"
-        series = "plan" if len({row["plan"] for row in kept}) > 1 else ""
-        drawn = [f"{product}_{part}" for part in ("actual", "target") for product in products]
-        table.chart = Chart(kind=kind, x=key, y=drawn, series=series)
-    return table
+
+def _joined(stretches: set[Days]) -> Days:
+    return next(iter(stretches)) if len(stretches) == 1 else frozenset().union(*stretches)
 
 
 def _kept(params: AttainmentParams, rows: list[dict[str, Any]], products: list[Product]) -> list[dict[str, Any]]:
@@ -165,7 +184,7 @@ def _actuals(params: AttainmentParams) -> Query:
 
 def _count(counted: Iterable[Counted]) -> int:
     """A record that has both products is one record."""
-    dates: dict[tuple[str, str], list[frozenset[date]]] = defaultdict(list)
+    dates: dict[tuple[str, str], list[Days]] = defaultdict(list)
     for run, its in chain.from_iterable(counted):
         dates[run.well.name, run.grain].append(its)
     alike = Counter(map(frozenset, dates.values()))
@@ -177,12 +196,12 @@ def _only_these(counted: Counted, runs: list[Run], params: AttainmentParams, pro
     asked = _actuals(params)
     valued = [*asked.filters, Filter(field=product, op="present")]
     asked = asked.but(filters=valued, measures=[Measure(name=product)], period=params.period)
-    dates: dict[str, tuple[list[frozenset[date]], list[frozenset[date]]]] = defaultdict(lambda: ([], []))
+    dates: dict[str, tuple[list[Days], list[Days]]] = defaultdict(lambda: ([], []))
     for run in (run for run in runs if run.grain == Grain.DAY or run.month in run.days):
         dates[run.well.name][0].append(run.dates)
     for run, its in counted:
         dates[run.well.name][1].append(its)
-    alike: dict[tuple[Any, frozenset[date]], list[str]] = defaultdict(list)
+    alike: dict[tuple[Any, Days], list[str]] = defaultdict(list)
     for well, (stored, kept) in sorted(dates.items()):
         if kept:
             alike[("not_in", frozenset()) if kept == stored else _the_fewer(stored, kept)].append(well)
@@ -193,58 +212,10 @@ def _only_these(counted: Counted, runs: list[Run], params: AttainmentParams, pro
         yield asked.but(filters=[*valued, *of_wells, *on_days])
 
 
-def _the_fewer(stored: list[frozenset[date]], counted: list[frozenset[date]]) -> tuple[str, frozenset[date]]:
+def _the_fewer(stored: list[Days], counted: list[Days]) -> tuple[str, Days]:
     kept = frozenset().union(*counted)
     left_out = frozenset().union(*stored) - kept
     return ("in", kept) if len(kept) < len(left_out) else ("not_in", left_out)
-
-
-def _whole_months(period: Period | None) -> dict[str, date]:
-    """Whether daily rows cover a month cannot be told from a part of it."""
-    bounds = {}
-    if period and period.first_day:
-        bounds["date__gte"] = period.first_day.replace(day=1)
-    if period and period.last_day:
-        bounds["date__lte"] = period.last_day.replace(day=days_in_month(period.last_day))
-    return bounds
-
-
-def counted_once(volumes: Iterable[Volume], needs_days: Callable[[date], bool]) -> Iterator[Volume]:
-    """An owner's daily rows stand for their month if they cover it, it has no row, or only days will do."""
-    months: dict[tuple[Any, date], list[Volume]] = defaultdict(list)
-    for volume in volumes:
-        months[volume.owner, volume.day.replace(day=1)].append(volume)
-    for (_, month), rows in months.items():
-        if len(rows) == 1:
-            yield rows[0]
-            continue
-        daily = [row for row in rows if row.grain == Grain.DAY]
-        monthly = [row for row in rows if row.grain == Grain.MONTH]
-        days_win = not monthly or len(daily) == days_in_month(month) or any(needs_days(row.day) for row in daily)
-        yield from daily if days_win else monthly
-
-
-def daily_targets(params: AttainmentParams, product: Product, caller: Caller) -> dict[Owner, dict[date, float]]:
-    plans = only("plan", [params.plan] if params.plan else [])
-    targets = _valued(Query(subject="targets", filters=plans), product, params.period, caller)
-    if _is_of_wells(params):
-        targets = targets.filter(well__isnull=False)
-    stored = targets.values_list("plan", "well_id", "field", "date", "grain", f"{product}_sm3")
-    volumes = (Volume((plan, well or its_field), *rest) for plan, well, its_field, *rest in stored)
-    per_day: dict[Owner, dict[date, float]] = defaultdict(dict)
-    days_in = cache(days_of)
-    for owner, start, grain, value in counted_once(volumes, needs_days=lambda day: False):
-        days = days_in(start, grain)
-        per_day[owner] |= dict.fromkeys(days, value / len(days))
-    return per_day
-
-
-def _is_of_wells(params: AttainmentParams) -> bool:
-    return bool(params.wells or params.except_wells or params.group_by == "well_id")
-
-
-def _valued(query: Query, product: Product, period: Period | None, caller: Caller) -> QuerySet[Any]:
-    return records(query, caller).filter(**_whole_months(period), **{f"{product}_sm3__isnull": False})
 
 
 class _Pairing:
@@ -252,15 +223,16 @@ class _Pairing:
 
     def __init__(self, params: AttainmentParams, product: Product, caller: Caller) -> None:
         self.group_by, self.period, self.lang = params.group_by, params.period, caller.lang
-        # A report, or a status, sets the same production against the same targets in several ways.
-        whose = (caller.user.pk, product, params.plan, _is_of_wells(params), *_whole_months(self.period).items())
-        self.targets = once((daily_targets, *whose), lambda: daily_targets(params, product, caller))
-        self.plans = {plan for plan, _ in self.targets}
+        wells_only = bool(params.wells or params.except_wells or params.group_by == "well_id")
+        self.targets = targets_of(product, self.period, caller, params.plan, wells_only)
+        self.plans = {plan for plan, _month in self.targets}
         actuals = _actuals(params)
         key = (Runs, caller.user.pk, actuals.model_dump_json(), product, repr(self.period))
         self.runs = once(key, lambda: Runs(records(actuals, caller), product, self.period))
-        runs = self.runs.split(self._counted_once(self.runs.all), self._has_one_owner)
-        self.matched = {plan: list(self._with_owners(plan, runs)) for plan in self.plans}
+        runs = self._counted_once(self.runs.all)
+        if not are_of_whole_months(self.targets):
+            runs = self.runs.split(runs, self._has_one_target)
+        self.matched = {plan: self._with_targets(plan, runs) for plan in self.plans}
         self.pairs: dict[tuple[str, Any], _Pair] = defaultdict(_Pair)
         for plan, matched in self.matched.items():
             (self._pair_by_day if self.group_by == "day" else self._pair)(plan, matched)
@@ -271,9 +243,9 @@ class _Pairing:
             if self.group_by == "day":
                 days = {date.fromisoformat(day) for its, day in groups if its == plan}
                 within = cache(frozenset(days).intersection)
-                found += ((run, its) for run, _owner in matched if (its := within(run.dates)))
+                found += ((run, its) for run, _planned in matched if (its := within(run.dates)))
             else:
-                found += ((run, run.dates) for run, _owner in matched if (plan, self._member(run)) in groups)
+                found += ((run, run.dates) for run, _planned in matched if (plan, self._member(run)) in groups)
         return found
 
     def _needs_days(self, month: date) -> bool:
@@ -291,45 +263,60 @@ class _Pairing:
         }
         return [run for run in runs if (run.well, run.month, run.grain) not in outranked] if outranked else runs
 
-    def _owners(self, plan: str, run: Run) -> list[Owner]:
-        """A field's target stands for its wells' own, which would count the same barrels again."""
-        return [owner for owner in ((plan, run.well.field), (plan, run.well.id)) if owner in self.targets]
+    def _targets_for(self, plan: str, run: Run) -> Iterator[Planned]:
+        """A field's target comes first, and stands for its wells' own, which would count the same barrels again."""
+        owners = self.targets.get((plan, run.month), {})
+        return filter(None, (owners.get(run.well.field), owners.get(run.well.id)))
 
-    def _has_one_owner(self, run: Run) -> bool:
+    def _has_one_target(self, run: Run) -> bool:
         """Or none. Otherwise a target begins or ends within it."""
-        planned = (self.targets[owner].keys() for plan in self.plans for owner in self._owners(plan, run))
-        return all(days >= run.days or days.isdisjoint(run.days) for days in planned)
+        for plan in self.plans:
+            for planned in self._targets_for(plan, run):
+                if 0 < count_shared(planned.days, run.days) < len(run.days):
+                    return False
+        return True
 
-    def _with_owners(self, plan: str, runs: list[Run]) -> Iterator[tuple[Run, Owner]]:
+    def _with_targets(self, plan: str, runs: list[Run]) -> Matched:
+        matched: Matched = []
         for run in runs:
-            if owners := [owner for owner in self._owners(plan, run) if self.targets[owner].keys() >= run.days]:
-                if run.grain == Grain.MONTH and self._needs_days(run.month):
-                    raise NotRecorded(say(self.lang, "only_monthly", subject=SUBJECTS["production"].label(self.lang)))
-                yield run, owners[0]
+            for planned in self._targets_for(plan, run):
+                if count_shared(planned.days, run.days) == len(run.days):
+                    matched.append((run, planned))
+                    break
+        if any(map(self._needs_days, {run.month for run, _planned in matched if run.grain == Grain.MONTH})):
+            raise NotRecorded(say(self.lang, "only_monthly", subject=SUBJECTS["production"].label(self.lang)))
+        return matched
 
     def _member(self, run: Run) -> str | None:
         if self.group_by == "month":
             return run.month.isoformat()
         return {"well_id": run.well.name, "field": run.well.field}[self.group_by] if self.group_by else None
 
-    def _pair(self, plan: str, matched: list[tuple[Run, Owner]]) -> None:
-        charged: dict[tuple[Any, Owner], frozenset[date]] = {}
-        for run, owner in matched:
-            key = self._member(run), owner
+    def _pair(self, plan: str, matched: Matched) -> None:
+        charged: dict[tuple[Any, Planned], Days] = {}
+        for run, planned in matched:
+            key = self._member(run), planned
             self.pairs[plan, key[0]].actual += run.value
             charged[key] = charged[key] | run.days if key in charged else run.days
-        for (member, owner), days in charged.items():
+        for (member, planned), days in charged.items():
             pair = self.pairs[plan, member]
-            pair.target += math.fsum(map(self.targets[owner].__getitem__, days))
-            pair.days |= days
+            pair.target += planned.during(days)
+            pair.stretches.add(days)
 
-    def _pair_by_day(self, plan: str, matched: list[tuple[Run, Owner]]) -> None:
-        charged: dict[Owner, set[date]] = defaultdict(set)
-        for run, owner in matched:
-            charged[owner] |= run.days
-        for day, actual in self.runs.by_day([run for run, _owner in matched]).items():
-            target = math.fsum(self.targets[owner][day] for owner, days in charged.items() if day in days)
-            self.pairs[plan, day.isoformat()] = _Pair(actual, target, {day})
+    def _pair_by_day(self, plan: str, matched: Matched) -> None:
+        charged: dict[Planned, Days] = {}
+        for run, planned in matched:
+            charged[planned] = charged[planned] | run.days if planned in charged else run.days
+        alike: dict[tuple[Days, Days], list[float]] = defaultdict(list)
+        for planned, days in charged.items():
+            for its, rate in planned.rates.items():
+                alike[its, days].append(rate)
+        of_day: dict[date, list[float]] = defaultdict(list)
+        for (its, days), rates in alike.items():
+            for day in its & days:
+                of_day[day] += rates
+        for day, actual in self.runs.by_day([run for run, _planned in matched]).items():
+            self.pairs[plan, day.isoformat()] = _Pair(actual, math.fsum(of_day[day]), {frozenset([day])})
 
 
 def _headline(table: Table, params: AttainmentParams, everything: list[dict[str, Any]], when: str, lang: Lang) -> str:
@@ -362,13 +349,13 @@ def _headline(table: Table, params: AttainmentParams, everything: list[dict[str,
 
     if not key:
         phrase = "attained_by" if params.wells or params.fields else "attained"
-        return " ".join(sentence(text) for row in table.rows for text in results(row, phrase))
+        return " ".join(sentence(text) for row in table.rows[: params.limit] for text in results(row, phrase))
 
     def member(row: dict[str, Any]) -> str:
         name = when_text(row[key], table.column(key).type, lang) if key in ("day", "month") else row[key]
         return f"{name} ({'; '.join(results(row, 'attained_short'))})"
 
-    members = "; ".join(map(member, table.rows[:NAMED_IN_HEADLINE]))
+    members = "; ".join(map(member, table.rows[: min(params.limit, NAMED_IN_HEADLINE)]))
     label = table.column(key).label
     if params.keep:
         kept = _kept(params, everything, products)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Max, Min, Q, QuerySet, Sum
 
+from core.steady import once
 from domains.journal.ledger import pages
 from domains.models import Well
 from domains.models.base import Grain, days_in_month
@@ -15,6 +16,15 @@ from domains.query import Period
 from domains.query.grains import days_of
 from domains.rollups import reading as rollups
 from domains.sql import MonthStart
+
+Days = frozenset[date]
+
+
+class Volume(NamedTuple):
+    owner: Any
+    day: date
+    grain: str
+    value: float
 
 
 class Place(NamedTuple):
@@ -29,13 +39,13 @@ class Run(NamedTuple):
     well: Place
     grain: str
     month: date
-    days: frozenset[date]  # those of the period that it stands for
+    days: Days  # those of the period that it stands for
     value: float
 
     @property
-    def dates(self) -> frozenset[date]:
+    def dates(self) -> Days:
         """Of its rows."""
-        return self.days if self.grain == Grain.DAY else frozenset([self.month])
+        return self.days if self.grain == Grain.DAY else _between(self.month, self.month)
 
 
 class Runs:
@@ -81,8 +91,7 @@ class Runs:
 
     def _as_runs(self, groups: list[dict[str, Any]]) -> list[Run]:
         ids = [group["of_well"] for group in groups]
-        named = Well.objects.order_by().filter(pk__range=(min(ids, default=0), max(ids, default=0)))
-        wells = {row[0]: Place(*row) for row in named.values_list("pk", "name", "field")}
+        wells = _places(min(ids, default=0), max(ids, default=0))
         runs: list[Run] = []
         with_gaps: list[Run] = []
         for group in groups:
@@ -105,9 +114,31 @@ class Runs:
         return self._in_period.filter(grain=Grain.DAY, date__range=(month, month.replace(day=days_in_month(month))))
 
 
+def counted_once(volumes: Iterable[Volume], needs_days: Callable[[date], bool]) -> Iterator[Volume]:
+    """An owner's daily rows stand for their month if they cover it, it has no row, or only days will do."""
+    months: dict[tuple[Any, date], list[Volume]] = defaultdict(list)
+    for volume in volumes:
+        months[volume.owner, volume.day.replace(day=1)].append(volume)
+    for (_, month), rows in months.items():
+        daily = [row for row in rows if row.grain == Grain.DAY]
+        monthly = [row for row in rows if row.grain == Grain.MONTH]
+        days_win = not monthly or len(daily) == days_in_month(month) or any(needs_days(row.day) for row in daily)
+        yield from daily if days_win else monthly
+
+
 @lru_cache(maxsize=5000)
-def _between(first: date, last: date) -> frozenset[date]:
+def days_of_row(day: date, grain: str) -> Days:
+    return frozenset(days_of(day, grain))
+
+
+@lru_cache(maxsize=5000)
+def _between(first: date, last: date) -> Days:
     return frozenset(first + timedelta(days=n) for n in range((last - first).days + 1))
+
+
+def _places(lowest: int, highest: int) -> dict[int, Place]:
+    named = Well.objects.order_by().filter(pk__range=(lowest, highest)).values_list("pk", "name", "field")
+    return once((_places, lowest, highest), lambda: {row[0]: Place(*row) for row in named})
 
 
 def _wells_by_month(runs: list[Run]) -> dict[date, set[int]]:

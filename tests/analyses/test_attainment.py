@@ -66,6 +66,19 @@ def test_a_monthly_actual_counts_once_and_is_never_split(attain):
         attain(period=days("2025-09-10", "2025-09-12"))
 
 
+@pytest.mark.parametrize(("count", "planned"), [(29, 100), (30, 40)])
+def test_daily_targets_stand_for_their_month_only_if_they_cover_it(attain, ten_days, count, planned):
+    target("R-1", "2025-09-01", count, oil=4)
+    assert cells(attain(wells=["R-1"]), "oil_actual", "oil_target") == [(90, planned)]
+
+
+def test_a_fields_target_for_some_days_stands_for_its_wells_on_those_days(attain, ten_days):
+    target(None, "2025-09-02", 2, field="Rimba", oil=100)
+    assert cells(attain(), "oil_actual", "oil_target") == [(8 * 30 + 2 * 80, 8 * 30 + 2 * 100)]
+    by_day = attain(group_by="day", period=days("2025-09-01", "2025-09-04"))
+    assert cells(by_day, "oil_actual", "oil_target") == [(30, 30), (80, 100), (80, 100), (30, 30)]
+
+
 def test_no_targets_is_refused(attain):
     produce("R-1", "2025-09-01", oil=5)
     with pytest.raises(NotRecorded, match="No production targets"):

@@ -16,7 +16,6 @@ from core import formats
 from core.access import can
 from core.caller import Caller
 from core.refusals import NotRecorded, Refusal
-from domains.analyses.attainment import AttainmentParams, Volume, counted_once, daily_targets
 from domains.analyses.common import only, scope_text
 from domains.analyses.indicators import finished
 from domains.analyses.performance.common import (
@@ -32,6 +31,8 @@ from domains.analyses.performance.common import (
     table_of,
 )
 from domains.analyses.performance.decline import Unfit, fit_of, flowing_rates
+from domains.analyses.runs import Volume, counted_once
+from domains.analyses.targets import daily_targets
 from domains.models import Target
 from domains.models.base import Grain, days_in_month
 from domains.query import Chart, Period, Query, Table, records
@@ -196,7 +197,7 @@ def _made(rows: QuerySet[Any], stream: Stream, known: Span, asked: Span, caller:
 
 def _plans(params: OutlookParams, stream: Stream, span: Span, caller: Caller) -> dict[str, tuple[Q, ByDay | None]]:
     """For each plan that covers the whole period: the wells that it has a target for, and each day's target."""
-    product: Any = stream.product
+    product = stream.product
     if product not in ("oil", "gas") or not can(caller.user, "view", Target):
         return {}
     wells = dict(params.rows(caller).values_list("well", "well__field").distinct())
@@ -204,7 +205,7 @@ def _plans(params: OutlookParams, stream: Stream, span: Span, caller: Caller) ->
     whole_fields = set(wells.values()) - set(
         producing.exclude(well__in=wells).values_list("well__field", flat=True).distinct()
     )
-    targets = daily_targets(AttainmentParams(period=span.period), product, caller)
+    targets = daily_targets(product, span.period, caller)
     plans, days = dict[str, tuple[Q, ByDay | None]](), _days(span)
     for plan in sorted({plan for plan, _owner in targets}):
         # A field's target stands for its wells' own, which would count the same barrels again.

@@ -6,13 +6,14 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, F, Max, Min, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Count, F, Max, Min, OuterRef, Q, QuerySet, Subquery, Sum
 
 from core.caller import Caller
 from core.refusals import Refusal
 from domains.analyses.common import only
 from domains.analyses.detection import Series
 from domains.analyses.drift import HOUR
+from domains.limits.rows import among
 from domains.models import Signal
 from domains.phrases import say
 from domains.query import Period, Query, records
@@ -39,7 +40,7 @@ def series_of(
     """Each tag with its times, values and qualities, if there are at `most` so many readings in all."""
     signals = signals_named(tags, caller)
     rows = records(readings_of([], period), caller).filter(value__isnull=False)
-    named = rows.filter(signal__in=signals.values("pk")) if tags else rows
+    named = rows.filter(_of_these(signals))
     counts = {group["tag"]: group["n"] for group in rollups.grouped(named, {"tag": F("signal")}, {"n": Count("pk")})}
     for count, limit in ((sum(counts.values()), most), (max(counts.values(), default=0), MAX_HELD)):
         if count > limit:
@@ -50,6 +51,11 @@ def series_of(
         for signal in batch:
             start, end = np.searchsorted(cells[0], [signal.pk, signal.pk + 1])
             yield signal, cells[1:, start:end]
+
+
+def _of_these(signals: Iterable[Signal]) -> Q:
+    """Given their ids, the database reads only the period of each. Otherwise MySQL goes through all their hours."""
+    return among("signal", [signal.pk for signal in signals])
 
 
 def _batches(signals: Iterable[Signal], counts: dict[int, int]) -> Iterator[list[Signal]]:
@@ -91,7 +97,7 @@ class History:
 
     def extremes(self, tags: list[str], period: Period) -> dict[int, tuple[float, float]]:
         """The lowest and the highest good reading of each tag that has any."""
-        rows = self._good(period).filter(signal__in=signals_named(tags, self.caller).values("pk"))
+        rows = self._good(period).filter(_of_these(signals_named(tags, self.caller)))
         groups = rollups.grouped(rows, {"tag": F("signal")}, {"low": Min("value"), "high": Max("value")})
         return {group["tag"]: (group["low"], group["high"]) for group in groups}
 

@@ -17,7 +17,7 @@ from core.models import SiteSettings, User
 from core.refusals import NotRecorded, Refusal
 from core.steady import once
 from domains.catalog import SUBJECTS, Entity, Field, Subject
-from domains.limits import known_names, known_values
+from domains.limits import coverage_note, known_names, known_values
 from domains.linking import Links, links
 from domains.listings import Listings
 from domains.listings import listings as all_listings
@@ -142,6 +142,12 @@ def linked(user: User, wanted: Entity, given: Entity, names: Iterable[str]) -> l
 def limits(user: User) -> Limits:
     """False unless the user is held to some oil and gas fields, or has columns hidden."""
     return limits_of(user)
+
+
+def coverage(caller: Caller, subjects: Iterable[Subject], with_documents: bool) -> str:
+    """The sentence that says to which fields an answer from these is held, if to any."""
+    models = [*(subject.model for subject in subjects), *[Document] * with_documents]
+    return coverage_note(caller.user, models, caller.lang)
 
 
 def only_known(user: User, entity: Entity, names: list[str]) -> list[str]:

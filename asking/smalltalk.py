@@ -2,19 +2,16 @@
 
 from asking.grammar.reading import HARMLESS
 from asking.tagging import Tagged
-from asking.tagging.tags import Tag
+from asking.tagging.tags import Tag, tokens_of
 from asking.tokens import grammar
 from domains.catalog import SUBJECTS
 
 
 def social_cue(tagged: Tagged) -> str | None:
     """ "help", "greeting" or "thanks", if the message holds nothing else."""
-    idle = {
-        i
-        for t in tagged.tags
-        if (t.sense.kind in HARMLESS and not t.sense.subject) or t.sense.kind == "clock"
-        for i in range(t.start, t.end)
-    }
+    idle = tokens_of(
+        t for t in tagged.tags if (t.sense.kind in HARMLESS and not t.sense.subject) or t.sense.kind == "clock"
+    )
     if any(not token.is_mark and i not in idle and token.text != "sumur" for i, token in enumerate(tagged.tokens)):
         return None
     kinds = {tag.sense.kind for tag in tagged.tags}

@@ -3,13 +3,16 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from core.phrases import Phrases
 from domains.catalog import split_words
+
+T = TypeVar("T")
 
 VOCABULARY = Path(__file__).parent / "vocabulary"
 say = Phrases(VOCABULARY / "replies.toml")
@@ -140,3 +143,22 @@ def chunks(tokens: list[Token]) -> list[tuple[int, int]]:
         else:
             found.append((i, i + 1))
     return found
+
+
+def runs_of(places: Iterable[int]) -> list[range]:
+    """These tokens in order, with neighbours joined."""
+    inside = set(places)
+    starts, ends = sorted(i for i in inside if i - 1 not in inside), sorted(i for i in inside if i + 1 not in inside)
+    return [range(first, last + 1) for first, last in zip(starts, ends, strict=True)]
+
+
+def side_by_side(
+    options: Iterable[T], places: Iterable[int], tokens_in: Callable[[T], range]
+) -> tuple[list[T], set[int]]:
+    """Each option, the best first, that fits in the places still free. Returns those, and the places left over."""
+    chosen, free = [], set(places)
+    for option in options:
+        if free.issuperset(tokens_in(option)):
+            free.difference_update(tokens_in(option))
+            chosen.append(option)
+    return chosen, free

@@ -12,6 +12,7 @@ from asking.production_days import align_days, on_the_production_day
 from asking.replies import Parsed, Replies
 from asking.sources.planning import SourcePlanner
 from asking.tagging import Tagged, tag
+from asking.tagging.tags import tokens_of
 from asking.tokens import say
 from asking.verified.matching import verified
 from asking.writing_out import written_out
@@ -98,5 +99,5 @@ def _that_pass(own: list[str], tagged: Tagged, caller: Caller) -> list[str]:
 def _length(tagged: Tagged) -> int:
     """In words, numbers and marks. A list of names, with its commas, counts for nothing."""
     names = [tag for tag in tagged.tags if tag.sense.kind == "value"]
-    inside, ends = {i for tag in names for i in range(tag.start, tag.end)}, {tag.end for tag in names}
+    inside, ends = tokens_of(names), {tag.end for tag in names}
     return sum(i not in inside and not (token.is_mark and i in ends) for i, token in enumerate(tagged.tokens))

@@ -6,6 +6,7 @@ from asking.asides.finding import side_phrases, statements
 from asking.asides.lending import kept_from_phrase, lent_by
 from asking.asides.message import Message, Stretch
 from asking.tagging import Tagged
+from asking.tokens import runs_of
 from core.phrases import Phrases, listed
 
 _say = Phrases(Path(__file__).with_name("messages.toml"))
@@ -27,5 +28,5 @@ def without_asides(tagged: Tagged) -> tuple[list[int], list[str]]:
 
 def _note(message: Message, remark: Stretch, kept: set[int]) -> str:
     lang = message.tagged.lang
-    used = [f"“{text}”" for run in message.runs(kept) if (text := message.text(run))]
+    used = [f"“{text}”" for run in runs_of(kept) if (text := message.text(list(run)))]
     return _say(lang, "lends" if used else "set_aside", text=message.text(remark), used=listed(used, lang))

@@ -11,11 +11,10 @@ from asking.asides.message import (
     SENTENCE_MARKS,
     Message,
     Stretch,
-    tokens_of,
     word_class,
 )
-from asking.tagging.tags import Tag
-from asking.tokens import singular
+from asking.tagging.tags import Tag, tokens_of
+from asking.tokens import runs_of, singular
 
 _SHORT = 4  # words: a fragment such as "night shift only", and no sentence
 _LONGEST_OCCASION = 5  # words
@@ -93,7 +92,8 @@ def side_phrases(message: Message, question: Stretch) -> list[Stretch]:
             found.update(phrase, rest[:1] if message.opens(rest, "resumes") else ())
         else:
             found.update(_who_wants_it(message, phrase, rest), _in_order_to(message, phrase))
-    return message.runs(found.union(*(_occasion(message, tag, question) for tag in message.tags(question, "occasion"))))
+    found.update(*(_occasion(message, tag, question) for tag in message.tags(question, "occasion")))
+    return [list(run) for run in runs_of(found)]
 
 
 def _is_set_apart(message: Message, phrase: Stretch, rest: Stretch, is_first: bool) -> bool:

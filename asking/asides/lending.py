@@ -1,7 +1,7 @@
 """What a remark lends to its question: a name or a period, and only where the question points back at it."""
 
-from asking.asides.message import Message, Stretch, names_a_subject, tokens_of, word_class
-from asking.tagging.tags import Tag
+from asking.asides.message import Message, Stretch, names_a_subject, word_class
+from asking.tagging.tags import Tag, tokens_of
 from asking.tagging.words import WEAK
 from domains.catalog import SUBJECTS
 

@@ -1,15 +1,13 @@
 """A message seen as stretches between punctuation. A stretch is a list of token positions."""
 
 import tomllib
-from collections.abc import Iterable
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 
 from asking.cues import Cue
 from asking.tagging import Tagged
 from asking.tagging.entries import PART
-from asking.tagging.tags import Tag
+from asking.tagging.tags import Tag, tokens_of
 from asking.tagging.words import CLEAR, WEAK
 from domains.catalog import split_words
 
@@ -29,10 +27,6 @@ _COURTESY = ("greeting", "thanks", "exclaims")
 @cache
 def word_class(name: str) -> frozenset[str]:
     return frozenset(split_words(tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))[name]))
-
-
-def tokens_of(tags: Iterable[Tag]) -> set[int]:
-    return {i for tag in tags for i in range(tag.start, tag.end)}
 
 
 def is_key(tag: Tag) -> bool:
@@ -96,7 +90,3 @@ class Message:
     def _is_in_a_word(self, i: int) -> bool:
         is_followed = any(following.glued for following in self.tokens[i + 1 : i + 2])
         return self.tokens[i].glued and (is_followed or self.word(i) in "-–")
-
-    def runs(self, tokens: set[int]) -> list[Stretch]:
-        numbered = groupby(enumerate(sorted(tokens)), lambda pair: pair[1] - pair[0])
-        return [[i for _n, i in run] for _offset, run in numbered]

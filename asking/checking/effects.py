@@ -2,10 +2,9 @@
 
 from asking.checking.case import Case, field_of, stored_values
 from asking.checking.faults import Fault, fault
-from asking.checking.question import tokens_of
 from asking.checking.senses import holds
 from asking.tagging.entries import stems, synonyms
-from asking.tagging.tags import Tag
+from asking.tagging.tags import Tag, tokens_of
 from asking.tokens import chunks, singular
 from domains.catalog import Entity, Role
 

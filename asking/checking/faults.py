@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from asking.tagging import Tagged
+from asking.tokens import runs_of
 from core.phrases import Phrases, listed
 
 Rule = Literal["effect", "form", "guess", "follow_up", "remark"]
@@ -25,7 +26,5 @@ def fault(rule: Rule, key: str, tagged: Tagged, tokens: Iterable[int] = (), **va
 
 
 def _quoted(tagged: Tagged, tokens: tuple[int, ...]) -> str:
-    starts = [i for i in tokens if i - 1 not in tokens]
-    ends = [i + 1 for i in tokens if i + 1 not in tokens]
-    runs = (f"“{tagged.typed(start, end)}”" for start, end in zip(starts, ends, strict=True))
+    runs = (f"“{tagged.typed(run.start, run.stop)}”" for run in runs_of(tokens))
     return listed(dict.fromkeys(runs), tagged.lang)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from asking.checking.case import Case, field_of
 from asking.checking.effects import applied
 from asking.checking.faults import Fault, fault, say
-from asking.checking.question import Question, tokens_of
+from asking.checking.question import Question
 from asking.checking.senses import holds
-from asking.tagging.tags import Tag
+from asking.tagging.tags import Tag, tokens_of
 from domains.catalog import Agg, Kind
 from domains.models import Meaning
 from domains.query.spec import COUNT

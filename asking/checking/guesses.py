@@ -6,10 +6,9 @@ from asking.checking.case import Case, field_of, stored_values
 from asking.checking.effects import applied
 from asking.checking.faults import Fault, fault
 from asking.checking.outline import Condition, used_by
-from asking.checking.question import tokens_of
 from asking.checking.senses import holds
 from asking.tagging.entries import EXACT, SHORT
-from asking.tagging.tags import Tag
+from asking.tagging.tags import Tag, tokens_of
 from asking.tagging.words import stem
 from asking.tokens import singular
 from domains.catalog import SUBJECTS, Entity, Kind, Purpose, Role, Subject

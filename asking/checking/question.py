@@ -1,7 +1,6 @@
 """A question as the check sees it: its words and their tags, apart from its remarks."""
 
 import tomllib
-from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import cache
 from pathlib import Path
@@ -22,10 +21,6 @@ def _book() -> PhraseBook[str]:
         for phrase in split_words(phrases):
             book.add(phrase, kind)
     return book
-
-
-def tokens_of(tags: Iterable[Tag]) -> set[int]:
-    return {i for tag in tags for i in range(tag.start, tag.end)}
 
 
 def _for_the_documents(tagged: Tagged, proposal: Proposal) -> set[int]:

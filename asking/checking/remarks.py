@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from asking.asides.message import is_key
 from asking.checking.case import Case, field_of
 from asking.checking.faults import Fault, fault
-from asking.checking.question import Question, tokens_of
+from asking.checking.question import Question
 from asking.checking.senses import holds
-from asking.tagging.tags import Tag
+from asking.tagging.tags import Tag, tokens_of
 from asking.tokens import grammar, singular
 from domains.catalog import Role
 

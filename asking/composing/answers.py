@@ -15,13 +15,10 @@ from asking.memory import remember
 from asking.quoting import Demands
 from asking.replies import Parsed
 from core.caller import Caller
-from core.limits import limits_of
 from core.phrases import sentence
-from domains.limits import coverage_note
 from domains.query import Query, Table
 from mcp_router.plans import Outcome, Source, Understanding
 from mcp_router.tools.queries import query_in
-from rag.models import Document
 from rag.quotes import Quoted
 
 _OUTCOME_OF_REASON: dict[str | None, Outcome] = {"unknown_name": "clarify", "invalid": "clarify"}
@@ -71,7 +68,7 @@ def _composed(understanding: Understanding, sources: list[Source], caller: Calle
         parts = [part for part in (*of_records, *quoted) if part.text]
 
     texts = [understanding.message, *(part.text for part in parts), *understanding.notes]
-    if limits_of(caller.user):
+    if site.limits(caller.user):
         texts = _with_coverage_once(texts, sources, caller)
     memory = understanding.memory
     tables = [source for source in sources if isinstance(source.data, dict) and "columns" in source.data]
@@ -93,8 +90,7 @@ def _with_coverage_once(texts: list[str], sources: list[Source], caller: Caller)
     """Each table says that it covers only the user's fields, and the answer says it once, at its end."""
     is_searched = any(source.route.kind == "rag" for source in sources)
     subjects = subjects_in([source.route for source in sources if source.route.kind != "rag" and not source.error])
-    models = [*(subject.model for subject in subjects), *[Document] * is_searched]
-    if not (note := coverage_note(caller.user, models, caller.lang)):
+    if not (note := site.coverage(caller, subjects, with_documents=is_searched)):
         return texts
     return [*(text.replace(note, "").strip() for text in texts), note]
 

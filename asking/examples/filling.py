@@ -16,6 +16,7 @@ from asking.grammar.borrowing import borrow
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.proposing import proposal_of
 from asking.memory import Memory
+from asking.pointing import has_a_pronoun, points_back
 from asking.proposals import Proposal
 from asking.tagging import Tagged
 from asking.tagging.entries import domain_of, stems
@@ -29,7 +30,6 @@ from domains.query import Filter, Period, Query
 
 SECOND_TO_THE_GRAMMAR = 0.7  # the likeness of a match that may as well be a follow-up, or two questions
 MOST_RANKED = 100  # a bigger number is no "top N"
-_POINTS_BACK: tuple[Cue, ...] = ("and", "follow", "that", "same_time")
 _PICKS_IN_TIME: tuple[Cue, ...] = ("latest", "current", "earliest", "upcoming", "since_last", "when")
 _HARMLESS_CUES: set[Cue] = {"possessed", "follow", "together", "of", "only", "that", "same_time", "borrowed"}
 _LEFT_TO_THE_CHECK: set[Cue] = {"rate", "compare", "mean"}  # beside an analysis, whose traits say if it gives them
@@ -60,28 +60,12 @@ def propose(tagged: Tagged, caller: Caller, before: Memory) -> list[Proposal]:
 
 def _name_pointed_at(tagged: Tagged, pieces: list[Piece], before: Memory) -> list[Piece]:
     """The "it" of "is it down?" fills a name's slot. It has no tokens: the name is borrowed from the last turn."""
-    if not _points_back(tagged, before) or any(set(piece.slots) - {PERIOD} for piece in pieces):
+    if not (before.frames and points_back(tagged)) or any(set(piece.slots) - {PERIOD} for piece in pieces):
         return []
     last = before.frames[-1]
     fields = before.focus.members or [condition.field for condition in last.filters if condition.op == "in"]
     entities = tuple(str(entity) for name in fields if (entity := last.about.entity_of(name)))
     return [Piece(range(0), slots=entities)] if entities else []
-
-
-def _points_back(tagged: Tagged, before: Memory) -> bool:
-    cues = {
-        tag.sense.kind
-        for tag in tagged.tags
-        if tagged.tokens[tag.start].text not in terms_that_are("not_pointing")
-        and (tag.start == 0 or tag.sense.kind != "and")
-    }
-    is_possessed = any(token.possessed for token in tagged.tokens)
-    return bool(before.frames) and (is_possessed or not cues.isdisjoint(_POINTS_BACK))
-
-
-def _has_a_pronoun(tagged: Tagged) -> bool:
-    words = {tagged.tokens[tag.start].text for tag in tagged.tags if tag.sense.kind == "that"}
-    return bool(words - terms_that_are("not_pointing")) or any(token.possessed for token in tagged.tokens)
 
 
 def _as_the_site_allows(example: Example, caller: Caller) -> Example:
@@ -261,11 +245,11 @@ class Filling:
 
     def _with_what_it_points_at(self, said: Frame) -> Frame | None:
         """None where the last turn has no name to lend."""
-        if not _points_back(self.tagged, self.before):
+        if not (self.before.frames and points_back(self.tagged)):
             return said
         last = self.before.frames[-1]
         frame = borrow(said, last, self.tagged.known, self.caller, self.before.focus)
-        means_its_wells = last.analysis and said.subject != last.subject and _has_a_pronoun(self.tagged)
+        means_its_wells = last.analysis and said.subject != last.subject and has_a_pronoun(self.tagged)
         if means_its_wells and not frame.names:
             raise Unclear("name_them")  # an analysis does not lend the wells that it found
         return None if any(not piece.places for piece in self.pieces) and not frame.filters else frame
@@ -279,7 +263,7 @@ class Filling:
         only_asks_how = [piece.term for piece in self.match.own] == ["doing"]  # "Merbau gimana?"
         if last and slots and only_asks_how and not any(token.text in ("we", "kita") for token in self.tagged.tokens):
             return True
-        return is_of_the_same and (_points_back(self.tagged, self.before) or not stands_alone)
+        return is_of_the_same and (points_back(self.tagged) or not stands_alone)
 
     def _has_clauses(self) -> bool:
         """A bag of terms cannot tell which name or period goes with which of two questions."""

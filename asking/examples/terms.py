@@ -12,7 +12,7 @@ from asking.tagging import Tagged
 from asking.tagging.entries import PART
 from asking.tagging.tags import PhraseBook, Tag
 from asking.tagging.words import stem
-from asking.tokens import Token, singular, tokenize
+from asking.tokens import Token, side_by_side, singular, tokenize
 from domains.catalog import SUBJECTS, Entity, Kind, split_words
 
 SLOT = re.compile(r"\{(\w+)\}")
@@ -106,11 +106,10 @@ def _slot_of(tag: Tag, tokens: list[Token], known: frozenset[str]) -> str:
 def _pieces(tokens: list[Token], places: Iterable[int], slots: list[Piece]) -> list[Piece]:
     """The longest that do not overlap, in their order. A name or a period beats a phrase as long."""
     phrases = [Piece(range(start, end), term) for start, end, term in _phrases().find(tokens)]
-    asked, free, kept = set(places), set(range(len(tokens))), []
-    for piece in sorted([*slots, *phrases], key=lambda piece: -len(piece.places)):
-        if free.issuperset(piece.places) and not asked.isdisjoint(piece.places):
-            free.difference_update(piece.places)
-            kept.append(piece)
+    asked = set(places)
+    options = [piece for piece in (*slots, *phrases) if not asked.isdisjoint(piece.places)]
+    options.sort(key=lambda piece: -len(piece.places))
+    kept, free = side_by_side(options, range(len(tokens)), lambda piece: piece.places)
     kept += [Piece(range(i, i + 1), _term_of(tokens[i])) for i in free & asked]
     in_order = _without_machines(sorted(kept, key=lambda piece: piece.places.start), tokens)
     return list(_with_groupings(_without_labels(in_order)))

@@ -8,9 +8,9 @@ from asking import site
 from asking.grammar.binding.negation import take_negation
 from asking.grammar.frames import Unclear
 from asking.grammar.reading import HARMLESS, Reading, Span
-from asking.tagging.entries import domain_of, stems, synonyms
+from asking.tagging.entries import domain_of, spellings_of
 from asking.tagging.words import CLEAR
-from asking.tokens import chunks, grammar, say, without_plural
+from asking.tokens import chunks, grammar, say
 from domains.catalog import Entity, Field, Kind, Role, register_of
 from domains.phrases import say as say_of_records
 from domains.query import Filter, Query
@@ -98,8 +98,7 @@ def _in_text(reading: Reading, typed: str) -> Filter | None:
     field = next((f for f in reversed(reading.subject.fields) if f.kind == Kind.TEXT), None)
     if field is None or not reading.is_recorded(field.name):
         return None
-    spellings = dict.fromkeys([without_plural(typed), *synonyms().get(stems(typed), ())])
-    options = [Filter(field=field.name, op="contains", values=[text]) for text in spellings if len(text) > 2]
+    options = [Filter(field=field.name, op="contains", values=[text]) for text in spellings_of(typed) if len(text) > 2]
     found = [
         f.values[0] for f in options if site.exists(Query(subject=reading.subject.name, filters=[f]), reading.caller)
     ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import groupby
 
 from pydantic import ValidationError
 
@@ -27,6 +26,7 @@ from asking.proposals import Proposal, Proposer
 from asking.tagging import Tagged
 from asking.tagging.tags import Sense
 from asking.tagging.words import WEAK
+from asking.tokens import runs_of
 from core.caller import Caller
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Entity, Kind, Purpose, Role
@@ -197,9 +197,7 @@ class Grammar:
     def _proposal(self, frames: list[Frame], notes: Iterable[str] = ()) -> Proposal:
         proposal = proposal_of("grammar", frames, self.caller)
         proposal.notes = list(dict.fromkeys([*self.notes, *notes]))
-        dropped = [i for i in range(len(self.tagged.tokens)) if i not in self.places]
-        runs = (list(run) for _offset, run in groupby(enumerate(dropped), lambda pair: pair[1] - pair[0]))
-        proposal.remarks = [range(run[0][1], run[-1][1] + 1) for run in runs]
+        proposal.remarks = runs_of(i for i in range(len(self.tagged.tokens)) if i not in self.places)
         return proposal
 
     def _in_context(self, frames: list[Frame]) -> list[Frame]:

@@ -13,7 +13,7 @@ from asking.tagging import Tagged
 from asking.tagging.entries import PART
 from asking.tagging.tags import Sense
 from asking.tagging.words import CLEAR
-from asking.tokens import grammar
+from asking.tokens import grammar, side_by_side
 from core.caller import Caller
 from domains.catalog import Entity, Field, Kind, Purpose, Subject
 from domains.query.figures import VOLUMES
@@ -193,15 +193,12 @@ def read(tagged: Tagged, places: list[int], subject: Subject, caller: Caller) ->
         ):
             by_stretch.setdefault((tag.start, tag.end), [])
 
-    spans, free = [], set(places)
-    for (start, end), senses in sorted(
-        by_stretch.items(), key=lambda item: _precedence(item[0][0], item[0][1], item[1], tagged)
-    ):
-        if free.issuperset(range(start, end)):
-            free.difference_update(range(start, end))
-            spans.append(
-                Span(start, end, " ".join(t.text for t in tagged.tokens[start:end]), _settled(senses, subject))
-            )
+    stretches = sorted(by_stretch, key=lambda at: _precedence(*at, by_stretch[at], tagged))
+    chosen, free = side_by_side(stretches, places, lambda at: range(*at))
+    spans = [
+        Span(start, end, " ".join(t.text for t in tagged.tokens[start:end]), _settled(by_stretch[start, end], subject))
+        for start, end in chosen
+    ]
     for i in free:
         token = tagged.tokens[i]
         spans.append(Span(i, i + 1, token.text, [Sense("mark")] if token.is_mark else []))

@@ -6,10 +6,9 @@ from itertools import combinations
 from asking import site
 from asking.grammar.reading import RANK_CUES
 from asking.tagging import Tagged
-from asking.tagging.entries import PART, stems, synonyms
-from asking.tagging.tags import Sense, Tag
+from asking.tagging.entries import PART, spellings_of
+from asking.tagging.tags import Sense, Tag, tokens_of
 from asking.tagging.words import WEAK
-from asking.tokens import without_plural
 from core.caller import Caller
 from domains.catalog import SUBJECTS, Entity, Field, Kind, Role, Subject
 
@@ -35,8 +34,7 @@ def tag_topics(tagged: Tagged, places: list[int], caller: Caller) -> bool:
 
 
 def _spellings_in(subject: Subject, field: Field, typed: str, caller: Caller) -> tuple[str, ...]:
-    spellings = dict.fromkeys([without_plural(typed), *synonyms().get(stems(typed), ())])
-    return tuple(text for text in spellings if site.has_text(caller.user, subject, field, text))
+    return tuple(text for text in spellings_of(typed) if site.has_text(caller.user, subject, field, text))
 
 
 def _asks_for_work_done(tagged: Tagged, subject: Subject) -> bool:
@@ -56,7 +54,7 @@ def _troubled(tagged: Tagged, subject: Subject) -> list[int]:
 
 
 def _unknown(tagged: Tagged, places: list[int]) -> list[tuple[int, int]]:
-    known = {i for tag in tagged.tags for i in range(tag.start, tag.end)}
+    known = tokens_of(tagged.tags)
     words = {i for i, token in enumerate(tagged.tokens) if token.is_word and len(token.text) > 2}
     return [(i, i + 1) for i in places if i in words - known]
 
@@ -64,8 +62,8 @@ def _unknown(tagged: Tagged, places: list[int]) -> list[tuple[int, int]]:
 def _phrases(tagged: Tagged, places: list[int]) -> Iterator[tuple[int, int]]:
     """Runs of two or more words that hold an unknown one, with no word of the question's own grammar at either end."""
     sure = [tag for tag in tagged.tags if tag.sense.kind != "value" or tag.sense.value.closeness != PART]
-    known = {i for tag in sure for i in range(tag.start, tag.end)}  # "mud motor" is no part of a vendor's name
-    general = {i for tag in tagged.tags if not tag.sense.subject for i in range(tag.start, tag.end)}
+    known = tokens_of(sure)  # "mud motor" is no part of a vendor's name
+    general = tokens_of(tag for tag in tagged.tags if not tag.sense.subject)
     general -= {tag.start for tag in tagged.tags if tag.sense.kind in RANK_CUES}  # a top drive is no ranking
     words = {i for i in places if tagged.tokens[i].is_word}
     for start, last in combinations(sorted(words - general), 2):

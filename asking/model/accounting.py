@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from asking.checking.case import field_of
-from asking.checking.question import tokens_of
 from asking.chosen.parameters import ends_of, periods_in
 from asking.chosen.plans import period_of, period_tags
 from asking.tagging import Tagged
-from asking.tagging.tags import Tag
+from asking.tagging.tags import Tag, tokens_of
 from asking.tokens import chunks, say, tokenize
 from core.phrases import listed
 from domains.catalog import Kind

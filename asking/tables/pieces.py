@@ -14,7 +14,7 @@ from asking.tagging.mentions import Match
 from asking.tagging.quantities import Amount
 from asking.tagging.tags import Sense
 from asking.tagging.words import WEAK
-from asking.tokens import grammar
+from asking.tokens import grammar, side_by_side
 from core.models import User
 from domains.catalog import Field, Kind, Role, Subject
 from domains.own.rules import is_made_up
@@ -213,11 +213,8 @@ def _longest(tagged: Tagged, places: list[int], options: list[Option]) -> list[P
         cuts_a_label = rank == _PART_OF_A_LABEL and any(start < piece.start < end <= piece.end for start, end in whole)
         return bool(gives_way or cuts_a_label), piece.start - piece.end, rank, piece.start
 
-    free, chosen = set(places), []
-    for _, piece in sorted(options, key=precedence):
-        if free.issuperset(range(piece.start, piece.end)):
-            free.difference_update(range(piece.start, piece.end))
-            chosen.append(piece)
+    pieces = (piece for _, piece in sorted(options, key=precedence))
+    chosen, free = side_by_side(pieces, places, lambda piece: range(piece.start, piece.end))
     for i in free:
         token = tagged.tokens[i]
         chosen.append(Piece(i, i + 1, "and" if token.text == "," else "idle" if token.is_mark else "unknown"))

@@ -10,6 +10,7 @@ from asking.grammar import followups
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.proposing import proposal_of
 from asking.memory import Memory
+from asking.pointing import goes_on, is_possessed
 from asking.proposals import Proposal
 from asking.tables.cells import tagged_cells
 from asking.tables.comparisons import pass_over_the_verb
@@ -105,12 +106,12 @@ def _nouns(sheet: Sheet) -> list[range]:
 
 
 def _points_back(tagged: Tagged) -> bool:
-    follows = any(t.sense.kind == "follow" or (t.sense.kind == "and" and t.start == 0) for t in tagged.tags)
+    """A pronoun after the question's own noun is about that noun: "ships and their owners"."""
     words = [token.text for token in tagged.tokens]
     nouns = [tag.start for tag in tagged.tags if tag.sense.kind == "hint"]
     first_noun = min(nouns, default=len(words))
     is_of_those = any(words[i : i + 2] in (["of", "those"], ["of", "them"], ["of", "these"]) for i in range(len(words)))
-    return follows or is_of_those or not word_class("points_back").isdisjoint(words[:first_noun])
+    return goes_on(tagged) or is_of_those or not word_class("points_back").isdisjoint(words[:first_noun])
 
 
 def _weight(sheet: Sheet) -> float:
@@ -253,7 +254,7 @@ def _edited(sheet: Sheet, before: Memory) -> Frame:
     if new.which and not new.ranks and (last.ranks or not last.has("count")):
         new.shown, new.which = new.which, []
     words = {token.text for token in sheet.tagged.tokens}
-    is_its = not word_class("points_back").isdisjoint(words) or any(token.possessed for token in sheet.tagged.tokens)
+    is_its = not word_class("points_back").isdisjoint(words) or is_possessed(sheet.tagged)
     new.cues.add("that" if is_its else "follow")
     return followups.edit(last, new, before.focus)
 

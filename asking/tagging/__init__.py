@@ -13,7 +13,7 @@ from asking.tagging.names import around_names, name_tags
 from asking.tagging.periods import period_tags
 from asking.tagging.quantities import quantity_tags
 from asking.tagging.spelling import mend
-from asking.tagging.tags import Tag
+from asking.tagging.tags import Tag, tokens_of
 from asking.tagging.words import STRONG, lexicon
 from asking.tokens import Token, clean, spell_out, tokenize, vocabulary
 from core.caller import Caller
@@ -103,7 +103,7 @@ def _with_glossary(text: str, glossary: dict[str, str]) -> str:
 
 
 def _mend_spelling(tagged: Tagged) -> bool:
-    covered = {i for each in tagged.tags for i in range(each.start, each.end)}
+    covered = tokens_of(tagged.tags)
     changed = False
     for i, token in enumerate(tagged.tokens):
         is_a_code = token.raw.isupper() and len(token.raw) < 5 and not tagged.text.isupper()

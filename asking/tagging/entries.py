@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from asking.tagging.words import stem
-from asking.tokens import tokenize, vocabulary
+from asking.tokens import tokenize, vocabulary, without_plural
 from domains.catalog import Field, Kind, Role, Subject, column_of, split_words
 from domains.listings import Domain
 
@@ -40,3 +40,8 @@ def synonyms() -> dict[tuple[str, ...], list[str]]:
         for phrase in group:
             found[stems(phrase)] += group
     return dict(found)
+
+
+def spellings_of(typed: str) -> list[str]:
+    """What to look for in the rows' texts."""
+    return list(dict.fromkeys([without_plural(typed), *synonyms().get(stems(typed), ())]))

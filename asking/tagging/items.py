@@ -7,7 +7,7 @@ from functools import partial
 
 from asking import site
 from asking.tagging.entries import PART, domain_of, stems, synonyms
-from asking.tagging.tags import Sense, Tag
+from asking.tagging.tags import Sense, Tag, tokens_of
 from asking.tagging.words import WEAK
 from asking.tokens import Token, phrase_key, singular, tokenize
 from core.models import User
@@ -83,10 +83,10 @@ def item_tags(tokens: list[Token], others: list[Tag], user: User) -> list[Tag]:
 
 def _of_subject(tokens: list[Token], others: list[Tag], subject: Subject, user: User, weight: float) -> list[Tag]:
     own = [tag for tag in others if tag.sense.subject in ("", subject.name) and not _is_a_part(tag)]
-    taken = {i for tag in own if tag.sense.kind != "number" for i in range(tag.start, tag.end)}
+    taken = tokens_of(tag for tag in own if tag.sense.kind != "number")
     if not any(_is_of_buying(tag, subject) for tag in own):  # "production cost" is not of a production packer
         terms = (tag for tag in others if tag.sense.kind in ("hint", "field") and tag.sense.weight >= WEAK)
-        taken |= {i for tag in terms for i in range(tag.start, tag.end)}
+        taken |= tokens_of(terms)
     named, sizes = [], []
     for start, end, spellings in _runs(tokens, _speller(subject, user)):
         is_a_size = not any(token.is_word for token in tokens[start:end])

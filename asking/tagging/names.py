@@ -13,7 +13,7 @@ from asking.tagging.directory import Directory
 from asking.tagging.entries import EXACT, PART, SHORT
 from asking.tagging.linked import field_linked_to, linked_tags, with_labels
 from asking.tagging.mentions import Match, Mention, is_also_a_word, mentions_in
-from asking.tagging.tags import Sense, Tag
+from asking.tagging.tags import Sense, Tag, tokens_of
 from asking.tagging.words import CLEAR, FAINT, STRONG, WEAK, lexicon
 from asking.tokens import Token, chunks, grammar
 from core.models import User
@@ -89,7 +89,7 @@ def around_names(names: list[Tag], text: str, tokens: list[Token], find: Finder)
     found = find(tokens)
     rivals = [tag for tag in found if tag.sense.kind in _OTHER_READINGS]
     stored = [name for name in names if _is_written_as_stored(name, text, tokens)]
-    hidden = {i for name in stored if any(_cuts(tag, name) for tag in rivals) for i in range(name.start, name.end)}
+    hidden = tokens_of(name for name in stored if any(_cuts(tag, name) for tag in rivals))
     if not hidden:
         return found
     masked = [replace(token, text=_MASK, raw=_MASK) if i in hidden else token for i, token in enumerate(tokens)]

@@ -1,5 +1,6 @@
 """What a stretch of tokens may mean. Tags overlap freely until a subject is chosen."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -23,6 +24,10 @@ class Tag:
     start: int
     end: int
     sense: Sense
+
+
+def tokens_of(tags: Iterable[Tag]) -> set[int]:
+    return {i for tag in tags for i in range(tag.start, tag.end)}
 
 
 class PhraseBook(Generic[T]):

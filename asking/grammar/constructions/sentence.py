@@ -11,7 +11,7 @@ from asking.grammar.clauses import ENOUGH_EVIDENCE, ClauseReader
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.lowering.routes import routes_for
 from asking.grammar.reading import Reading
-from asking.tagging.tags import Tag
+from asking.tagging.tags import Tag, tokens_of
 from asking.tokens import grammar
 from domains.catalog import SUBJECTS, Purpose, Subject
 from domains.query import Query
@@ -37,7 +37,7 @@ class Sentence:
     def find(self, words: str) -> list[range]:
         """Where the phrases of a list in grammar.toml stand, outside dates: from the left, and the longer first."""
         texts = [token.text for token in self.tagged.tokens]
-        dates = {i for tag in self.tags("period") if not tag.sense.value.previous for i in range(tag.start, tag.end)}
+        dates = tokens_of(tag for tag in self.tags("period") if not tag.sense.value.previous)
         phrases = sorted((phrase.split() for phrase in grammar(words)), key=len, reverse=True)
         return [
             range(i, i + len(phrase))

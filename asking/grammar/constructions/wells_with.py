@@ -10,6 +10,7 @@ from asking.grammar.constructions.sentence import Sentence, combined
 from asking.grammar.frames import Unclear
 from asking.grammar.reading import Reading
 from asking.tagging.names import WELLS
+from asking.tagging.tags import tokens_of
 from asking.tagging.words import CLEAR
 from asking.tokens import grammar
 from domains.catalog import SUBJECTS, Entity, Shape, Subject, register_of
@@ -70,7 +71,7 @@ def _possible_conditions(sentence: Sentence, start: int) -> Iterator[list[int]]:
 
 
 def _conditions(sentence: Sentence, noun: range, places: list[int]) -> list[Condition] | None:
-    ranges = {i for tag in sentence.tags("period", "or_more", "or_less") for i in range(tag.start, tag.end)}
+    ranges = tokens_of(sentence.tags("period", "or_more", "or_less"))
     joints = [each.start for each in sentence.find("joins_conditions") if each.start in places[1:]]
     if not places:
         return None

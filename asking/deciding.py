@@ -23,30 +23,52 @@ _ELLIPTICAL = 6  # tokens
 
 
 def decide(replies: Replies) -> Parsed:
-    tagged, caller, before = replies.tagged, replies.caller, replies.before
-    grammar = Grammar(tagged, caller, before)
+    grammar = Grammar(replies.tagged, replies.caller, replies.before)
+    proposals, failure = _proposed(grammar)
+    trials, failure = _with_own_tables(replies, _checked(replies, proposals), failure)
+    if trials and all(_strays_to_an_own_column(replies, trial.proposal) for trial in trials):
+        trials, failure = [], Unclear("follows_records")
+    parsed = _reply(replies, trials, failure, grammar)
+    parsed.tagged, parsed.trials, parsed.failure = replies.tagged, trials, failure
+    return parsed
+
+
+def _proposed(grammar: Grammar) -> tuple[list[Proposal], Exception | None]:
+    """A close example's plan, then the grammar's, then a loose example's. With them, why the grammar has none."""
+    before = grammar.before
     failure: Exception | None = None
     try:
         read = grammar.propose()
     except (Unread, Unclear, ValidationError, Refusal) as error:
         read, failure = [], error
     try:
-        matched = examples.propose(tagged, caller, before)
+        matched = examples.propose(grammar.tagged, grammar.caller, before)
     except (Unclear, Refusal) as error:  # it is plainly that example's question, whatever the grammar reads
-        matched, read, failure = [], [], error
-    close = [proposal for proposal in matched if proposal.likeness >= CLOSE_EXAMPLE]
-    is_of_an_event = any(frame.pick and frame.about.exceptions for frame in before.frames)  # "how long was it?"
-    if read and (grammar.picks_a_cause or (is_of_an_event and read[0].follows_up and _has_a_pronoun(read[0]))):
-        close = []
-    elif before.frames and any(frame.has("follow", "that") for proposal in read for frame in proposal.frames):
-        close = [p for p in close if any(frame.analysis for frame in p.frames)]  # else the grammar reads what "it" is
-    elif before.frames and isinstance(failure, Unclear) and grammar.alone.frame.has("that"):
-        matched = close  # a loose likeness would drop it
-    proposals = [*close, *read, *(proposal for proposal in matched if proposal not in close)]
-    trials = [Trial(proposal, check(tagged, proposal, before.routes)) for proposal in proposals]
-    trials, failure = _with_own_tables(replies, trials, failure)
-    if trials and all(_strays_to_an_own_column(replies, trial.proposal) for trial in trials):
-        trials, failure = [], Unclear("follows_records")
+        return [], error
+    close = [each for each in matched if each.likeness >= CLOSE_EXAMPLE and not _yields_to(read, each, grammar)]
+    if before.frames and isinstance(failure, Unclear) and grammar.alone.frame.has("that"):
+        return close, failure  # a loose likeness would drop the pronoun
+    return [*close, *read, *(each for each in matched if each not in close)], failure
+
+
+def _yields_to(read: list[Proposal], example: Proposal, grammar: Grammar) -> bool:
+    """An example knows less than the grammar of what a follow-up points back at, but only it has the analyses."""
+    last = grammar.before.frames
+    if not (last and read):
+        return False
+    is_of_an_event = any(frame.pick and frame.about.exceptions for frame in last)  # "how long was it?"
+    if grammar.picks_a_cause or (is_of_an_event and read[0].follows_up and _has_a_pronoun(read[0])):
+        return True
+    points_back = any(frame.has("follow", "that") for proposal in read for frame in proposal.frames)
+    return points_back and not any(frame.analysis for frame in example.frames)
+
+
+def _checked(replies: Replies, proposals: list[Proposal]) -> list[Trial]:
+    return [Trial(proposal, check(replies.tagged, proposal, replies.before.routes)) for proposal in proposals]
+
+
+def _reply(replies: Replies, trials: list[Trial], failure: Exception | None, grammar: Grammar) -> Parsed:
+    tagged, caller, before = replies.tagged, replies.caller, replies.before
     passed = [trial.proposal for trial in trials if not trial.faults]
     if documents.is_a_title(tagged, caller):
         parsed = replies.from_documents([])
@@ -65,7 +87,6 @@ def decide(replies: Replies) -> Parsed:
         parsed = failed_check(replies, best)
         if not best.proposal.follows_up:
             parsed = unless_plainly_stated(replies, parsed, grammar.alone)
-    parsed.tagged, parsed.trials, parsed.failure = tagged, trials, failure
     return parsed
 
 
@@ -74,7 +95,7 @@ def _with_own_tables(
 ) -> tuple[list[Trial], Exception | None]:
     """An own table's plan comes first, but takes no question from shipped records unless it is named."""
     found, user = tables.propose(replies.tagged, replies.caller, replies.before), replies.caller.user
-    own = [Trial(each, check(replies.tagged, each, replies.before.routes)) for each in found.proposals]
+    own = _checked(replies, found.proposals)
     for first in [trial.proposal for trial in trials if not trial.faults][:1]:
         is_shipped = any(not f.about.is_own and site.has_rows(user, f.about) for f in first.frames)
         is_read_alike = any(each.proposal.follows_up for each in own) and not is_shipped

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 from asking.asides.message import is_key
 from asking.checking.case import Case, field_of
+from asking.checking.effects import applied
 from asking.checking.faults import Fault, fault
 from asking.checking.question import Question
 from asking.checking.senses import holds
 from asking.tagging.tags import Tag, tokens_of
-from asking.tokens import grammar, singular
-from domains.catalog import Role
+from asking.tokens import chunks, grammar, singular
+from domains.catalog import Entity, Role
 
 
 def narrowing_remarks(case: Case) -> list[Fault]:
     question = case.question
     words = {*_divisions(case), *_what_is_looked_at(case), *tokens_of(_unapplied(case)), *tokens_of(_wanted(case))}
+    words = words or _unknown_names_pointed_at(case)
     return [fault("remark", "may_narrow", question.tagged, words)] if words else []
 
 
@@ -86,6 +88,35 @@ def _wanted(case: Case) -> Iterator[Tag]:
         is_wanted = any(each.sense.kind == "wish" and each.start in question.sentence_of(tag.start) for each in tags)
         if is_wanted and tag.start not in applied and not _is_about_an_occasion(question, tag.start):
             yield tag
+
+
+def _unknown_names_pointed_at(case: Case) -> set[int]:
+    """ "I'm meeting Acme. What's their on-time rate?" is not about every vendor, though Acme is unknown or hidden."""
+    question, tagged = case.question, case.question.tagged
+    if not question.remarks or any(each.entity for each in case.plan.conditions) or case.plan.looks_up_a_record:
+        return set()
+    known = tokens_of(tag for tag in tagged.tags if tag.sense.kind != "value" or is_key(tag))
+    pointers = [i for i in question.asked if _points_out_of_the_question(case, i)]
+    unknown = {i for i in question.remarks - known if i < max(pointers, default=0) and tagged.tokens[i].is_word}
+    written = [range(start, end) for start, end in chunks(tagged.tokens) if not unknown.isdisjoint(range(start, end))]
+    codes = {i for word in written if any(tagged.tokens[at].is_number for at in word) for i in word}
+    capitals = {i for i in unknown if tagged.tokens[i].raw[0].isupper() and i != question.sentence_of(i).start}
+    if any(question.has("party_pronoun", i) for i in pointers):
+        return codes | capitals or unknown
+    has_vendors = any(subject.field_for(Entity.VENDOR) for subject in case.plan.subjects.values())
+    return codes | (capitals if has_vendors else set())  # "it" and -nya are often idle, and need what looks like a name
+
+
+def _points_out_of_the_question(case: Case, i: int) -> bool:
+    """The "their" of "late orders and their value" does not."""
+    question = case.question
+    is_a_pronoun = question.has("party_pronoun", i) or question.word(i) == "it" or question.tagged.tokens[i].possessed
+    if not is_a_pronoun or question.has("hands_over", i - 1):
+        return False
+    clause = question.clause_before(i)
+    start = max((tag.end for tag in question.tags("and") if tag.start in clause), default=clause.start)
+    start = i if question.word(i) in ("its", "their") else start
+    return not any(tag.end <= start for tag in applied(case, "hint", "flag", "field", "value"))
 
 
 def _is_a_plain_word(question: Question, tag: Tag) -> bool:

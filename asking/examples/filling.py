@@ -24,7 +24,7 @@ from asking.tagging.words import STRONG
 from asking.tokens import say, singular
 from core.caller import Caller
 from core.refusals import NotRecorded, Refusal
-from domains.catalog import SUBJECTS, Entity, Kind, Role, Shape, Subject
+from domains.catalog import SUBJECTS, Entity, Kind, Purpose, Role, Shape, Subject
 from domains.keys import name_key
 from domains.query import Filter, Period, Query
 
@@ -49,13 +49,24 @@ def propose(tagged: Tagged, caller: Caller, before: Memory) -> list[Proposal]:
     places, notes = without_asides(tagged)
     pieces = of_question(tagged, places, known_terms())
     pieces += _name_pointed_at(tagged, pieces, before)
-    for match in matches(pieces):
+    found = matches(pieces)
+    doubtful = [match for match in found if _takes_money_for_output(match, tagged, pieces)]
+    for match in (match for match in found if match not in doubtful):
         if proposal := Filling(tagged, caller, before, pieces, match).proposal():
             proposal.notes += notes
             asked = {i for piece in pieces for i in piece.places}
             proposal.remarks = [range(i, i + 1) for i in range(len(tagged.tokens)) if i not in asked]
             return [proposal]
+    if doubtful:
+        raise Unclear("which_budget")
     return []
+
+
+def _takes_money_for_output(match: Match, tagged: Tagged, pieces: list[Piece]) -> bool:
+    """ "How much budget is left?" has the terms of "how much of the target is left?"."""
+    is_of_output = any(part.about.purpose == Purpose.OUTPUT for part in match.example.plan)
+    may_be_money = any(singular(token.text) in terms_that_are("also_money") for token in tagged.tokens)
+    return is_of_output and may_be_money and terms_in(pieces) <= terms_that_are("of_any_budget")
 
 
 def _name_pointed_at(tagged: Tagged, pieces: list[Piece], before: Memory) -> list[Piece]:

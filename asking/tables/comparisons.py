@@ -5,7 +5,7 @@ from datetime import date
 
 from babel.numbers import is_currency
 
-from asking.grammar.binding.thresholds import fits
+from asking.grammar.binding.thresholds import OPPOSITE, fits
 from asking.grammar.frames import Unclear
 from asking.tables.labels import column_called
 from asking.tables.pieces import COMPARISONS, Piece, is_ordered
@@ -17,7 +17,6 @@ from domains.catalog import Agg, Field, Kind, Role
 from domains.query import Filter, Period
 from domains.query.spec import COUNT, Op
 
-OPPOSITE: dict[str, Op] = {"gt": "lte", "gte": "lt", "lt": "gte", "lte": "gt", "in": "not_in"}
 _YEARS = range(1800, 2200)
 _OF_GROUPS = {"mean": Agg.MEAN, "sum": Agg.SUM, "max": Agg.MAX, "min": Agg.MIN}
 
@@ -55,14 +54,14 @@ def _limits(sheet: Sheet, number: Piece) -> tuple[Piece, Piece, Limits] | None:
         leading = sheet.beside(before, -1)
         before = leading if leading and leading.kind in (*COMPARISONS, "between") and not leading.used else before
     if before and before.kind == "between" and (high := sheet.free(number, 1, "number", "and", "lte", "unit")):
-        low, top = sorted((_like(amount, high.value), high.value), key=lambda each: each.value)
+        low, top = sorted((amount.like(high.value), high.value), key=lambda each: each.value)
         return before, high, [("gte", low), ("lte", top)]
     if [token.text for token in sheet.tagged.tokens[number.end : number.end + 1]] == ["s"] and not amount.unit:
         return number, number, _decade(amount)
     if before and before.kind in COMPARISONS and not before.used:
         return before, number, [(before.kind, amount)]  # type: ignore[list-item]
     if (high := sheet.free(number, 1, "number")) and high.lead in (["to"], ["through"], ["-"]):
-        return number, high, [("gte", _like(amount, high.value)), ("lte", high.value)]
+        return number, high, [("gte", amount.like(high.value)), ("lte", high.value)]
     after = sheet.beside(number, 1, "column", "rows", "unit", "bucket")
     if after and after.kind in ("or_more", "or_less"):
         after.used = True
@@ -75,12 +74,6 @@ def _decade(start: Amount) -> Limits:
     if start.value not in _YEARS or start.value % 10 or not start.value % 100:
         raise NotPlain
     return [("gte", start), ("lte", Amount(start.value + 9))]
-
-
-def _like(low: Amount, high: Amount) -> Amount:
-    """In "between 200 and 350k" the scale and the unit are given once."""
-    scales = (scale for scale in (1e9, 1e6, 1e3) if high.scaled and not low.scaled and low.value * scale <= high.value)
-    return Amount(low.value * next(scales, 1), low.unit or high.unit)
 
 
 def _counts_the_ranked(sheet: Sheet, number: Piece) -> bool:

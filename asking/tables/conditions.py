@@ -1,8 +1,9 @@
 """All of a question's conditions, and how they hold together: and, or, both, none, and those about other rows."""
 
+from asking.grammar.binding.thresholds import OPPOSITE
 from asking.grammar.frames import Unclear
 from asking.tables import comparisons, values
-from asking.tables.comparisons import OPPOSITE, Condition, negation_of
+from asking.tables.comparisons import Condition, negation_of
 from asking.tables.pieces import COMPARISONS, Piece, is_ordered
 from asking.tables.sheet import NotPlain, Sheet
 from domains.catalog import Agg, Field, Kind

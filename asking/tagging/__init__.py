@@ -9,6 +9,7 @@ from asking import site
 from asking.language import detect
 from asking.tagging.directory import Directory
 from asking.tagging.items import item_tags
+from asking.tagging.machines import as_of_work
 from asking.tagging.names import around_names, name_tags
 from asking.tagging.periods import period_tags
 from asking.tagging.quantities import quantity_tags
@@ -57,7 +58,7 @@ def tag(
 
     def find_all() -> list[Tag]:
         names = name_tags(text, tokens, known, caller.user)
-        found = [*names, *around_names(names, text, tokens, find_others)]
+        found = as_of_work([*names, *around_names(names, text, tokens, find_others)], tokens)
         return [*found, *item_tags(tokens, found, caller.user)]
 
     tagged.tags = find_all()

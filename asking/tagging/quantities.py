@@ -28,6 +28,11 @@ class Amount:
     def is_whole(self) -> bool:
         return not self.unit and not self.scaled and self.value == int(self.value)
 
+    def like(self, high: "Amount") -> "Amount":
+        """In "between 200 and 350k" the scale and the unit are given once."""
+        scales = (n for n in (1e9, 1e6, 1e3) if high.scaled and not self.scaled and self.value * n <= high.value)
+        return Amount(self.value * next(scales, 1), self.unit or high.unit)
+
 
 @cache
 def _book(table: str) -> PhraseBook[str]:

@@ -80,3 +80,21 @@ def test_courtesy_gets_no_note(engineer):
 
 def test_a_shift_with_its_times_is_those_times(engineer):
     assert figure_of(converse(engineer, "NPT hours on my shift, 2 October 05:00-17:00")) == 4
+
+
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("I'm meeting Quorvex. What's their on-time rate?", "Quorvex"),
+        ("I'm meeting Quorvex. How many late orders do they have?", "Quorvex"),
+        ("Besok saya ketemu Quorvex. PO-nya yang telat berapa?", "Quorvex"),
+        ("ZQ-99 has been worrying me lately. How much NPT did it have?", "ZQ-99"),
+    ],
+)
+def test_an_unknown_name_that_the_question_points_at_is_asked_about(administrator, question, name):
+    reply = converse(administrator, question)
+    assert reply["outcome"] == "clarify" and f"“{name}”" in reply["answer"]
+
+
+def test_a_pronoun_for_the_questions_own_rows_needs_no_name(buyer):
+    assert figure_of(converse(buyer, "I'm meeting Quorvex. How many orders are late and what are they worth?")) == 2

@@ -80,3 +80,7 @@ def test_currencies_are_never_added(buyer):
 @pytest.mark.parametrize(("question", "shown"), [("May oil of D02", "9,455"), ("minyak D02 bulan Mei", "9.455")])
 def test_each_language_writes_its_own_separators(engineer, question, shown):
     assert shown in converse(engineer, question)["answer"]
+
+
+def test_a_range_may_give_its_high_end_first(company, buyer):
+    assert figure_of(converse(buyer, "how many POs between 25000 and 500 USD")) == 3

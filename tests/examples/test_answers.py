@@ -4,7 +4,7 @@ import pytest
 
 from core.access import operator
 from core.models import User
-from domains.models import Deferment, DrillingEvent, Incident, Production, Reading, Signal, Well, WorkOrder
+from domains.models import Deferment, DrillingEvent, Incident, OrderLine, Production, Reading, Signal, Well, WorkOrder
 from tests.asking.talking import converse, figure_of, table_of
 from tests.examples.company import LAST_DAY, at
 
@@ -264,3 +264,22 @@ def test_a_machine_s_pressure_is_its_sensor_s():
     signal = Signal.objects.create(name="C710_DISCH_P", unit="psi", asset=Signal.objects.get().asset)
     Reading.objects.bulk_create(Reading(signal=signal, ts_utc=at(11, 19, hour), value=700 + hour) for hour in range(3))
     assert figure_of(ask("highest discharge pressure on C-710 yesterday")) == 702
+
+
+@pytest.mark.parametrize("question", ["how much budget is left", "sisa budget berapa", "how much budget do we need"])
+def test_a_bare_budget_is_no_production_target(question):
+    assert ask(question)["answer"].startswith(("Which budget", "Budget yang mana"))
+
+
+def test_a_budget_beside_a_rate_is_the_target():
+    assert ask("what rate do we need to hit budget")["understood"] == "required rate"
+
+
+def test_what_is_outstanding_on_a_machine_is_work():
+    OrderLine.objects.create(
+        po_number="PO-9001", line=1, description="Crane hire", quantity=1, unit_price=9, currency="USD"
+    )
+    Incident.objects.create(incident_id="I-9", event_time=at(11, 2), status="open", description="Crane boom swung")
+    WorkOrder.objects.filter(wo_id="WO-3003").update(description="Grease the crane")
+    assert column(ask("anything outstanding on the crane"), "wo_id") == ["WO-3003"]
+    assert column(ask("outstanding orders for crane hire"), "po_number") == ["PO-9001"]

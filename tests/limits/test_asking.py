@@ -152,3 +152,11 @@ def test_an_administrator_sees_as_a_user_and_changes_nothing(partner, administra
     assert OUTSIDE.well in root.get(url(models.Well)).text
     assert AuditEntry.objects.filter(user=administrator, target__endswith="to see the site as partner").count() == 2
     assert "administrator" in AuditEntry.objects.get(user=partner, target=url(models.Well)).credential
+
+
+def test_a_hidden_vendor_in_a_remark_gets_no_figure_for_all_vendors(planted, buyer):
+    models.PurchaseOrder.objects.update(vendor=models.Vendor.objects.create(name="Quorvex Marine"))
+    question = "I'm meeting Quorvex Marine. What's their on-time rate?"
+    assert "with Quorvex Marine" in pipeline.ask(question, buyer)["answer"]
+    manage("limit_group", buyer.groups.get().name, "--hide", "purchase_orders.vendor")
+    assert pipeline.ask(question, User.objects.get(pk=buyer.pk))["outcome"] == "clarify"

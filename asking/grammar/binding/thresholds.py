@@ -19,7 +19,7 @@ from domains.units import Quantity, find_unit
 _LARGEST_CODE = 20
 _LONGEST_RANKING = 100  # "top 500" may be a limit that wells exceed
 _SMALLEST_COST = 1000  # with no unit, 300k is money, but 5 could be hours or dollars
-_OPPOSITE: dict[str, Op] = {"gt": "lte", "gte": "lt", "lt": "gte", "lte": "gt", "in": "not_in"}
+OPPOSITE: dict[str, Op] = {"gt": "lte", "gte": "lt", "lt": "gte", "lte": "gt", "in": "not_in"}
 
 
 def fits(field: Field, unit: str) -> bool:
@@ -135,13 +135,11 @@ def _bind_range(reading: Reading, span: Span) -> None:
     low = reading.beside(span, 1)
     high = low and reading.beside(low, 1, "and")
     if low and high and (first := _amount(low)) and (last := _amount(high)):
-        # In "between 200 and 350k" the scale and the unit are given once.
-        scale = next(
-            (s for s in (1e9, 1e6, 1e3) if last.scaled and not first.scaled and first.value * s <= last.value), 1
-        )
         low.used = True
-        first = replace(first, value=first.value * scale, unit=first.unit or last.unit)
-        _bind(reading, span, high, [("gte", first), ("lte", replace(last, unit=last.unit or first.unit))])
+        first, last = first.like(last), replace(last, unit=last.unit or first.unit)
+        if first.unit == last.unit and first.value > last.value:
+            first, last = last, first
+        _bind(reading, span, high, [("gte", first), ("lte", last)])
 
 
 def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[Any, Amount]], name: str = "") -> None:
@@ -175,7 +173,7 @@ def _bind(reading: Reading, opening: Span, closing: Span, limits: list[tuple[Any
         reading.notes.append(say(reading.tagged.lang, "read_as_deeper", typed=opening.text))
     for op, amount in limits:
         given = amount.unit.strip("%") or None
-        condition = Filter(field=name, op=_OPPOSITE[op] if negated else op, values=[amount.value], unit=given)
+        condition = Filter(field=name, op=OPPOSITE[op] if negated else op, values=[amount.value], unit=given)
         (reading.frame.thresholds if on_groups else reading.frame.filters).append(condition)
     reading.bound.append((opening, name))
 

@@ -24,7 +24,9 @@ def test_a_question_about_one_order_gets_that_order(buyer, question, opening):
 
 
 def test_a_delivered_order_stops_getting_later(buyer):
-    PurchaseOrder.objects.filter(po_number="PO-7001").update(delivered_date=date(2025, 9, 23))
+    order = PurchaseOrder.objects.get(po_number="PO-7001")
+    order.delivered_date = date(2025, 9, 23)
+    order.save()
     assert table_of(converse(buyer, "how many days late was PO-7001?"))["rows"][0]["days_overdue"] == 3
     assert orders_in(converse(buyer, "PO yang datang lewat dari ETA")) == {1}
 

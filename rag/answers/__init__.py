@@ -95,7 +95,7 @@ def _search_and_quote(asked: Question, library: Library, named: set[int], top_k:
         scales = Scales(loosely, library.rarity)
         found = scales.weigh(library.passages(loosely, library.scope.narrowed(named) if named else library.scope, _FEW))
     ranked = [] if chosen else ranked_stretches(found, scales)
-    chosen, chance = convincing(ranked, scales) if chosen is None else (chosen, None)
+    chosen, chance = convincing(ranked, scales, library.has_several_documents()) if chosen is None else (chosen, None)
     quoted = _quoted(chosen, _closest(ranked, scales), found, top_k)
     return quoted.model_copy(update={"chance": chance, "notes": notes, "usage": asdict(usage)})
 
@@ -144,7 +144,7 @@ def _from_given(asked: Question, hits: Sequence[Hit], top_k: int) -> Quoted:
     found = scales.weigh(passages)
     fitting = [one for one in found if all(code.terms & one.terms(one.in_context(one.text)) for code in asked.codes)]
     ranked = ranked_stretches(fitting, scales)
-    chosen, _chance = convincing(ranked, scales)
+    chosen, _chance = convincing(ranked, scales, among_documents=False)
     return _quoted(chosen, _closest(ranked, scales), found, top_k)
 
 

@@ -58,6 +58,7 @@ class Scales:
         self.sure: float = fitted["sure"]  # the least chance at which an answer is quoted
         self.near: float = fitted["near"]  # the least weight at which a stretch is worth showing
         self.margin: float = fitted["margin"]
+        self._core = [concept for concept in question.concepts if concept not in question.asides]
         self._terms = functools.cache(self._terms_of)
 
     def weigh(self, passages: list[Passage]) -> list[Passage]:
@@ -83,28 +84,47 @@ class Scales:
         """What speaks for and against each as the answer. weights.toml explains them."""
         parts = [(stretch.passage, stretch.text) for stretch in stretches]
         by_wording = [self._odds(text, parts) for text in dict.fromkeys([self.question.text, self.question.core])]
+        best_found = max((stretch.passage.found for stretch in stretches), default=0)
         return [
-            self._of_words(*part) | {"odds": fmean(min(one, _CERTAIN_ODDS) for one in odds)}
-            for part, *odds in zip(parts, *by_wording, strict=True)
+            self._of_passage(stretch.passage)
+            | self._of_point(stretch)
+            | self._of_text(stretch.passage, stretch.text)
+            | {"odds": fmean(min(one, _CERTAIN_ODDS) for one in odds), "behind": best_found - stretch.passage.found}
+            for stretch, *odds in zip(stretches, *by_wording, strict=True)
         ]
 
-    def _of_words(self, passage: Passage, text: str) -> dict[str, float]:
+    def _of_passage(self, passage: Passage) -> dict[str, float]:
         lacking = self._lacking(passage, f"{passage.subject}\n{passage.heading}\n{passage.text}")
         absent = [concept for concept in lacking if not passage.holds(concept.key_terms | concept.asked.terms)]
-        point = [one for one in self._lacking(passage, passage.title_and_file) if one not in self._subject(passage)]
-        unsaid = [concept for concept in self._lacking(passage, f"{passage.heading}\n{text}") if concept in point]
-        core = [concept for concept in self.rarities if concept not in self.question.asides]
         return {
             "passage_odds": passage.odds,
             "search": passage.found,
-            "coverage": self._coverage(passage, text),
             "passage_coverage": passage.coverage,
-            "point": 1 - self._sum(unsaid) / (self._sum(point) or 1),
             "in_title": 1 - self._sum(self._lacking(passage, passage.subject)) / (self._sum(self.rarities) or 1),
-            "touches": self.touches(passage, text),
-            "lacks_first_word": any(concept in lacking for concept in core[:1]),
+            "on_subject": bool(self._subject(passage)),
             "absent_words": self._sum(absent) * (passage.lang == self.question.lang),
-            "absent_names": sum(concept in self.question.names and concept in core for concept in absent),
+            "absent_names": sum(concept in self.question.names and concept in self._core for concept in absent),
+        }
+
+    def _of_point(self, stretch: Stretch) -> dict[str, float]:
+        """The point is what the question asks beyond what the whole document is about."""
+        passage, first = stretch.passage, stretch.numbers[0]
+        point = [one for one in self._lacking(passage, passage.title_and_file) if one not in self._subject(passage)]
+        unsaid = [one for one in self._lacking(passage, f"{passage.heading}\n{stretch.text}") if one in point]
+        said = [one for one in point if one not in unsaid]
+        not_before = self._lacking(passage, passage.lines[first - 1] if first else "")
+        return {
+            "point": 1 - self._sum(unsaid) / (self._sum(point) or 1),
+            "point_before": self._sum(one for one in unsaid if one not in not_before) / (self._sum(point) or 1),
+            "known_terms": self._sum(one for one in said if one.others),
+            "repeats_name": any(one in self.question.names for one in said),
+            "lacks_first_word": any(one in unsaid for one in self._core[:1]),
+        }
+
+    def _of_text(self, passage: Passage, text: str) -> dict[str, float]:
+        return {
+            "coverage": self._coverage(passage, text),
+            "touches": self.touches(passage, text),
             "has_form": self._has_value(text) > 0,
             "lacks_value": self._has_value(text) < 0,
             "length": math.log(len(text)),

@@ -23,6 +23,9 @@ _LONGEST_QUOTE = 900
 _CONTINUING = frozenset(language.GRAMMAR["continuing"]["words"].split())
 _EMPTY_FIELDS = re.compile(r"[^:]+(?::;[^:]+)+:")
 _STRETCHES_COUNTED = 2  # toward the chance: many rows that are each half right do not add up to an answer
+_LEAD_WORTH = 0.5  # in log-odds, for each unit of weight
+_USUAL_LEAD = 2.4  # which neither lifts nor lowers the chance
+_CLEAR_LEAD = 5.0  # a longer one says no more
 _NEAR_TIE = 0.25  # of the margin, for a stretch of another document, or with none of the question's words
 
 
@@ -32,25 +35,39 @@ def ranked_stretches(passages: list[Passage], scales: Scales) -> list[Stretch]:
     return scales.weigh_stretches(stretches)
 
 
-def convincing(ranked: list[Stretch], scales: Scales) -> tuple[Chosen, float]:
-    """What to quote, and the chance that it answers. Its passages have the kind of value asked for."""
+def convincing(ranked: list[Stretch], scales: Scales, among_documents: bool) -> tuple[Chosen, float]:
+    """What to quote, and the chance that it answers. Its passages have the kind of value asked for.
+
+    Where another document fits about as well, it is mostly the question's common words that fit. So a lead over the
+    others counts, if there were any to search.
+    """
     kind = scales.question.kind
     ranked = [one for one in ranked if not (kind and kind.required) or kind.is_in(one.passage.text)]
-    chosen = within_room(_worth_quoting(ranked, scales), scales.question) if ranked else {}
-    chance = _chance(chosen, ranked, scales)
+    if not ranked:
+        return {}, 0
+    chosen = within_room(_worth_quoting(ranked, scales), scales.question)
+    lead = _lead(ranked) if among_documents else _USUAL_LEAD
+    odds = _odds(chosen, ranked, scales) * math.exp(_LEAD_WORTH * (lead - _USUAL_LEAD))
+    chance = odds / (1 + odds)
     return chosen if chance >= scales.sure else {}, chance
 
 
-def _chance(chosen: Chosen, ranked: list[Stretch], scales: Scales) -> float:
-    """What is quoted stands against there being no answer, and against the best stretch that is left out."""
+def _odds(chosen: Chosen, ranked: list[Stretch], scales: Scales) -> float:
+    """What is quoted stands against there being no answer, and against the stretches that are left out."""
     said = {passage.lines[number] for passage, numbers in chosen.items() for number in numbers}
     quoted: list[float] = []
     rivals: list[float] = []
     for stretch in ranked:
         is_said = said.issuperset(stretch.passage.lines[number] for number in stretch.numbers)
         (quoted if is_said else rivals).append(math.exp(stretch.weight - scales.even))
-    odds = sum(quoted[:_STRETCHES_COUNTED])
-    return odds / (1 + odds + max(rivals, default=0))
+    return sum(quoted[:_STRETCHES_COUNTED]) / (1 + sum(rivals))
+
+
+def _lead(ranked: list[Stretch]) -> float:
+    """How far the best stretch is ahead of every other document's."""
+    best = ranked[0]
+    others = (one for one in ranked if one.passage.hit.doc_id != best.passage.hit.doc_id)
+    return min([_CLEAR_LEAD, *(best.weight - one.weight for one in others)])
 
 
 def _worth_quoting(ranked: list[Stretch], scales: Scales) -> list[Stretch]:

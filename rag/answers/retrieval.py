@@ -34,6 +34,12 @@ class Library:
         self._passages: dict[int, Passage] = {}
         self._openings: dict[int, list[str]] = {}
 
+    def has_several_documents(self) -> bool:
+        documents = visible(self.user, Document)
+        if self.scope.only is not None:
+            documents = documents.filter(pk__in=self.scope.only)
+        return documents[1:].exists()
+
     def fitting(self, question: Question) -> Scope:
         """Narrow to the documents that have the question's wells, codes, years and dates."""
         scope = self.scope

@@ -110,6 +110,8 @@ The target for NPT is below 12%.
 
 We have to finish a priority 2 work order within 9 days.
 
+TKDN pesanan pembelian minimal 35%.
+
 ## Review
 
 Incidents fell by 14% against 2023.
@@ -121,6 +123,7 @@ Incidents fell by 14% against 2023.
     [
         ("What is the NPT target?", "below 12%"),
         ("How long do we have to finish a priority 2 work order?", "within 9 days"),
+        ("TKDN pesanan pembelian minimal berapa?", "35%"),
         ("According to the yard procedure, how did incidents fall against 2023?", "by 14%"),
     ],
 )

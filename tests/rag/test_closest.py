@@ -100,3 +100,17 @@ def test_where_the_model_chooses_nothing_the_closest_are_shown(model):  # noqa: 
 def test_a_models_choice_must_have_the_form_asked_for(model):  # noqa: F811
     model.will(replies(queries=["chain"]), chooses("a chain"))
     assert answer("What is the price of a chain?").quotes == []
+
+
+def test_the_chance_is_higher_where_no_other_document_comes_near():
+    question = "Is a worn sling cut up?"
+    alone = answer(question).chance
+    add("canteen.txt", "Lunch is served at noon.")
+    ahead = answer(question).chance
+    add("yard.txt", "A worn sling is cut up by the storeman.")
+    assert ahead > max(alone, answer(question).chance)
+
+
+def test_a_line_answers_for_the_matter_that_the_line_before_it_names():
+    add("tests.txt", "The hydrant was tested for flow.\nIt held 12 bar.\n\fThe boiler held 9 bar.")
+    assert "12 bar" in answer("How many bar did the hydrant hold?").quotes[0].text

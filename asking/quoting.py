@@ -9,7 +9,7 @@ from domains.query import Period
 from importing.dates import dates_in, meanings_of
 from rag.quotes import Quote, Quoted
 
-BEYOND_DOUBT = 0.8  # the chance that a quotation needs where the question reads like one for the records
+BEYOND_DOUBT = 0.9  # the chance that a quotation needs where the question reads like one for the records
 
 Days = tuple[date | None, date | None]
 _YEAR = re.compile(r"(?<![\w/-])(?:(?:Q|(?:quarter|kuartal|triwulan) )([1-4]) )?((?:19|20)\d\d)(?![\w/-]|[.,]\d)", re.I)

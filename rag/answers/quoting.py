@@ -64,9 +64,10 @@ def _odds(chosen: Chosen, ranked: list[Stretch], scales: Scales) -> float:
 
 
 def _lead(ranked: list[Stretch]) -> float:
-    """How far the best stretch is ahead of every other document's."""
+    """How far the best stretch is ahead of every other document's. One that says the very same is no rival."""
     best = ranked[0]
-    others = (one for one in ranked if one.passage.hit.doc_id != best.passage.hit.doc_id)
+    agreeing = {one.passage.hit.doc_id for one in ranked if one.text == best.text}
+    others = (one for one in ranked if one.passage.hit.doc_id not in agreeing)
     return min([_CLEAR_LEAD, *(best.weight - one.weight for one in others)])
 
 

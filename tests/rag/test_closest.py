@@ -114,3 +114,8 @@ def test_the_chance_is_higher_where_no_other_document_comes_near():
 def test_a_line_answers_for_the_matter_that_the_line_before_it_names():
     add("tests.txt", "The hydrant was tested for flow.\nIt held 12 bar.\n\fThe boiler held 9 bar.")
     assert "12 bar" in answer("How many bar did the hydrant hold?").quotes[0].text
+
+
+def test_a_document_that_says_the_very_same_is_no_rival():
+    add("yard.txt", "Gates close at dusk.\fA worn sling is cut up.")
+    assert answer("Is a worn sling cut up?").chance > 0.95

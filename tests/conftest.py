@@ -5,6 +5,7 @@ from django.contrib.auth.models import Group
 from django.utils import translation
 
 from core import generations, groups
+from core.audit import origins
 from core.models import User
 from domains.own import loading
 
@@ -23,6 +24,13 @@ def _in_english():
     """A request in Indonesian leaves that language active in the test's thread."""
     with translation.override("en"):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _outside_any_request():
+    """A download that a test leaves unread is never closed, so its user would be audited in the next test."""
+    yield
+    origins.leave_request()
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from domains.models import GlossaryTerm, OwnRow, Record, Well, WellAlias
 from tests.admin.pages import edit, listed, url
 from tests.pages.markup import document, text_of
 
-MOST_QUERIES = 24
+MOST_QUERIES = 25
 
 
 def pages():

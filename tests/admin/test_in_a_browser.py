@@ -59,7 +59,7 @@ def test_a_wells_charts_follow_the_switch_to_dark(server, page, data_clerk):
 def test_the_permissions_of_a_group_fit_the_window(server, page, administrator):
     sign_in(page, server, "administrator", PASSWORD)
     page.goto(f"{server.url}/admin/auth/group/add/")
-    box = page.locator(".selector-chosen").bounding_box()
+    box = page.locator("#id_permissions_selector_chosen").bounding_box()
     assert box["x"] + box["width"] <= page.viewport_size["width"]
 
 

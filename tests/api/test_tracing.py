@@ -15,6 +15,7 @@ from prometheus_client import REGISTRY
 from core import jobs, loki
 from core.logs import JsonFormatter, log_event
 from core.models import Job
+from importing.models import Feed
 from tests.api.conftest import OIL, client_for, post
 from tests.api.stubs import Stub, says, status
 from tests.sites import ROOT, wait_for
@@ -146,6 +147,7 @@ def test_metrics_count_answers_and_hold_all_that_the_dashboard_and_alerts_use(ap
     model.will(says("It was 5 bbl."))
     post(api, "/api/ask", {"question": OIL})
     Job.objects.create(kind="any")
+    Feed.objects.create(name="Daily", kind="production", address="/nowhere")
     exposed = client_for(outsider).get("/metrics", HTTP_ACCEPT="application/openmetrics-text").content.decode()
     assert answered() == before + 1
     assert f'sumur_jobs{{state="queued"}} {queued + 1}.0' in exposed and "app_up 1.0" in exposed

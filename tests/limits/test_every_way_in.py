@@ -6,6 +6,7 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.db.models import F
 from django.template import Template
+from django.utils import timezone
 
 from chat import pipeline
 from chat.models import Turn
@@ -13,15 +14,16 @@ from core import generations
 from core.models import GroupLimit, User
 from domains.catalog import SUBJECTS, Kind
 from domains.models import RECORDS, Well
+from importing.feeds.models import Feed
 from tests.admin.pages import edit
-from tests.limits.planting import HIDDEN_FIGURE, OUTSIDE, PLANTS, plants_in
+from tests.limits.planting import DAY, HIDDEN_FIGURE, INSIDE, OUTSIDE, PLANTS, manage, plants_in
 from tests.limits.walking import WALKS, client_of, walk_tools
 
 pytestmark = pytest.mark.any_database
 
 
 @pytest.fixture
-def used_site(partner, administrator):
+def used_site(partner, administrator, tmp_path):
     """Others have left their traces, as has the partner before their limit. Their group has every permission."""
     partner.groups.get().permissions.set(Permission.objects.all())
     limit, root = GroupLimit.objects.get(), client_of(administrator)
@@ -31,6 +33,12 @@ def used_site(partner, administrator):
     limit.save()
     edit(root, Well.objects.get(name=OUTSIDE.well), long_name=OUTSIDE.name("Deep"))
     edit(root, SUBJECTS["production"].model.objects.order_by("pk").first(), water_sm3=HIDDEN_FIGURE + 1)
+    finance = tmp_path / f"{OUTSIDE.field} by Finance.csv"
+    rows = (f"{s.name('H')},{DAY},{s.well},{s.figure + 900},{HIDDEN_FIGURE + 900}" for s in (INSIDE, OUTSIDE))
+    finance.write_text("\n".join(["Ticket,Date,Well,Load,Toll", *rows]))
+    manage("import_data", "hauls", finance, "--source", "Finance")
+    failure = {"failure": f"{OUTSIDE.well} has no date", "last_failure_at": timezone.now()}
+    Feed.objects.create(name=OUTSIDE.name("Daily"), kind="production", address=f"/{OUTSIDE.field}", **failure)
     pipeline.ask(f"what is the mood at {OUTSIDE.well}", administrator)
 
 

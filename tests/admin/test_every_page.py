@@ -87,6 +87,7 @@ def test_an_edit_is_shown_with_its_old_and_new_value(root):
     assert "Field: Kenari → Bangau" in text_of(document(root.get(url(LogEntry, "change", LogEntry.objects.get().pk))))
 
 
+@pytest.mark.any_database
 def test_no_list_makes_a_query_for_each_row(full_site, monkeypatch):
     def queries(model, rows):
         monkeypatch.setattr(admin.site._registry[model], "list_per_page", rows)
@@ -99,6 +100,7 @@ def test_no_list_makes_a_query_for_each_row(full_site, monkeypatch):
         assert queries(model, 10) <= min(queries(model, 1), MOST_QUERIES), model
 
 
+@pytest.mark.any_database
 def test_a_reader_opens_every_record_and_can_save_none(demo, client, engineer):
     client.force_login(engineer)
     for subject in SUBJECTS.values():

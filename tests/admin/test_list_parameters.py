@@ -8,6 +8,8 @@ from tests.admin.conftest import load_a_short_demo
 from tests.admin.pages import url
 from tests.asking.talking import rolled_back
 
+pytestmark = pytest.mark.any_database
+
 
 @pytest.fixture(scope="module")
 def demo(django_db_setup, django_db_blocker):

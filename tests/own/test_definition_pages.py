@@ -18,7 +18,7 @@ from tests.admin.pages import edit, save, totals, url
 from tests.own.changes import alter, define, undo_import, values
 from tests.own.tables import HAULS, column, load, make_table, result
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.any_database]
 
 
 @pytest.fixture

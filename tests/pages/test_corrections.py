@@ -15,7 +15,7 @@ from tests.pages.conftest import client_of
 from tests.pages.editing import SCRIPT, Chat, chips, href
 from tests.pages.markup import document, link, text_of, texts
 
-pytestmark = pytest.mark.usefixtures("field")
+pytestmark = [pytest.mark.usefixtures("field"), pytest.mark.any_database]
 
 OIL = "Oil of MERAK-1 in March 2025"
 

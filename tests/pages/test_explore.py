@@ -25,7 +25,7 @@ from tests.pages.conftest import MARCH, MARKUP, client_of
 from tests.pages.editing import Chat, chips, href, sent_by
 from tests.pages.markup import document, link, table_rows, text_of, texts
 
-pytestmark = pytest.mark.usefixtures("field")
+pytestmark = [pytest.mark.usefixtures("field"), pytest.mark.any_database]
 
 WORDS = ["MERAK-1", "Merak", " padded ", "a;b,c", "Émile", MARKUP, "two\nlines", 7, True]
 MOMENTS = ["2025-03-01", "2025-03-05T06:30:00", "2025-03-09T23:59:59.250000+07:00", "2025-04-01"]

@@ -11,6 +11,8 @@ from tests.pages.conftest import client_of, save_turn
 from tests.pages.markup import document, text_of, texts
 from tests.sites import wait_for
 
+pytestmark = pytest.mark.any_database
+
 
 @pytest.fixture
 def months(db):

@@ -14,7 +14,7 @@ from tests.pages.conftest import client_of
 from tests.pages.editing import Chat, sent_by
 from tests.pages.markup import document, table_rows, text_of, texts
 
-pytestmark = pytest.mark.usefixtures("field")
+pytestmark = [pytest.mark.usefixtures("field"), pytest.mark.any_database]
 
 LIST = "/admin/chat/verifiedquestion/"
 ZEST = "What was the zest of MERAK-1 in March 2025?"

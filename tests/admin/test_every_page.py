@@ -97,7 +97,7 @@ def test_no_list_makes_a_query_for_each_row(full_site, monkeypatch):
 
     for model in pages().keys() - {SiteSettings}:
         queries(model, 10)  # a first visit fills caches, and is audited
-        assert queries(model, 10) <= min(queries(model, 1), MOST_QUERIES), model
+        assert queries(model, 10) <= min(queries(model, 1) + 1, MOST_QUERIES), model  # one row may name no well
 
 
 @pytest.mark.any_database

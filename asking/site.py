@@ -146,7 +146,7 @@ def limits(user: User) -> Limits:
 
 def coverage(caller: Caller, subjects: Iterable[Subject], with_documents: bool) -> str:
     """The sentence that says to which fields an answer from these is held, if to any."""
-    models = [*(subject.model for subject in subjects), *[Document] * with_documents]
+    models = [subject.model for subject in subjects] + ([Document] if with_documents else [])
     return coverage_note(caller.user, models, caller.lang)
 
 

@@ -193,7 +193,7 @@ def read(tagged: Tagged, places: list[int], subject: Subject, caller: Caller) ->
         ):
             by_stretch.setdefault((tag.start, tag.end), [])
 
-    stretches = sorted(by_stretch, key=lambda at: _precedence(*at, by_stretch[at], tagged))
+    stretches = sorted(by_stretch, key=lambda at: _precedence(at[0], at[1], by_stretch[at], tagged))
     chosen, free = side_by_side(stretches, places, lambda at: range(*at))
     spans = [
         Span(start, end, " ".join(t.text for t in tagged.tokens[start:end]), _settled(by_stretch[start, end], subject))

@@ -40,7 +40,7 @@ def upload(client, data_clerk, file_of):
     return post
 
 
-def press(client, source, button, page="act", **data):
+def press(client, source, button, page="act", /, **data):
     """Press a button, let its job run, and return the page that shows the result."""
     assert client.post(url(page, source.pk), {button: "1", **data}).status_code == 302
     while jobs.run_next():

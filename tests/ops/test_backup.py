@@ -86,6 +86,7 @@ def test_a_site_moves_to_an_embedded_one_and_back_unchanged(backup, new_site, tm
     assert tables(tmp_path / "final.zip") == tables(tmp_path / "embedded.zip") == tables(backup)
 
 
+@pytest.mark.any_database
 def test_a_restored_site_keeps_its_time_zone(backup, new_site):
     site = new_site(DATABASE_URL="", REDIS_URL="", TIME_ZONE="")
     site.manage("restore", with_manifest(backup, time_zone="Asia/Jakarta"))

@@ -10,6 +10,7 @@ from core.models import Job, SiteSettings, User
 from tests.sites import Site, wait_for
 
 
+@pytest.mark.any_database
 def test_an_empty_folder_becomes_a_working_site(new_site):
     site = new_site(DATABASE_URL="", REDIS_URL="")
     with site.serve() as server, server.client() as client:

@@ -56,6 +56,7 @@ def either_way(request):
         request.getfixturevalue("real_models")
 
 
+@pytest.mark.any_database
 def test_questions_get_the_sentence_that_answers_or_nothing(either_way, library):
     for question, lang, text, citation in ANSWERED:
         quoted = answer(question, lang)

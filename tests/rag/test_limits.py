@@ -84,6 +84,7 @@ def test_nothing_lifts_a_limit_by_accident(inquiry, engineer, data_clerk, tmp_pa
     assert found("flange", engineer) == ["The flange was repainted."]
 
 
+@pytest.mark.any_database
 def test_the_limit_holds_over_mcp(site, inquiry, safety_officer, engineer):
     async def search_as(user):
         command, *args = site.command("mcp_serve", "--user", user.username)

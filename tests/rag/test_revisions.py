@@ -160,6 +160,7 @@ def test_pruning_leaves_a_document_that_someone_restored(tmp_path, clerk):
     assert found("pressure") == [OLD]
 
 
+@pytest.mark.any_database
 def test_a_backup_carries_revisions_and_deleted_documents(site, new_site, tmp_path, administrator):
     add("limits.txt", OLD, doc_id="L-1")
     deletion.delete(add("limits.txt", NEW, doc_id="L-1").pk, administrator)

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 OIL = "print(sorted(Production.objects.values_list('oil_sm3', flat=True)))"
 DELETE = """
 from django.db import transaction
@@ -16,6 +18,7 @@ print([order.wo_id for order in WorkOrder.objects.all()])
 """
 
 
+@pytest.mark.any_database
 def test_imports_of_the_first_release_are_undone_in_any_order(new_site):
     site = new_site(TIME_ZONE="")
     site.manage("restore", Path(__file__).with_name("0.1.0.zip"))

@@ -17,7 +17,7 @@ from core.models import SiteSettings, User
 from core.refusals import NotRecorded, Refusal
 from core.steady import once
 from domains.catalog import SUBJECTS, Entity, Field, Subject
-from domains.limits import coverage_note, known_names, known_values
+from domains.limits import coverage_note, known_links, known_names, known_values
 from domains.linking import Links, links
 from domains.listings import Listings
 from domains.listings import listings as all_listings
@@ -136,7 +136,7 @@ def linked(user: User, wanted: Entity, given: Entity, names: Iterable[str]) -> l
     """What these hold, or what they are part of: a field's locations, a tag's well."""
     if not (may_know(user, wanted) and may_know(user, given)):
         return []
-    return only_known(user, wanted, links.get().linked(wanted, given, only_known(user, given, list(names))))
+    return known_links(user, wanted, given, only_known(user, given, list(names)))
 
 
 def limits(user: User) -> Limits:

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 from Sastrawi.Stemmer.StemmerFactory import StemmerFactory
 from spellchecker import SpellChecker
 
-from asking.tagging.periods import time_words
+from asking.tagging.periods.symbols import time_words
 from asking.tagging.words import Lexicon, lexicon, stem
 from asking.tokens import singular
 from core.formats import Lang

@@ -14,7 +14,7 @@ from asking.grammar.constructions.sentence import Sentence, combined
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.reading import Reading
 from asking.tagging.dates import DAY
-from asking.tagging.periods import days_ending_at
+from asking.tagging.periods.symbols import days_ending_at
 from asking.tokens import say
 from domains.catalog import Agg, Entity, Kind, Role, Shape
 from domains.query import Filter, Order, Period, Query, describe

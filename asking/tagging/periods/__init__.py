@@ -1,0 +1,73 @@
+"""A small grammar of periods, for both languages."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+
+from asking.tagging.dates import DAY, MONTHS_IN, Clock, Point, When
+from asking.tagging.periods.clocks import clocks
+from asking.tagging.periods.points import Points
+from asking.tagging.periods.spans import open_ended, ranges, rolling
+from asking.tagging.periods.symbols import Symbols
+from asking.tagging.tags import Sense, Tag
+from asking.tokens import Token
+
+
+def period_tags(tokens: list[Token], now: datetime, today: date, day_first: bool) -> list[Tag]:
+    symbols = Symbols(tokens)
+    points, token_at = Points(symbols, now, today, day_first), symbols.token_at
+    found, taken = [], 0
+    for at in list(token_at)[:-1]:
+        readings = [*_mentions(points, now, at), *clocks(symbols, today, at)] if at >= taken else []
+        if (zone := symbols.match(r"Z(\d)", at)) and not _opens_a_code(tokens, token_at[at]):
+            found.append(Tag(token_at[at], token_at[zone.end()], Sense("zone", int(zone[1]))))
+        if readings := [reading for reading in readings if reading[0] in token_at]:
+            end, sense = max(readings, key=lambda reading: reading[0])
+            found.append(Tag(token_at[at], token_at[end], sense))
+            # In "run me through yesterday" the date stands alone, so it is tagged alone too.
+            taken = at if sense.kind == "period" and sense.value.mode else end
+    return found
+
+
+def _opens_a_code(tokens: list[Token], i: int) -> bool:
+    return any(token.glued and token.is_number for token in tokens[i + 1 : i + 2])
+
+
+def _mentions(points: Points, now: datetime, at: int) -> Iterator[tuple[int, Sense]]:
+    for end, when in (*rolling(points.symbols, now, points.today, at), *ranges(points, at), *open_ended(points, at)):
+        yield end, Sense("period", when)
+    for end, point in points.at(at):
+        if not _is_doubtful(points.symbols, at, end):
+            yield end, Sense("period", When(point))
+    previous = (
+        r"(?:the )?previous (?P<unit>\w+)|(?:the |a |1 )?(?P<after>\w+) "
+        + r"(?:previous|earlier|before(?: that)?(?! (?:the |date )?(?:\d|M\d|D)))"
+    )
+    if (found := points.match(previous, at)) and (unit := found["unit"] or found["after"]) in (
+        *MONTHS_IN,
+        "day",
+        "week",
+        "period",
+        "periode",
+    ):
+        yield found.end(), Sense("period", When(previous=unit.removesuffix("e")))
+    following = r"(?:the |a |1 )?(?:following <U>|(day|week|month|quarter|year) (?:following|after(?: that)?(?! M?\d)))"
+    if found := points.match(following, at):
+        yield found.end(), Sense("period", When(previous=found[1] or found[2], forwards=True))
+    if found := points.match(r"last night|overnight|semalam|tadi P18-24", at):
+        night = Clock(timedelta(hours=18), timedelta(hours=30), is_vague=True)
+        yield found.end(), Sense("period", When(Point(fixed=(points.morning - DAY,) * 2, clock=night)))
+    if found := points.match(
+        r"(?:the )?(?:same (?:period|month|week|day|quarter|time) (?:of )?last year|\w+ yang sama year ago)", at
+    ):
+        yield found.end(), Sense("period", When(previous="year", so_far=bool(re.search("period|time", found[0]))))
+
+
+def _is_doubtful(symbols: Symbols, at: int, end: int) -> bool:
+    """ "May I ask" names no month."""
+    token = symbols.tokens[symbols.token_at[at]]
+    alone = symbols.token_at.get(end) == symbols.token_at[at] + 1
+    following = symbols.text[end:].split(" ", 1)[0]
+    if re.fullmatch(r"the M\d+ ", symbols.text[at:end]):
+        return True  # the month follows by itself, unless it is a vendor's name
+    return alone and token.text == "may" and following in ("i", "we", "be", "have", "you", "not")

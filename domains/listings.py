@@ -4,7 +4,8 @@ Nothing here passes the gate: callers do.
 """
 
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
@@ -19,13 +20,20 @@ T = TypeVar("T")
 _MOST_CHECKED = 20  # words that an import may have removed. Past that, one scan is quicker
 
 
+@dataclass
+class _Kept:
+    models: list[type[Model]]
+    found: list[Any] = field(default_factory=list)  # empty until it has been read
+    lock: Any = field(default_factory=threading.Lock)  # its own, so that a slow read holds up only those who need it
+
+
 class Listings:
     """What it returns is never changed, only replaced, so `is` tells whether there has been a change."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._values: dict[Domain, list[str]] = {}
-        self._kept: dict[Hashable, tuple[Sequence[type[Model]], Any]] = {}
+        self._kept: dict[Hashable, _Kept] = {}
 
     def values(self, domain: Domain) -> list[str]:
         """In order, without the blank."""
@@ -40,17 +48,21 @@ class Listings:
             (model, columns), [model, *through], lambda: list(_rows(model).values_list(*columns).distinct())
         )
 
-    def kept(self, key: Hashable, models: Sequence[type[Model]], read: Callable[[], T]) -> T:
+    def kept(self, key: Hashable, models: Iterable[type[Model]], read: Callable[[], T]) -> T:
         """What `read` gives, until one of these models changes."""
-        with self._lock:
-            if key not in self._kept:
-                self._kept[key] = (models, read())
-            value: T = self._kept[key][1]
-            return value
+        if (kept := self._kept.get(key)) is None:
+            new = _Kept(list(models))
+            with self._lock:
+                kept = self._kept.setdefault(key, new)
+        with kept.lock:
+            if not kept.found:
+                kept.found.append(read())
+        value: T = kept.found[0]
+        return value
 
     def follow(self, notes: list[Note]) -> None:
         with self._lock:
-            self._kept = {key: kept for key, kept in self._kept.items() if not concerns(notes, *kept[0])}
+            self._kept = {key: kept for key, kept in self._kept.items() if not concerns(notes, *kept.models)}
             for domain in list(self._values):
                 imports = [note.get("import") for note in notes if concerns([note], domain[0])]
                 if None in imports:

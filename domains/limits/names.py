@@ -1,30 +1,22 @@
 """The names and the words that a limited user may be shown, or have recognised in a question."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from core.access import Person, can
-from core.generations import Cached
 from core.limits import Limit, limits_of
 from domains.catalog import SUBJECTS, Entity, Kind, Subject
 from domains.keys import name_key
 from domains.limits.columns import names_hidden_by
-from domains.limits.rows import within
-from domains.limits.territory import Side, territory_of
+from domains.limits.rows import deciding, within
+from domains.limits.territory import PLACES, Side, territory_of
 from domains.linking import MODELS, links
-from domains.models import RECORDS, Vendor, Well
+from domains.listings import listings
+from domains.models import Vendor, Well
 from domains.names import find_ids
 
 _NAMED = MODELS | {Entity.VENDOR: Vendor}
 _ENTITIES = {model: entity for entity, model in _NAMED.items()}
-_known = Cached[dict[Hashable, frozenset[str]]](RECORDS, dict)
-
-
-def _once(key: Hashable, find: Callable[[], Iterable[Any]]) -> frozenset[str]:
-    known = _known.get()
-    if key not in known:
-        known[key] = frozenset(filter(None, find()))
-    return known[key]
 
 
 def known_names(user: Person, entity: Entity) -> frozenset[str] | None:
@@ -36,12 +28,20 @@ def known_names(user: Person, entity: Entity) -> frozenset[str] | None:
     if naming and not showing:
         return frozenset()
     limit = limits.on(*showing)
-    return None if limit.fields is None else _once((limit, entity), lambda: _names(limit, entity))
+    return None if limit.fields is None else _names(limit, entity)
 
 
-def _names(limit: Limit, entity: Entity) -> Iterable[str]:
-    model, column = (_NAMED[entity], "name") if entity in _NAMED else (Well, entity.value)
-    return within(limit, model.objects.order_by()).values_list(column, flat=True).distinct()
+def _names(limit: Limit, entity: Entity) -> frozenset[str]:
+    return _words(limit, _NAMED[entity], "name") if entity in _NAMED else _words(limit, Well, entity.value)
+
+
+def _words(limit: Limit, model: Any, column: str) -> frozenset[str]:
+    def read() -> frozenset[str]:
+        return frozenset(
+            filter(None, within(limit, model.objects.order_by()).values_list(column, flat=True).distinct())
+        )
+
+    return listings.get().kept((limit, model, column), deciding(model), read)
 
 
 def known_values(user: Person, subject: Subject, name: str) -> frozenset[str] | None:
@@ -52,11 +52,10 @@ def known_values(user: Person, subject: Subject, name: str) -> frozenset[str] | 
     if limit.fields is None:
         return None
     if field.kind == Kind.NAME and (entity := field.entity):
-        return _once((limit, entity), lambda: _names(limit, entity))
+        return _names(limit, entity)
     relation, _, column = field.attr.rpartition("__")
     model: Any = subject.model._meta.get_field(relation).related_model if relation else subject.model
-    words = model.objects.order_by().values_list(column, flat=True).distinct()
-    return _once((limit, model, column), lambda: within(limit, words))
+    return _words(limit, model, column)
 
 
 def known_ids(user: Person, model: Any, names: Iterable[str]) -> dict[str, int]:
@@ -78,8 +77,10 @@ def tells_of_other_fields(user: Person, text: str) -> bool:
     """Whether the text holds the name of a field that is not the user's, or of anything in one."""
     if (limit := limits_of(user).on(Well)).fields is None:
         return False
-    territory, key = territory_of(limit), name_key(text)
-    names = _once(
-        (limit, Side.OUTSIDE), lambda: (name_key(n) for e in territory.sides for n in territory.names(e, Side.OUTSIDE))
-    )
-    return any(name in key for name in names)
+
+    def keys_outside() -> set[str]:
+        territory = territory_of(limit)
+        return {name_key(name) for entity in territory.sides for name in territory.names(entity, Side.OUTSIDE)} - {""}
+
+    key = name_key(text)
+    return any(name in key for name in listings.get().kept((limit, Side.OUTSIDE), PLACES, keys_outside))

@@ -12,7 +12,7 @@ from django.db.models.expressions import RawSQL
 from core.generations import Cached
 from core.limits import Limit
 from domains.catalog import SUBJECTS, Entity, subject_of
-from domains.limits.territory import Side, Territory, territory_of
+from domains.limits.territory import PLACES, Side, Territory, territory_of
 from domains.models import RECORDS, Asset, Location, OrderLine, OwnColumn, OwnRow, PurchaseOrder, Rig, Vendor, WorkOrder
 from domains.models.base import Alias
 from domains.own.tables import referrers
@@ -67,6 +67,16 @@ def wholly_within(limit: Limit, rows: QuerySet[Any]) -> QuerySet[Any]:
         return within(limit, rows)
     own = within(limit, rows).exclude(_named_by_rows(rows.model, others))
     return own if rows.model is Vendor else own.exclude(_Placer(limit).placing(rows.model).outside)
+
+
+def deciding(model: Any, came_from: tuple[Any, ...] = ()) -> Iterator[Any]:
+    """The models whose changes can alter which of this one's rows are `within` a limit."""
+    yield from (model,) if came_from else (model, *PLACES)
+    others = [other for _attr, other, _key in references(model)]
+    others += [other for other, _relation in referrers(model) if subject_of(other)] if model in _SHARED else []
+    for other in others:
+        if other not in (model, *came_from):
+            yield from deciding(other, (model, *came_from))
 
 
 def _named_by(alias: Any) -> Any:

@@ -15,6 +15,8 @@ from domains.linking import MODELS, Thing, links
 from domains.models import RECORDS, Layer, Well
 from domains.models.base import concerns
 
+PLACES = (*MODELS.values(), *(model.alias_model() for model in MODELS.values()))  # what a territory is made from
+
 
 class Side(Enum):
     INSIDE = auto()
@@ -95,7 +97,7 @@ class Territory:
 
 
 def forget_if_places_changed(known: dict[Any, Any], notes: list[Note]) -> None:
-    if concerns(notes, *MODELS.values(), *(model.alias_model() for model in MODELS.values())):
+    if concerns(notes, *PLACES):
         known.clear()
 
 

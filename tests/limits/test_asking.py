@@ -11,9 +11,11 @@ from core.access import visible
 from core.caller import Caller
 from core.models import AuditEntry, User
 from core.refusals import Forbidden, UnknownName
+from core.steady import steady
 from domains import models
-from domains.catalog import SUBJECTS
-from domains.limits import hidden_names
+from domains.catalog import SUBJECTS, Entity
+from domains.limits import hidden_names, known_names
+from domains.listings import listings
 from importing.redefining.changing import change
 from importing.redefining.edits import edit
 from mcp_router.registry import tools, tools_for
@@ -160,3 +162,18 @@ def test_a_hidden_vendor_in_a_remark_gets_no_figure_for_all_vendors(planted, buy
     assert "with Quorvex Marine" in pipeline.ask(question, buyer)["answer"]
     manage("limit_group", buyer.groups.get().name, "--hide", "purchase_orders.vendor")
     assert pipeline.ask(question, User.objects.get(pk=buyer.pk))["outcome"] == "clarify"
+
+
+def test_known_names_outlast_other_writes_and_follow_those_that_place_them(partner, django_assert_num_queries):
+    inside, outside = INSIDE.name("Valves"), OUTSIDE.name("Valves")
+    assert known_names(partner, Entity.VENDOR) == {inside}
+    models.Production.objects.first().save()
+    with steady():
+        listings.get()
+        with django_assert_num_queries(0):
+            assert known_names(partner, Entity.VENDOR) == {inside}
+
+    work = models.WorkOrder.objects.get(asset__name=OUTSIDE.name("Pump"))  # which places its order, and so the vendor
+    work.asset, work.area = models.Asset.objects.get(name=INSIDE.name("Pump")), ""
+    work.save()
+    assert known_names(partner, Entity.VENDOR) == {inside, outside}

@@ -28,6 +28,12 @@ class Ids:
         self._look_up([text])
         return self._others(text)
 
+    def stored_as(self, texts: set[str]) -> dict[str, list[str]]:
+        """For each of these, the stored ids that it may be."""
+        self._look_up(texts)
+        known = {text: self._spellings.get(id_key(text), []) for text in texts}
+        return {text: [text] if text in spellings else spellings for text, spellings in known.items()}
+
     def _others(self, text: str) -> list[str]:
         known = self._spellings.get(id_key(text), [])
         return [] if text in known else sorted(known)

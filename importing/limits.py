@@ -1,6 +1,7 @@
 """Holding an import to the limits of whoever makes it. A refusal reads the same whether a name is outside or new."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from django.db.models import Q
@@ -11,7 +12,8 @@ from core.limits import limits_of
 from core.models import User
 from core.refusals import Forbidden
 from domains.catalog import SUBJECTS, Entity, Kind
-from domains.keys import id_key, name_key
+from domains.journal.ledger import pages
+from domains.keys import name_key
 from domains.limits import hidden_names
 from domains.limits.rows import references
 from domains.limits.writing import OtherFields, are_within, outside_message
@@ -19,6 +21,7 @@ from domains.linking import MODELS
 from domains.models import Import
 from domains.names import find_ids
 from importing.batch import Batch
+from importing.ids import Ids
 from importing.kinds import ImportField, ImportKind
 from importing.report import ImportRefused
 
@@ -38,6 +41,7 @@ class Guard:
         limits = (limits_of(user).on(kind.model, action=action) for action in _ACTIONS)
         self.limits = [limit for limit in limits if limit.fields is not None]
         self.other_fields = OtherFields(user, kind.model)
+        self._ids = cache(Ids)
 
     @property
     def own_rows(self) -> Q:
@@ -70,35 +74,35 @@ class Guard:
             return {value for value in values if name_key(value) not in allowed}
         for attr, other, key in references(self.kind.model):
             if attr == field.column:
-                return self._ids_refused(other, key, values)
+                return self._ids_refused(other, key, values, may_be_new=all(limit.unassigned for limit in self.limits))
         is_key = field.kind == Kind.ID and self.kind.key == (field.name,)
-        return values & self._outside(self.kind.model, field.column, values) if is_key else set()
+        return self._ids_refused(self.kind.model, field.column, values, may_be_new=True) if is_key else set()
 
     def _names_allowed(self, model: Any, names: set[str]) -> set[str]:
         """Only a file of wells or tags may bring new ones: its own columns say where they are."""
         ids = find_ids(model, names)
         is_register = model is self.kind.model
-        known = set(within_limits(self.user, "change" if is_register else "view", model).values_list("pk", flat=True))
+        known = self._own_among(model, "pk", ids.values(), "change" if is_register else "view")
         return {name for name in names if (ids[name] in known if name in ids else is_register)}
 
-    def _ids_refused(self, model: Any, key: str, ids: set[str]) -> set[str]:
-        if all(limit.unassigned for limit in self.limits):
-            return self._outside(model, key, ids)
-        known = set(map(id_key, within_limits(self.user, "view", model).values_list(key, flat=True)))
-        return {each for each in ids if id_key(each) not in known}
+    def _ids_refused(self, model: Any, key: str, ids: set[str], may_be_new: bool) -> set[str]:
+        stored = self._ids(model, key).stored_as(ids)
+        own = self._own_among(model, key, {each for spellings in stored.values() for each in spellings})
+        return {
+            text for text, spellings in stored.items() if not (own.issuperset(spellings) if spellings else may_be_new)
+        }
 
-    def _outside(self, model: Any, key: str, ids: set[str]) -> set[str]:
-        own = within_limits(self.user, "view", model).order_by().values("pk")
-        others = set(map(id_key, model.objects.exclude(pk__in=own).values_list(key, flat=True)))
-        return {each for each in ids if id_key(each) in others}
+    def _own_among(self, model: Any, column: str, values: Iterable[Any], action: str = "view") -> set[Any]:
+        own = within_limits(self.user, action, model).order_by().values_list(column, flat=True)
+        return {value for page in pages(values) for value in own.filter(Q((f"{column}__in", page)))}
 
     def check_matches(self, staging: Any) -> None:
         """Before the preview: no row may have the key of a stored one that is not the user's."""
         has_a_place = any(self.kind.by_name[name].names in MODELS.values() for name in self.kind.key)
-        if self.limits and not (has_a_place and not self.subject.is_own):
-            others = self.kind.model.objects.exclude(self.own_rows)
-            if len(staging.lacks(others)) < others.count():
-                raise ImportRefused(outside_message())
+        if has_a_place and not self.subject.is_own:
+            return
+        if not all(are_within(self.user, action, staging.matched()) for action in _ACTIONS):
+            raise ImportRefused(outside_message())
 
     def check_stored(self, source: Import) -> None:
         """Inside the commit: where a row belongs is sure only once it is stored with its links."""

@@ -14,6 +14,7 @@ from typing import Any
 
 from django.db import DatabaseError, connection, models
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 from domains.journal import sql as journal
 from domains.journal.columns import LAST_IMPORT, columns_of, parsed
@@ -289,6 +290,12 @@ class Staging:
         sql, params = stored.order_by().values("pk").query.sql_with_params()
         pairs = f"{self.table} t LEFT JOIN {ROWS} s ON {self._match}"
         return [row[0] for row in _fetch(f"SELECT t.id FROM {pairs} WHERE t.id IN ({sql}) AND s.n IS NULL", params)]
+
+    def matched(self) -> QuerySet[Any]:
+        """The stored rows that a staged row has the key of."""
+        ids = RawSQL(f"SELECT t.id FROM {self._pairs}", [])
+        rows: QuerySet[Any] = self.model.objects.filter(pk__in=ids)
+        return rows
 
     def new_names(self, column: str) -> set[int]:
         return {row[0] for row in _fetch(f"SELECT DISTINCT {_q(column)} FROM {ROWS} WHERE {_q(column)} < 0")}

@@ -4,7 +4,7 @@ from copy import deepcopy
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from core.access import Person, within_limits
@@ -26,7 +26,7 @@ def is_field_limited(user: Person, action: str, model: Any) -> bool:
 def are_within(user: Person, action: str, rows: QuerySet[Any]) -> bool:
     if not is_field_limited(user, action, rows.model):
         return True
-    return not rows.exclude(pk__in=within_limits(user, action, rows.model).order_by().values("pk")).exists()
+    return not rows.exclude(Exists(within_limits(user, action, rows.model).filter(pk=OuterRef("pk")))).exists()
 
 
 def require_within(user: Person, action: str, rows: QuerySet[Any]) -> None:

@@ -1,7 +1,11 @@
 """Edits, bulk actions, merges, undo and imports stay within their user's limits, and tell nothing of the rest."""
 
+import re
+
 import pytest
 from django.contrib.auth.models import Group
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from core.models import User
 from core.refusals import Forbidden, Refusal
@@ -97,6 +101,16 @@ def test_an_import_takes_over_no_row_and_leaves_none_outside(send):
     refusal_of(send, "wells", f"well_id,field\nNEW-1,{OUTSIDE.field}")
     assert (models.Incident.objects.count(), models.Well.objects.count()) == (2, 2)
     assert send("wells", f"well_id,field\nNEW-1,{INSIDE.field}").created == 1
+
+
+def test_another_spelling_of_an_id_takes_over_no_row_and_no_other_id_is_read(send):
+    own, taken = (models.WorkOrder.objects.get(asset__name=side.name("Pump")) for side in (INSIDE, OUTSIDE))
+    rows = (f"{work.wo_id.lower().replace('-', ' ')},{own.asset},closed" for work in (own, taken))
+    with CaptureQueriesContext(connection) as statements:
+        report = send("work_orders", "\n".join(["wo_id,asset_id,status", *rows]), dry_run=True, skip_bad=True)
+    assert (report.created, report.updated, report.rejected) == (0, 1, 1)
+    of_ids = [sql for each in statements if re.match(r"SELECT .work_orders.\..wo_id. AS", sql := each["sql"])]
+    assert of_ids and all(re.search(r"wo_id. (IN \('|LIKE)", sql) for sql in of_ids)
 
 
 def test_replacing_a_period_removes_nothing_of_another_field(send, administrator):

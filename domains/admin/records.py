@@ -1,6 +1,7 @@
 """What the pages of all subjects share. A page names its columns; the catalog supplies the rest."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -22,6 +23,7 @@ from core.access import can
 from core.admin import history
 from core.limits import limits_of
 from core.refusals import Forbidden
+from core.steady import steady
 from domains.admin.calculated import with_calculated
 from domains.admin.columns import caller_of, column, column_name, is_measured, is_worked_out, language
 from domains.admin.figures import FIGURE_FIELDS
@@ -207,6 +209,11 @@ class RecordAdmin(SourcedAdmin):
         super().save_model(request, obj, form, change)
         for warning in form.warnings:
             self.message_user(request, warning, messages.WARNING)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        only_reads = request.POST.get("action") in (export.__name__ for export in EXPORTS)
+        with steady() if only_reads else nullcontext():
+            return super().changelist_view(request, extra_context)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
         return RecordList

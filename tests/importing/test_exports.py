@@ -87,6 +87,7 @@ def test_the_admin_exports_the_filtered_rows_and_audits_it(load, client, enginee
         rows = content_of(client.post(url, action)).splitlines()[1:]
     assert (len(rows), {row.split(b",")[1] for row in rows}) == (15, {b"K-1"})
     assert max(Counter(query["sql"].split("WHERE")[0] for query in queries).values()) < 10  # none for each of 15 rows
+    assert sum("core_generation" in query["sql"] and "trail" not in query["sql"] for query in queries) <= 3
     entry = AuditEntry.objects.get(action="export")
     assert (entry.user, entry.detail) == (engineer, {"rows": 15})
 

@@ -22,7 +22,6 @@ def new_session_id() -> str:
     return uuid.uuid4().hex
 
 
-@transaction.atomic
 def lock_conversation(user: User, session_id: str, title: str) -> Conversation:
     """Find or start the conversation, and hold it until the caller's transaction ends."""
     if viewer_of(user):

@@ -10,12 +10,14 @@ from django.http import HttpRequest
 from django.utils.deprecation import MiddlewareMixin
 
 from core.models import Generation
+from core.prepared import Prepared
 from core.steady import look_again, once, steady
 
 T = TypeVar("T")
 Note = dict[str, Any]  # what one writer changed
 _NOTES_KEPT = 100  # a process that has missed more builds its caches again
 _WITHOUT_THE_DATABASE = ("/healthz", "/readyz", "/metrics")  # these answer when it does not
+_marks = Prepared(lambda: Generation.objects.values_list("name", "mark"))
 
 
 def bump(name: str, note: Note | None = None) -> None:
@@ -50,7 +52,7 @@ def lock(name: str) -> None:
 
 
 def current(name: str) -> str:
-    return once(Generation, lambda: dict(Generation.objects.values_list("name", "mark"))).get(name, "")
+    return once(Generation, lambda: dict(_marks.tuples())).get(name, "")
 
 
 def notes_between(name: str, earlier: str, later: str) -> list[Note] | None:

@@ -11,6 +11,9 @@ from django.contrib.auth.models import Group
 from django.db.models import Model
 
 from core.models import GroupLimit
+from core.prepared import ID, Prepared
+
+_stored_for_a_user = Prepared(lambda: GroupLimit.objects.filter(group__user=ID))
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ def limits_of(user: Any) -> Limits:
 
 
 def _load(user: Any) -> Limits:
-    limited = {stored.group_id: Limit.of(stored) for stored in GroupLimit.objects.filter(group__user=user.pk)}
+    limited = {stored.group_id: Limit.of(stored) for stored in _stored_for_a_user.instances(user.pk)}
     if not any(limited.values()):
         return NO_LIMITS
     permissions: dict[int, set[str]] = defaultdict(set)

@@ -10,6 +10,7 @@ UNIVERSAL_UWI = 9  # characters. A shorter id is one system's own, and the next 
 _RUNS = re.compile(r"\d+|[^\W\d_]+")
 _ID_PARTS = re.compile(r"\d+|[^\W\d_]+|[^\s_./\u2010-\u2015-]")
 _NOT_IN_A_ROUGH_KEY = re.compile(r"[\W_0]+")
+_ASCII_NOT_IN_A_ROUGH_KEY = bytes(code for code in range(128) if _NOT_IN_A_ROUGH_KEY.match(chr(code)))
 _COUNTRY_PREFIX = re.compile(r"^no[\s_]+(?=\d+/\d)")
 
 
@@ -34,7 +35,10 @@ def loose_key(text: str) -> str:
 
 def rough_key(text: str) -> str:
     """Quick to make, and the same for any two texts that have one loose key. Others may share it too."""
-    kept = _NOT_IN_A_ROUGH_KEY.sub("", unicodedata.normalize("NFKC", text).casefold())
+    if text.isascii():  # the same, and several times as quick
+        kept = text.encode().lower().translate(None, _ASCII_NOT_IN_A_ROUGH_KEY).decode()
+    else:
+        kept = _NOT_IN_A_ROUGH_KEY.sub("", unicodedata.normalize("NFKC", text).casefold())
     return kept[2:] if kept.startswith("no") and kept[2:3].isdigit() else kept
 
 

@@ -47,6 +47,14 @@ class Directory:
         values, allowed = self._listings.values(domain), self._allowed_in(domain)
         return values if allowed is None else [value for value in values if value in allowed]
 
+    def as_one_text(self, domain: Domain) -> str:
+        """The values in small letters, a line each."""
+
+        def joined() -> str:
+            return "\n".join(self.values(domain)).casefold()
+
+        return joined() if self._is_limited else self._listings.kept(("as one text", domain), [domain[0]], joined)
+
     def names(self, entity: Entity) -> list[str]:
         return [value for domain, its in self.entities.items() if its == entity for value in self.values(domain)]
 

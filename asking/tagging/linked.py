@@ -89,7 +89,7 @@ def _match(mention: Mention, subject: Subject, field: Field, known: Directory) -
     if entity == Entity.WELL:
         # Written with its underscore, WELL_D01 is the well and not the location "Well D01".
         closeness = EXACT + 1 if "_" in mention.typed else SHORT
-        is_safe = values or not _resembles_another(names, known.values(domain_of(subject, field)))
+        is_safe = values or not _resembles_another(names, known.as_one_text(domain_of(subject, field)))
         return field, replace(match, closeness=closeness, wells=names if is_safe else ())
     if subject.shape == Shape.SAMPLED:
         return field, match
@@ -113,9 +113,8 @@ def _assets_in_the_area(entity: Entity, name: str, known: Directory) -> tuple[st
     return tuple(sorted(found))
 
 
-def _resembles_another(wells: tuple[str, ...], names: list[str]) -> bool:
+def _resembles_another(wells: tuple[str, ...], written: str) -> bool:
     """With nothing linked, a well is looked for by its name. That must find nothing, not F-11 for F-1."""
-    written = "\n".join(names).casefold()
     return any(short_name(well).casefold() in written for well in wells)
 
 

@@ -3,7 +3,10 @@ from django.db import models
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
+from core.prepared import Prepared
 from core.steady import once
+
+_stored_settings = Prepared(lambda: SiteSettings.objects.filter(pk=1))
 
 
 def _choices(*units: str) -> list[tuple[str, str]]:
@@ -61,7 +64,7 @@ class SiteSettings(models.Model):
     @classmethod
     def current(cls) -> "SiteSettings":
         """Return the stored row, or an unsaved one with the defaults."""
-        return once(cls, lambda: cls._default_manager.filter(pk=1).first() or cls(pk=1))
+        return once(cls, lambda: (_stored_settings.instances() or [cls(pk=1)])[0])
 
 
 class Generation(models.Model):

@@ -4,15 +4,23 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.backends import ModelBackend
+from django.contrib.auth.models import Permission
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from core.models import SecondFactor, SignInRules, User
+from core.prepared import ID, Prepared
 from core.rates import Allowance
 from core.refusals import Refusal
 from core.signin import attempts, identities, second_factors
 
 WAY = "password"
+
+
+@Prepared
+def _rights_of_a_user() -> Any:
+    rights = Permission.objects.order_by().values_list("content_type__app_label", "codename")
+    return rights.filter(user=ID).union(rights.filter(group__user=ID), all=True)
 
 
 class WrongPassword(Refusal):
@@ -55,6 +63,12 @@ class Passwords(ModelBackend):
             raise SecondFactorNeeded(_("This site requires a second factor. Set one up on the sign-in page."), user)
         attempts.record(user, way)
         return user
+
+    def get_all_permissions(self, user_obj: Any, obj: Any = None) -> set[str]:
+        """Django's own takes two queries, and a tenth of a simple question's time."""
+        if user_obj.is_active and not user_obj.is_superuser and not hasattr(user_obj, "_perm_cache"):
+            user_obj._perm_cache = {f"{app}.{name}" for app, name in _rights_of_a_user.tuples(user_obj.pk)}
+        return super().get_all_permissions(user_obj, obj)
 
 
 def owner_of(request: HttpRequest | None, username: str, password: str, rules: SignInRules) -> User:

@@ -10,9 +10,12 @@ from django.utils.translation import pgettext_lazy
 
 from core.access import can, closed_fields, visible
 from core.fields import ExactCharField
+from core.prepared import Prepared
 from domains.keys import NAME_LENGTH, name_key
 
 FIRST_SOURCE = "Operations"
+
+_sources = Prepared(lambda: Source.objects.all())
 
 
 class Source(models.Model):
@@ -57,7 +60,7 @@ class Source(models.Model):
     @classmethod
     def ranked(cls) -> list["Source"]:
         """The highest first. A site's first source is stored only once it has a second, or is renamed."""
-        return list(Source.objects.all()) or [Source(name=FIRST_SOURCE, rank=1, is_default=True)]
+        return _sources.instances() or [Source(name=FIRST_SOURCE, rank=1, is_default=True)]
 
     @classmethod
     def store_default(cls) -> None:

@@ -67,7 +67,8 @@ def _members(asked: list[Filter], found: list[Filter]) -> dict[str, list[Any]]:
 
 def _run_one(query: Query, caller: Caller) -> Table:
     selection = selection_for(query, caller)
-    selection.exchange.account_for(selection.scope, selection.rows)
+    if selection.exchange.wanted:
+        selection.exchange.account_for(selection.scope, selection.rows)
     table = measure(selection) if query.measures else list_records(selection)
     if isinstance(selection.scope, SourceScope) and not query.fills_in:
         selection.scope.account_for(selection_for(query.but(source=None), caller).rows, table.matched)

@@ -10,6 +10,7 @@ from django.db.models import Count, Q, QuerySet
 from core import formats
 from core.caller import Caller
 from core.phrases import listed, sentence
+from core.prepared import Prepared
 from core.refusals import Refusal
 from domains.catalog import Field, Kind, Subject
 from domains.journal.gaps import compared_fields
@@ -25,6 +26,7 @@ from domains.sources.telling import Pair, apart, paired, say
 
 _FIGURES_TOLD = 3
 _BESIDE_THE_RESULT = ("whole", "out_of")
+_any_difference = Prepared(lambda: Difference.objects.order_by().values_list("pk")[:1])
 
 Selected = list[tuple[Subject, QuerySet[Any]]]
 _selected: ContextVar[Selected | None] = ContextVar("selected", default=None)
@@ -60,7 +62,7 @@ def differences_in(selected: Selected, caller: Caller) -> list[str]:
 
 def note_differences(table: Table, caller: Caller) -> None:
     """A result's link names the queries that it rests on, whether it is a query's or an analysis's."""
-    if not table.matched or "sources" in table.summary or not Difference.objects.exists():
+    if not table.matched or "sources" in table.summary or not _any_difference.tuples():
         return
     if (link := query_linked(table.admin_url, caller.user)) and not (linked := link[0]).source:
         for query in linked.behind if linked.behind and not linked.measures else [linked]:

@@ -13,6 +13,7 @@ from core import generations
 from core.access import operator
 from core.refusals import Refusal
 from domains.journal.undoing import undo
+from domains.keys import rough_key
 from domains.linking import links
 from domains.merging import merge
 from domains.models import RECORDS, Asset, ChangeSet, Link, LinkBasis, Vendor, Well, WorkOrder
@@ -49,6 +50,11 @@ def test_a_name_is_followed_through_an_import_a_rename_a_merge_and_their_undoing
     vendor.name = "Cendrawasih Steel"
     vendor.save()
     assert called("rajawali") == called("cendrawasih") == ["Cendrawasih Steel"]
+
+
+def test_a_rough_key_is_the_same_whether_or_not_the_text_is_in_ascii():
+    every = "".join(map(chr, range(128)))
+    assert rough_key(every) == rough_key(f"{every}–") == "123456789" + "abcdefghijklmnopqrstuvwxyz" * 2
 
 
 def test_a_category_is_forgotten_when_an_import_takes_it_from_its_last_row(load):

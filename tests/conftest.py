@@ -1,13 +1,20 @@
 """The standing cast: one user in each group, an administrator, and an outsider in none."""
 
+from contextlib import nullcontext
+from urllib.parse import urlsplit
+
 import pytest
+from django.conf import settings
 from django.contrib.auth.models import Group
+from django.core.management import call_command
+from django.db import connection
 from django.utils import translation
 
 from core import generations, groups
 from core.audit import origins
 from core.models import User
 from domains.own import loading
+from tests.databases import MYSQL_URL, copy_tables, scratch_database
 
 PASSWORD = "correct horse battery"
 
@@ -17,6 +24,20 @@ def make_user(username, group=None, **flags):
     if group:
         user.groups.add(Group.objects.get(name=group))
     return user
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_test_environment, django_db_blocker):
+    """The URL of this process's database. pytest-django's own fixture would run every migration to make it."""
+    embedded = nullcontext(f"sqlite:///{settings.SUMUR_HOME / 'test.sqlite3'}")
+    with scratch_database(MYSQL_URL) if MYSQL_URL else embedded as url:
+        copy_tables(url)
+        with django_db_blocker.unblock():
+            connection.close()
+            connection.settings_dict["NAME"] = urlsplit(url).path[1:]
+            call_command("migrate", verbosity=0, skip_checks=True)
+        yield url
+        connection.close()
 
 
 @pytest.fixture(autouse=True)

@@ -2,15 +2,12 @@
 
 import os
 import shutil
-import uuid
-from contextlib import ExitStack, closing, contextmanager
-from urllib.parse import unquote, urlsplit
+from contextlib import ExitStack
 
 import pytest
 
+from tests.databases import MYSQL_URL, copy_tables, scratch_database
 from tests.sites import Site
-
-MYSQL_URL = os.environ.get("TEST_DATABASE_URL", "")
 
 
 def pytest_addoption(parser):
@@ -56,36 +53,10 @@ def _refuse_skip(report, config):
     return report
 
 
-def with_database(url, name):
-    return urlsplit(url)._replace(path=f"/{name}").geturl()
-
-
-@contextmanager
-def scratch_database(url):
-    """Yield the URL of a new, empty database on this MySQL server."""
-    import MySQLdb
-
-    parts, name = urlsplit(url), f"test_{uuid.uuid4().hex}"
-
-    def execute(sql):
-        account = {"user": unquote(parts.username), "password": unquote(parts.password or "")}
-        with closing(MySQLdb.connect(host=parts.hostname, port=parts.port or 3306, **account)) as connection:
-            connection.query(sql)
-
-    execute(f"CREATE DATABASE {name} CHARACTER SET utf8mb4")
-    try:
-        yield with_database(url, name)
-    finally:
-        execute(f"DROP DATABASE {name}")
-
-
 @pytest.fixture
-def site(transactional_db, settings):
+def site(transactional_db, django_db_setup, settings):
     """This test's own database and files as other processes see them: what the ORM writes, `site.serve()` serves."""
-    from django.db import connection
-
-    name = connection.settings_dict["NAME"]
-    return Site(settings.SUMUR_HOME, with_database(MYSQL_URL, name) if MYSQL_URL else f"sqlite:///{name}")
+    return Site(settings.SUMUR_HOME, django_db_setup)
 
 
 @pytest.fixture
@@ -96,13 +67,19 @@ def server(site):
 
 @pytest.fixture(scope="session")
 def new_site(tmp_path_factory):
-    """Make empty sites, each with a folder and a database of its own. Keywords are environment variables."""
+    """Make empty sites, each with a folder and a database of its own. Capitals are environment variables.
+
+    `with_tables` saves most of the time that the site's first `migrate` or `restore --replace` takes.
+    """
     with ExitStack() as stack:
 
-        def make(**env):
+        def make(with_tables=False, **env):
             shared = MYSQL_URL and "DATABASE_URL" not in env
             url = stack.enter_context(scratch_database(MYSQL_URL)) if shared else ""
-            return Site(tmp_path_factory.mktemp("site"), url, **env)
+            site = Site(tmp_path_factory.mktemp("site"), url, **env)
+            if with_tables:
+                copy_tables(url or f"sqlite:///{site.home / 'sumur.sqlite3'}")
+            return site
 
         yield make
 

@@ -78,18 +78,18 @@ def test_a_restore_brings_back_exactly_what_was_there(backup):
 
 
 def test_a_site_moves_to_an_embedded_one_and_back_unchanged(backup, new_site, tmp_path):
-    embedded, final = new_site(DATABASE_URL="", REDIS_URL=""), new_site()
-    embedded.manage("restore", backup)
+    embedded, final = new_site(with_tables=True, DATABASE_URL="", REDIS_URL=""), new_site(with_tables=True)
+    embedded.manage("restore", backup, "--replace")
     embedded.manage("backup", tmp_path / "embedded.zip")
-    final.manage("restore", tmp_path / "embedded.zip")
+    final.manage("restore", tmp_path / "embedded.zip", "--replace")
     final.manage("backup", tmp_path / "final.zip")
     assert tables(tmp_path / "final.zip") == tables(tmp_path / "embedded.zip") == tables(backup)
 
 
 @pytest.mark.any_database
 def test_a_restored_site_keeps_its_time_zone(backup, new_site):
-    site = new_site(DATABASE_URL="", REDIS_URL="", TIME_ZONE="")
-    site.manage("restore", with_manifest(backup, time_zone="Asia/Jakarta"))
+    site = new_site(with_tables=True, DATABASE_URL="", REDIS_URL="", TIME_ZONE="")
+    site.manage("restore", with_manifest(backup, time_zone="Asia/Jakarta"), "--replace")
     assert site.python("from django.conf import settings; print(settings.TIME_ZONE)") == "Asia/Jakarta"
 
 

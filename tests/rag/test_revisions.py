@@ -165,8 +165,8 @@ def test_a_backup_carries_revisions_and_deleted_documents(site, new_site, tmp_pa
     add("limits.txt", OLD, doc_id="L-1")
     deletion.delete(add("limits.txt", NEW, doc_id="L-1").pk, administrator)
     site.manage("backup", tmp_path / "site.zip")
-    other = new_site()
-    other.manage("restore", tmp_path / "site.zip")
+    other = new_site(with_tables=True)
+    other.manage("restore", tmp_path / "site.zip", "--replace")
     kept = "DeletedDocument.objects.get().revisions.all()"
     shown = other.python(f"print([(one.file.read().decode(), one.chunks.get().snippet) for one in {kept}])")
     assert shown == str([(NEW, NEW), (OLD, OLD)])

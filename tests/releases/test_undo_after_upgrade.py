@@ -29,12 +29,13 @@ def test_imports_of_the_first_release_are_undone_in_any_order(new_site):
 
 
 def test_a_row_made_after_a_restore_does_not_take_the_place_of_a_removed_one(new_site, tmp_path):
-    site, restored, file = new_site(), new_site(), tmp_path / "orders.csv"
+    site, restored, file = new_site(with_tables=True), new_site(with_tables=True), tmp_path / "orders.csv"
+    site.manage("migrate")
     file.write_text("wo,cost\nW-1,5\n")
     site.manage("import_data", "work_orders", file)
     site.python(DELETE)
     site.manage("backup", tmp_path / "site.zip")
-    restored.manage("restore", tmp_path / "site.zip")
+    restored.manage("restore", tmp_path / "site.zip", "--replace")
     file.write_text("wo,cost\nW-2,7\n")
     restored.manage("import_data", "work_orders", file)
     assert restored.python(UNDO) == "['W-2', 'W-1']"

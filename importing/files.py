@@ -1,6 +1,7 @@
 """Turning paths into the plain files that they hold."""
 
 import gzip
+import os
 import tempfile
 import zipfile
 import zlib
@@ -27,6 +28,7 @@ WELL_LOG = gettext_lazy("%(file)s is a LAS well log. It gives measurements by de
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_FILES = 20_000
 MAX_NESTING = 3
+_LEFT_BEHIND = (".", "~$", "__MACOSX", "lost+found")  # by operating systems and Excel
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,20 @@ def unpacked(given: Iterable[File], findings: Findings) -> Iterator[list[File]]:
         yield files
 
 
+def _paths_in(folder: Path) -> list[Path]:
+    """`rglob` would pass over a subfolder that cannot be opened, and its rows with it."""
+
+    def refuse(error: OSError) -> None:
+        message = _("The folder %(name)s could not be opened.") % {"name": error.filename}
+        raise ImportRefused(f"{message} {error.strerror}")
+
+    paths = []
+    for parent, subfolders, names in os.walk(folder, onerror=refuse):
+        subfolders[:] = [name for name in subfolders if not name.startswith(_LEFT_BEHIND)]
+        paths += [Path(parent, name) for name in names]
+    return sorted(paths)
+
+
 class _Unpacker:
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch
@@ -66,7 +82,7 @@ class _Unpacker:
 
     def open(self, file: File, depth: int = 0) -> Iterator[File]:
         if file.path.is_dir():
-            for path in sorted(file.path.rglob("*")):
+            for path in _paths_in(file.path):
                 if path.is_file() and self._is_wanted(name := path.relative_to(file.path).as_posix()):
                     yield from self.open(File(name, path))
         elif not file.path.is_file():
@@ -99,8 +115,8 @@ class _Unpacker:
 
     def _is_wanted(self, name: str) -> bool:
         path = PurePosixPath(name)
-        if any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in path.parts):
-            return False  # what operating systems and Excel leave behind
+        if any(part.startswith(_LEFT_BEHIND) and part != ".." for part in path.parts):
+            return False
         if path.suffix.lower() not in SUFFIXES:
             self.others.append(name)
             return False

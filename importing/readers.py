@@ -210,15 +210,11 @@ class NumberReader:
             raise BadValue(_("is not a number in the unit of its column."))
         if abs(value := float(digits)) * self.measure.factor >= (MOST_MONEY if field.is_money else LARGEST):
             raise BadValue(_("is too large."))
-        if field.own:  # which keeps every digit, and has no figure that means "missing"
-            return (
-                float(Decimal(digits) * int(self.measure.factor))
-                if field.is_money
-                else self.measure.to_stored([value])[0]
-            )
         if field.is_money:
             amount = Decimal(digits) * Decimal(str(self.measure.factor))
-            return amount.quantize(Decimal(10) ** -field.decimals, ROUND_HALF_UP) + 0
+            return float(amount) if field.own else amount.quantize(Decimal(10) ** -field.decimals, ROUND_HALF_UP) + 0
+        if field.own:  # which keeps every digit, and has no figure that means "missing"
+            return self.measure.to_stored([value])[0]
         if value == NO_VALUE:
             return field.default
         if field.bounds is None:

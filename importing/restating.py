@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
+from math import isclose
 from typing import TYPE_CHECKING, Any
 
 from django.utils import timezone
@@ -81,7 +82,9 @@ class Restater:
 
     def _figure(self, reader: FigureReader, block: Block, column: Restated) -> None:
         measure = next((part.measure for part in reader.parts if part.measure != Measure()), Measure())
-        if unit := _unit(measure):
+        if reader.field.shipped_name == "water_cut":
+            column.header += " (%)" if measure.factor == 1 else " (v/v)"
+        elif unit := _unit(measure):
             column.header += f"{' rate' * measure.may_be_rate} ({unit})"
         cells = [(part, trimmed(block.cells(part.part)[0])) for part in reader.parts]
         numbers = [_number(part, cell, measure) for part, cell in cells if cell.casefold() not in part.missing]
@@ -109,8 +112,10 @@ def _number(part: NumberReader, cell: str, measure: Measure) -> tuple[Decimal, s
 
 def _unit(measure: Measure) -> str:
     plain = find_unit(measure.unit.symbol) if measure.unit else None
-    scale = _SCALES[round(measure.factor / (plain.factor if plain else 1))]
-    return f"{scale} {measure.unit or measure.currency}".strip()
+    factor = measure.factor / (plain.factor if plain else 1)
+    # A price may be for 100 units.
+    scale, per = next((s, round(s / factor)) for s in _SCALES if isclose(s / factor, round(s / factor), rel_tol=1e-6))
+    return " ".join(filter(None, [_SCALES[scale], str(measure.unit or measure.currency), f"per {per}" * (per > 1)]))
 
 
 def _zone(reader: DateReader) -> str:

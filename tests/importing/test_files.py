@@ -1,6 +1,7 @@
 """Files as people save them read the same as a clean one, or are refused with the cause."""
 
 import gzip
+import os
 import zipfile
 from datetime import date, datetime, time
 
@@ -416,6 +417,18 @@ def test_archives_and_folders(load, tmp_path):
         archive.writestr("readme.pdf", "about")
     assert "readme.pdf" in load("production", [folder]).warnings[0]
     assert produced() == EXPECTED
+
+
+def test_a_subfolder_that_cannot_be_opened_is_not_passed_over(refused, file_of, tmp_path, monkeypatch):
+    def scandir(path, scandir=os.scandir):
+        if str(path).endswith("east"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    file_of(CLEAN)
+    (tmp_path / "east").mkdir()
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert "east could not be opened. Permission denied" in refused("production", [tmp_path])
 
 
 def test_damaged_and_oversized_files_are_refused(refused, file_of, monkeypatch):

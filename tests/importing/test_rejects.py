@@ -21,6 +21,19 @@ CASES = {
         {},
     ),
     "a bad amount under them": ("purchase_orders", "Orders (EUR '000)\nPO,Amount\nP1,5\nP2,see note\n", "2.5", {}),
+    "a price for a hundred": ("order_lines", "PO,Line,Qty,Price (USD per 100)\n1,1,5,40\n1,2,5,see note\n", "70", {}),
+    "a water cut as a fraction": (
+        "production",
+        "Date,Well,Liquid (bbl),Cut\n2025-09-03,K-1,10,0.5\n2025-09-04,K-1,see note,0.25\n",
+        "40",
+        {"map": {"water_cut": "Cut"}, "unit": {"water_cut": "fraction"}},
+    ),
+    "a water cut under one per cent": (
+        "production",
+        "Date,Well,Liquid (bbl),Water cut (%)\n2025-09-03,K-1,10,50\n2025-09-04,K-1,see note,0.5\n",
+        "400",
+        {},
+    ),
     "a currency in the cell": ("purchase_orders", "PO,ETA,Amount\nP1,,$5\nP2,see note,Rp 750.000\n", "2025-09-20", {}),
     "the date order of other rows": (
         "purchase_orders",
@@ -142,7 +155,11 @@ CASES = {
 
 def stored(kind):
     model = find_kind(kind).model
-    fields = [f.name + "__name" * f.is_relation for f in model._meta.fields if f.name not in ("id", "last_import")]
+    fields = [
+        f.name + "__name" * hasattr(f.related_model, "name")
+        for f in model._meta.fields
+        if f.name not in ("id", "last_import")
+    ]
     rows = model.objects.values_list(*fields, *["signal__unit"] * (kind == "readings"))
     return sorted(str([round(value, 6) if isinstance(value, float) else value for value in row]) for row in rows)
 

@@ -36,6 +36,13 @@ def test_a_title_in_another_currency_is_refused(tmp_path):
     assert values("fees", "fee") == ["F-1", "F-3", "F-4"]
 
 
+def test_a_price_for_a_hundred_is_divided(tmp_path):
+    columns = [column("part", "id", is_key=True), column("unit_price", "money", unit="USD")]
+    make_table(tmp_path, "parts", "Part,Unit price\nP-1,3\n", columns)
+    load(tmp_path, "parts", "Part,Unit price (USD per 100)\nP-2,250\n")
+    assert values("parts", "unit_price") == [3, 2.5]
+
+
 def test_adding_rows_up_tells_of_kept_values_that_it_drops(tmp_path):
     drafted = defining.draft("production", [column("meter", "category")])
     text = "date,well,oil (bbl),meter\n2025-09-01,K-1,5,North\n2025-09-01,K-1,6,South\n2025-09-01,K-1,7,North\n"

@@ -1,5 +1,6 @@
 """Which stored document, if any, an arriving file belongs to. A shared name alone never decides that."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,11 @@ from rag.models import Document, readable_by
 _NAMED = 5
 
 
+def has_left_this_host(path: str) -> bool:
+    """Only its feed can tell of a file on a server."""
+    return "://" not in path and not Path(path).exists()
+
+
 @dataclass
 class Arrival:
     name: str
@@ -26,6 +32,7 @@ class Arrival:
     doc_id: str = ""
     path: str = ""
     replace: bool = False
+    has_left: Callable[[str], bool] = has_left_this_host  # whether a file is no longer at a path
 
     def document(self) -> Document | None:
         if self.doc_id:
@@ -51,7 +58,9 @@ class Arrival:
         # A namesake that the sender knows nothing of must have no effect, or that would reveal it.
         known = Q(pk__in=Document.with_deleted.filter(readable_by(self.sender))) | Q(revised_by=self.sender.username)
         namesakes = limited.filter(known, filename=self.name)
-        relatives = [one for one in namesakes if not self.path or one.path == self.path or _has_left(one)]
+        relatives = [
+            one for one in namesakes if not self.path or one.path in ("", self.path) or self.has_left(one.path)
+        ]
         relatives += limited.filter(self._same_bytes) | limited.filter(revisions__checksum=self.checksum)
         if not relatives:
             return {}, []
@@ -101,14 +110,10 @@ class Arrival:
     def _moved(self) -> Document | None:
         """The same bytes, gone from where they were or uploaded under this name. Of several, the likest path."""
         uploaded = [one for one in self._copies if not (one.path or one.deleted_at) and one.filename == self.name]
-        moved = [one for one in self._copies if one.path and _has_left(one)]
+        moved = [one for one in self._copies if one.path and self.has_left(one.path)]
         return max(
             moved + uploaded, key=lambda one: (not one.deleted_at, _shared_end(one.path, self.path)), default=None
         )
-
-
-def _has_left(document: Document) -> bool:
-    return not document.path or not Path(document.path).exists()
 
 
 def _shared_end(path: str, other: str) -> int:

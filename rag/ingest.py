@@ -2,7 +2,7 @@
 
 import hashlib
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any, Literal, NamedTuple
 
@@ -19,7 +19,7 @@ from core.access import can, operator
 from core.models import Job, User
 from core.refusals import Forbidden, Refusal
 from rag import audiences, chunking, deletion, embedding, extraction, lookalikes, revisions, tags
-from rag.arrivals import Arrival
+from rag.arrivals import Arrival, has_left_this_host
 from rag.extraction.blocks import Page, Unreadable, printable
 from rag.extraction.title import title_of
 from rag.index import changes, keywords
@@ -70,6 +70,7 @@ def receive(
     doc_id: str = "",
     path: str = "",
     replace: bool = False,
+    has_left: Callable[[str], bool] = has_left_this_host,
 ) -> Received:
     """As `add_document`, and tells what became of the file.
 
@@ -83,7 +84,7 @@ def receive(
     for part in content.chunks():
         digest.update(part)
     limit = None if groups is None else audiences.limit_to(groups)
-    arrival = Arrival(name, digest.hexdigest(), user or operator(), limit, doc_id, path, replace)
+    arrival = Arrival(name, digest.hexdigest(), user or operator(), limit, doc_id, path, replace, has_left)
 
     stored = default_storage.save(f"documents/{uuid.uuid4().hex}{extraction.suffix(name)}", content)
     try:

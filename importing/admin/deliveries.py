@@ -23,13 +23,15 @@ DECISIONS = {"accept": deciding.accept, "skip": deciding.skip, "read_again": dec
 @admin.register(Delivery)
 class DeliveryAdmin(ReadOnlyAdmin):
     list_display = ["name", "feed", "state", "stored_as", "decided_by", "created_at"]
-    list_select_related = ["feed", "stored_as", "decided_by"]
     list_filter = ["state"]
     search_fields = ["name"]
     actions = None
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return can(request.user, "view", Feed)
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).select_related("feed", "stored_as", "decided_by").defer("feed__position")
 
     def get_urls(self) -> list[Any]:
         view = self.admin_site.admin_view(self.copy_view)

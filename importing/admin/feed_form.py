@@ -15,7 +15,7 @@ from unfold import widgets
 from core.refusals import Refusal
 from domains.models import Source
 from importing.feeds import setup
-from importing.feeds.addresses import LOCAL, Address
+from importing.feeds.addresses import LOCAL, MASK, Address
 from importing.feeds.models import Feed
 from importing.feeds.receivers import RECEIVERS
 from importing.kinds import all_kinds
@@ -142,7 +142,8 @@ class FeedForm(forms.ModelForm):
         feed, address = self.instance, Address.parse(typed)
         if password and address.scheme != LOCAL:
             address = replace(address, password=password)
-        if str(address) != feed.address:
+        # A masked parameter may name files too.
+        if str(address) != feed.address or any(name and text != MASK for name, text in address.secrets.items()):
             feed.is_confined = True
         if password or typed != feed.address:
             setup.set_address(feed, address)

@@ -18,7 +18,7 @@ def troubled_feeds(request: Any) -> dict[str, Any] | None:
     caller = caller_of(request)
     theirs = set(visible(request.user, Feed).values_list("pk", flat=True))
     rows = []
-    for feed in Feed.objects.all():
+    for feed in Feed.objects.defer("position"):
         state, since = state_of(feed, timezone.now())
         if state.is_trouble and (feed.pk in theirs or may_know_of(feed, request.user)):
             text = caveat_of(feed, state, since, caller)

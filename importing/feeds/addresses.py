@@ -18,7 +18,7 @@ MASK = "***"
 LOCAL = "file"
 # Drivers take secrets under many names, so a parameter is one unless it is listed here.
 PLAIN_PARAMETERS = frozenset(
-    {"application_uri", "charset", "driver", "encrypt", "endpoint_url", "key_file", "region", "service_name", "sslmode"}
+    {"charset", "driver", "encrypt", "endpoint_url", "key_file", "region", "service_name", "sslmode"}
 )
 # People do not escape their passwords, so one runs to the last @. `urlsplit` would end it at a / or a #.
 _URL = re.compile(
@@ -75,6 +75,17 @@ class Address:
     @property
     def server(self) -> str:
         return (f"[{self.host}]" if ":" in self.host else self.host) + (f":{self.port}" if self.port else "")
+
+    @property
+    def folder(self) -> str:
+        """With no login, and a slash at its end."""
+        return (self.path if self.scheme == LOCAL else f"{self.scheme}://{self.server}{self.path}").rstrip("/") + "/"
+
+    @property
+    def key_files(self) -> list[str]:
+        """On this host: an SFTP key, or OPC UA's certificates and key, which may have its password after ::."""
+        of_opcua = [part.partition("::")[0] for part in self.parameters.get("security", "").split(",")[2:]]
+        return of_opcua if self.scheme == "opc.tcp" else [*filter(None, [self.parameters.get("key_file")])]
 
     @property
     def secrets(self) -> dict[str, str]:

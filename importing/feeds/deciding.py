@@ -66,7 +66,7 @@ def read_again(delivery: Delivery, user: User, shown: str) -> None:
     with _deciding(delivery, user, shown, "read again"):
         _require(can_read_again(delivery))
         if delivery.feed.type != Feed.Type.FOLDER:
-            memory.rewind(delivery.feed, delivery.position_before or {})
+            memory.rewind(delivery.feed, delivery.position_before or {}, delivery.pk)
         elif delivery.state in Delivery.OPEN:
             memory.withdraw(delivery)
         else:

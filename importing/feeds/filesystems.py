@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import fsspec
 from django.utils.translation import gettext as _
 
 from core.refusals import Refusal
-from importing.feeds.addresses import LOCAL, local_path
+from importing.feeds.addresses import LOCAL, Address, local_path
 from importing.feeds.drivers import TIMEOUT_SECONDS
 from importing.feeds.models import Feed
 from importing.feeds.parcels import Visit
@@ -37,34 +37,44 @@ def _local(visit: Visit) -> Iterator[Opened]:
 def _sftp(visit: Visit) -> Iterator[Opened]:
     import paramiko
 
-    address, feed = visit.address, visit.feed
+    address, connections = visit.address, ExitStack()
 
     class Pinned(paramiko.MissingHostKeyPolicy):
         """No key is loaded, so each is missing, and comes here before any password is sent."""
 
         def missing_host_key(self, client: paramiko.SSHClient, hostname: str, key: paramiko.PKey) -> None:
-            try:
-                _check_host_key(visit, key.fingerprint)
-            except Refusal:
-                client.close()
-                raise
+            connections.callback(client.close)  # fsspec leaves it open if signing in fails
+            _check_host_key(visit, key.fingerprint)
 
-    key_file = address.parameters.get("key_file")
-    files = _filesystem(
-        "sftp",
-        host=address.host,
-        port=address.port or 22,
-        username=address.user,
-        password=address.password or None,  # or the key file's passphrase
-        key_filename=str(local_path(key_file, feed)) if key_file else None,
-        host_key_policy=Pinned(),
-        allow_agent=False,
-        look_for_keys=False,
-        **dict.fromkeys(["timeout", "banner_timeout", "auth_timeout", "channel_timeout"], TIMEOUT_SECONDS),
-    )
-    with closing(files.client):
+    with connections:
+        files = _filesystem(
+            "sftp",
+            host=address.host,
+            port=address.port or 22,
+            username=address.user,
+            host_key_policy=Pinned(),
+            allow_agent=False,
+            look_for_keys=False,
+            **_sftp_login(address),
+            **dict.fromkeys(["timeout", "banner_timeout", "auth_timeout", "channel_timeout"], TIMEOUT_SECONDS),
+        )
         files.ftp.get_channel().settimeout(TIMEOUT_SECONDS)
         yield files, address.path or files.ftp.normalize(".")
+
+
+def _sftp_login(address: Address) -> dict[str, Any]:
+    """Given a key's file and a password, paramiko sends the passphrase to a server that turns the key down."""
+    import paramiko
+
+    if not address.key_files:
+        return {"password": address.password or None}
+    try:
+        return {"pkey": paramiko.PKey.from_path(address.key_files[0], address.password.encode() or None)}
+    except (OSError, TypeError, ValueError, paramiko.SSHException, paramiko.UnknownKeyType) as error:
+        message = _(
+            "The key %(path)s cannot be read. It must be in OpenSSH's format, with the right passphrase: %(error)s"
+        )
+        raise Refusal(message % {"path": address.key_files[0], "error": error}) from None
 
 
 def _check_host_key(visit: Visit, fingerprint: str) -> None:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from fnmatch import fnmatch
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -25,8 +26,12 @@ from importing.files import MAX_UNPACKED_BYTES
 MAX_ENTRIES = 200_000
 QUIET_SECONDS = 30  # a scheduled run can afford to outwait a writer that pauses
 _SHARING_VIOLATION = 0xC0000043  # SMB's status for a file that is open for writing
-# What Office, LibreOffice, operating systems and unfinished transfers leave in a folder.
-_CLUTTER = re.compile(r"^(\.|~|__MACOSX$|thumbs\.db$|desktop\.ini$)|\.(tmp|part|partial|filepart|crdownload)$", re.I)
+# What Office, LibreOffice, operating systems, file servers and unfinished transfers leave in a folder.
+_CLUTTER = re.compile(
+    r"^[.~]|\.(tmp|part|partial|filepart|crdownload)$|^(__MACOSX|thumbs\.db|desktop\.ini|lost\+found"
+    r"|System Volume Information|\$RECYCLE\.BIN|[#@]recycle|#snapshot|@eaDir)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, order=True)
@@ -36,6 +41,7 @@ class Entry:
     path: str
     size: int
     stamp: str
+    problem: str = ""  # of a subfolder that could not be opened, whose name ends with a slash
 
 
 def read(visit: Visit) -> Iterator[Parcel]:
@@ -73,7 +79,6 @@ class Folder:
         self.visit, self.files, self.root = visit, files, root
         pattern = visit.feed.pattern
         self.pattern = re.compile(glob_translate(pattern), re.IGNORECASE) if pattern else None
-        self.depth = pattern.count("/") if pattern and "**" not in pattern else MAX_ENTRIES
         self.suffixes = receivers.suffixes(visit.feed)
 
     def entries(self) -> Iterator[Entry]:
@@ -82,14 +87,23 @@ class Folder:
         folders, count = [(self.root, "")], 0
         while folders:
             path, prefix = folders.pop()
-            for info in self._listed(path, prefix):
+            try:
+                listed = self.files.ls(path, detail=True)
+            except OSError as error:
+                if not prefix:
+                    raise
+                self._check_root()  # a lost server is no fault of this folder
+                problem = _("The folder %(name)s could not be opened.") % {"name": prefix}
+                yield Entry(0, prefix, path, 0, "unopened", f"{problem} {self.visit.address.scrub(str(error))}")
+                continue
+            for info in listed:
                 if (count := count + 1) > MAX_ENTRIES:
                     message = _("The folder holds more than %(most)d files. Move old ones out of it.")
                     raise Refusal(message % {"most": MAX_ENTRIES})
                 own = PurePosixPath(info["name"]).name.encode(errors="surrogateescape").decode(errors="replace")
                 if _CLUTTER.search(own) or info["name"].rstrip("/") == path.rstrip("/"):
                     continue
-                if info["type"] == "directory" and prefix.count("/") < self.depth:
+                if info["type"] == "directory" and self._may_hold_matches(prefix + own):
                     folders.append((info["name"], f"{prefix}{own}/"))
                 elif self._matches(prefix + own) and (entry := self._entry(prefix + own, info)):
                     yield entry
@@ -107,15 +121,14 @@ class Folder:
                 raise
             return {}
 
-    def _listed(self, path: str, prefix: str) -> list[dict[str, Any]]:
-        try:
-            return self.files.ls(path, detail=True)
-        except OSError:
-            if not prefix:
-                raise
-            self._check_root()
-            self.visit.notes.append(_("The folder %(name)s could not be opened.") % {"name": prefix})
-            return []
+    def _may_hold_matches(self, subfolder: str) -> bool:
+        pattern = (self.visit.feed.pattern or "**").casefold().split("/")
+        for depth, name in enumerate(subfolder.casefold().split("/")):
+            if pattern[depth] == "**":
+                return True
+            if depth == len(pattern) - 1 or not fnmatch(name, pattern[depth]):
+                return False
+        return True
 
     def _matches(self, name: str) -> bool:
         return bool(self.pattern.match(name)) if self.pattern else PurePosixPath(name).suffix.lower() in self.suffixes
@@ -133,9 +146,11 @@ class Folder:
 
     def fetch(self, entry: Entry) -> Parcel | None:
         """None for a file that has changed or gone since it was listed, or that its writer still holds."""
+        parcel = Parcel(entry.name, self.visit.scratch / "file", "", entry.stamp, folder_has=self._has)
+        if entry.problem:
+            return replace(parcel, problem=entry.problem)
         if (not self.visit.is_by_hand or not entry.size) and abs(time.time() - entry.modified) < QUIET_SECONDS:
             return None
-        parcel = Parcel(entry.name, self.visit.scratch / "file", checksum="", stamp=entry.stamp)
         try:
             if not self._is_still(entry):
                 return None
@@ -146,6 +161,12 @@ class Folder:
                 return None
             self._check_root()  # a lost server is no fault of this file
             return replace(parcel, checksum="", problem=self.visit.address.scrub(str(error)))
+
+    def _has(self, name: str) -> bool:
+        try:
+            return bool(self._info(f"{self.root.rstrip('/')}/{name}"))
+        except OSError:  # what cannot be looked at may well be there
+            return True
 
     def _is_still(self, entry: Entry) -> bool:
         now = self._entry(entry.name, self._info(entry.path))

@@ -13,7 +13,6 @@ from importing.run import Run
 FEW_CHANGES = 20  # are never unusual
 MANY_CHANGES = 1000  # always are
 USUAL_SHARE = 0.2
-RECENT = 500  # deliveries, whose columns are known
 
 
 def columns_of(run: Run) -> list[str]:
@@ -26,7 +25,7 @@ def columns_of(run: Run) -> list[str]:
 
 
 def reasons_to_wait(run: Run, delivery: Delivery, is_overtaken: bool) -> Iterator[str]:
-    """`is_overtaken` tells that the file was refused before, and that later ones have been stored since."""
+    """`is_overtaken` tells that the file was refused or out of reach, and later ones have been stored since."""
     report, feed = run.report, delivery.feed
     if change := _change_of_columns(delivery):
         yield change
@@ -57,7 +56,7 @@ def _change_of_columns(delivery: Delivery) -> str:
     if not delivery.columns or not stored.exclude(run=delivery.run_id).exists():
         return ""
     now = set(delivery.columns)
-    known = [set(columns) for columns in stored.values_list("columns", flat=True)[:RECENT] if columns]
+    known = [set(columns) for columns in stored.values_list("columns", flat=True)[: memory.RECENT] if columns]
     if not known or now in known:
         return ""
     nearest = min(known, key=lambda columns: len(columns ^ now))

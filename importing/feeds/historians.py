@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from asyncua import Client, Node, ua
+from asyncua.crypto import uacrypto
+from cryptography import x509
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -47,8 +49,9 @@ def read(visit: Visit) -> Iterator[Parcel]:
     """Each batch has a session of its own, which would time out while the last is imported."""
     history = History(visit)
     while history.unread:
+        start = {"at": dict(history.last)}
         if parcel := table_parcel(visit, HEADER, asyncio.run(history.next_batch())):
-            parcel.position = {"at": dict(history.last), "seen": dict(history.hours)}
+            parcel.start, parcel.position = start, {"at": dict(history.last), "seen": dict(history.hours)}
             yield parcel
     if history.problems:
         raise Refusal(_("These tags could not be read: %(tags)s.") % {"tags": first_of(history.problems)})
@@ -85,11 +88,13 @@ class History:
         # The watchdog gives a server no longer to answer than its own interval.
         client = Client(f"opc.tcp://{address.server}{address.path}", TIMEOUT_SECONDS, TIMEOUT_SECONDS)
         client.session_timeout = 4 * TIMEOUT_SECONDS * 1000  # a killed worker's session holds one of a few places
-        client.application_uri = address.parameters.get("application_uri", client.application_uri)
         if address.user:
             client.set_user(address.user)
             client.set_password(address.password)
-        await client.set_security_string(address.parameters.get("security", ""))
+        if security := address.parameters.get("security"):
+            # A server turns away a client whose name is not the one in its certificate.
+            client.application_uri = await _uri_in(address.key_files[0]) or client.application_uri
+            await client.set_security_string(security)
         return client
 
     async def _news(self, key: str, node: Node, room: int) -> tuple[list[Sample], bool]:
@@ -114,6 +119,12 @@ class History:
     def _looking_back(self, last: datetime) -> datetime:
         start = last - timedelta(hours=self.visit.feed.look_back_hours)
         return max(start.replace(minute=0, second=0, microsecond=0), self.start)
+
+
+async def _uri_in(certificate: str) -> str:
+    extensions = (await uacrypto.load_certificate(certificate)).extensions
+    names = (name for each in extensions if isinstance(each.value, x509.SubjectAlternativeName) for name in each.value)
+    return next((name.value for name in names if isinstance(name, x509.UniformResourceIdentifier)), "")
 
 
 async def _node(client: Client, text: str) -> Node:

@@ -6,13 +6,17 @@ from datetime import timedelta
 from functools import partial
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from domains.journal.ledger import pages
+from domains.models import Import
 from importing.feeds.models import Delivery, Feed, FeedRun
 
 RETRY_AFTER = timedelta(hours=1)  # what a file was refused for may lie in the site, and have been mended
 
+KEPT_FOR = timedelta(days=90)
+RECENT = 500  # imports, by which a feed knows what is usual
 State = Delivery.State
 
 
@@ -43,6 +47,11 @@ def interrupt(feed: Feed) -> bool:
 
 def stamp(size: int, modified: float, version: object) -> str:
     return f"{size} {modified}|{version}"
+
+
+def time_in(stamp: str) -> float:
+    """When a file was last changed, or 0 if its stamp has been blanked."""
+    return float(stamp.partition("|")[0].partition(" ")[2] or 0)
 
 
 def settled_stamps(feed: Feed, retries: bool) -> dict[str, str]:
@@ -78,6 +87,18 @@ def imported(feed: Feed) -> QuerySet[Delivery]:
     return Delivery.objects.filter(feed=feed).exclude(stored_as=None)
 
 
+def last_import(feed: Feed) -> Import | None:
+    """That has not been undone."""
+    stored = Delivery.objects.filter(feed=feed, stored_as__state=Import.State.DONE)
+    return Import.objects.filter(pk__in=list(stored.values_list("stored_as", flat=True)[:1])).first()
+
+
+def was_shut_in(feed: Feed, name: str) -> bool:
+    """Whether a folder that this file lies in could once not be opened."""
+    folders = [name[: at + 1] for at, letter in enumerate(name) if letter == "/"]
+    return Delivery.objects.filter(feed=feed, name__in=folders).exists()
+
+
 def open_deliveries(feed: Feed) -> QuerySet[Delivery]:
     return Delivery.objects.filter(feed=feed, state__in=Delivery.OPEN)
 
@@ -101,16 +122,35 @@ def withdraw(delivery: Delivery) -> None:
 
 
 def withdraw_missing(feed: Feed, names: Collection[str]) -> None:
-    """A refused file that was taken out of the folder needs no more attention."""
-    for delivery in open_deliveries(feed).filter(state=State.REFUSED):
-        if delivery.name not in names:
+    """A refused file that was taken out of the folder needs no more attention, nor does a subfolder that opens now."""
+    unopened = tuple(name for name in names if name.endswith("/"))
+    for delivery in Delivery.objects.filter(
+        Q(state=State.REFUSED) | Q(state=State.SKIPPED, name__endswith="/"), feed=feed
+    ):
+        if delivery.name not in names and not delivery.name.startswith(unopened):
             withdraw(delivery)
 
 
-def rewind(feed: Feed, position: dict) -> None:
-    """What was read beyond this position, and is still open, will be read again."""
+def forget_files(feed: Feed) -> None:
+    Delivery.objects.filter(feed=feed, state__in=[State.STORED, State.KNOWN]).update(stamp="", checksum="")
+
+
+def rewind(feed: Feed, position: dict, first: int = 0) -> None:
+    """What was read beyond this position, from the delivery numbered `first` on, will be read again."""
     move_to(feed, position)
+    # To read again from one of these must not skip what is due before it, nor use another query's position.
+    Delivery.objects.filter(feed=feed, pk__gte=first).update(position_before=position)
     for delivery in open_deliveries(feed):
         withdraw(delivery)
     if last := latest(feed, ""):
         Delivery.objects.filter(pk=last.pk).update(checksum="")
+
+
+def prune(feed: Feed) -> None:
+    """Each file's last delivery stays, even once the file has gone: should it come back, it is still known."""
+    settled = Delivery.objects.filter(feed=feed).exclude(state__in=Delivery.OPEN)
+    last_of_each = dict(settled.order_by("pk").values_list("name", "pk"))
+    kept = {*last_of_each.values(), *imported(feed).values_list("pk", flat=True)[:RECENT]}
+    old = settled.filter(created_at__lt=timezone.now() - KEPT_FOR).values_list("pk", flat=True)
+    for page in pages(pk for pk in old if pk not in kept):
+        Delivery.objects.filter(pk__in=page).delete()

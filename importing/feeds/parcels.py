@@ -3,7 +3,7 @@
 import csv
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from decimal import Decimal
@@ -40,8 +40,10 @@ class Parcel:
     path: Path  # until the next parcel is asked for
     checksum: str
     stamp: str = ""
+    start: dict[str, Any] | None = None  # the position from which its rows would be read again
     position: dict[str, Any] | None = None  # how far the feed has got once this is stored
     problem: str = ""  # why the file could not be fetched
+    folder_has: Callable[[str], bool] = lambda name: False  # whether another file lies in its folder now
 
 
 def table_parcel(visit: Visit, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Parcel | None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from importing.feeds.models import Feed
+from importing.feeds.parcels import Parcel
 from importing.files import SUFFIXES
 
 if TYPE_CHECKING:
@@ -17,9 +17,8 @@ class Receiver:
     label: "StrOrPromise"
     suffixes: Collection[str]
     check: Callable[[str, int], None]  # refuses a file by its name and size
-    # Gets the feed, where the file came from, and a copy. Tells whether it was news, and what became of it.
-    # It may get a file twice.
-    receive: Callable[[Feed, str, Path], tuple[bool, str]]
+    # Tells whether the file was news, and what became of it. It may get a file twice.
+    receive: Callable[[Feed, Parcel], tuple[bool, str]]
 
 
 RECEIVERS: dict[str, Receiver] = {}  # by kind

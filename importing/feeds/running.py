@@ -16,6 +16,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from core.refusals import Refusal
+from domains.journal.ledger import pages
 from importing.feeds import drivers, memory, storing
 from importing.feeds.addresses import Address
 from importing.feeds.models import Delivery, Feed, FeedRun
@@ -88,7 +89,7 @@ def _visiting(feed: Feed, notes: list[str], **manner: bool) -> Iterator[Visit]:
     try:
         if feed.kind not in RECEIVERS:
             find_kind(feed.kind)
-        drivers.require(feed.type, address)
+        drivers.require(feed, address)
         with tempfile.TemporaryDirectory(prefix="sumur-feed-") as scratch:
             yield Visit(feed, address, Path(scratch), notes=notes, **manner)
     except memory.Interrupted:
@@ -142,7 +143,8 @@ def _finish(run: FeedRun, failure: str, notes: list[str]) -> None:
     times = {"last_failure_at": now} if failure else {} if waiting else {"last_success_at": now}
     Feed.objects.filter(pk=run.feed_id).update(failure=failure, waiting_since=waiting and waiting.created_at, **times)
     idle = FeedRun.objects.filter(feed=run.feed, deliveries=None).values_list("pk", flat=True)
-    FeedRun.objects.filter(pk__in=list(idle[IDLE_RUNS_KEPT:])).delete()
+    for page in pages(idle[IDLE_RUNS_KEPT:]):
+        FeedRun.objects.filter(pk__in=page).delete()
 
 
 def _refusals(refused: list[Delivery]) -> str:

@@ -36,6 +36,12 @@ def start_due_feeds(job: Job) -> None:
     Job.objects.filter(kind=JOB, state=Job.State.DONE).delete()  # a feed's runs are its record
 
 
+@jobs.handler("prune_deliveries", every=timedelta(days=1))
+def prune_deliveries(job: Job) -> None:
+    for feed in Feed.objects.defer("position"):
+        memory.prune(feed)
+
+
 @jobs.handler(JOB)
 def run_job(job: Job) -> None:
     # Every process registers this job, and few run it.

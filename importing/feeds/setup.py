@@ -29,7 +29,7 @@ def set_address(feed: Feed, address: Address) -> None:
         if not kept.keys() >= set(masked):
             raise Refusal(_("Enter the password again, and any other secret that the address shows as ***."))
         address = address.with_secrets({name: kept[name] for name in masked})
-    drivers.require(feed.type, address)
+    drivers.require(feed, address)
     if address.scheme == LOCAL:
         if address.host or not address.path:
             raise Refusal(_("Give the folder's whole path."))
@@ -102,6 +102,9 @@ def save(feed: Feed, changed: Collection[str] = ()) -> None:
         memory.interrupt(feed)
         if feed.type != Feed.Type.FOLDER:
             memory.rewind(feed, {})
+    if feed.kind in RECEIVERS and {"address", "audience"} & set(changed):
+        memory.interrupt(feed)
+        memory.forget_files(feed)  # so that its documents follow their files, and take the limit
 
 
 @transaction.atomic

@@ -17,7 +17,6 @@ from core.access import operator
 from core.refusals import Refusal
 from domains.models import Import
 from importing.feeds import guards, memory
-from importing.feeds.addresses import LOCAL, Address
 from importing.feeds.models import Delivery, Feed, FeedRun
 from importing.feeds.parcels import Parcel, decimal_mark
 from importing.feeds.receivers import RECEIVERS
@@ -39,14 +38,15 @@ class MustWait(Exception):
 def deliver(run: FeedRun, parcel: Parcel, is_by_hand: bool) -> Delivery:
     """Store a parcel, or keep it for a person, unless it has been delivered before."""
     feed, earlier = run.feed, memory.latest(run.feed, parcel.name)
-    if earlier and earlier.is_unfetched and not parcel.problem:
+    was_unfetched = bool(earlier and earlier.is_unfetched)
+    if earlier and was_unfetched and not parcel.problem:
         earlier.delete()  # the file may be just as it was before that
         earlier = memory.latest(feed, parcel.name)
     if earlier and _repeats(earlier, parcel) and not memory.is_to_retry(earlier, is_by_hand):
         Delivery.objects.filter(pk=earlier.pk, checksum=parcel.checksum).update(stamp=parcel.stamp)
         return earlier
     delivery = _begin(run, parcel)
-    storing = Storing(run, delivery, parcel.path, earlier)
+    storing = Storing(run, delivery, parcel, earlier, was_unfetched)
     if parcel.problem:
         storing.leave_open(State.REFUSED, parcel.problem, keeps_copy=False)
     elif not earlier and (moved := _before_moving(feed, parcel)):
@@ -62,7 +62,7 @@ def deliver_kept(run: FeedRun, delivery: Delivery, scratch: Path) -> None:
     with delivery.copy.open("rb") as copy, (scratch / "kept").open("wb") as file:
         shutil.copyfileobj(copy, file)
     delivery.run, delivery.feed = run, run.feed
-    Storing(run, delivery, scratch / "kept", None).store()
+    Storing(run, delivery, Parcel(delivery.name, scratch / "kept", delivery.checksum)).store()
 
 
 def preview(feed: Feed, parcel: Parcel) -> Delivery:
@@ -108,7 +108,7 @@ def _begin(run: FeedRun, parcel: Parcel) -> Delivery:
         state=State.STORED,
         stamp=parcel.stamp,
         checksum=parcel.checksum,
-        position_before={"at": run.feed.position.get("at")},
+        position_before=parcel.start,
         position_after=parcel.position,
     )
 
@@ -142,8 +142,7 @@ def _options(feed: Feed) -> Options:
 
 def _grain_so_far(feed: Feed) -> str:
     """A few rows that happen to be dated the first of their months must not be taken for whole months."""
-    kind, stored = find_kind(feed.kind), Delivery.objects.filter(feed=feed, stored_as__state=Import.State.DONE)
-    last = Import.objects.filter(pk__in=list(stored.values_list("stored_as", flat=True)[:1])).first()
+    kind, last = find_kind(feed.kind), memory.last_import(feed)
     if last is None or not kind.is_periodic:
         return ""
     if "grain" in last.report["columns"] and "grain" not in last.options.get("set", {}):
@@ -155,8 +154,16 @@ def _grain_so_far(feed: Feed) -> str:
 class Storing:
     """`earlier` is the delivery that this one is a newer version of."""
 
-    def __init__(self, run: FeedRun, delivery: Delivery, path: Path, earlier: Delivery | None) -> None:
-        self.run, self.feed, self.delivery, self.path, self.earlier = run, run.feed, delivery, path, earlier
+    def __init__(
+        self,
+        run: FeedRun,
+        delivery: Delivery,
+        parcel: Parcel,
+        earlier: Delivery | None = None,
+        was_unfetched: bool = False,
+    ) -> None:
+        self.run, self.feed, self.delivery, self.parcel = run, run.feed, delivery, parcel
+        self.earlier, self.was_unfetched = earlier, was_unfetched
         self.agreed = Report(**delivery.report) if delivery.state == State.ACCEPTED else None
 
     def store(self) -> None:
@@ -177,10 +184,7 @@ class Storing:
                 self.leave_open(State.REFUSED, f"{type(error).__name__}: {error}", keeps_copy=False)
 
     def _hand_over(self) -> None:
-        address = Address.parse(self.feed.address)
-        folder = address.path if address.scheme == LOCAL else f"{address.scheme}://{address.server}{address.path}"
-        origin = f"{folder.rstrip('/')}/{self.delivery.name}"
-        is_news, self.delivery.message = RECEIVERS[self.feed.kind].receive(self.feed, origin, self.path)
+        is_news, self.delivery.message = RECEIVERS[self.feed.kind].receive(self.feed, self.parcel)
         self.finish(State.STORED if is_news else State.KNOWN)
 
     def _import(self) -> None:
@@ -188,7 +192,9 @@ class Storing:
         options.skip_bad |= bool(self.agreed and self.agreed.rejected)
         importer = _importer(self.delivery, options)
         try:
-            importer.perform([File(self.delivery.name, self.path)], False, around_commit=self._committing(importer))
+            importer.perform(
+                [File(self.delivery.name, self.parcel.path)], False, around_commit=self._committing(importer)
+            )
         except (Refusal, MustWait):
             self.delivery.report = importer.report.model_dump()
             raise
@@ -221,9 +227,13 @@ class Storing:
 
     def _is_overtaken(self) -> bool:
         refused = self.delivery if self.delivery.pk else self.earlier
-        if not refused or refused.state not in Delivery.OPEN or refused.checksum != self.delivery.checksum:
+        imported = memory.imported(self.feed)
+        if refused and refused.state in Delivery.OPEN and refused.checksum == self.delivery.checksum:
+            return imported.filter(pk__gt=refused.pk).exists()
+        if not (self.was_unfetched or memory.was_shut_in(self.feed, self.delivery.name)):
             return False
-        return memory.imported(self.feed).filter(pk__gt=refused.pk).exists()
+        times = map(memory.time_in, imported.values_list("stamp", flat=True)[: memory.RECENT])
+        return max(times, default=0) > memory.time_in(self.delivery.stamp)
 
     def finish(self, state: str) -> None:
         with memory.writing_for(self.run):
@@ -239,7 +249,7 @@ class Storing:
         with memory.writing_for(self.run):
             self._replace_earlier()
             if keeps_copy and not delivery.copy:
-                with self.path.open("rb") as file:
+                with self.parcel.path.open("rb") as file:
                     delivery.copy.save(uuid.uuid4().hex, StoredFile(file), save=False)
             delivery.save()
 

@@ -16,7 +16,7 @@ def of_feeds(reader: User) -> Iterator[Metric]:
     states = GaugeMetricFamily("sumur_feed_state", "1 for the state that a feed is in.", labels=["feed", "state"])
     worked = GaugeMetricFamily("sumur_feed_last_success_timestamp_seconds", "When it last worked.", labels=["feed"])
     brought = GaugeMetricFamily("sumur_feed_last_data_timestamp_seconds", "When it last had news.", labels=["feed"])
-    for feed in Feed.objects.all():
+    for feed in Feed.objects.defer("position"):
         label = feed.name if may_know_name_of(feed, reader) else f"#{feed.pk}"
         present, _since = state_of(feed, timezone.now())
         for state in State:

@@ -11,11 +11,15 @@ from datetime import UTC, datetime, timedelta
 import asyncssh
 import pytest
 from asyncua import Server, ua
+from asyncua.crypto.cert_gen import setup_self_signed_certificate
+from asyncua.crypto.validator import CertificateValidator, CertificateValidatorOptions
+from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from tests.sites import Process, free_port, wait_for
 
 PASSWORD = "s3cr/et"
 SEARCHED = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
+USES = (ExtendedKeyUsageOID.CLIENT_AUTH, ExtendedKeyUsageOID.SERVER_AUTH)
 START = datetime(2025, 3, 2, tzinfo=UTC)
 
 
@@ -103,7 +107,7 @@ class Sftp(InAThread):
     def __init__(self, folder):
         super().__init__()
         self.folder, self.connections, self.passwords = folder, [], []
-        self.key = asyncssh.generate_private_key("ssh-ed25519")
+        self.key, self.users_key = (asyncssh.generate_private_key("ssh-ed25519") for _ in range(2))
         self.url = f"sftp://field:{PASSWORD}@127.0.0.1:{self.port}/"
         self.start()
 
@@ -113,6 +117,12 @@ class Sftp(InAThread):
         class Login(asyncssh.SSHServer):
             def connection_made(self, connection):
                 server.connections.append(connection)
+
+            def public_key_auth_supported(self):
+                return True
+
+            def validate_public_key(self, username, key):
+                return key.public_data == server.users_key.public_data
 
             def password_auth_supported(self):
                 return True
@@ -143,8 +153,9 @@ class Sftp(InAThread):
 class Historian(InAThread):
     """It gives 40 values in a reply, with a continuation point, and stalls at the page that holds the given time."""
 
-    def __init__(self):
+    def __init__(self, keys):
         super().__init__()
+        self.keys = keys  # a folder, which gets the certificates and keys of both sides
         self.url = f"opc.tcp://127.0.0.1:{self.port}/plant"
         self.call(self._build())
         self.start()
@@ -153,7 +164,14 @@ class Historian(InAThread):
         self.server = Server()
         await self.server.init()
         self.server.set_endpoint(self.url)
-        self.server.set_security_policy([ua.SecurityPolicyType.NoSecurity])
+        for side, uri in [("server", self.server.get_application_uri()), ("client", "urn:field:sumur")]:
+            files = self.keys / f"{side}.pem", self.keys / f"{side}.der"
+            await setup_self_signed_certificate(*files, uri, "localhost", list(USES), {})
+        await self.server.load_certificate(self.keys / "server.der")
+        await self.server.load_private_key(self.keys / "server.pem")
+        self.server.set_certificate_validator(CertificateValidator(CertificateValidatorOptions.URI))
+        policies = ua.SecurityPolicyType
+        self.server.set_security_policy([policies.NoSecurity, policies.Basic256Sha256_SignAndEncrypt])
         self.history = self.server.iserver.history_manager.storage
         self.history.max_history_data_response_size = 40
         read = self.history.read_node_history

@@ -3,8 +3,8 @@ from datetime import date
 
 import pytest
 
-from domains.models import Import, ImportProfile, Production
-from importing.feeds.databases import Bookmark
+from domains.models import Import, ImportProfile, Incident, Production
+from importing.feeds import bookmarks, setup
 from importing.feeds.running import try_feed
 from importing.models import Delivery
 from importing.undo import undo
@@ -50,20 +50,59 @@ def test_rows_that_share_the_last_value_are_neither_missed_nor_read_twice(feed, 
     assert (oil(), rows_read()) == ([1, 2, 3, 4], [2, 1, 1, 1, 1])
 
 
+@pytest.mark.parametrize("takes_edits", [True, False])
 @pytest.mark.parametrize("seed", range(30))
-def test_each_row_comes_once_whatever_the_order_among_equals(seed):
+def test_each_row_comes_once_whatever_the_order_among_equals(seed, takes_edits, monkeypatch):
     chance, table, read, position = random.Random(seed), [], [], {}
+    monkeypatch.setattr(bookmarks, "LOOK_BACK_ROWS", 5)
     for _run in range(8):
-        top = max((row[0] for row in table), default=0)
-        table += [(top + chance.randrange(3), chance.randrange(4)) for _ in range(chance.randrange(9))]
+        oldest = min(sorted(row[0] for row in table)[-5:], default=0)  # so that some rows come late
+        table += [(oldest + chance.randrange(6), chance.randrange(4)) for _ in range(chance.randrange(9))]
         has_more = True
         while has_more:
-            bookmark = Bookmark(position, 0)
-            limit = chance.randint(1, 4) + bookmark.seen.total()
+            bookmark = bookmarks.Bookmark(position, 0)
+            limit = chance.randint(1, 4) + bookmark.size
             rows = sorted((r for r in table if r[0] >= (bookmark.value or 0)), key=lambda r: (r[0], chance.random()))
-            read += bookmark.unseen(rows[:limit], limit)
+            read += bookmark.unseen(rows[:limit], limit, takes_edits)
             position, has_more = bookmark.position, bookmark.has_more
     assert sorted(read) == sorted(table)
+    assert sum(row[0] > (bookmark.value or 0) for row in table) < 5
+
+
+def test_a_row_that_is_committed_late_is_found_and_can_be_read_again(feed, enter, administrator):
+    enter(2, 1, 1, "2025-04-01 08:00")
+    enter(4, 1, 3, "2025-04-01 08:10")
+    run(feed)
+    enter(3, 1, 2, "2025-04-01 08:05")
+    run(feed)
+    assert (run(feed), oil(), rows_read()) == ("Nothing new.", [1, 2, 3], [2, 1])
+    for source in Import.objects.all():
+        undo(source, administrator)
+    decide("read_again", administrator)
+    run(feed)
+    assert oil() == [2, 3]
+
+
+def test_looking_back_doubles_no_edited_row_that_has_no_id(db, ledger, enter):
+    query = "SELECT rowid AS entry, day AS event_time, well AS description FROM days"
+    feed = add_feed("log", "hsse_incidents", "--sql", ledger.url, "--query", query, "--since", "entry")
+    enter(2, 1, 0)
+    run(feed)
+    ledger("UPDATE days SET well = 'Reworded'")
+    enter(3, 2, 0)
+    run(feed)
+    assert sorted(Incident.objects.values_list("description", flat=True)) == ["RIMBA-1", "RIMBA-2"]
+
+
+def test_an_old_delivery_brings_back_no_position_of_another_column(feed, enter, administrator):
+    enter(2, 1, 1)
+    run(feed)
+    feed.since = "date"
+    setup.save(feed, ["since"])
+    decide("read_again", administrator)
+    enter(3, 1, 2)
+    run(feed)
+    assert oil() == [1, 2]
 
 
 def test_a_mistyped_year_hides_no_later_row(feed, enter):

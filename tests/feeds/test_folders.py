@@ -18,7 +18,7 @@ from core.models import Job
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS
 from domains.models import Import, ImportProfile
-from importing.feeds import deciding, folders, memory, scheduling, turns
+from importing.feeds import deciding, folders, memory, scheduling, setup, turns
 from importing.feeds.running import run_feed, try_feed
 from importing.models import Delivery, Feed, FeedRun
 from importing.undo import undo
@@ -107,6 +107,71 @@ def test_a_file_that_cannot_be_fetched_is_tried_at_each_run_until_it_is_skipped(
         assert run_feed(daily).message == f"a.csv: {cause}"
     decide("skip", data_clerk)
     assert run(daily) == "Nothing new."
+
+
+@pytest.fixture
+def shut(monkeypatch):
+    """The names of the subfolders that cannot be opened."""
+    names, ls = set(), LocalFileSystem.ls
+
+    def listed(self, path, **options):
+        if path.rpartition("/")[2] in names:
+            raise PermissionError("Permission denied")
+        return ls(self, path, **options)
+
+    monkeypatch.setattr(LocalFileSystem, "ls", listed)
+    return names
+
+
+def test_a_subfolder_that_cannot_be_opened_fails_the_feed_until_it_opens_or_is_skipped(daily, drop, shut, data_clerk):
+    drop("a.csv", days(10))
+    drop("east/b.csv", days(11, first=3))
+    shut.add("east")
+    for _run in range(2):
+        assert "FAILED The folder east/ could not be opened. Permission denied" in run(daily)
+    assert (oil(), Delivery.objects.filter(state="refused").count()) == ([10], 1)
+    decide("skip", data_clerk, name="east/")
+    assert run(daily) == "Nothing new."
+    shut.clear()
+    assert "FAILED" not in run(daily) and oil() == [10, 11]
+    shut.add("east")
+    assert "FAILED" in run(daily)
+
+
+def test_a_subfolder_that_the_pattern_leaves_out_is_not_opened(db, drop, folder, shut):
+    drop("Field east/a.csv", days(10))
+    drop("payroll/b.csv", days(99))
+    shut.add("payroll")
+    assert "FAILED" not in run(add_feed("field", "production", "--folder", folder, "--pattern", "field*/*.csv"))
+    assert oil() == [10]
+
+
+@pytest.mark.parametrize("barred", ["file", "folder"])
+def test_a_file_that_was_out_of_reach_does_not_overwrite_newer_ones(daily, drop, shut, monkeypatch, barred):
+    drop("east/a.csv", days(10))
+    with monkeypatch.context() as patch:
+        if barred == "file":
+            patch.setattr(LocalFileSystem, "open", failing_to_open(PermissionError("Permission denied")))
+            run(daily)
+    shut.add("east")
+    drop("b.csv", days(99))
+    run(daily)
+    shut.clear()
+    assert "newer files have been imported" in run(daily) and oil() == [99]
+    drop("east/c.csv", days(77))
+    run(daily)
+    assert oil() == [77]
+
+
+def test_old_deliveries_are_pruned_and_no_file_comes_twice(daily, drop, folder, monkeypatch):
+    monkeypatch.setattr(memory, "RECENT", 1)
+    for name, figure in [("a.csv", 1), ("a.csv", 2), ("a.csv", 3), ("b.csv", 4), ("b.csv", 5)]:
+        drop(name, days(figure))
+        run(daily)
+    Delivery.objects.filter(name="a.csv").update(created_at=timezone.now() - timedelta(days=91))
+    jobs.run_now("prune_deliveries")
+    assert [delivery.name for delivery in Delivery.objects.all()] == ["b.csv", "b.csv", "a.csv"]
+    assert (run(daily), oil(), Import.objects.count()) == ("Nothing new.", [5], 5)
 
 
 @pytest.mark.parametrize("source", [[], ["--source", "Accounts"]])
@@ -289,6 +354,17 @@ def test_documents_are_added_and_revised_for_their_groups(db, drop, folder):
     Feed.objects.update(audience=[Group.objects.order_by("pk").last().pk + 1])
     drop("new.txt", ["Not for everyone."], "New")
     assert "no longer exist" in run(feed)
+
+
+def test_documents_follow_their_feeds_address_and_limit(db, drop, folder):
+    for place in ("old", "new"):
+        drop(f"{place}/flare.txt", ["The flare tip is checked each May."], "Flare")
+    run(feed := add_feed("papers", "documents", "--folder", folder / "old"))
+    feed.address, feed.audience = str(folder / "new"), [Group.objects.get(name="HSSE").pk]
+    setup.save(feed, ["address", "audience"])
+    run(feed)
+    document = Document.objects.get()
+    assert (document.path, document.groups.get().name) == (str(folder / "new" / "flare.txt"), "HSSE")
 
 
 def test_an_own_table_is_fed(db, drop, folder):

@@ -7,11 +7,13 @@ from types import SimpleNamespace
 
 import asyncssh
 import pytest
+from cryptography.hazmat.primitives import serialization
 
 from core import jobs
 from domains.models import Import, Reading, Signal
 from importing.feeds.running import try_feed
 from importing.models import Feed, FeedRun
+from rag.models import Document
 from tests.feeds import servers
 from tests.feeds.conftest import BATCH, HEADER, add_feed, run
 from tests.importing.conftest import produced
@@ -44,8 +46,8 @@ def sftp(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def historian():
-    server = servers.Historian()
+def historian(tmp_path_factory):
+    server = servers.Historian(tmp_path_factory.mktemp("keys"))
     server.add_tag("PT-1")
     for minute in range(ROWS):
         server.record("PT-1", minute, float(minute))
@@ -146,6 +148,46 @@ def test_a_host_key_is_pinned_and_another_gets_no_password(db, sftp):
     sftp.start()
     assert f"host key is {sftp.key.get_fingerprint()}, not {feed.host_key}" in run(feed)
     assert sftp.passwords == []
+
+
+def test_a_key_signs_in_and_its_passphrase_is_never_sent(db, sftp, tmp_path):
+    def save(key):
+        locked = serialization.PrivateFormat.OpenSSH.encryption_builder().kdf_rounds(1).build(b"phrase")
+        forms = serialization.Encoding.PEM, serialization.PrivateFormat.OpenSSH
+        (tmp_path / "id").write_bytes(key.pyca_key.private_bytes(*forms, locked))
+
+    def feed(phrase):
+        address = f"sftp://field:{phrase}@127.0.0.1:{sftp.port}/?key_file={tmp_path}/id"
+        return add_feed(phrase, "production", "--folder", address, "--pattern", "0.csv")
+
+    sftp.passwords = []
+    save(asyncssh.generate_private_key("ssh-ed25519"))
+    assert "Authentication failed" in run(right := feed("phrase"))
+    save(sftp.users_key)
+    assert "cannot be read" in run(feed("wrong"))
+    assert "100 read, 100 created" in run(right)
+    assert sftp.passwords == []
+
+
+def test_a_copy_on_a_server_is_another_document_and_a_moved_file_the_same(db, sftp):
+    (folder := sftp.folder / "papers").mkdir()
+    for name in ("a.txt", "b.txt"):
+        (folder / name).write_text("The flare tip is checked each May.")
+    feed = add_feed("papers", "documents", "--folder", f"{sftp.url}papers")
+    run(feed)
+    (folder / "a.txt").rename(folder / "c.txt")
+    run(feed)
+    assert list(Document.objects.order_by("pk").values_list("filename", flat=True)) == ["c.txt", "b.txt"]
+
+
+def test_a_historian_is_read_over_an_encrypted_channel(db, historian):
+    tag, keys = historian.add_tag("LT-4"), historian.keys
+    historian.record("LT-4", 0, 7.0)
+    security = f"Basic256Sha256,SignAndEncrypt,{keys}/client.der,{keys}/client.pem,{keys}/server.der"
+    assert "FAILED" not in run(
+        add_feed("opcua", "readings", "--opcua", f"{historian.url}?security={security}", "--node", tag)
+    )
+    assert Reading.objects.get().value == 7
 
 
 def test_a_historian_gives_quality_units_and_values_that_come_late(db, historian):

@@ -41,6 +41,9 @@ def test_a_masked_address_and_its_secrets_give_the_address_back(seed):
         ("production --folder me:secret@127.0.0.1/x", "cannot be read"),
         ("production --sql mssql://127.0.0.1/books;PWD=secret --query x", "cannot be read"),
         ("production --folder sftp://127.0.0.1:22/a@b", "unclear where the password ends"),
+        ("production --folder sftp://127.0.0.1:1/x?key_file=id", "whole path of each key"),
+        ("readings --opcua opc.tcp://127.0.0.1:1?securty=x --node A=i=1", "It takes: security"),
+        ("readings --opcua opc.tcp://127.0.0.1:1?security=Basic256Sha256,Sign,/a,/b --node A=i=1", "server's certif"),
         ("production --folder /x --pattern ../*", "within the folder"),
         ("production --folder /x --since id", "--since goes with --sql"),
         ("production --folder /x --every 0", "every_minutes"),
@@ -132,6 +135,20 @@ def test_local_files_must_lie_under_a_root(root, folder, tmp_path):
     for values in [*outside, sql_form(address=f"sqlite:///{tmp_path}/site.db")]:
         assert "lies outside the folders" in root.post(ADD, values).text
     assert root.post(ADD, form(address=folder)).status_code == 302
+
+
+def test_keys_and_certificates_must_lie_under_a_root(root, folder, tmp_path):
+    def historian(*places):
+        return "opc.tcp://127.0.0.1:1?security=Basic256Sha256,Sign,{}/a.der,{}/a.pem::word,{}/b.der".format(*places)
+
+    values = form(kind="readings", type="opcua", nodes="A=i=1")
+    assert "lies outside the folders" in root.post(ADD, form(address=f"sftp://127.0.0.1:1?key_file={tmp_path}/id")).text
+    for at in range(3):
+        places = [tmp_path if n == at else folder for n in range(3)]
+        assert "lies outside the folders" in root.post(ADD, values | {"address": historian(*places)}).text
+    feed = add_feed("ledger", "readings", "--opcua", historian(*[tmp_path] * 3), "--node", "A=i=1")
+    assert root.post(page("change", feed), values | {"address": feed.address}).status_code == 302
+    assert "lies outside" in root.post(page("change", feed), values | {"address": historian(*["/else"] * 3)}).text
 
 
 def test_another_query_starts_afresh_and_another_schedule_does_not(root, ledger):

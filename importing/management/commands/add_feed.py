@@ -8,11 +8,10 @@ from django.core.management import CommandError
 
 from core.acting import group_named
 from core.commands import BaseCommand
-from core.phrases import first_of
-from domains.models import ImportProfile
 from importing.feeds import setup
 from importing.feeds.addresses import LOCAL, Address
 from importing.feeds.models import Feed
+from importing.management.commands.import_data import profile_named
 
 # By the option that gives the address, which is the feed's type: the options that go with it.
 OWN_OPTIONS = {"folder": ("pattern", "host_key", "group"), "sql": ("query", "since"), "opcua": ("node", "first_day")}
@@ -35,7 +34,7 @@ class Command(BaseCommand):
         add("--host-key", metavar="SHA256:…", help="the SFTP server's; by default the first one seen is pinned")
         add("--group", metavar="NAME", action="append", help="limit the documents to this group; repeatable")
         add("--query", metavar="SQL", help="one SELECT")
-        add("--since", metavar="COLUMN", help="read only the rows from this column's last value on")
+        add("--since", metavar="COLUMN", help="read on from where this column had got to")
         add("--node", metavar="TAG=NODE_ID", action="extend", nargs="+", help="a tag and its node; repeatable")
         add("--first-day", metavar="DATE", type=date.fromisoformat, help="read no history before this day")
         add("--every", metavar="MINUTES", type=int, help="15 by default")
@@ -55,7 +54,7 @@ class Command(BaseCommand):
             raise CommandError(f"There is already a feed named {feed}. Change or delete it in the admin.")
         feed.nodes = setup.parse_nodes(given["node"] or ())
         feed.audience = [group_named(group).pk for group in given["group"] or ()]
-        feed.profile = _profile(kind, given["profile"]) if given["profile"] else None
+        feed.profile = profile_named(kind, given["profile"]) if given["profile"] else None
         address = Address.parse(str(given[feed_type]))
         setup.set_address(feed, address)
         setup.check(feed)
@@ -72,13 +71,6 @@ def _type_of(given: dict[str, Any]) -> str:
         if other != chosen and (misplaced := [option for option in options if given[option]]):
             raise CommandError(f"--{misplaced[0].replace('_', '-')} goes with --{other}.")
     return chosen
-
-
-def _profile(kind: str, name: str) -> ImportProfile:
-    profiles = ImportProfile.objects.filter(kind=kind)
-    if profile := profiles.filter(name=name).first():
-        return profile
-    raise CommandError(f"{kind} has no profile “{name}”. Saved: {first_of(profiles) or 'none'}.")
 
 
 def _check_fields(feed: Feed) -> None:

@@ -108,12 +108,14 @@ class Command(BaseCommand):
         longest = ImportProfile._meta.get_field("name").max_length or 0
         if len(given["save_profile"] or "") > longest:
             raise ImportRefused(f"--save-profile: a name has at most {longest} characters.")
-        if not given["profile"]:
-            return options
-        profiles = ImportProfile.objects.filter(kind=kind)
-        if not (profile := profiles.filter(name=given["profile"]).first()):
-            raise ImportRefused(f"{kind} has no profile “{given['profile']}”. Saved: {first_of(profiles) or 'none'}.")
-        return options.over(profile.options)
+        return options.over(profile_named(kind, given["profile"]).options) if given["profile"] else options
+
+
+def profile_named(kind: str, name: str) -> ImportProfile:
+    profiles = ImportProfile.objects.filter(kind=kind)
+    if not (profile := profiles.filter(name=name).first()):
+        raise ImportRefused(f"{kind} has no profile “{name}”. Saved: {first_of(profiles) or 'none'}.")
+    return profile
 
 
 def _place_of(source: Import) -> str:

@@ -9,6 +9,7 @@ from django.template import Template
 from django.utils import timezone
 
 from chat import pipeline
+from chat.alerts.models import Alert
 from chat.models import Turn
 from core import generations
 from core.models import GroupLimit, User
@@ -16,6 +17,7 @@ from domains.catalog import SUBJECTS, Kind
 from domains.models import RECORDS, Well
 from importing.feeds.models import Feed
 from tests.admin.pages import edit
+from tests.alerts.conftest import run, watch
 from tests.limits.planting import DAY, HIDDEN_FIGURE, INSIDE, OUTSIDE, PLANTS, manage, plants_in
 from tests.limits.walking import WALKS, client_of, walk_tools
 
@@ -30,7 +32,12 @@ def used_site(partner, administrator, tmp_path):
     limit.delete()
     pipeline.ask("total oil and water by well", User.objects.get(pk=partner.pk))
     client_of(partner).post(f"/turns/{Turn.objects.get().pk}/pin")
+    alert = watch(User.objects.get(pk=partner.pk), "total oil by well")
+    Alert.objects.update(seen=[])
+    run("check_alerts", "check_alerts")  # its notice is still unsent when the limit comes
     limit.save()
+    alert.pk, alert.user = None, administrator
+    alert.save()
     edit(root, Well.objects.get(name=OUTSIDE.well), long_name=OUTSIDE.name("Deep"))
     edit(root, SUBJECTS["production"].model.objects.order_by("pk").first(), water_sm3=HIDDEN_FIGURE + 1)
     finance = tmp_path / f"{OUTSIDE.field} by Finance.csv"

@@ -10,12 +10,14 @@ from io import BytesIO
 from itertools import product
 
 from django.contrib import admin
+from django.core import mail
 from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver, resolve
 from django.utils.regex_helper import normalize
 from pydantic import TypeAdapter, ValidationError
 
+from chat.alerts.models import Alert, Notice
 from chat.models import Conversation, Turn
 from core.caller import Caller
 from core.refusals import Refusal
@@ -26,6 +28,7 @@ from mcp_router.registry import tools
 from mcp_router.tools.queries import PREFIX
 from rag.models import Document
 from tests.admin.pages import url
+from tests.alerts.conftest import run
 from tests.limits.planting import DAY, DAYS, INSIDE, OUTSIDE
 
 PERIOD = {"start": str(DAYS[-1]), "end": str(DAY + timedelta(days=1))}
@@ -162,7 +165,7 @@ def _patterns(patterns, before=""):
 def _ids(address):
     """Of the rows that the address may be about: the first and the last, which are Melati's and Zorvath's."""
     page = next((model for model in admin.site._registry if address.startswith(url(model)[1:])), None)
-    named = {"documents/": Document, "c/": Conversation, "turns/": Turn}
+    named = {"documents/": Document, "c/": Conversation, "turns/": Turn, "alerts/notices/": Notice, "alerts/": Alert}
     model = page or next((model for start, model in named.items() if address.startswith(start)), Import)
     if "%(part)s" in address:
         model = OwnColumn
@@ -234,4 +237,14 @@ def walk_reports(user):
         yield "a field's page", text_of(response) if response.status_code == 200 else ""
 
 
-WALKS = [walk_tools, walk_questions, walk_mcp, walk_routes, walk_lists, walk_reports]
+def walk_alerts(user):
+    """What is mailed: any notice that was waiting, and then one in which every row is new."""
+    mail.outbox.clear()
+    Alert.objects.exclude(user=user).update(is_paused=True)
+    Alert.objects.filter(user=user).update(is_paused=False, seen=[], checked_mark="")
+    run("send_alerts", "check_alerts", "check_alerts", "send_alerts")
+    assert INSIDE.well in mail.outbox[-1].body
+    yield from (("an alert's mail", f"{message.subject} {message.body}") for message in mail.outbox)
+
+
+WALKS = [walk_tools, walk_questions, walk_mcp, walk_routes, walk_lists, walk_reports, walk_alerts]

@@ -1,11 +1,12 @@
 """Money in one currency: each row's amount at the latest rate on or before its date."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from django.db.models import Count, DecimalField, FloatField, Func, Min, Q, QuerySet, Sum, Value
+from django.db.models import Count, DecimalField, FloatField, Func, Max, Min, Q, QuerySet, Sum, Value
 from django.db.models.expressions import Case, ExpressionWrapper, F, When
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import IsNull
@@ -18,9 +19,10 @@ from core.phrases import Phrases, listed
 from core.refusals import NotRecorded
 from domains.catalog import SUBJECTS, Agg, Field, Kind, Row
 from domains.models import ExchangeRate
+from domains.query.buckets import local_date
 from domains.query.scope import Scope
 from domains.query.spec import Query
-from domains.sql import AsFloat, DateOfEpoch, EpochSeconds
+from domains.sql import AsFloat
 
 BASE = "USD"
 say = Phrases(Path(__file__).with_suffix(".toml"))
@@ -74,12 +76,15 @@ class Exchange:
     def _rate(self, row: Row, field: Field) -> Any:
         """Null where one is missing."""
         time, wanted = self.original.by_name[self.original.time], self.wanted[field]
-        day = row[time.name]
-        if time.kind == Kind.TIME:
-            offset = timezone.localtime().utcoffset()
-            day = DateOfEpoch(EpochSeconds(day) + int(offset.total_seconds() if offset else 0))
+        day = self._local_day if time.kind == Kind.TIME else row[time.name]
         rate = _PerUsd(Value(wanted), day) / _PerUsd(_currency(field), day)
         return Case(When(Q(**{field.unit_attr: wanted}), then=1.0), default=rate) if field.unit_attr else rate
+
+    @cached_property
+    def _local_day(self) -> Any:
+        attr = self.original.by_name[self.original.time].attr
+        ends = self.original.model._default_manager.aggregate(first=Min(attr), last=Max(attr))
+        return local_date(attr, ends["first"] or timezone.now(), ends["last"] or timezone.now())
 
     def account_for(self, scope: Scope, rows: QuerySet[Any]) -> None:
         """Say what was converted, or refuse where a rate is missing: a total without those rows would mislead."""
@@ -90,6 +95,7 @@ class Exchange:
             if (missing := lacking.aggregate(n=Count("pk"), first=Min(scope[self.original.time])))["n"]:
                 held = {wanted, *lacking.values_list("held_in", flat=True).distinct()} - {BASE}
                 first: date | None = missing["first"]
+                first = timezone.localdate(first) if isinstance(first, datetime) else first
                 day = formats.day(first, scope.lang) if first else "–"
                 raise NotRecorded(scope.say("no_rate", n=missing["n"], held=listed(sorted(held), scope.lang), day=day))
             if count := foreign.count():

@@ -3,7 +3,8 @@
 import pytest
 
 from core.refusals import NotRecorded
-from tests.query.records import cells, days, order
+from domains.models import ExchangeRate
+from tests.query.records import cells, days, drill, order
 
 
 @pytest.fixture
@@ -74,3 +75,16 @@ def test_a_total_says_that_it_holds_cancelled_orders(ask):
     table = ask("purchase_orders", "amount")
     assert table.rows == [{"amount": 0.3}]
     assert "1 cancelled" in table.notes[0]
+
+
+def test_a_time_takes_the_rate_of_its_day_by_the_clocks_of_that_season(ask, settings):
+    settings.TIME_ZONE = "Europe/Oslo"
+    for day, rate in (("2025-01-10", 1), ("2025-01-11", 20), ("2025-07-11", 300)):
+        ExchangeRate.objects.create(date=day, currency="NOK", per_usd=rate)
+    for start in ("2025-01-10 23:30+01:00", "2025-07-11 00:30+02:00"):
+        drill("R-1", start, 1, cost_usd=1)
+    assert cells(ask("drilling_events", "sum cost_usd NOK"), "sum_cost_usd") == [(301,)]
+
+    drill("R-1", "2025-01-09 00:30+01:00", 1, cost_usd=1)
+    with pytest.raises(NotRecorded, match="9 January 2025"):
+        ask("drilling_events", "sum cost_usd NOK")

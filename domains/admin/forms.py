@@ -105,7 +105,7 @@ def _check_own_key(form: RecordForm) -> None:
     key = {attr: getattr(row, attr) for attr in getattr(row, "key_attrs", ())}
     if key and type(row).objects.filter(**key).exclude(pk=row.pk).exists():
         names = ", ".join(str(label(form.subject, name)) for name in form.subject.key)
-        form.add_error(None, _("Another row has the same %(key)s.") % {"key": names})
+        form.add_error(None, ValidationError(_("Another row has the same %(key)s.") % {"key": names}, "unique"))
 
 
 class BulkEditForm(forms.Form):

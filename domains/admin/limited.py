@@ -4,17 +4,25 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import FieldDoesNotExist
+from django.core.exceptions import FieldDoesNotExist, ValidationError
 from django.db.models import Q
 from django.http import HttpRequest
 from django.shortcuts import redirect
 
+from core import audit
 from core.access import hidden_fields, within_limits
 from core.admin.base import GatedAdmin
 from core.limits import limits_of
 from core.refusals import Forbidden
 from domains.limits.rows import references
-from domains.limits.writing import OtherFields, are_within, is_field_limited, outside_message, would_be_within
+from domains.limits.writing import (
+    OtherFields,
+    are_within,
+    is_field_limited,
+    knows_twin_of,
+    outside_message,
+    would_be_within,
+)
 from domains.models import Named
 
 
@@ -40,6 +48,7 @@ class LimitedAdmin(GatedAdmin):
         try:
             return super().changeform_view(request, *args, **kwargs)
         except Forbidden as refusal:
+            _audit_refusal(request.user, self.model)
             self.message_user(request, str(refusal), messages.ERROR)
             return redirect(request.get_full_path())
 
@@ -74,19 +83,51 @@ class LimitedAdmin(GatedAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
-        if not limits_of(request.user):
-            return form
-        return type(form)(
-            form.__name__,
-            (LimitedForm, form),
-            {"Meta": form.Meta, "user": request.user, "action": "change" if obj else "add"},
-        )
+        return _built_on(LimitedForm, form, request.user, action="change" if obj else "add")
+
+    def get_formsets_with_inlines(self, request: HttpRequest, obj: Any = None) -> Any:
+        for formset, inline in super().get_formsets_with_inlines(request, obj):
+            formset.form = _built_on(DiscreetForm, formset.form, request.user)
+            yield formset, inline
 
 
-class LimitedForm(forms.ModelForm):
-    """Offers only the names that its user may know, and saves nothing outside their fields."""
+def _built_on(base: type[forms.ModelForm], form: Any, user: Any, **more: Any) -> Any:
+    if not limits_of(user):
+        return form
+    return type(form)(form.__name__, (base, form), {"Meta": form.Meta, "user": user, **more})
+
+
+def _audit_refusal(user: Any, model: Any) -> None:
+    """Names are unique across the site, so a run of these may be someone trying which are taken."""
+    target = f"save {model._meta.model_name}"
+    audit.record(user, audit.Action.REQUEST, target, audit.Outcome.REFUSED, reason=Forbidden.reason)
+
+
+class DiscreetForm(forms.ModelForm):
+    """A name or a key that another field has is refused in the same words as all else that reaches outside."""
 
     user: Any
+
+    def _post_clean(self) -> None:
+        super()._post_clean()  # type: ignore[misc]
+        errors = self.errors.as_data()
+        twins = [error for each in errors.values() for error in each if error.code in ("unique", "unique_together")]
+        is_limited = is_field_limited(self.user, "view", type(self.instance))
+        if twins and is_limited and not knows_twin_of(self.user, self.instance):
+            self.errors.clear()
+            for name, each in errors.items():
+                if others := [error for error in each if error not in twins]:
+                    self.add_error(name, ValidationError(others))
+            self._refuse()
+
+    def _refuse(self, field: str | None = None) -> None:
+        _audit_refusal(self.user, type(self.instance))
+        self.add_error(field, outside_message())
+
+
+class LimitedForm(DiscreetForm):
+    """Offers only the names that its user may know, and saves nothing outside their fields."""
+
     action: str
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -102,7 +143,7 @@ class LimitedForm(forms.ModelForm):
         for attr, other, key in references(type(self.instance)) if limit.fields is not None else ():
             named = other.objects.filter(**{key: (given := self.cleaned_data.get(attr, ""))})
             if given and not (are_within(self.user, "view", named) and (limit.unassigned or named.exists())):
-                self.add_error(attr, outside_message())
-        super()._post_clean()  # type: ignore[misc]
+                self._refuse(attr)
+        super()._post_clean()
         if limit.fields is not None and not self.errors and not would_be_within(self.user, self.action, self.instance):
-            self.add_error(None, outside_message())
+            self._refuse()

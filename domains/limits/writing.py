@@ -10,9 +10,11 @@ from django.utils.translation import gettext as _
 from core.access import Person, within_limits
 from core.limits import limits_of
 from core.refusals import Forbidden
+from domains.catalog import subject_of
+from domains.keys import name_key
 from domains.limits.territory import Side, territory_of
 from domains.models import Named
-from domains.models.base import Alias
+from domains.models.base import Alias, Keyed
 
 
 def outside_message() -> str:
@@ -42,6 +44,20 @@ def would_be_within(user: Person, action: str, row: Any) -> bool:
         is_within = are_within(user, action, type(row).objects.filter(pk=trial.pk))
         transaction.set_rollback(True)
     return is_within
+
+
+def knows_twin_of(user: Person, row: Any) -> bool:
+    """Whether the user may read another row with this one's name or key, and so may be told of it."""
+    model = type(row)
+    if isinstance(row, Keyed):
+        kinds, same = row.namesakes(), {"key": name_key(row.name)}
+    elif subject := subject_of(model):
+        columns = (model._meta.get_field(subject.by_name[name].attr).attname for name in subject.key)
+        kinds, same = (model,), {column: getattr(row, column) for column in columns}
+    else:
+        return False
+    twins = (within_limits(user, "view", kind).filter(**same) for kind in kinds)
+    return any((rows.exclude(pk=row.pk) if rows.model is model else rows).exists() for rows in twins)
 
 
 class OtherFields:

@@ -132,7 +132,8 @@ class Keyed(models.Model):
         for model in self.namesakes():
             others = model._default_manager.filter(key=name_key(self.name))
             if taken := self._without_own(others).first():
-                raise ValidationError({"name": _("This is the same name as “%(name)s”.") % {"name": taken}})
+                text = _("This is the same name as “%(name)s”.") % {"name": taken}
+                raise ValidationError({"name": ValidationError(text, "unique")})
 
 
 class Named(Keyed, Record):

@@ -91,7 +91,7 @@ class Target(Periodic, Extensible):
         # Forms skip a constraint on a generated column.
         twins = Target.objects.filter(well=self.well, field=self.field, plan=self.plan, grain=self.grain)
         if self.date and twins.filter(date=self.date).exclude(pk=self.pk).exists():
-            raise ValidationError(_("This plan already has a target for that date."))
+            raise ValidationError(_("This plan already has a target for that date."), "unique")
 
 
 class Deferment(Interval, Extensible):

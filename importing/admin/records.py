@@ -1,5 +1,6 @@
 """What the pages of records take from the importer: its checks of a row, and its exports."""
 
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from domains.admin.forms import CHECKS, RecordForm
@@ -18,7 +19,7 @@ def check_as_an_import(form: RecordForm) -> None:
     if kind.id_field and (column := kind.by_name[kind.id_field].column) in form.changed_data:
         others = Ids(kind.model, column).others(form.cleaned_data[column])
         if taken := [other for other in others if other != form.initial.get(column)]:
-            form.add_error(column, _("This is the same id as “%(id)s”.") % {"id": taken[0]})
+            form.add_error(column, ValidationError(_("This is the same id as “%(id)s”.") % {"id": taken[0]}, "unique"))
 
 
 CHECKS.append(check_as_an_import)

@@ -7,7 +7,7 @@ from django.contrib.auth.models import Group
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from core.models import User
+from core.models import AuditEntry, User
 from core.refusals import Forbidden, Refusal
 from domains import models
 from domains.journal.undoing import undo
@@ -50,6 +50,22 @@ def test_an_edit_keeps_hidden_values_and_cannot_leave_the_field(partner):
     assert ONLY_ITS_OWN in told(act(client, models.Well, "edit_selected", [own], confirmed=1, field="field", value="X"))
     assert models.Well.objects.get(pk=own.pk).field == INSIDE.field
     assert client.get(url(models.PurchaseOrder, "add")).status_code == 403  # it cannot do without its amount
+
+
+def test_a_name_or_an_id_that_another_field_has_is_refused_like_any_other_reach_outside(partner):
+    own, other = models.Well.objects.order_by("pk")
+    incident, theirs = models.Incident.objects.order_by("pk")
+    spare = models.Well.objects.create(name=INSIDE.name("2"), field=INSIDE.field)
+    tries = [
+        (own, {"name": other.name.lower()}),
+        (own, {"aliases-TOTAL_FORMS": 2, "aliases-1-name": OUTSIDE.alias}),
+        (incident, {"incident_id": theirs.incident_id}),
+    ]
+    for row, changes in tries:
+        page = edit(client_of(partner), row, **changes)
+        assert re.findall(f"{ONLY_ITS_OWN}|same name|same id|already exists", page.text) == [ONLY_ITS_OWN], changes
+    assert AuditEntry.objects.filter(action="request", outcome="refused").count() == len(tries)
+    assert f"same name as “{INSIDE.alias}”" in edit(client_of(partner), spare, name=INSIDE.alias.lower()).text
 
 
 def test_reading_every_field_gives_no_right_to_change_another(partner, administrator):

@@ -61,7 +61,8 @@ def execute_audited(plan: Plan, caller: Caller, via: str) -> list[Source]:
     for source in sources:
         route, outcome = source.route, audit.outcome_of(source.status)
         detail = {"arguments": _brief(route.params), "via": via} | ({"reason": source.reason} if source.error else {})
-        audit.record(caller.user, audit.Action.TOOL_CALL, route.tool or route.kind, outcome, **detail)
+        target = (route.tool or route.kind)[:_AUDITED_CHARACTERS]
+        audit.record(caller.user, audit.Action.TOOL_CALL, target, outcome, **detail)
     return sources
 
 

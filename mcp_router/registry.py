@@ -49,11 +49,15 @@ class Tool:
             result = self.run(params := self.validate(arguments), caller)
         if isinstance(result, Table):
             note_differences(result, caller)
-        if isinstance(result, Table) and limits_of(caller.user):
-            read = (SUBJECTS[name].model for name in result.summary.get("subjects", ()))
-            result.notes += filter(None, [coverage_note(caller.user, [*self.reads, *read], caller.lang)])
-        result = with_notes(to_jsonable_python(result), differences_in(selected, caller))
-        return qualified(result, self.name, self.reads, params, caller)
+        notes = [*self._coverage(result, caller), *differences_in(selected, caller)]
+        return qualified(with_notes(to_jsonable_python(result), notes), self.name, self.reads, params, caller)
+
+    def _coverage(self, result: Any, caller: Caller) -> list[str]:
+        if not limits_of(caller.user):
+            return []
+        drawn_on = result.summary.get("subjects", ()) if isinstance(result, Table) else ()
+        note = coverage_note(caller.user, [*self.reads, *(SUBJECTS[name].model for name in drawn_on)], caller.lang)
+        return [note] if note else []
 
     def described_to(self, user: Person) -> "Tool":
         return replace(self, description=self.describe(user)) if self.describe and limits_of(user) else self

@@ -15,6 +15,7 @@ from core.refusals import Refusal, UnknownName
 from core.validation import Name
 from domains.catalog import SUBJECTS
 from domains.query import Filter, Period, Query, records
+from domains.query.scope import Scope
 from domains.query.spec import midnight
 from domains.sources.noting import rests_on
 from mcp_router.registry import Tool, register
@@ -58,6 +59,11 @@ def _matching(subject: str, caller: Caller, filters: Sequence[Filter | None], pe
     if not everything.exists():
         return everything
     return records(Query(subject=subject, filters=[f for f in filters if f], period=period, all_quality=True), caller)
+
+
+def refuse_hidden(subject: str, caller: Caller, *names: str) -> None:
+    """For what a result is grouped, ranked or summed by: a hidden column would read as blank, and mislead."""
+    Scope(SUBJECTS[subject], caller).refuse_hidden(*names)
 
 
 def check_statuses(subject: str, caller: Caller, parameter: str, statuses: Sequence[str]) -> None:

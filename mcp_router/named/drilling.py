@@ -9,7 +9,7 @@ from core.caller import Caller
 from core.validation import Name, Params, Time
 from domains.models import DrillingEvent
 from domains.sql import hours_between
-from mcp_router.named.base import Offset, between, in_utc, money, named_tool, one_of, select
+from mcp_router.named.base import Offset, between, in_utc, money, named_tool, one_of, refuse_hidden, select
 
 DEFAULT_WINDOW = timedelta(days=30)
 
@@ -72,6 +72,7 @@ class NptSummary(TypedDict):
 def summarize_npt_events(params: NptParams, caller: Caller) -> NptSummary:
     """Give the hours and cost of non-productive time by cause, most hours first. An event counts whole in the period
     in which it starts. By default the period ends now, and starts 30 days before its end."""
+    refuse_hidden("drilling_events", caller, "sub_cause", "end_time")
     end = params.end or caller.now
     period = between(params.start or end - DEFAULT_WINDOW, end)
     events = select("drilling_events", caller, [one_of("well_id", params.well_id), one_of("npt", True)], period)

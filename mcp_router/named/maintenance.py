@@ -9,7 +9,17 @@ from core.caller import Caller
 from core.refusals import Refusal
 from core.validation import Day, Name, Params
 from domains.models import WorkOrder
-from mcp_router.named.base import Offset, Statuses, between, check_statuses, compared, named_tool, one_of, select
+from mcp_router.named.base import (
+    Offset,
+    Statuses,
+    between,
+    check_statuses,
+    compared,
+    named_tool,
+    one_of,
+    refuse_hidden,
+    select,
+)
 
 _SOONEST = F("due_date").asc(nulls_last=True)
 _SORTS = {
@@ -48,6 +58,8 @@ def search_work_orders(params: WorkOrderParams, caller: Caller) -> list[WorkOrde
     """List maintenance work orders. For counts, backlog and what is overdue use query_work_orders."""
     if params.max_priority is not None and params.max_priority < (params.min_priority or 0):
         raise Refusal("max_priority: must not be below min_priority")
+    if params.sort.startswith("prio"):
+        refuse_hidden("work_orders", caller, "priority")
     check_statuses("work_orders", caller, "status", params.status)
     filters = [
         compared("asset_id", "contains", params.asset_id),

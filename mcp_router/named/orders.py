@@ -15,14 +15,23 @@ from core.caller import Caller
 from core.models import SiteSettings
 from core.refusals import Refusal, UnknownName
 from core.validation import Day, Name, Params
-from domains.catalog import SUBJECTS
 from domains.limits import known_ids
 from domains.models import PurchaseOrder, Vendor
-from domains.query.scope import Scope
-from mcp_router.named.base import Statuses, between, check_statuses, compared, money, named_tool, one_of, select
+from mcp_router.named.base import (
+    Statuses,
+    between,
+    check_statuses,
+    compared,
+    money,
+    named_tool,
+    one_of,
+    refuse_hidden,
+    select,
+)
 
 VENDORS_SUMMARIZED = 5
 MIXED = "The orders are in several currencies, which are never added or ranked together. Give `currency` to pick one."
+_ALL_NEEDED = ("amount", "status", "vendor")
 _ECHOED = {"vendor": "vendor_filter", "days_back": "days_back", "start_date": "start_date", "end_date": "end_date"}
 
 
@@ -41,8 +50,8 @@ class OrderFilters(Params):
     def every_status(self) -> list[str]:
         return [self.status, *self.statuses] if self.status else self.statuses
 
-    def orders(self, caller: Caller, vendors: Sequence[str] = ()) -> QuerySet[Any]:
-        Scope(SUBJECTS["purchase_orders"], caller).refuse_hidden("amount", "status", "vendor")
+    def orders(self, caller: Caller, vendors: Sequence[str] = (), needs: Sequence[str] = _ALL_NEEDED) -> QuerySet[Any]:
+        refuse_hidden("purchase_orders", caller, *needs)
         statuses = self.every_status
         check_statuses("purchase_orders", caller, "status" if self.status else "statuses", statuses)
         start, end = self.start_date, self.end_date
@@ -176,7 +185,7 @@ def get_po_status(params: StatusParams, caller: Caller) -> StatusResult:
     """Count purchase orders with one status or, with none given, those with each status."""
     if params.mode == "vendor_compare":
         return _compare_as_status(params, caller)
-    orders = params.orders(caller, params.vendors)
+    orders = params.orders(caller, params.vendors, needs=["status"])
     if params.status and not params.statuses and not params.mode:
         return {"status": _status_word(params.status), "count": orders.count()}
     counts: Counter[str] = Counter()

@@ -15,6 +15,7 @@ from core.access import can, visible
 from core.caller import Caller
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Subject
+from domains.keys import NAME_LENGTH
 from domains.limits import hidden_names
 from domains.units import unit_symbols
 from mcp_router.tools.queries import PREFIX
@@ -96,13 +97,13 @@ def _described(subject: Subject, hidden: Collection[str]) -> dict[str, Any]:
 def _text(uri: str, caller: Caller) -> str:
     """A hidden document and a missing one get the same answer."""
     parts = _DOCUMENT_URI.fullmatch(uri)
-    chunks = visible(caller.user, Chunk).filter(document__doc_id=unquote(parts["doc_id"]) if parts else "")
+    doc_id, text = unquote(parts["doc_id"]) if parts else "", ""
+    chunks = visible(caller.user, Chunk).filter(document__doc_id=doc_id)
     if parts and parts["page"]:
         chunks = chunks.filter(page_no=int(parts["page"]))
-    if not parts or not chunks.exists():
-        raise Refusal(f"Resource not found: {uri}")
-    doc_id, text = unquote(parts["doc_id"]), ""
-    audit.record(caller.user, audit.Action.DOWNLOAD, doc_id, uri=uri, via="mcp")
+    with audit.recording(caller.user, audit.Action.DOWNLOAD, doc_id[:NAME_LENGTH], uri=uri[:2000], via="mcp"):
+        if not parts or not chunks.exists():
+            raise Refusal(f"Resource not found: {uri}")
     rows = chunks.order_by("page_no", "position").values_list("page_no", "snippet")
     for page, passages in groupby(rows, key=lambda row: row[0]):
         if len(text) > MAX_CHARACTERS:

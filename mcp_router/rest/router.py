@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import llm
+from core import audit, llm
 from core.api.views import ApiView
 from core.caller import Caller
 from core.formats import Lang
@@ -99,6 +99,8 @@ class Router(ApiView):
         count_question(self.caller.user)
         planned = plan_question(Asked(asked.question, asked.lang), self.caller, llm.Usage())
         understanding = planned.understanding
+        ended = audit.Outcome.REFUSED if understanding.is_forbidden else audit.Outcome.DONE
+        audit.record(self.caller.user, audit.Action.QUESTION, asked.question, ended, via="router")
         if understanding.outcome:
             self.logged |= {"decision_by": "default", "error": understanding.message}
             unplanned = {"outcome": understanding.outcome, "suggestions": understanding.suggestions}

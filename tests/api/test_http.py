@@ -119,7 +119,7 @@ def test_openapi_describes_every_route_and_tool_and_its_page_needs_no_other_host
     assert ("swagger-ui-bundle.js" in page, 'src="http' in page, 'href="http' in page) == (True, False, False)
 
 
-def test_exported_schemas_are_valid_and_one_for_each_tool(tmp_path):
+def test_exported_schemas_are_valid_and_one_for_each_tool(db, tmp_path):
     call_command("export_schemas", tmp_path, stdout=StringIO())
     schemas = {path.name: json.loads(path.read_text()) for path in tmp_path.iterdir()}
     assert set(schemas) == {f"tool_{name}.schema.json" for name in tools()}

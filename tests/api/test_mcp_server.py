@@ -92,6 +92,7 @@ def test_a_limited_document_is_a_resource_only_for_its_group(procedure, engineer
         client = client_for(user)
         assert ("Pigging" in json.dumps(rpc(client, "resources/list"))) is may_read
         assert ("45 days" in json.dumps(rpc(client, "resources/read", uri=page))) is may_read
+        assert AuditEntry.objects.get(action="download", user=user).outcome == ("done" if may_read else "refused")
 
 
 def test_documents_are_listed_a_page_at_a_time(procedure, engineer, monkeypatch):

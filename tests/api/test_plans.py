@@ -8,6 +8,7 @@ from django.db import connection
 
 from core import tracing
 from core.caller import Caller
+from core.models import AuditEntry
 from core.validation import Params
 from mcp_router import registry
 from mcp_router.executor import execute
@@ -145,6 +146,7 @@ def test_the_router_takes_its_parameters_from_a_question(api, body):
 def test_the_router_does_not_guess_at_an_unknown_well(api):
     reply = post(api, "/mcp/route", {"question": OIL.replace("KRN-1", "KRN-77")})
     assert (reply["success"], reply["outcome"]) == (False, "clarify")
+    assert "KRN-77" in AuditEntry.objects.get(action="question").target
 
 
 def test_an_added_ranking_keeps_the_dates_of_the_plan(db):

@@ -38,6 +38,19 @@ def test_an_answer_covers_the_users_field_and_says_so(partner):
         call(partner, "well_overview", well=OUTSIDE.well)
 
 
+def test_a_flat_result_says_what_it_covers_and_is_not_ranked_by_a_hidden_column(partner):
+    covers = ["This covers only your fields: Melati."]
+    assert call(partner, "get_po_status", status="open") == {"status": "open", "count": 1, "notes": covers}
+    assert json.loads(client_of(partner).get("/api/production")["Sumur-Notes"]) == covers
+
+    manage("limit_group", "Partner", "--hide", "work_orders.priority", "--hide", "drilling_events.sub_cause")
+    user = User.objects.get(pk=partner.pk)
+    assert len(call(user, "search_work_orders")) == 1
+    for tool, arguments in {"search_work_orders": {"sort": "prio_asc"}, "summarize_npt_events": {}}.items():
+        with pytest.raises(Forbidden):
+            call(user, tool, **arguments)
+
+
 def test_a_hidden_column_is_refused_however_it_is_used(partner):
     for question in (
         "how much water yesterday",

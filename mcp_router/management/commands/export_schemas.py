@@ -14,7 +14,6 @@ DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 class Command(BaseCommand):
     help = "Write each tool's input schema as tool_<name>.schema.json. Sumur itself never reads them."
-    needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", nargs="?", type=Path, help="default: MCP_SCHEMAS_DIR")

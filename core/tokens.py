@@ -35,12 +35,13 @@ def issue_jwt(user: User) -> tuple[str, int]:
     return jwt.encode(claims, settings.ADMIN_JWT_SECRET, "HS256"), expires
 
 
-def revoke(tokens: QuerySet[ApiToken]) -> int:
+def revoke(tokens: QuerySet[ApiToken]) -> list[ApiToken]:
+    """Return those that were not revoked already."""
     live = list(tokens.filter(revoked_at=None))
     for token in live:  # one by one, for the audit log
         token.revoked_at = timezone.now()
         token.save(update_fields=["revoked_at"])
-    return len(live)
+    return live
 
 
 def sign_out(*users: User) -> None:

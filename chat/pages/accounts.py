@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib.auth import REDIRECT_FIELD_NAME, views
-from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.contrib.messages.views import SuccessMessageMixin
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -85,10 +85,31 @@ def _next_url(request: HttpRequest) -> str:
     return wanted if url_has_allowed_host_and_scheme(wanted, {request.get_host()}, request.is_secure()) else ""
 
 
+class NewPasswordForm(PasswordChangeForm):
+    def __init__(self, request: HttpRequest, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.request = request
+
+    def clean_old_password(self) -> str:
+        """Under the limits of a sign-in, or a session that was left open could guess it."""
+        given = self.cleaned_data["old_password"]
+        try:
+            passwords.owner_of(self.request, self.user.get_username(), given, SignInRules.current())
+        except passwords.WrongPassword:
+            raise forms.ValidationError(self.error_messages["password_incorrect"]) from None
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return given
+
+
 class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
+    form_class = NewPasswordForm
     template_name = "registration/password.html"
     success_url = reverse_lazy("chat:home")
     success_message = _("Your password is changed.")
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"request": self.request}
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if request.user.is_authenticated and not passwords.are_allowed(request.user):

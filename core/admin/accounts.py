@@ -270,8 +270,7 @@ class ApiTokenAdmin(GatedAdmin):
 
     @admin.action(permissions=["change"], description=_("Revoke the selected tokens"))
     def revoke_selected(self, request: HttpRequest, queryset: QuerySet) -> None:
-        live = list(queryset.filter(revoked_at=None))
-        tokens.revoke(queryset)
+        live = tokens.revoke(queryset)
         for token in live:
             self.log_change(request, token, _("Revoked."))
         self.message_user(request, ngettext("Revoked %d token.", "Revoked %d tokens.", len(live)) % len(live))

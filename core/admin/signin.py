@@ -7,47 +7,27 @@ from allauth.socialaccount.admin import SocialAccount, SocialApp, SocialToken
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from core.admin.base import GatedAdmin
 from core.admin.navigation import Menu, Section
+from core.admin.one_row import OneRowAdmin
 from core.models import BotUser, GroupMapping, Identity, SignInRules, User
 from core.signin import identities, rules
 
 admin.site.unregister([EmailAddress, SocialAccount, SocialApp, SocialToken])  # allauth's tables stay empty
 
 
-def _with_a_provider(menu: Menu) -> Menu | None:
-    return menu if settings.OIDC_ISSUER else None
-
-
 @admin.register(SignInRules)
-class SignInRulesAdmin(GatedAdmin):
+class SignInRulesAdmin(OneRowAdmin):
     menu = Menu(Section.SITE, "lock", 32)
     readonly_fields = ["provider"]
-
-    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        of_the_provider = ["groups_by_name", "session_hours", "lapse_days"] if settings.OIDC_ISSUER else []
-        return [
-            (_("Passwords"), {"fields": ["passwords", "rescue", "second_factor"]}),
-            (_("Single sign-on"), {"fields": ["provider", *of_the_provider]}),
-        ]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        if not self.has_view_or_change_permission(request):
-            raise PermissionDenied
-        SignInRules.objects.bulk_create([SignInRules(pk=1)], ignore_conflicts=True)  # the defaults: no change to audit
-        return redirect("admin:core_signinrules_change", 1)
+    fieldsets = [
+        (_("Passwords"), {"fields": ["passwords", "rescue", "second_factor"]}),
+        (_("Single sign-on"), {"fields": ["provider", "groups_by_name", "session_hours", "lapse_days"]}),
+    ]
 
     def save_model(self, request: HttpRequest, obj: SignInRules, form: Any, change: bool) -> None:
         rules.adopt(obj)
@@ -61,7 +41,7 @@ class SignInRulesAdmin(GatedAdmin):
 class GroupMappingAdmin(GatedAdmin):
     """A change applies at once, to the values that each person had at their last sign-in."""
 
-    menu = _with_a_provider(Menu(Section.SITE, "conversion_path", 34))
+    menu = Menu(Section.SITE, "conversion_path", 34)  # also with no provider yet, so that nobody gets in first
     list_display = ["value", "group"]
     list_select_related = ["group"]
     search_fields = ["value", "group__name"]
@@ -97,7 +77,7 @@ class IdentityForm(forms.ModelForm):
 
 @admin.register(Identity)
 class IdentityAdmin(GatedAdmin):
-    menu = _with_a_provider(Menu(Section.SITE, "badge", 35))
+    menu = Menu(Section.SITE, "badge", 35) if settings.OIDC_ISSUER else None
     form = IdentityForm
     list_display = ["subject", "user", "claimed_values", "confirmed_at"]
     list_select_related = ["user"]

@@ -1,4 +1,4 @@
-"""The site's settings: one row, so one page and no list."""
+"""The site's settings."""
 
 from typing import Any
 
@@ -6,15 +6,14 @@ from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import path, reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from core import llm, model_check
-from core.admin.base import GatedAdmin
 from core.admin.navigation import Menu, Section
+from core.admin.one_row import OneRowAdmin
 from core.models import SiteSettings
 
 
@@ -27,9 +26,8 @@ def _models() -> list[str]:
 
 
 @admin.register(SiteSettings)
-class SiteSettingsAdmin(GatedAdmin):
+class SiteSettingsAdmin(OneRowAdmin):
     menu = Menu(Section.SITE, "settings", 70)
-    readonly_fields = ["time_zone", "language_model"]
     fieldsets = [
         (None, {"fields": ["company_name", "currency", "day_first", "time_zone", "production_day_start"]}),
         (
@@ -44,17 +42,9 @@ class SiteSettingsAdmin(GatedAdmin):
         (_("Audit log"), {"fields": ["audit_days"]}),
     ]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        if not self.has_view_or_change_permission(request):
-            raise PermissionDenied
-        site, _created = SiteSettings.objects.get_or_create(pk=1)
-        return redirect("admin:core_sitesettings_change", site.pk)
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        """Whoever may shorten the audit log's life may erase their own tracks."""
+        return ["time_zone", "language_model", *([] if request.user.is_superuser else ["audit_days"])]
 
     def get_urls(self) -> list[Any]:
         return [path("model/", self.admin_site.admin_view(self.test_model), name="test_model"), *super().get_urls()]

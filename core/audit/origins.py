@@ -32,7 +32,7 @@ def signed_with(credential: str) -> None:
 
 @contextmanager
 def acting_as(user: User | None, credential: str) -> Iterator[None]:
-    token = _origin.set(Origin(lambda: user, credential))
+    token = _origin.set(Origin(lambda: user, credential, current().address))
     try:
         yield
     finally:

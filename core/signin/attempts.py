@@ -64,7 +64,7 @@ def record_sign_out(user: User | None, **_: Any) -> None:
         audit.record(viewer_of(user) or user, audit.Action.SIGN_OUT, "session")
 
 
-@jobs.handler("forget_sessions", every=timedelta(days=1), only_if=lambda: bool(settings.OIDC_ISSUER))
+@jobs.handler("forget_sessions", every=timedelta(days=1))
 def forget_sessions(job: Job) -> None:
-    """Single sign-on leaves one behind for each person each day, and for each attempt that is given up."""
+    """Each one that runs out leaves its row behind, as does each sign-in that is given up."""
     SessionStore.clear_expired()

@@ -54,15 +54,17 @@ class Passwords(ModelBackend):
     ) -> User:
         rules = SignInRules.current()
         user = owner_of(request, username or "", password or "", rules)
-        way = WAY
-        if SecondFactor.objects.filter(user=user).exists():
-            if not kwargs.get("code"):
-                raise CodeNeeded(_("This account has a second factor. Give its code as well."), user)
-            way = f"{WAY} and {second_factors.check(user, kwargs['code'])}"
-        elif rules.second_factor:
-            raise SecondFactorNeeded(_("This site requires a second factor. Set one up on the sign-in page."), user)
-        attempts.record(user, way)
-        return user
+        has_factor = SecondFactor.objects.filter(user=user).exists()
+        if has_factor and kwargs.get("code"):
+            attempts.record(user, f"{WAY} and {second_factors.check(user, kwargs['code'])}")
+            return user
+        if not (has_factor or rules.second_factor):
+            attempts.record(user, WAY)
+            return user
+        attempts.record(user, f"{WAY}, awaiting the second factor")  # a stolen password leaves no other trace
+        if has_factor:
+            raise CodeNeeded(_("This account has a second factor. Give its code as well."), user)
+        raise SecondFactorNeeded(_("This site requires a second factor. Set one up on the sign-in page."), user)
 
     def get_all_permissions(self, user_obj: Any, obj: Any = None) -> set[str]:
         """Django's own takes two queries, and a tenth of a simple question's time."""

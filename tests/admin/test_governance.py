@@ -10,6 +10,7 @@ from core import audit, jobs, tokens
 from core.models import ApiToken, AuditEntry, Job, SiteSettings, User
 from tests.admin.pages import act, edit, told, url
 from tests.conftest import PASSWORD, make_user
+from tests.pages.conftest import client_of
 
 
 def allow(user, *codenames):
@@ -119,12 +120,13 @@ def test_the_audit_log_is_for_administrators_and_nobody_edits_it(root, engineer,
 
 
 @pytest.mark.parametrize(("days", "left"), [(30, ["29"]), (0, ["31", "29"])])
-def test_the_audit_log_is_pruned_to_the_setting(staff, engineer, days, left):
+def test_the_audit_log_is_pruned_to_what_an_administrator_sets(root, data_clerk, engineer, days, left):
     for age in (29, 31):
         audit.record(engineer, AuditEntry.Action.QUESTION, str(age))
         AuditEntry.objects.filter(target=age).update(at=timezone.now() - timedelta(days=age))
-    staff.get(url(SiteSettings))
-    edit(staff, SiteSettings.current(), audit_days=days)
+    root.get(url(SiteSettings))
+    edit(root, SiteSettings.current(), audit_days=days)
+    assert edit(client_of(data_clerk), SiteSettings.current(), audit_days=1).status_code == 302
     assert "prune_audit_log" in jobs.SCHEDULE
     jobs.run_now("prune_audit_log")
     assert list(AuditEntry.objects.filter(action="question").values_list("target", flat=True)) == left

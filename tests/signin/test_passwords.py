@@ -71,6 +71,14 @@ def test_attempts_are_audited_but_no_typed_name_of_a_stranger(client, engineer, 
     assert "my-secret" not in str(list(AuditEntry.objects.values()))
 
 
+def test_an_open_session_is_no_way_to_guess_the_password(engineer, settings):
+    settings.SIGN_IN_FAILURES = 1
+    client, new = client_of(engineer), dict.fromkeys(["new_password1", "new_password2"], "a wholly new phrase")
+    assert "old password was entered incorrectly" in client.post("/password", new | {"old_password": "guess"}).text
+    assert "Too many failed" in client.post("/password", new | {"old_password": PASSWORD}).text
+    assert [reason for *_rest, reason in sign_ins()] == ["wrong_password", "locked_out"]
+
+
 def test_with_passwords_off_only_the_rescue_administrators_works(provider, administrator, engineer, client):
     root, session = client_of(administrator), client_of(engineer)
     jwt, token = login().json()["token"], issue_token(engineer)[1]
@@ -124,6 +132,7 @@ def test_the_page_asks_for_the_code_before_anything_opens(factor, client):
     assert client.post("/signin/code", {"code": code_for(key, 1)}).url == "/report"
     assert is_signed_in(client)
     assert sign_ins() == [
+        ("engineer", "password, awaiting the second factor", "done", None),
         ("engineer", "second factor", "refused", "wrong_code"),
         ("engineer", "password and code", "done", None),
     ]

@@ -38,7 +38,7 @@ def test_groups_follow_the_claim_and_the_change_is_audited(provider):
 
     assert (groups_of("s-1"), User.objects.count()) == (["HSSE"], 1)
     entry = AuditEntry.objects.get(detail__removed__groups=["Engineers"])
-    assert (entry.target, entry.credential) == ("user s-1", "provider's claims")
+    assert (entry.target, entry.credential, entry.address) == ("user s-1", "provider's claims", "127.0.0.1")
 
 
 @pytest.mark.parametrize("claims", [{}, {"groups": []}, {"groups": ["Canteen", "engineers"]}])
@@ -125,6 +125,14 @@ def test_the_first_mapping_ends_matching_by_name_and_keeps_the_names_in_use(prov
 
     edit(root, SignInRules.current(), groups_by_name=True)
     assert groups_of("s-2") == ["Engineers", "Partners"]
+
+
+def test_matching_by_name_can_be_ended_before_the_provider_is_connected(provider, administrator, settings):
+    settings.OIDC_ISSUER, root = "", client_of(administrator)
+    assert url(GroupMapping) in root.get(url(SignInRules), follow=True).text
+    edit(root, SignInRules.current(), groups_by_name=False)
+    settings.OIDC_ISSUER = provider.url
+    assert sign_on(provider, "s-1", groups=["Engineers"]).status_code == 403
 
 
 def test_an_administrator_links_an_account_whose_password_then_stops(provider, administrator, engineer, client):

@@ -49,6 +49,7 @@ def would_be_within(user: Person, action: str, row: Any) -> bool:
 def knows_twin_of(user: Person, row: Any) -> bool:
     """Whether the user may read another row with this one's name or key, and so may be told of it."""
     model = type(row)
+    kinds: tuple[Any, ...]
     if isinstance(row, Keyed):
         kinds, same = row.namesakes(), {"key": name_key(row.name)}
     elif subject := subject_of(model):

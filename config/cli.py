@@ -1,5 +1,6 @@
 """The `sumur` command, and manage.py. With `--demo`, any command works on the demo site instead of the real one."""
 
+import gc
 import io
 import os
 import sys
@@ -21,6 +22,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         django.setup()
+        gc.freeze()  # or a fifth of a short command's time goes on taking the loaded code apart at its end
         scratch.hold_temporary_files()
         execute_from_command_line()
     except (ImproperlyConfigured, OSError, OperationalError) as error:  # in the settings, or in Django's own commands

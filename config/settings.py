@@ -68,7 +68,7 @@ INSTALLED_APPS = [
     "mcp_router",
     "asking",
     "chat",
-    "unfold",
+    "config.apps.ThemeConfig",  # unfold
     "unfold.contrib.filters",
     "unfold.contrib.forms",
     "django.contrib.admin",

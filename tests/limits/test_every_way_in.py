@@ -53,7 +53,7 @@ def used_site(partner, administrator, tmp_path):
 def quick_pages(used_site, partner, settings, monkeypatch):
     """The sidebar is the same on every page, and the test client would copy the context of each template."""
     assert not plants_in(client_of(partner).get("/admin/").text)
-    settings.UNFOLD = settings.UNFOLD | {"SIDEBAR": {"navigation": []}}
+    settings.UNFOLD = settings.UNFOLD | {"SIDEBAR": {"navigation": [{"items": []}]}}
     monkeypatch.setattr(Template, "_render", lambda template, context: template.nodelist.render(context))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from domains.models import Reading, Signal
 _MINUTE = timedelta(minutes=1)
 _SMOOTHING = 45  # minutes over which the slow wander is averaged
 _BAD_SHARE = 0.0005
+_ROWS_A_STATEMENT = 180  # within an older SQLite's 999 values; row by row it takes three times as long
 
 
 def signals(assets: dict[str, int]) -> Iterator[Signal]:
@@ -29,7 +31,7 @@ def days_with_readings(until: date) -> list[date]:
 def store_readings(operations: Operations, ids: dict[str, int], import_id: int) -> int:
     """Plain SQL, since building 400,000 model instances would take most of the load's time."""
     columns = "signal_id, last_import_id, ts_utc, value, quality"
-    insert = f"INSERT INTO {Reading._meta.db_table} ({columns}) VALUES (%s, %s, %s, %s, %s)"
+    insert = f"INSERT INTO {Reading._meta.db_table} ({columns}) VALUES "
     times = {
         day: [
             connection.ops.adapt_datetimefield_value(at(day) + n * _MINUTE)
@@ -42,7 +44,9 @@ def store_readings(operations: Operations, ids: dict[str, int], import_id: int) 
         for tag in fixture("wells")["tags"]:
             for day, stamps in times.items():
                 readings = zip(stamps, *_series(operations, tag, day, len(stamps)), strict=True)
-                cursor.executemany(insert, [(ids[tag["name"]], import_id, *reading) for reading in readings])
+                while rows := list(islice(readings, _ROWS_A_STATEMENT)):
+                    values = [value for row in rows for value in (ids[tag["name"]], import_id, *row)]
+                    cursor.execute(insert + ", ".join(["(%s, %s, %s, %s, %s)"] * len(rows)), values)
                 count += len(stamps)
     return count
 

@@ -4,21 +4,32 @@ A case marked `may_abstain` may be asked back or declined. No case may be answer
 """
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
+from django.db import connection
 
 from core import generations
 from demo.loading import load_records
+from domains.models import Reading
 from tests.asking.grading import lacking, verdict
 from tests.asking.talking import NOW, converse, rolled_back
 
 LINES = Path(__file__).with_name("demo_questions.jsonl").read_text(encoding="utf-8").splitlines()
 
 
+def load():
+    load_records(NOW.date())
+    connection.check_constraints([Reading._meta.db_table])
+
+
 @pytest.fixture(scope="module")
 def demo(django_db_setup, django_db_blocker):
-    with rolled_back(django_db_blocker, lambda: load_records(NOW.date())):
+    with rolled_back(django_db_blocker, load), pytest.MonkeyPatch.context() as patch:
+        # Each test ends with a check of the foreign keys. Those of 400,000 readings are checked once, by `load`.
+        others = set(connection.introspection.django_table_names()) - {Reading._meta.db_table}
+        patch.setattr(connection, "check_constraints", partial(connection.check_constraints, others))
         yield
 
 

@@ -1,7 +1,6 @@
 """Turning paths into the plain files that they hold."""
 
 import gzip
-import os
 import tempfile
 import zipfile
 import zlib
@@ -14,6 +13,7 @@ from typing import IO, Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.folders import LEFT_BEHIND, files_in
 from core.phrases import first_of
 from importing.report import Findings, ImportRefused
 
@@ -28,7 +28,6 @@ WELL_LOG = gettext_lazy("%(file)s is a LAS well log. It gives measurements by de
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_FILES = 20_000
 MAX_NESTING = 3
-_LEFT_BEHIND = (".", "~$", "__MACOSX", "lost+found")  # by operating systems and Excel
 
 
 @dataclass(frozen=True)
@@ -60,18 +59,9 @@ def unpacked(given: Iterable[File], findings: Findings) -> Iterator[list[File]]:
         yield files
 
 
-def _paths_in(folder: Path) -> list[Path]:
-    """`rglob` would pass over a subfolder that cannot be opened, and its rows with it."""
-
-    def refuse(error: OSError) -> None:
-        message = _("The folder %(name)s could not be opened.") % {"name": error.filename}
-        raise ImportRefused(f"{message} {error.strerror}")
-
-    paths = []
-    for parent, subfolders, names in os.walk(folder, onerror=refuse):
-        subfolders[:] = [name for name in subfolders if not name.startswith(_LEFT_BEHIND)]
-        paths += [Path(parent, name) for name in names]
-    return sorted(paths)
+def _refuse_folder(error: OSError) -> None:
+    message = _("The folder %(name)s could not be opened.") % {"name": error.filename}
+    raise ImportRefused(f"{message} {error.strerror}")
 
 
 class _Unpacker:
@@ -82,8 +72,8 @@ class _Unpacker:
 
     def open(self, file: File, depth: int = 0) -> Iterator[File]:
         if file.path.is_dir():
-            for path in _paths_in(file.path):
-                if path.is_file() and self._is_wanted(name := path.relative_to(file.path).as_posix()):
+            for path in files_in(file.path, _refuse_folder):
+                if self._is_wanted(name := path.relative_to(file.path).as_posix()):
                     yield from self.open(File(name, path))
         elif not file.path.is_file():
             raise ImportRefused(_("%(file)s: there is no such file.") % {"file": file.path})
@@ -115,7 +105,7 @@ class _Unpacker:
 
     def _is_wanted(self, name: str) -> bool:
         path = PurePosixPath(name)
-        if any(part.startswith(_LEFT_BEHIND) and part != ".." for part in path.parts):
+        if any(part.startswith(LEFT_BEHIND) and part != ".." for part in path.parts):
             return False
         if path.suffix.lower() not in SUFFIXES:
             self.others.append(name)

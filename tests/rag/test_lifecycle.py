@@ -1,10 +1,12 @@
+import io
+import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.utils import timezone
 
@@ -201,13 +203,31 @@ def test_a_folder_is_kept_in_step(tmp_path):
     assert sorted(found("seal")) == ["North seal.", "South seal renewed.", "Uploaded seal."]
 
 
+def test_a_subfolder_that_cannot_be_opened_fails_alone_and_keeps_its_documents(tmp_path, monkeypatch):
+    def scandir(path, scandir=os.scandir):
+        if str(path).endswith("east"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    (tmp_path / "east").mkdir()
+    (tmp_path / "east/log.txt").write_text("East seal.")
+    manage("ingest_docs", tmp_path)
+    (tmp_path / "east/log.txt").unlink()  # as it seems on a share that has gone away
+    (tmp_path / "west.txt").write_text("West seal.")
+    monkeypatch.setattr(os, "scandir", scandir)
+    with pytest.raises(CommandError, match="1 of the files and folders could not be read"):
+        call_command("ingest_docs", tmp_path, "--prune", stdout=(said := io.StringIO()))
+    assert f"failed    {tmp_path / 'east'}: Permission denied" in said.getvalue()
+    assert sorted(found("seal")) == ["East seal.", "West seal."]
+
+
 def test_a_bad_file_fails_alone_and_an_unread_scan_is_no_failure(tmp_path, monkeypatch):
     monkeypatch.setattr(ocr, "available", lambda: False)
     (tmp_path / "scan.pdf").write_bytes(pdf("Typed seal.", files.scan("Scanned")))
     assert "no text on page 2" in manage("ingest_docs", tmp_path)
     (tmp_path / "locked.pdf").write_bytes(pdf("Secret.", encrypt="key"))
     (tmp_path / "sound.txt").write_text("Sound seal.")
-    with pytest.raises(CommandError, match="1 of the files could not be read"):
+    with pytest.raises(CommandError, match="1 of the files and folders could not be read"):
         manage("ingest_docs", tmp_path)
     assert sorted(found("seal")) == ["Sound seal.", "Typed seal."]
     assert "encrypted" in Document.objects.get(filename="locked.pdf").failure

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +9,12 @@ from tqdm import tqdm
 
 from core.acting import group_named
 from core.commands import BaseCommand, explain
+from core.folders import files_in
 from core.refusals import Refusal
 from core.terminal import plain
 from rag import deletion, embedding, encoders, extraction, ingest
 from rag.management import terminal
 from rag.models import Document
-
-_CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini", "__MACOSX")
 
 
 class Command(BaseCommand):
@@ -36,19 +34,26 @@ class Command(BaseCommand):
         if not queue:
             terminal.fetch_models()
         tally: Counter[str] = Counter()
-        for path in tqdm(list(dict.fromkeys(_files(roots))), unit="file", disable=None, leave=False):
+        unopened: list[OSError] = []
+        files = [path for root in roots for path in (files_in(root, unopened.append) if root.is_dir() else [root])]
+        for error in unopened:
+            tally["failed"] += 1
+            self.stdout.write(plain(f"{'failed':9} {explain(error)}"))
+        for path in tqdm(list(dict.fromkeys(files)), unit="file", disable=None, leave=False):
             outcome, detail, *remarks = self.take(path, groups, queue, named=path in roots)
             tally[outcome] += 1
             if outcome != "unchanged" or remarks:
                 with tqdm.external_write_mode():
                     self.stdout.write(plain(f"{outcome:9} {path.name}: {'; '.join([detail, *remarks])}"))
-        if prune:
+        if prune and unopened:
+            self.stdout.write("Nothing is removed while a folder cannot be read.")
+        elif prune:
             tally.update(removed=self.prune(roots))
         self.stdout.write(", ".join(f"{count} {outcome}" for outcome, count in tally.items()) or "No files found.")
         if not queue:
             self.embed_the_rest()
         if tally["failed"]:
-            raise CommandError(f"{tally['failed']} of the files could not be read. The others are stored.")
+            raise CommandError(f"{tally['failed']} of the files and folders could not be read. The others are stored.")
 
     def take(self, path: Path, groups: list[Group], queue: bool, named: bool) -> tuple[str, ...]:
         """Return the outcome, its detail, and any remarks."""
@@ -85,10 +90,3 @@ class Command(BaseCommand):
                 embedding.embed(embedding.without_vectors(), progress)
         except encoders.Unavailable as error:
             raise CommandError(f"The documents are stored, and found by keyword only. {error}") from error
-
-
-def _files(roots: list[Path]) -> Iterator[Path]:
-    for root in roots:
-        for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
-            if path.is_file() and not any(part.startswith(_CLUTTER) for part in path.relative_to(root).parts):
-                yield path

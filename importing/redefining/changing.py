@@ -6,18 +6,18 @@ from django.contrib.auth.models import Group
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from core import generations
+from core import generations, jobs
 from core.access import Person, can
 from core.limits import limits_of
 from core.models import GroupLimit
 from core.phrases import first_of
 from core.refusals import Forbidden, Refusal
 from domains.journal.recording import take_turn
-from domains.models import DefinitionChange, OwnColumn, OwnTable
+from domains.models import RECORDS, DefinitionChange, OwnColumn, OwnTable
 from domains.models.own import Definition
 from domains.own import tables
 from domains.own.loading import model_of
-from domains.sources import ranks
+from importing.redefining import starting
 from importing.redefining.carrying import Carrier
 from importing.redefining.edits import Edit, edit
 from importing.redefining.planning import Plan, Stale
@@ -56,9 +56,13 @@ def change(
         _save(plan)
         made = [each.model_dump() for each in plan.edits]
         done = DefinitionChange.objects.create(subject=name, edits=made, made_by_id=user.pk, undoes_id=undoes)
+        claims = None
+        if plan.moves or any("state" in each.after for each in plan.edits):
+            generations.bump(RECORDS)
+            claims = starting.renew_claims(name)
     generations.catch_up()
-    if plan.moves or any("state" in each.after for each in plan.edits):  # what sources gave is kept by column
-        ranks.work_out_again([model_of(name)])
+    if claims:
+        jobs.run(claims.pk)
     return done
 
 

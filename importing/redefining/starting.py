@@ -1,4 +1,4 @@
-"""A change that converts many values is made in a job."""
+"""The jobs of a change: the whole of one that converts many values, and what must follow its transaction."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,11 +9,14 @@ from core import jobs
 from core.models import Job, User
 from core.models.jobs import PRIVATE_KINDS
 from core.refusals import Refusal
+from domains.models import Claim
+from domains.own.loading import model_of
+from domains.sources import ranks
 from importing.redefining.edits import Edit
 
-JOB = "redefine"
+JOB, CLAIMS_JOB = "redefine", "renew_claims"
 MOST_ROWS_AT_ONCE = 10_000
-PRIVATE_KINDS.add(JOB)
+PRIVATE_KINDS.update([JOB, CLAIMS_JOB])
 
 
 def is_large(model: Any) -> bool:
@@ -38,3 +41,17 @@ def run_change(job: Job) -> None:
             change(given["subject"], edits, job.created_by, given["agreed"], given["undoes"])
         except Refusal as refusal:
             raise jobs.PermanentFailure(str(refusal)) from None
+
+
+def renew_claims(name: str) -> Job | None:
+    """What sources gave is kept by column, and the process knows the new columns only once they are committed.
+
+    The job is committed with them, so a worker does it if this process dies first.
+    """
+    has_claims = Claim.objects.filter(model=model_of(name)._meta.label_lower).exists()
+    return jobs.enqueue(CLAIMS_JOB, subject=name) if has_claims else None
+
+
+@jobs.handler(CLAIMS_JOB)
+def run_renewal(job: Job) -> None:
+    ranks.work_out_again([model_of(job.payload["subject"])])

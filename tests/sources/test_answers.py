@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from core import jobs
 from core.access import operator
 from core.caller import Caller
 from core.refusals import NotRecorded, UnknownName
@@ -125,6 +126,20 @@ def test_an_own_tables_sources_outlast_a_change_of_type(db, tmp_path):
     assert [(row["one"], row["other"]) for row in call("compare_sources")["rows"]] == [("Sawah", "Bukit"), (80, 70)]
     alter("hauls", "hauler", state="retired")
     assert Difference.rows_for(operator()).count() == 1
+
+
+def test_a_worker_renews_what_sources_gave_where_a_change_died_after_its_commit(db, tmp_path, monkeypatch):
+    def die(job_id):
+        raise SystemExit
+
+    tables.make_table(tmp_path)
+    tables.load(tmp_path, "hauls", "Ticket,Day,Load (bbl),Hauler\nT-2,2025-09-01,70,Bukit\n", source="Gate")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(jobs, "run", die)
+        alter("hauls", "hauler", type="text")
+    assert jobs.run_next()
+    assert [row["hauler"] for row in tables.result("hauls", source="Gate")] == ["Bukit"]
+    assert [(row["one"], row["other"]) for row in call("compare_sources")["rows"]] == [("Sawah", "Bukit"), (80, 70)]
 
 
 def test_limits_hold_for_other_sources_values(disputed):

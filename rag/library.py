@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Coalesce, Lower, TruncDate
+from django.db.models import DateField, Q, QuerySet
+from django.db.models.functions import Cast, Coalesce, Lower
 from django.utils.translation import gettext_lazy as _
 
 from core.access import visible
@@ -21,7 +21,8 @@ _MOST_WORDS = 12
 _WELLS_OFFERED = 1000
 _PASSAGES = 5
 _ORDERS: dict[str, Any] = {
-    "": Coalesce("dated", TruncDate("revised_at")).desc(),
+    # TruncDate gives nothing on a MySQL that has no time zone tables.
+    "": Coalesce("dated", Cast("revised_at", DateField())).desc(),
     "added": "-revised_at",
     "title": Lower("title"),
 }

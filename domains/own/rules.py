@@ -4,11 +4,12 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
 from django.db.models import DateField, F, Q, Value
+from django.utils import timezone
 
 from domains.catalog import Agg, Entity, Field, Kind, Purpose, Role, Row, Subject, flag, split_words
 from domains.models import OwnColumn
@@ -198,13 +199,16 @@ def _stages(subject: Subject) -> Derived:
 
 
 def _against_the_due_date(due: Field, done: Field | None, is_open: Callable[[Row], Q], known_by: str) -> Derived:
-    day = due.attr if due.kind == Kind.DATE else f"{due.attr}__date"
+    def falls(op: str, day: date) -> Q:
+        """By the site's midnight: `__date` gives nothing on a MySQL that has no time zone tables."""
+        edge = day if due.kind == Kind.DATE else timezone.make_aware(datetime.combine(day, time.min))
+        return Q((f"{due.attr}__{op}", edge))
 
     def is_past(row: Row) -> Q:
-        return Q(**{f"{day}__lt": row.today})
+        return falls("lt", row.today)
 
     def is_near(row: Row) -> Q:
-        return is_open(row) & Q(**{f"{day}__range": (row.today, row.today + SOON)})
+        return is_open(row) & falls("gte", row.today) & falls("lt", row.today + SOON + timedelta(days=1))
 
     yield _rule("expired", is_past, due.name, dated=due.name)
     yield _rule("expiring", is_near, due.name, known_by, dated=due.name)

@@ -8,6 +8,7 @@ from django.contrib.auth.models import Group
 
 from core import groups
 from core.access import operator
+from core.caller import Caller
 from core.refusals import Forbidden, Refusal
 from domains.catalog import SUBJECTS
 from domains.journal import undoing
@@ -16,6 +17,7 @@ from domains.models import ChangeSet, Import, OwnTable, Well
 from domains.models.base import Extensible
 from domains.models.own import MAX_COLUMNS
 from domains.own import defining, tables
+from domains.query import Filter, Query, run
 from importing import destinations
 from importing.report import ImportRefused
 from importing.undo import undo
@@ -195,3 +197,19 @@ def test_an_export_imports_back_unchanged(hauls, client, administrator, tmp_path
     response = act(client, hauls.model, "export_csv", hauls.model.objects.all())
     report = load(tmp_path, "hauls", b"".join(response.streaming_content).decode("utf-8-sig"))
     assert (report.unchanged, report.ignored_columns) == (3, [])
+
+
+def test_a_time_falls_due_on_the_sites_day(tmp_path, settings):
+    settings.TIME_ZONE = "Asia/Jakarta"
+    columns = [
+        column("code", "id", is_key=True),
+        column("status", "category", role="status"),
+        column("due", "time", role="due_date"),
+    ]
+    dues = ["2025-09-01 23:30", "2025-09-02 00:30", "2025-12-01 23:30", "2025-12-02 00:30"]
+    lines = "".join(f"{code},Open,{due}\n" for code, due in zip("ABCD", dues, strict=True))
+    make_table(tmp_path, "permits", f"code,status,due\n{lines}", columns)
+    caller = Caller(operator(), datetime(2025, 9, 2, 5, tzinfo=UTC))
+    for rule, codes in (("overdue", ["A"]), ("expiring", ["B", "C"])):
+        asked = Query(subject="permits", filters=[Filter(field=rule, values=[True])])
+        assert sorted(row["code"] for row in run(asked, caller).rows) == codes

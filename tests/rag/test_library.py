@@ -114,3 +114,10 @@ def test_a_revision_brings_its_own_date_and_keeps_the_kind():
         date(2025, 5, 9),
         date(2024, 5, 2),
     )
+
+
+def test_a_document_with_no_date_is_listed_by_the_day_it_was_added(reader, settings):
+    settings.TIME_ZONE = "Asia/Jakarta"
+    add("undated.md", "# Crane Procedure\n\nLift slowly.")
+    add("dated.md", REPORT.format(well="GLM-3", day="9 April 2025", part="shaker"))
+    assert [document.filename for document in reader.get("/documents").context["page"]] == ["undated.md", "dated.md"]

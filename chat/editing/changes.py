@@ -18,19 +18,23 @@ _NEED_A_MEASURE = ("group_by", "having", "share", "share_of_total", "compare_wit
 
 def changed(place: Place, params: Json, worded: dict[str, Period]) -> Chosen:
     """The plan with these parameters for the place's route. Raises a Refusal if they make no query."""
+    chosen = place.step.chosen
+    routes = chosen.routes if params == place.step.params else _routes_with(place, params)
+    kept = chosen.worded
+    if isinstance(place.held, dict):  # where it was a period, it may now be dates that stay
+        kept = {words: period for words, period in kept.items() if ends_of(period) != ends_of(place.held)}
+    return chosen.with_routes(routes, kept | worded)
+
+
+def _routes_with(place: Place, params: Json) -> list[Route]:
     step = place.step
-    if params == step.params:
-        return step.chosen
     route = Route(tool=step.tool, params=params)
     if step.query:
         route = route_for(validated(Query, _settled(place, params) | {"subject": step.subject.name}))
     routes = [route if n == step.number else _beside(other, place, route) for n, other in enumerate(step.chosen.routes)]
     if place.name == "period":
         routes[step.number] = _with_inner_periods_moved(step.route, route)
-    kept = step.chosen.worded
-    if isinstance(place.held, dict):  # where it was a period, it may now be dates that stay
-        kept = {words: period for words, period in kept.items() if ends_of(period) != ends_of(place.held)}
-    return step.chosen.with_routes(routes, kept | worded)
+    return routes
 
 
 def _beside(other: Route, place: Place, route: Route) -> Route:

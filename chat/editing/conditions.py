@@ -78,11 +78,9 @@ class ConditionForm(PartForm):
             self.fields[f"typed_{n}"] = self._input(value, _("or") if n else _("Value"))
         if self.kind == Kind.TIME:
             self._add_times_of_day(values if op == "time_of_day" else [None, None])
-        if self.kind == Kind.NUMBER and (
-            units := offered_units(subject, declared, self.step.caller) or held.get("unit")
-        ):
-            choices = as_choices(units if isinstance(units, list) else [])
-            self.choose("unit", _("Unit"), choices, held.get("unit"), blank=_("As shown"))
+        units = offered_units(subject, declared, self.step.caller) if self.kind == Kind.NUMBER else []
+        if units or held.get("unit"):
+            self.choose("unit", _("Unit"), as_choices(units), held.get("unit"), blank=_("As shown"))
 
     def _input(self, value: Any, label: str) -> forms.Field:
         options: dict[str, Any] = {"label": label, "required": False}

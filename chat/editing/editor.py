@@ -94,6 +94,8 @@ class Editor:
     def _applied(self, form: PartForm) -> Chosen:
         if form.place.name == TOOL:
             return self._about(form.step, form.cleaned_data["tool"])
+        if form.is_as_it_was:
+            return self.chosen
         chosen = changed(form.place, form.params(), form.worded)
         for route in (route for route in chosen.routes if not missing_from(route)):
             tools()[route.tool or ""].validate(route.params)

@@ -42,8 +42,11 @@ class PartForm(forms.Form):
         return True
 
     def params(self) -> Json:
-        is_as_it_was = self.held is not None and not set(self.changed_data) - {"find"}
-        return self.step.params if is_as_it_was else self.place.holding(self.value())
+        return self.place.holding(self.value())
+
+    @property
+    def is_as_it_was(self) -> bool:
+        return self.held is not None and not set(self.changed_data) - {"find"}
 
     def choose(self, name: str, label: str, choices: Choices, initial: Any, blank: str = "") -> None:
         """Whatever the part holds is among the choices, so that it can stay as it is."""

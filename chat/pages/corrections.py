@@ -89,11 +89,9 @@ def _corrected(
     request: Request, answered: Answered, thread: list[Step], chosen: Chosen, caller: Caller
 ) -> HttpResponse:
     turn = answered.turn
-    others = [
-        plan for plan in (Plan(routes=answered.routes), *answered.other_plans) if plan.routes not in ([], chosen.routes)
-    ]
     # The first reading and its rivals stay on offer. The steps of a correction do not.
-    others = others[1:] if turn.is_corrected else others
+    first = [] if turn.is_corrected else [Plan(routes=answered.routes)]
+    others = [plan for plan in (*first, *answered.other_plans) if plan.routes not in ([], chosen.routes)]
     step = Step(
         question=thread[-1]["question"],
         memory=Memory(lang=caller.lang).stored(),

@@ -117,6 +117,16 @@ def test_another_reading_is_offered_and_the_first_stays_on_offer(chat):
         assert chips(chat.turns[0])[0] == subject
 
 
+def test_a_period_changes_between_words_and_the_same_dates(chat):
+    chat.ask("Oil of MERAK-1 last month")
+    chat.edit("MERAK-1", values="MERAK-2")
+    first = chat.last.reply["other_plans"]
+    for words, kept in (("", []), ("last month", ["last month"])):
+        chat.edit(chips(chat.turns[0])[-1], words=words)
+        assert list(chat.last.thread[-1]["chosen"].get("worded", ())) == kept
+        assert chat.last.reply["other_plans"] == first != []
+
+
 def test_a_form_sent_twice_or_unchanged_adds_no_turn(chat):
     chat.ask(OIL)
     chat.edit("MERAK-1")

@@ -77,16 +77,17 @@ def when(value: str, lang: Lang, as_month: bool = False) -> str:
 
 def _cells(column: Column, rows: Sequence[Row], lang: Lang) -> list[Cell]:
     values = [row.get(column.name) for row in rows]
-    present = [value for value in values if not is_missing(value)]
-    ranks = {key: rank for rank, key in enumerate(sorted(set(map(sort_key, present))))}
     units = [row.get(column.unit_from) or column.unit for row in rows]
     alike = {
         unit: [v for v, own in zip(values, units, strict=True) if own == unit and not is_missing(v)]
         for unit in set(units)
     }
+    # Amounts in different units are never ranked against each other.
+    keys = sorted({(unit, sort_key(value)) for unit, own in alike.items() for value in own})
+    ranks = {key: rank for rank, key in enumerate(keys)}
     writers = {unit: _writer(column, own, lang) for unit, own in alike.items()}  # barrels need no decimals beside MMSCF
     return [
-        Cell(MISSING, "", None) if is_missing(value) else Cell(writers[unit](value), unit, ranks[sort_key(value)])
+        Cell(MISSING, "", None) if is_missing(value) else Cell(writers[unit](value), unit, ranks[unit, sort_key(value)])
         for unit, value in zip(units, values, strict=True)
     ]
 

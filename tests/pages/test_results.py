@@ -97,6 +97,14 @@ def test_a_cut_list_says_so_and_sorts_over_all_its_rows(buyer, monkeypatch, sort
     assert column(last_page, "Value USD")[-1] == "100"
 
 
+def test_a_table_sorted_in_place_keeps_currencies_apart(buyer):
+    models.PurchaseOrder.objects.filter(po_number="PO-002").update(currency="IDR")
+    first_three = {"filters": [{"field": "status", "values": ["approved"]}]}
+    cells = shown(buyer, ("query_purchase_orders", first_three)).xpath("//td[@class='number'][small]")
+    in_order = [text_of(cell) for cell in sorted(cells, key=lambda cell: int(cell.get("data-rank")))]
+    assert in_order == ["200 IDR", "100 USD", "300 USD"]
+
+
 def test_downloads_hold_every_row_with_real_types_and_no_formula(buyer):
     page = shown(buyer, ORDERS)
     header, *lines = csv_rows(download(buyer, page, "CSV"))

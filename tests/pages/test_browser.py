@@ -131,6 +131,10 @@ def test_a_conversation(site, field, engineer, page):
             page.keyboard.press(key)
         expect(page).to_have_title("Merak · Sumur")
 
+        page.route("**/turns", lambda route: route.fulfill(status=403, json={"detail": "Not for you."}), times=1)
+        type_question(page, "And the gas?")
+        expect(page.locator("[data-trouble]:visible")).to_have_text("Not for you.")
+
         Session.objects.all().delete()
         type_question(page, "And the water?")
         page.get_by_role("link", name="Sign in again").click()

@@ -17,8 +17,9 @@ export async function request(url, fields) {
   const response = await fetch(url, { headers, signal: AbortSignal.timeout(30_000), ...options }).catch(() => null);
   if (!response) throw new Failure("offline");
   if (response.ok) return response;
-  if (response.status === 401 || response.status === 403) throw new Failure("expired");
   const { detail } = await response.json().catch(() => ({}));
+  // A 403 with no reason is for the CSRF token.
+  if (response.status === 401 || (response.status === 403 && !detail)) throw new Failure("expired");
   throw detail ? new Failure("refused", detail) : new Failure("failed");
 }
 

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from domains.keys import NAME_LENGTH
@@ -48,4 +49,4 @@ class Reading(Record, Extensible):
         constraints = [models.UniqueConstraint(fields=["signal", "ts_utc"], name="one_reading")]
 
     def __str__(self) -> str:
-        return f"{self.signal} {self.ts_utc:%Y-%m-%d %H:%M:%S}"
+        return f"{self.signal} {timezone.localtime(self.ts_utc):%Y-%m-%d %H:%M:%S}"

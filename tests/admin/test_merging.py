@@ -61,6 +61,14 @@ def test_wells_with_different_api_numbers_stay_apart(staff, other, left):
     assert (Well.objects.count(), "API number" in said) == (left, left > 1)
 
 
+def test_a_reading_in_the_way_is_named_by_the_sites_time(staff, settings):
+    settings.TIME_ZONE = "Asia/Jakarta"
+    tags = [Signal.objects.create(name=name) for name in ("P1", "P-01")]
+    for value, tag in enumerate(tags):
+        Reading.objects.create(signal=tag, ts_utc=datetime(2025, 3, 1, 20, tzinfo=UTC), value=value)
+    assert "P-01 2025-03-02 03:00:00" in told(merge(staff, *tags))
+
+
 def test_tags_in_different_units_stay_apart(staff):
     tags = Signal.objects.create(name="P1", unit="psi"), Signal.objects.create(name="P-01", unit="bar")
     Reading.objects.create(signal=tags[1], ts_utc=datetime(2025, 3, 1, tzinfo=UTC), value=3)

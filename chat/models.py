@@ -78,9 +78,7 @@ class Turn(models.Model):
     memory = models.JSONField(default=dict)  # what the parser needs to read a follow-up
     limits = models.JSONField(default=dict)  # its asker's, when it was asked: see chat.limits
     thread = models.JSONField(default=list)  # where it asks a question again, that question's: see chat.threads
-    replaces = models.PositiveIntegerField(
-        null=True
-    )  # the number of the turn that it corrects, and is shown in place of
+    replaces = models.PositiveIntegerField(null=True)  # the number of the turn that it corrects, and stands in for
     asked_at = models.DateTimeField(_("asked"), auto_now_add=True)
     rating = models.CharField(_("rating"), max_length=4, choices=Rating, blank=True)
     comment = models.TextField(_("comment"), blank=True)

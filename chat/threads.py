@@ -95,9 +95,8 @@ def asked_again(thread: list[Step], caller: Caller, day: date | None = None) -> 
         parsed = (
             _as_chosen(step, caller, day) if is_chosen else understand(step["question"], caller, asked.memory, day=day)
         )
-        if (
-            parsed.outcome or not Memory.read(parsed.memory).frames
-        ):  # without it, the follow-up would answer some other question
+        # Without this step, the follow-up would answer some other question.
+        if parsed.outcome or not Memory.read(parsed.memory).frames:
             why = (parsed.otherwise or parsed).message
             asked.obstacle = f"{_('This follows on from a question that can no longer be answered.')} {why}".strip()
             break

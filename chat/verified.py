@@ -70,10 +70,8 @@ def _changed(**_details: Any) -> None:
 def propose(turn: Turn, question: str, wording: Wording, asker: Caller) -> VerifiedQuestion:
     """The same meaning for the same wording is proposed once."""
     User.objects.select_for_update().get(pk=asker.user.pk)  # two presses take turns
-    key, dumped = (
-        hashlib.sha256(wording.key.encode()).hexdigest(),
-        wording.model_dump(mode="json", exclude_defaults=True),
-    )
+    key = hashlib.sha256(wording.key.encode()).hexdigest()
+    dumped = wording.model_dump(mode="json", exclude_defaults=True)
     for row in VerifiedQuestion.objects.filter(key=key):
         if row.turn_id == turn.pk or (row.wording == dumped and row.state != State.REJECTED):
             return row

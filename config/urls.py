@@ -14,6 +14,6 @@ urlpatterns = [
     path("admin/password_change/", RedirectView.as_view(pattern_name="chat:password")),
     path("admin/", admin.site.urls),
     path("", include("rag.urls")),
-    path("", include("chat.urls")),
+    path("", include("chat.pages.urls")),
 ]
 handler500 = "core.outages.server_error"

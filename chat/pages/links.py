@@ -23,4 +23,8 @@ def chosen_in(token: str) -> Chosen:
     try:
         return Chosen.model_validate(signing.Signer(salt=_SALT).unsign_object(token))
     except (signing.BadSignature, ValidationError):
-        raise Refusal(_("This link is damaged. Ask the question again for a new one.")) from None
+        raise damaged_link() from None
+
+
+def damaged_link() -> Refusal:
+    return Refusal(_("This link is damaged. Ask the question again for a new one."))

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from chat.pages.grids import Row, is_missing, sort_key
+from chat.pages.links import damaged_link
 from chat.pages.listings import listing_of, narrowed
 from core.caller import Caller
 from core.models import User
@@ -48,7 +49,7 @@ class Rows:
         try:
             tool, params, now, lang = signing.Signer(salt=_SALT).unsign_object(token)
         except signing.BadSignature:
-            raise _damaged() from None
+            raise damaged_link() from None
         return cls(Route(tool=tool, params=params), Caller(user, datetime.fromisoformat(now), lang))
 
     def only(self, group: str) -> Self:
@@ -58,7 +59,7 @@ class Rows:
                 return replace(self, route=route_for(narrowed(query, dict(json.loads(group)))))
         except (ValueError, TypeError, OverflowError, RecursionError):
             pass
-        raise _damaged()
+        raise damaged_link()
 
     @property
     def url(self) -> str:
@@ -129,10 +130,6 @@ class Rows:
             refusal.status = source.status
             raise refusal
         return Table.model_validate(source.data)
-
-
-def _damaged() -> Refusal:
-    return Refusal(_("This link is damaged. Ask the question again for a new one."))
 
 
 def _sorted(table: Table, sort: str) -> Table:

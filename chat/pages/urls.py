@@ -5,6 +5,7 @@ from django.views.i18n import set_language
 from chat.alerts import views as alerts
 from chat.pages import accounts, conversation, corrections, downloads, explore, history, report, second_factor, viewing
 
+app_name = "chat"
 urlpatterns = [
     path("", conversation.home, name="home"),
     path("signin", accounts.SignIn.as_view(), name="signin"),

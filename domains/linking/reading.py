@@ -25,10 +25,6 @@ class Links:
             return names
         return list((self._of_one if len(names) == 1 else _linked)(wanted, given, *names))
 
-    def places_of(self, entity: Entity, name: str) -> set[Thing]:
-        """All that it is on, at or in."""
-        return set(self.places_by_name(entity, [name])[name])
-
     def places_by_name(self, entity: Entity, names: Iterable[str] | None = None) -> dict[str, dict[Thing, str]]:
         """For each of these, or of all, what it is on, at or in, with the `Link.How`."""
         found: dict[str, dict[Thing, str]] = defaultdict(dict)

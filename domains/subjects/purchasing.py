@@ -18,10 +18,10 @@ def value_of_lines(lines: QuerySet[Any]) -> Subquery:
     return Subquery(own.annotate(total=Round(Sum(LINE_VALUE), 2)).values("total"))
 
 
-def _outstanding(row: Row) -> Q:
+def _outstanding(row: Row, status: str = "status") -> Q:
     under_way = row.means("status", "created", "approved", "shipped", "in_transit", "open")
     if row.is_recorded("delivered_date"):
-        under_way |= Q(status="")  # a register without statuses tells by its delivery dates
+        under_way |= Q((status, ""))  # a register without statuses tells by its delivery dates
     return under_way & Q(delivered_date__isnull=True)
 
 
@@ -104,10 +104,7 @@ PURCHASE_ORDERS = register_calculated(
 
 
 def _line_outstanding(row: Row) -> Q:
-    under_way = row.means("status", "created", "approved", "shipped", "in_transit", "open")
-    if row.is_recorded("delivered_date"):
-        under_way |= Q(order__status="")
-    return under_way & Q(delivered_date__isnull=True, order__delivered_date__isnull=True)
+    return _outstanding(row, "order__status") & Q(order__delivered_date__isnull=True)
 
 
 ORDER_LINES = register(

@@ -28,7 +28,7 @@ def load(db, tmp_path):
 
 
 def places(entity, name):
-    return {place for _kind, place in links.get().places_of(entity, name)}
+    return {place for _kind, place in links.get().places_by_name(entity, [name])[name]}
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ class Caller:
     user: User
     now: datetime = field(default_factory=timezone.now)
     lang: Lang = "en"
+    wants_all_rows: bool = False  # of an indicator, for a download or an alert; an answer holds only the first
 
     @property
     def today(self) -> date:

@@ -14,6 +14,7 @@ from core.limits import limits_of
 from core.phrases import listed
 from core.refusals import Forbidden
 from core.validation import validated
+from domains.analyses.indicators import IndicatorParams, cut
 from domains.catalog import SUBJECTS, Subject, subject_of
 from domains.limits import coverage_note
 from domains.phrases import say
@@ -47,6 +48,8 @@ class Tool:
             raise Forbidden(self._why_closed(caller))
         with watching_rows() as selected:
             result = self.run(params := self.validate(arguments), caller)
+        if isinstance(params, IndicatorParams):
+            cut(result, caller)
         if isinstance(result, Table):
             note_differences(result, caller)
         notes = [*self._coverage(result, caller), *differences_in(selected, caller)]

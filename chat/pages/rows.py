@@ -124,7 +124,8 @@ class Rows:
     def _run(self, params: dict[str, Any]) -> Table:
         if (tool := tools().get(self.route.tool or "")) and not tool.read_only:
             raise Refusal(_("This tool may change things, so a link does not run it again."))
-        [source] = execute(Plan(routes=[Route(tool=self.route.tool, params=params)]), self.caller)
+        caller = replace(self.caller, wants_all_rows=True)
+        [source] = execute(Plan(routes=[Route(tool=self.route.tool, params=params)]), caller)
         if source.error:
             refusal = Refusal(source.error)
             refusal.status = source.status

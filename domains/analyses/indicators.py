@@ -49,9 +49,15 @@ def begun(params: IndicatorParams, name: str, period: Period | None, caller: Cal
 
 
 def finished(table: Table, columns: list[Column], rows: list[dict[str, Any]], *sentences: str) -> Table:
-    table.columns, table.rows, table.row_count = columns, rows[:DEFAULT_ROWS], len(rows)
+    table.columns, table.rows, table.row_count = columns, rows, len(rows)
     table.headline = " ".join(map(sentence, filter(None, sentences)))
     return table
+
+
+def cut(table: Table, caller: Caller) -> None:
+    """An indicator has no `limit`, so its caller says whether the first rows will do."""
+    if not caller.wants_all_rows:
+        table.rows = table.rows[:DEFAULT_ROWS]
 
 
 def heading(name: str, caller: Caller, type: str = "text", unit: str = "") -> Column:

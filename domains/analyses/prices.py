@@ -14,12 +14,12 @@ from core.formats import Lang, tidy
 from core.phrases import Phrases, listed, sentence
 from core.refusals import NotRecorded, Refusal
 from domains.analyses.common import only, scope_text
-from domains.analyses.indicators import IndicatorParams
+from domains.analyses.indicators import IndicatorParams, cut
 from domains.catalog import Role
 from domains.query import Chart, Filter, Measure, Order, Period, Query, Table, run
 from domains.query.describe import period_text
 from domains.query.scope import Scope
-from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Strict
+from domains.query.spec import MAX_ROWS, Strict
 
 Line = dict[str, Any]
 ITEMS_TOLD = 3
@@ -68,7 +68,7 @@ def item_prices(params: PriceParams, caller: Caller) -> Table:
     table.headline = " ".join(map(sentence, texts))
     table.chart = _chart(items, params.view)
     table.columns = [each for name in _COLUMNS for each in table.columns if each.name == name]
-    table.row_count, table.rows = len(rows), rows[:DEFAULT_ROWS]
+    table.row_count, table.rows = len(rows), rows
     table.summary = {"has_data": True}
     return table
 
@@ -209,7 +209,8 @@ def exchange_rate(params: RateParams, caller: Caller) -> Table:
             is_past = day < caller.today  # of a past year, its average is wanted before its last day's rate
             texts.insert(len(texts) - is_past, say(lang, "rates_spread", n=len(values), when=when, **spread))
     table.headline = " ".join(map(sentence, texts))
-    table.row_count, table.rows = len(rows), rows[::-1][:DEFAULT_ROWS]
+    table.row_count, table.rows = len(rows), rows[::-1]
+    cut(table, caller)
     table.summary = {"has_data": bool(rows)}
     if len(rows) > 1:
         table.chart = Chart(kind="line", x="date", y=["per_usd"], series="currency", points=rows, step_seconds=10**9)

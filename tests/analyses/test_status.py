@@ -133,3 +133,13 @@ def test_the_last_import_of_some_records_is_the_one_that_brought_them():
         models.Production.objects.filter(well__name=well).update(last_import=load)
     assert "import was on 16 April 2025 07:00" in reply_to("when was production last updated")["answer"]
     assert "import was on 15 April 2025 06:00" in reply_to("when was TNG-1 last updated")["answer"]
+
+
+def test_every_well_that_is_down_is_counted():
+    wells = [models.Well.objects.create(name=f"KPR-{number}") for number in range(200)]
+    models.Production.objects.bulk_create(
+        models.Production(well=well, date=day, oil_sm3=oil, oil_unit="Sm3", hours_on=oil)
+        for well in wells
+        for day, oil in zip(DAYS[-2:], (24, 0), strict=True)
+    )
+    assert "201 producers were down" in reply_to("how are we doing?")["answer"]

@@ -105,6 +105,20 @@ def test_a_table_sorted_in_place_keeps_currencies_apart(buyer):
     assert in_order == ["200 IDR", "100 USD", "300 USD"]
 
 
+@pytest.mark.parametrize("tool", ["production_decline", "exchange_rate"])
+def test_an_indicators_download_holds_the_rows_past_those_of_its_answer(engineer, tool):
+    well, days = models.Well.objects.create(name="MERAK-3"), [date(2024, 1, 1) + timedelta(days=n) for n in range(250)]
+    models.Production.objects.bulk_create(
+        models.Production(well=well, date=day, oil_sm3=900 - n, oil_unit="Sm3") for n, day in enumerate(days)
+    )
+    models.ExchangeRate.objects.bulk_create(
+        models.ExchangeRate(date=day, currency="IDR", per_usd=15_000) for day in days
+    )
+    page = shown(engineer, (tool, {"period": {"start": "2024-01-01", "end": "2025-01-01"}}))
+    assert "The first 200 of 250 rows." in texts(page, "pager")[0]
+    assert len(csv_rows(download(engineer, page, "CSV"))) == 1 + 250
+
+
 def test_downloads_hold_every_row_with_real_types_and_no_formula(buyer):
     page = shown(buyer, ORDERS)
     header, *lines = csv_rows(download(buyer, page, "CSV"))

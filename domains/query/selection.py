@@ -78,7 +78,8 @@ class Selection:
         if not self.time:
             return None
         whose = self._whose()
-        key = (Selection, self.subject.name, self.scope.caller.user.pk, self.time, self.scope.today)
+        version = (self.subject.name, self.query.source, self.query.fills_in)
+        key = (Selection, *version, self.scope.caller.user.pk, self.time, self.scope.today)
         return self._ends(whose) if whose else once(key, lambda: self._ends([]))
 
     def _ends(self, whose: list[Q]) -> tuple[Moment, Moment] | None:

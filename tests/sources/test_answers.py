@@ -9,6 +9,7 @@ from core import jobs
 from core.access import operator
 from core.caller import Caller
 from core.refusals import NotRecorded, UnknownName
+from core.steady import steady
 from domains.models import Difference, Production, Source
 from domains.sources import ranks
 from domains.sources.choosing import choose
@@ -140,6 +141,12 @@ def test_a_worker_renews_what_sources_gave_where_a_change_died_after_its_commit(
     assert jobs.run_next()
     assert [row["hauler"] for row in tables.result("hauls", source="Gate")] == ["Bukit"]
     assert [(row["one"], row["other"]) for row in call("compare_sources")["rows"]] == [("Sawah", "Bukit"), (80, 70)]
+
+
+def test_each_source_covers_its_own_days_within_one_question(disputed):
+    with steady():
+        ends = [call("query_production", **OIL, **source)["covers"][1] for source in ({}, {"source": "Finance"})]
+    assert ends == ["2025-05-04", "2025-05-03"]
 
 
 def test_limits_hold_for_other_sources_values(disputed):

@@ -10,9 +10,10 @@ from core.refusals import NotRecorded
 from domains.analyses.common import local_day
 from domains.analyses.indicators import finished, some_of
 from domains.analyses.performance.common import RankedParams, Span, column, in_own_units, percent, say, table_of
-from domains.query import Chart, Measure, Query, Table, records, run
+from domains.query import Chart, Measure, Query, Table, run
 from domains.query.describe import days_text, when_text
 from domains.query.scope import Scope
+from domains.query.selection import Selection, iso
 from domains.query.spec import MAX_ROWS
 
 Row = dict[str, Any]
@@ -26,12 +27,20 @@ class EfficiencyParams(RankedParams):
 
 def production_efficiency(params: EfficiencyParams, caller: Caller) -> Table:
     lang, key = caller.lang, params.group_by or ("well_id" if params.rank else None)
-    if not records(Query(subject="deferments"), caller).exists():
+    if not (recorded := Selection(Query(subject="deferments"), caller).covers):
         raise NotRecorded(say(lang, "no_deferments"))
     table = table_of("production_efficiency", params, params.query(period=params.period), caller)
     if not table.span:
         return table
     span = Span(*map(local_day, table.span))
+    since = local_day(iso(recorded[0]))
+    if span.first < (known := since.replace(month=1, day=1)) or span.last < since:  # those days would seem perfect
+        begin = say(lang, "deferments_begin", day=formats.day(since, lang))
+        if span.last < since:
+            raise NotRecorded(begin)
+        table = production_efficiency(params.model_copy(update={"period": Span(known, span.last).period}), caller)
+        table.notes.append(begin)
+        return table
     subjects = [Scope(Query(subject=name).about, caller) for name in ("production", "deferments")]
     products = [name for name in params.products() if all(scope.is_recorded(name) for scope in subjects)]
     by_product = [rows for name in products if (rows := _rows(params, name, key, span, caller))]
@@ -61,7 +70,7 @@ def _rows(params: EfficiencyParams, product: str, key: str | None, span: Span, c
     losses = query.but(subject="deferments", measures=[Measure(name=product, unit=unit)], period=span.period)
     lost = {row.get(key or ""): row[product] or 0 for row in run(losses, caller).rows}
     rows = []
-    for member, actual in ((row.get(key or ""), row[product] or 0) for row in made.rows):
+    for member, actual in ((row.get(key or ""), row[product]) for row in made.rows if row[product] is not None):
         if could := actual + (deferred := lost.get(member, 0)):
             figures = {"efficiency": formats.tidy(100 * actual / could), "produced": actual, "deferred": deferred}
             rows.append(({key: member} if key else {}) | figures | {"product": label, "unit": unit})

@@ -8,6 +8,7 @@ from chat.pipeline import ask
 from core.access import operator
 from core.caller import Caller
 from domains import models
+from domains.models.base import records_changed
 from domains.query import records_behind
 from mcp_router.registry import tools
 
@@ -111,6 +112,20 @@ def test_a_status_question_gets_its_figures(turns, told):
 )
 def test_a_question_about_one_thing_gets_no_status(question):
     assert not {route["tool"] for route in reply_to(question)["plan"]["routes"]} & {"operations_status", "last_updated"}
+
+
+@pytest.mark.parametrize(("field", "name"), [("well_id", "TNG-9"), ("well_status", "Drilling")])
+def test_wells_with_no_production_are_not_told_the_companys_shortfall(field, name):
+    models.Well.objects.filter(name="TNG-9").update(status="Drilling")
+    records_changed(models.Well)
+    params = {"filters": [{"field": field, "values": [name]}]}
+    told = tools()["operations_status"].call(params, Caller(operator(), NOW))["headline"]
+    assert "Camar-1 is on TNG-9" in told and "Balam" not in told
+
+
+def test_a_job_whose_end_lies_ahead_has_not_ended():
+    models.DrillingJob.objects.update(end_date=date(2025, 4, 20))
+    assert "J-4 so far" in tools()["rig_status"].call({}, Caller(operator(), NOW))["headline"]
 
 
 def test_each_row_of_a_status_links_to_its_own_records():

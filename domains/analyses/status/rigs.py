@@ -52,7 +52,7 @@ def rig_status(params: RigParams, caller: Caller) -> Table:
         job = _job(report, then, caller) if is_recent else {}
         rows.append(_row(report) | job)
         if is_recent:
-            sentences += _at_work(report, job, lang)
+            sentences += _at_work(report, job, caller)
         else:
             idle.append(_last_seen(report, lang))
     if idle:
@@ -125,7 +125,8 @@ def _row(report: Report) -> dict[str, Any]:
     return where | {"reported": iso(report.time), "depth": report.depth, "admin_url": report.admin_url}
 
 
-def _at_work(report: Report, job: dict[str, Any], lang: Lang) -> list[str]:
+def _at_work(report: Report, job: dict[str, Any], caller: Caller) -> list[str]:
+    lang = caller.lang
     doing = report.activity + (f", “{report.description}”" if report.description else "")
     told = [whereabouts(report, lang), say(lang, "last_report", time=formats.moment(report.time, lang), doing=doing)]
     facts = []
@@ -135,7 +136,7 @@ def _at_work(report: Report, job: dict[str, Any], lang: Lang) -> list[str]:
     if (cost := job.get("cost_usd")) is not None:
         afe = say(lang, "of_afe", afe=formats.amount(job["afe_usd"], "USD", lang)) if job["afe_usd"] else ""
         facts.append(formats.amount(cost, "USD", lang) + afe)
-    key = "job_ended" if job.get("end_date") else "job_so_far"
+    key = "job_ended" if job.get("end_date") and local_day(job["end_date"]) <= caller.today else "job_so_far"
     return told + ([say(lang, key, job=job["job_id"], facts="; ".join(facts))] if facts else [])
 
 

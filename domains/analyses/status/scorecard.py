@@ -78,6 +78,8 @@ def production(view: View, period: Period, baseline: Period | None = None) -> It
 
 def attainment(view: View, period: Period, **more: Any) -> Table | None:
     with suppress(*UNAVAILABLE):
+        if not all(view.names.values()):  # none of its wells has production, and no names would mean all
+            return None
         table = target_attainment(AttainmentParams(period=period, **view.names, **more), view.caller)
         view.note_read("targets")
         return table

@@ -18,6 +18,7 @@ from domains.query import Filter, Measure, Period, Query, Table, records, run
 from domains.query.grains import days_of
 
 UNAVAILABLE = (Forbidden, NotRecorded)  # the rest of a status still stands
+_NAMED = {"field": "fields", "well_id": "wells"}
 _HAS_A_PRODUCT = Q(oil_sm3__isnull=False) | Q(gas_sm3__isnull=False) | Q(condensate_sm3__isnull=False)
 
 
@@ -35,8 +36,8 @@ class View:
         if not self.filters:
             return {}
         first, *others = self.filters
-        if (first.field, first.op) == ("field", "in") and first.values and not (others or first.alternatives):
-            return {"fields": first.values}
+        if first.field in _NAMED and first.op == "in" and first.values and not (others or first.alternatives):
+            return {_NAMED[first.field]: first.values}
         rows = records(Query(subject="production", filters=self.filters), self.caller)
         return {"wells": list(rows.order_by("well__name").values_list("well__name", flat=True).distinct())}
 

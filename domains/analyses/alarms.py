@@ -1,21 +1,21 @@
 """The stretches of time in which a tag's readings were beyond its alarm limits."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from django.db.models import Count, Sum
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from core import formats
 from core.caller import Caller
 from core.formats import Lang, tidy
 from core.phrases import Phrases, listed, sentence
 from core.refusals import NotRecorded
-from domains.analyses.common import Limit, column, duration_text, only, scope_text
+from domains.analyses.common import Limit, column, duration_text, scope_text
 from domains.analyses.detection import GAP_STEPS, Series, usual_step
 from domains.analyses.indicators import IndicatorParams
 from domains.analyses.sensors import drawn_with_marks, when_of
@@ -53,7 +53,7 @@ def beyond_limits(params: AlarmParams, caller: Caller) -> Table:
     table = run(readings_of(params.tags, params.period, measures=[Measure(name="count")]), caller)
     table.understood = scope_text(caller, say(lang, "alarms"), *params.tags, period=params.period)
     table.method, table.rows, table.notes = say(lang, "method"), [], []
-    limits = _limits(params, table.notes, caller)
+    limits = _limits(signals_named(params.tags, caller), params, table.notes, caller)
     for signal, (times, values, quality) in series_of(list(limits), params.period, caller):
         for side, limit in limits[signal.name].items():
             found = _intervals(times[quality != 0], values[quality != 0], side, limit)
@@ -77,31 +77,41 @@ def beyond_limits(params: AlarmParams, caller: Caller) -> Table:
 class LimitParams(IndicatorParams):
     subject = "readings"
 
+    @model_validator(mode="after")
+    def _chooses_tags(self) -> Self:
+        for own in self.filters:
+            is_idle = (own.field, own.op, own.values) == ("has_limit", "in", [True])
+            if not is_idle and any(each.field != "tag_id" for each in (own, *own.alternatives)):
+                raise ValueError("filters can only be on tag_id")
+        return self
+
 
 def alarm_limits(params: LimitParams, caller: Caller) -> Table:
-    lang, tags = (
-        caller.lang,
-        [str(tag) for f in params.filters if (f.field, f.op) == ("tag_id", "in") for tag in f.values],
-    )
-    table = run(Query(subject="signals", filters=only("tag_id", tags)), caller)
-    limits = _limits(AlarmParams(tags=tags), table.notes, caller)
-    table.headline = sentence(say(lang, "limits_are", limits=_listed(limits, caller)))
+    query = Query(subject="signals", filters=[each for each in params.filters if each.field == "tag_id"])
+    table, signals = run(query, caller), records(query, caller).order_by("name")
+    named = [str(tag) for each in query.filters if each.op == "in" for tag in each.values]
+    limits = _limits(signals, AlarmParams(tags=named), table.notes, caller)
+    table.headline = sentence(say(caller.lang, "limits_are", limits=_listed(limits, caller)))
     return table
 
 
 def _listed(limits: dict[str, dict[Side, float]], caller: Caller) -> str:
     units = dict(signals_named(list(limits), caller).values_list("name", "unit"))
-    return "; ".join(
+    told = [
         f"{tag} {say(caller.lang, side)} {formats.amount(limit, units[tag], caller.lang)}"
         for tag in list(limits)[:NAMED_IN_HEADLINE]
         for side, limit in limits[tag].items()
-    )
+    ]
+    rest = len(limits) - NAMED_IN_HEADLINE
+    return "; ".join([*told, say(caller.lang, "more_tags", n=rest)] if rest > 0 else told)
 
 
-def _limits(params: AlarmParams, notes: list[str], caller: Caller) -> dict[str, dict[Side, float]]:
+def _limits(
+    signals: Iterable[Signal], params: AlarmParams, notes: list[str], caller: Caller
+) -> dict[str, dict[Side, float]]:
     """By tag, those of the sides asked about."""
     limits, lacking, lang = {}, [], caller.lang
-    for signal in signals_named(params.tags, caller):
+    for signal in signals:
         given: dict[Side, float | None] = {"high": signal.high_limit, "low": signal.low_limit}
         own = {side: limit for side, limit in given.items() if limit is not None}
         if params.threshold is not None:

@@ -129,8 +129,9 @@ def _day(line: Line, lang: Lang) -> str:
 
 def _purchase(key: str, line: Line, lang: Lang) -> str:
     facts = [line.get("vendor"), f"PO {line['po_number']}".replace("PO PO", "PO")]
-    quantity, total = formats.number(line["quantity"], lang), formats.amount(line["value"], line["currency"], lang)
-    facts.append(say(lang, "lot", quantity=f"{quantity} {line.get('unit') or ''}", total=total))
+    if "value" in line:  # it may be hidden, or the quantity may
+        quantity, total = formats.number(line["quantity"], lang), formats.amount(line["value"], line["currency"], lang)
+        facts.append(say(lang, "lot", quantity=f"{quantity} {line.get('unit') or ''}", total=total))
     if arrived := line.get("delivered_date"):
         facts.append(say(lang, "delivered", day=formats.day(date.fromisoformat(arrived), lang)))
     details = "; ".join(filter(None, facts))

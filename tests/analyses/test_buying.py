@@ -2,11 +2,13 @@
 
 import pytest
 
+from core.caller import Caller
 from core.refusals import NotRecorded
 from domains.analyses.prices import PriceParams, RateParams, exchange_rate, item_prices
 from domains.models import ExchangeRate
 from domains.query import Filter
-from tests.query.records import buy, cells, days
+from tests.query.records import NOW, buy, cells, days
+from tests.sources.conftest import limited_user
 
 HOSE = [Filter(field="description", op="contains", values=["hose"])]
 
@@ -80,6 +82,11 @@ def test_a_missing_rate_is_refused(ask):
     buy("Grease", "2024-12-31", 1, 1_400_000, currency="IDR")
     with pytest.raises(NotRecorded, match=r"no IDR exchange rate .* 31 December 2024"):
         ask("purchase_orders", "sum amount USD")
+
+
+def test_a_price_is_told_to_one_from_whom_quantities_are_hidden():
+    reader = Caller(limited_user("auditor", "--hide", "order_lines.quantity"), NOW)
+    assert "ordered on 10 March 2025 (Beta; PO-2)" in item_prices(PriceParams(filters=HOSE), reader).headline
 
 
 def test_a_rate_holds_until_the_next(caller):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.refusals import NotRecorded
-from domains.analyses.alarms import AlarmParams, beyond_limits
+from domains.analyses.alarms import AlarmParams, LimitParams, alarm_limits, beyond_limits
 from domains.analyses.drift import drifts
 from domains.analyses.sensors import (
     AnomalyParams,
@@ -168,6 +168,15 @@ def test_tags_are_searched_without_a_query_for_each(caller, django_assert_max_nu
         read(f"PT-{number}", list(steady(count=48)), step=3600)
     with django_assert_max_num_queries(39):
         assert find_anomalies(AnomalyParams(period=days("2025-09-02")), caller).rows == []
+
+
+def test_alarm_limits_are_of_the_tags_chosen_and_own_up_to_the_rest(caller):
+    for number in range(1, 6):
+        Signal.objects.create(name=f"PT-{number}", unit="bar", high_limit=number)
+    told = alarm_limits(LimitParams(filters=[{"field": "tag_id", "op": "not_in", "values": ["PT-1"]}]), caller).headline
+    assert "PT-1" not in told and told.endswith("4 bar; and those of 1 more tag.")
+    with pytest.raises(ValueError, match="only be on tag_id"):
+        LimitParams(filters=[{"field": "value", "op": "gt", "values": [3]}])
 
 
 def test_readings_beyond_a_limit_are_intervals(caller):

@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from core.access import visible
+from core.refusals import Refusal
 from domains.admin.calculated import with_calculated
 from domains.admin.columns import caller_of, is_worked_out, label, text_of
 from domains.catalog import SUBJECTS, Kind
@@ -24,9 +25,10 @@ def latest(request: HttpRequest, name: str, filters: list[Filter], *columns: str
         return None
     hidden = hidden_names(request.user, subject)
     query, fields = Query(subject=name, filters=filters), [subject.by_name[c] for c in columns if c not in hidden]
-    if any(condition.field in hidden for condition in filters):
+    try:
+        matching = records(query, caller).order_by(*subject.model._meta.ordering or ())
+    except Refusal:  # the column that would link them is hidden, or no row has it
         return None
-    matching = records(query, caller).order_by(*subject.model._meta.ordering or ())
     matching = with_calculated(matching, Scope(subject, caller), filter(is_worked_out, fields))
     named = [f.attr for f in fields if f.kind == Kind.NAME and f.attr != "name"]
     if not (rows := list((matching.select_related(*named) if named else matching)[:SHOWN])):

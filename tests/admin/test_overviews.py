@@ -7,7 +7,7 @@ from django.contrib.auth.models import Permission
 from django.utils import timezone
 from django.utils.html import strip_tags
 
-from domains.models import DrillingEvent, Production, PurchaseOrder, Target, Well, WorkOrder
+from domains.models import DrillingEvent, DrillingJob, Production, PurchaseOrder, Rig, Target, Well, WorkOrder
 from tests.admin.pages import url
 
 
@@ -76,3 +76,11 @@ def test_a_wells_page_gathers_what_its_reader_may_see(demo, client, engineer, bu
     client.force_login(buyer)
     shown = client.get(page).text
     assert [fact for fact in facts if fact in shown] == ["PO-2025-0023", "WO-4"]
+
+
+def test_a_rigs_page_opens_where_no_job_names_a_rig(staff):
+    well, rig = Well.objects.create(name="R-1"), Rig.objects.create(name="Camar")
+    DrillingJob.objects.create(job_id="J-1", well=well, start_date=date(2025, 3, 1))
+    DrillingEvent.objects.create(well=well, rig=rig, event_type="Cementing", start_time=timezone.now())
+    page = text(staff.get(url(Rig, "change", rig.pk)))
+    assert "Cementing" in page and "J-1" not in page

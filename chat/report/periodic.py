@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 from chat.pages.replies import Result
 from chat.report import routes
 from chat.report.draft import Draft, Part, Section
-from chat.report.sections import MAIN_PRODUCTS, PRODUCTS
+from chat.report.sections import MAIN_PRODUCTS, PRODUCTS, over_time
 from chat.report.spans import DAY, bounds
 from core import formats
 from core.models import SiteSettings
@@ -87,22 +87,11 @@ def _composed(heading: str, source: Result, columns: list[Column], rows: list[di
 
 def _charts(draft: Draft, products: list[str], period: Period, by: str) -> list[Part]:
     parts = []
-    for product in products:
-        result = draft.look_up("targets", routes.analysis("target_attainment", period, products=[product], group_by=by))
-        actual = draft.look_up("production", routes.measured("production", [product], period, group_by=[by]))
-        result = result if result and actual and _covers(result, actual, product) else actual
-        if result and result.has_chart and len({row[by] for row in result.table.rows}) > 2:
+    for product, result in over_time(draft, products, period, by):
+        if len({row[by] for row in result.table.rows}) > 2:
             heading = draft.say(f"by_{by}", product=draft.label("production", product))
             parts.append(Part(heading, result, is_half=by == "month" and len(products) > 1, is_annotated=False))
     return parts
-
-
-def _covers(against: Result, actual: Result, product: str) -> bool:
-    """A plan for only some wells or days would draw less than was produced."""
-    planned = sum(
-        row[f"{product}_actual"] or 0 for row in against.table.rows if row["plan"] == against.table.rows[0]["plan"]
-    )
-    return planned >= 0.999 * sum(row.get(product) or 0 for row in actual.table.rows) > 0
 
 
 def _by_field(draft: Draft, products: list[str]) -> list[Part]:

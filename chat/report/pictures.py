@@ -46,7 +46,9 @@ class _Trace:
 
 def can_draw(table: Table) -> bool:
     """Lines and columns over days or months, and one set of bars."""
-    if not table.chart or not (traces := _traces(table, "en")) or len(traces) > MOST_LINES:
+    if not table.chart or not {table.chart.x, *table.chart.y} <= {column.name for column in table.columns}:
+        return False  # its points are not the table's rows
+    if not (traces := _traces(table, "en")) or len(traces) > MOST_LINES:
         return False
     if table.column(table.chart.x).type in ("date", "month"):
         return table.chart.kind == "line" and any(len(trace.values) > 1 for trace in traces)

@@ -5,6 +5,7 @@ from typing import Any
 
 from domains.catalog import SUBJECTS, Agg
 from domains.query import Filter, Measure, Order, Period, Query
+from domains.query.production_days import by_the_clock, day_start
 from mcp_router.plans import Route
 from mcp_router.tools.queries import route_for
 
@@ -47,9 +48,10 @@ def jobs_during(period: Period) -> Route:
 def deferments_during(day: date) -> Route:
     """Those that began earlier too: they still hold the day's production down."""
     period = days_to(day)
-    assert period.start
+    start = by_the_clock(period, day_start()).start
+    assert start
     unended = Filter(field="end_time", op="missing")
-    lasting = Filter(field="end_time", op="gt", values=[period.start.isoformat()], alternatives=[unended])
+    lasting = Filter(field="end_time", op="gt", values=[start.isoformat()], alternatives=[unended])
     return listed("deferments", period=Period(end=period.end), filters=[lasting])
 
 

@@ -1,5 +1,6 @@
 """The report's sections. One about a subject that the reader may not see, or that has no records, stays empty."""
 
+from collections.abc import Iterator
 from datetime import date
 
 from django.utils.text import capfirst
@@ -9,6 +10,7 @@ from chat.pages.replies import Result
 from chat.report import routes
 from chat.report.draft import Detail, Draft, Figure, Part, Section
 from core import formats
+from domains.query import Period
 
 PRODUCTS = ["oil", "gas", "condensate", "water"]
 MAIN_PRODUCTS = ["oil", "gas"]
@@ -63,17 +65,26 @@ def _volume(draft: Draft, product: str, when: str, total: Result, against: Resul
 
 
 def _recent_days(draft: Draft) -> list[Part]:
-    recent, parts = routes.days_to(draft.day, routes.CHARTED_DAYS), []
-    for product in MAIN_PRODUCTS:
-        daily = draft.look_up(
-            "targets", routes.analysis("target_attainment", recent, products=[product], group_by="day")
-        )
-        if not daily or not daily.has_chart:
-            daily = draft.look_up("production", routes.measured("production", [product], recent, group_by=["day"]))
-        if daily and daily.has_chart:
-            words = {"product": draft.label("production", product), "count": routes.CHARTED_DAYS}
-            parts.append(Part(_("%(product)s, the last %(count)d days") % words, daily))
+    parts = []
+    for product, daily in over_time(draft, MAIN_PRODUCTS, routes.days_to(draft.day, routes.CHARTED_DAYS), "day"):
+        words = {"product": draft.label("production", product), "count": routes.CHARTED_DAYS}
+        parts.append(Part(_("%(product)s, the last %(count)d days") % words, daily))
     return parts
+
+
+def over_time(draft: Draft, products: list[str], period: Period, by: str) -> Iterator[tuple[str, Result]]:
+    """Each product's chart, with its target. A plan for only some wells or days would draw less than was produced."""
+    total = draft.look_up("production", routes.measured("production", products, period)) if products else None
+    for product in products:
+        if not total or (made := total.table.rows[0][product]) is None:
+            continue
+        route = routes.analysis("target_attainment", period, products=[product], group_by=by)
+        result = draft.look_up("targets", route)
+        rows = result.table.rows if result else []
+        if not sum(row[f"{product}_actual"] for row in rows if row["plan"] == rows[0]["plan"]) >= 0.999 * made > 0:
+            result = draft.look_up("production", routes.measured("production", [product], period, group_by=[by]))
+        if result and result.has_chart:
+            yield product, result
 
 
 def movers(draft: Draft) -> Section:

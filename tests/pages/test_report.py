@@ -8,8 +8,10 @@ from django.core.management import CommandError, call_command
 
 from chat.models import Mailing, Pin
 from chat.report import files
+from chat.report.contents import build_report
 from core import jobs
-from core.models import Job, User
+from core.caller import Caller
+from core.models import Job, SiteSettings, User
 from domains import models
 from tests.admin.pages import act, edit
 from tests.pages.conftest import DAY, MARKUP, at, client_of, save_turn
@@ -74,6 +76,25 @@ def test_data_that_has_not_arrived_is_named_and_never_shown_as_zero(engineer):
     assert [tile for tile in texts(page, "tile") if tile.startswith("Oil")] == [
         "Oil, month to date 24,160 Sm³ 92.85% of Budget"
     ]
+
+
+def test_the_days_deferments_are_those_of_the_production_day(engineer):
+    site = SiteSettings.current()
+    site.production_day_start = 15
+    site.save()
+    assert "No deferment is recorded" in text_of(section(report(engineer), "Wells that moved most"))
+
+
+def test_a_plan_for_one_well_does_not_shrink_the_chart_of_all(engineer):
+    models.Target.objects.update(field="", well=models.Well.objects.get(name="MERAK-1"))
+    oil = build_report(Caller(engineer), DAY).sections[0].parts[0].result.table
+    assert (oil.chart.y, oil.rows[-1]["oil"]) == (["oil"], 650.5)
+
+
+def test_a_pinned_chart_that_is_not_of_its_tables_columns_is_listed_in_the_file(engineer):
+    turn = save_turn(engineer, "How many outages were there in March 2025?")
+    client_of(engineer).post(f"/turns/{turn.pk}/pin", {"pinned": "true"})
+    assert "Flowline leak" in files.as_html(build_report(Caller(engineer), DAY))
 
 
 def test_a_sensors_spike_is_reported(engineer):

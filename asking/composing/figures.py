@@ -184,7 +184,7 @@ def statuses_of_the_open(telling: Telling) -> list[str]:
         or query.limit
     ):
         return []
-    counts = Query(subject=subject.name, filters=query.filters, period=query.period, measures=[Measure(name=COUNT)])
-    rows = site.result(counts.but(group_by=[status]), telling.caller).rows
+    chosen = {name: getattr(query, name) for name in ("subject", "filters", "period", "source", "fills_in")}
+    rows = site.result(Query(measures=[Measure(name=COUNT)], group_by=[status], **chosen), telling.caller).rows
     told = (f"{row[status]} {formats.number(row[COUNT], telling.lang)}" for row in rows)
     return [telling.say("of_which", counts="; ".join(told))] if rows[1:] else []

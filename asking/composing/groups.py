@@ -22,7 +22,9 @@ def tell_groups(telling: Telling) -> list[str]:
         return _rolled_up(telling)
     if query.compare_with and not query.group_by:
         return _periods(telling)
-    if query.order and query.limit == 1 and not query.compare_with and not query.limit_per:
+    if _is_ranked(query):
+        telling = _led_by_its_order(telling)
+    if _is_ranked(query) and query.limit == 1 and not query.compare_with and not query.limit_per:
         parts = shaping.partition(telling.table.rows, telling.table.summary["splits"])
         return [_winner(telling, rows) for rows in parts.values()]
     if query.having:
@@ -45,6 +47,20 @@ def tell_groups(telling: Telling) -> list[str]:
         others = listed(_other_totals(telling), telling.lang)
         return [_series(telling), *([telling.say("also_in_all", totals=others)] if others else [])]
     return _breakdown(telling)
+
+
+def _is_ranked(query: Query) -> bool:
+    """The first few in the order of their names or dates are no top few."""
+    return bool(query.order and query.limit and query.order.by not in query.group_by)
+
+
+def _led_by_its_order(telling: Telling) -> Telling:
+    """A ranking is told by the measure that decides it. Shares are of the first measure, which therefore stays."""
+    query = telling.query
+    if query.share or query.share_of_total:
+        return telling
+    measures = sorted(query.measures, key=lambda measure: not query.order or measure.column != query.order.by)
+    return Telling(query.but(measures=measures), telling.table, telling.caller)
 
 
 def _keys(telling: Telling) -> list[str]:
@@ -131,7 +147,7 @@ def _breakdown(telling: Telling) -> list[str]:
     query, table, lang = telling.query, telling.table, telling.lang
     first = query.measures[0].column
     groups = listed((table.column(key).label for key in _keys(telling)), lang)
-    if query.order and query.limit:
+    if query.order and query.limit and _is_ranked(query):
         rank = telling.say("top" if query.order.descending else "bottom", n=min(query.limit, table.row_count))
         if query.limit_per:
             groups = listed((table.column(key).label for key in _keys(telling) if key != query.limit_per), lang)
@@ -151,7 +167,7 @@ def _breakdown(telling: Telling) -> list[str]:
             if one[first] != other[first]
             else telling.say("equal")
         )
-    if table.row_count > 1 and "total" in table.summary and not query.share:
+    if table.row_count > 1 and "total" in table.summary and not query.share and not (query.order and query.limit):
         total = telling.value(table.rows[0], first, table.summary["total"])
         texts.insert(1, telling.say("in_all", total=listed([total, *_other_totals(telling)], lang)))
     return texts
@@ -258,11 +274,13 @@ def _by_the_day(telling: Telling, rows: list[Row], names: list[str]) -> list[str
     adds_up = all(field and effective_agg(field, measure) == Agg.SUM for field, measure in fields)
     if not (subject.is_periodic and subject.purpose == Purpose.OUTPUT and adds_up) or query.share:
         return []
-    last = local_day(telling.table.covers[1]) if telling.table.covers else None
-    spans = [(each.first_day, each.last_day) for each in periods if each.first_day and each.last_day]
-    if not last or len(spans) != 2 or not any(first <= last < end for first, end in spans):
+    if not telling.table.covers:
         return []
-    days = [(min(end, last) - first).days + 1 for first, end in spans]
+    since, last = map(local_day, telling.table.covers)
+    spans = [(each.first_day, each.last_day) for each in periods if each.first_day and each.last_day]
+    if len(spans) != 2 or not any(first <= last < end for first, end in spans):
+        return []
+    days = [(min(end, last) - max(first, since)).days + 1 for first, end in spans]
     if min(days) < 1 or days[0] == days[1]:
         return []
     earlier, later = (describe.period_text(period, telling.lang, True) for period in periods)

@@ -73,6 +73,12 @@ def test_a_part_of_a_month_is_compared_by_the_day(engineer):
     assert f"{oil('WELL_A12', 10):,} Sm³ and 2,220 Sm³, over 31 and 20 days" in answer
 
 
+def test_a_new_wells_first_month_is_averaged_over_its_own_days(engineer):
+    Production.objects.filter(well__name="WELL_A12", date__lt=date(2025, 10, 22)).delete()
+    answer = converse(engineer, "oil of A12 this month vs last month")["answer"]
+    assert answer.startswith("Per day, oil production of WELL_A12 rose by 1 Sm³") and "over 10 and 20 days" in answer
+
+
 @pytest.mark.parametrize("question", ["how many days with NPT in October", "on how many days was there NPT in October"])
 def test_days_with_events_are_counted(engineer, question):
     assert table_of(converse(engineer, question))["rows"][0]["groups"] == 3

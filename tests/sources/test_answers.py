@@ -79,7 +79,8 @@ def test_a_flat_route_says_that_a_source_differs(load, disputed, administrator):
         return json.loads(response.get("Sumur-Notes", "[]"))
 
     assert notes(administrator) == ["Finance differs on 2 of the rows that match, in oil."]
-    assert notes(administrator, well="K-2") == notes(limited_user("partner", "--field", "Merak")) == []
+    assert notes(administrator, well="K-2") == []
+    assert notes(limited_user("partner", "--field", "Merak")) == ["This covers only your fields: Merak."]
     head = "po_number,vendor,amount,currency,status\n"
     load("purchase_orders", f"{head}P-1,Rimba,100,USD,open\nP-2,Rimba,5,EUR,open\n")
     load("purchase_orders", f"{head}P-1,Rimba,120,USD,open\n", source="Finance")

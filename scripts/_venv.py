@@ -52,7 +52,8 @@ def _create() -> None:
 def _install(name: str) -> None:
     _say(f"Installing {name}. This takes a minute or two, once...")
     if uv := shutil.which("uv"):
-        installer = [uv, "pip", "install", "--compile-bytecode", "--python", str(PYTHON)]
+        os.environ.setdefault("UV_COMPILE_BYTECODE", "1")  # as pip does, for a quick first start
+        installer = [uv, "pip", "install", "--python", str(PYTHON)]
     else:
         installer = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--progress-bar=off"]
     with subprocess.Popen([*installer, "--no-deps", "-r", str(ROOT / name)], stdout=subprocess.PIPE, text=True) as run:

@@ -19,8 +19,9 @@ def main() -> None:
     extras = {"dev": True, "feeds": True, "mysql": mysql, "ocr": options.ocr}
     prepare(*(name for name, wanted in extras.items() if wanted))
     os.chdir(ROOT)
-    # A file's tests stay in one process, where they share its servers.
-    run_python("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *rest)
+    # A file's tests stay in one process, where they share its servers. tests/fixtures.py orders the files.
+    sharing = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
+    run_python("-m", "pytest", *sharing, *rest)
 
 
 if __name__ == "__main__":

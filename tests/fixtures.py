@@ -1,13 +1,17 @@
 """Real servers and a real browser. pyproject.toml loads this module as a plugin, so every test may use them."""
 
+import gc
 import os
 import shutil
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
 
 from tests.databases import MYSQL_URL, copy_tables, scratch_database
 from tests.sites import Site
+
+_LENGTHY_IN_TESTS = 100  # how many usual tests take as long as one that is marked `lengthy`
 
 
 def pytest_addoption(parser):
@@ -16,7 +20,7 @@ def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"site", "new_site"} & set(item.fixturenames):
@@ -25,6 +29,16 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker("browser")
     config.hook.pytest_deselected(items=[item for item in items if not _is_wanted(item)])
     items[:] = filter(_is_wanted, items)
+    yield
+    if hasattr(config, "workerinput"):  # the longest files first, so that no process is left to finish alone
+        lengths = Counter()
+        for item in items:
+            lengths[item.path] += _LENGTHY_IN_TESTS if item.get_closest_marker("lengthy") else 1
+        items.sort(key=lambda item: -lengths[item.path])
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the loaded code and tests need not be searched for garbage again
 
 
 def _is_wanted(item):

@@ -9,6 +9,7 @@ from datetime import date
 from io import StringIO
 from itertools import count
 
+import pytest
 from django.core.management import call_command
 from django.db import transaction
 from hypothesis import HealthCheck, Phase, given, settings
@@ -152,6 +153,7 @@ steps = st.one_of(
 )
 
 
+@pytest.mark.lengthy
 @settings(
     max_examples=15, derandomize=True, deadline=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
 )

@@ -21,7 +21,7 @@ from tests.alerts.conftest import run, watch
 from tests.limits.planting import DAY, HIDDEN_FIGURE, INSIDE, OUTSIDE, PLANTS, manage, plants_in
 from tests.limits.walking import WALKS, client_of, walk_tools
 
-pytestmark = pytest.mark.any_database
+pytestmark = [pytest.mark.any_database, pytest.mark.lengthy]
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from tests.rag import files
 from tests.sites import ROOT, Site
 
-pytestmark = [pytest.mark.server, pytest.mark.any_database]
+pytestmark = [pytest.mark.server, pytest.mark.any_database, pytest.mark.lengthy]
 
 # Native code passes no audit hook, so for it the test reads the switches as each library starts to load.
 WATCHED = """

@@ -9,7 +9,7 @@ import pytest
 
 from tests.sites import ROOT, Server, Site, free_port, wait_for
 
-pytestmark = pytest.mark.any_database
+pytestmark = [pytest.mark.any_database, pytest.mark.lengthy]
 
 
 def test_the_wheel_carries_all_that_the_demo_needs(tmp_path):

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.lengthy
+
 OIL = "print(sorted(Production.objects.values_list('oil_sm3', flat=True)))"
 DELETE = """
 from django.db import transaction

@@ -7,6 +7,8 @@ import pytest
 from core.version import VERSION
 from tests.releases.store import PASSWORD, SECRET_KEY, TOKEN
 
+pytestmark = pytest.mark.lengthy
+
 STORED = sorted(Path(__file__).parent.glob("*.zip"))
 # A restore without its last step leaves the database and the files as the backup's own release had them.
 UNMIGRATED = """

@@ -72,6 +72,7 @@ class DrillingEvent(Interval, Extensible):
             models.UniqueConstraint(fields=["well", "start_time", "event_type", "sequence"], name="one_drilling_event"),
             ends_after_start("drilling_event_ends_after_start"),
         ]
+        indexes = [models.Index(fields=["end_time", "start_time"], name="events_by_end")]  # few are under way
 
     def __str__(self) -> str:
         return f"{self.well} {self.event_type} {self.sub_cause}".strip()

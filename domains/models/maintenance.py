@@ -53,7 +53,12 @@ class WorkOrder(Record, Extensible):
         verbose_name = _("work order")
         verbose_name_plural = _("work orders")
         ordering = ["-wo_id"]
-        indexes = [models.Index(fields=["status", "due_date"], name="work_by_status")]  # the backlog is a small part
+        indexes = [
+            models.Index(
+                fields=["status", "due_date", "priority"], name="work_by_status"
+            ),  # the backlog is a small part
+            models.Index(fields=["due_date", "wo_id"], name="work_as_listed"),  # or MySQL sorts them all for one page
+        ]
         constraints = [models.CheckConstraint(condition=~models.Q(currency=""), name="work_order_has_currency")]
 
     def __str__(self) -> str:

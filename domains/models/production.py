@@ -113,6 +113,7 @@ class Deferment(Interval, Extensible):
             models.UniqueConstraint(fields=["well", "start_time"], name="one_deferment"),
             ends_after_start("deferment_ends_after_start"),
         ]
+        indexes = [models.Index(fields=["end_time", "start_time"], name="deferments_by_end")]  # few are under way
 
     def __str__(self) -> str:
         return f"{self.well} {self.cause}"

@@ -45,7 +45,11 @@ class PurchaseOrder(Record, Extensible):
         verbose_name = _("purchase order")
         verbose_name_plural = _("purchase orders")
         ordering = ["-po_number"]
-        indexes = [models.Index(fields=["status", "eta"], name="orders_by_status")]  # few are still open
+        indexes = [
+            # Few are still open, and those are counted from the index alone.
+            models.Index(fields=["status", "eta", "delivered_date", "order_date"], name="orders_by_status"),
+            models.Index(fields=["eta", "po_number"], name="orders_as_listed"),  # or MySQL sorts them all for one page
+        ]
         constraints = [models.CheckConstraint(condition=~models.Q(currency=""), name="order_has_currency")]
 
     def __str__(self) -> str:

@@ -95,6 +95,8 @@ def _own(scope: Scope, condition: Filter) -> Q:
     scope.require(field.name)
     if field.kind == Kind.FLAG:
         return _flagged(scope, field, wanted=(condition.values == [True]) == (condition.op == "in"))
+    if condition.op == "missing" and field.is_time and field.is_stored and not field.own:
+        return Q((f"{scope.path(field.name)}__isnull", True))  # as SQLite finds it in an index
     if condition.op in ("present", "missing"):
         matches = scope.present(field.name)
     elif condition.op in ("contains", "not_contains") and field.kind == Kind.TEXT:

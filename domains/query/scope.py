@@ -126,9 +126,7 @@ class Scope:
         model = self.subject.model
         if self.all is not self._whole_table:
             return True
-        return listings.get().kept(
-            ("has months", model), [model], lambda: rollups.exists(self.all.filter(grain=Grain.MONTH))
-        )
+        return listings.get().kept(("has months", model), [model], lambda: self.all.filter(grain=Grain.MONTH).exists())
 
     def visible(self, model: type[Model]) -> QuerySet[Any]:
         return visible(self.caller.user, model).order_by()

@@ -76,7 +76,13 @@ class ReadingHour(models.Model):
     class Meta:
         db_table = "reading_hours"
         default_permissions = ()
-        indexes = [models.Index(fields=["signal_id", "ts_utc"], name="hours_of_a_tag")]
+        indexes = [
+            # With the figures, since a tag's hours lie far apart in the table.
+            models.Index(
+                fields=["signal_id", "ts_utc", "quality", "count", "value", "min_value", "max_value"],
+                name="hours_of_a_tag",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.signal_id} {self.ts_utc:%Y-%m-%d %H:00}"

@@ -46,7 +46,7 @@ def grouped(
     `whole` names each key that is made from the rows' time and never splits a "month", or an "hour" of UTC.
     """
     try:
-        return _Split(rows).grouped(keys, parts, whole or {}, limit)
+        return _Split(rows, may_run_on=True).grouped(keys, parts, whole or {}, limit)
     except _NEEDS_RAW_ROWS:
         if not keys:
             return [rows.aggregate(**parts)]
@@ -81,7 +81,7 @@ def exists(rows: QuerySet[Any]) -> bool:
 class _Split:
     """A queryset's period, cut into whole months or hours that are not stale, and the rest."""
 
-    def __init__(self, rows: QuerySet[Any]) -> None:
+    def __init__(self, rows: QuerySet[Any], may_run_on: bool = False) -> None:
         if rows.model not in ROLLUPS:
             raise Unfit
         self.rollup = rollup = ROLLUPS[rows.model]
@@ -92,9 +92,18 @@ class _Split:
         start, end = self.period
         if start and start != rollup.floor(start):
             start = rollup.following(rollup.floor(start))
+        # A month so far is the whole month, which has been summed already, unless it has later rows.
+        self._beyond = Span()
+        if may_run_on and rollup.unit == "month" and end and end != rollup.floor(end) and (not start or start < end):
+            beyond = Span(end, rollup.following(rollup.floor(end)))
+            if not self._has_rows(beyond):
+                self._beyond, self.period, end = beyond, Span(self.period.start, beyond.end), beyond.end
         self.whole = Span(start, end and rollup.floor(end))
         if self.whole.is_empty:
             raise Unfit
+
+    def _has_rows(self, span: Span) -> bool:
+        return self._during(self.rollup.model._base_manager.all(), span).exists()
 
     def _take_bound(self, condition: Any) -> bool:
         lookup, edge = getattr(condition, "lookup_name", ""), getattr(condition, "rhs", None)
@@ -156,6 +165,14 @@ class _Split:
         return rolled, list(map(grouping, raw))
 
     def grouped(
+        self, keys: Mapping[str, Any], parts: Mapping[str, Any], whole: Mapping[str, str], limit: int | None
+    ) -> list[Group]:
+        groups = self._added_up(keys, parts, whole, limit)
+        if self._beyond.start and self._has_rows(self._beyond):  # they have arrived meanwhile
+            raise Unfit
+        return groups
+
+    def _added_up(
         self, keys: Mapping[str, Any], parts: Mapping[str, Any], whole: Mapping[str, str], limit: int | None
     ) -> list[Group]:
         (rolled, raw), of_days = self.grouped_pieces(keys, parts, whole), _of_days(parts)

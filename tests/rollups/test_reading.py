@@ -57,6 +57,30 @@ def test_parts_of_months_come_from_the_days(a_quarter, ask):
     assert (cells(table, "oil", "mean_oil"), tables) == ([(340, pytest.approx(340 / 33))], {MONTHS, RAW_DAYS})
 
 
+def test_a_month_so_far_comes_from_the_rollup_until_it_has_later_days(a_quarter, ask):
+    produce("R-1", "2025-04-01", 10, oil=10)
+    upkeep.refresh()
+    for last, oil, table in (("2025-04-10", 100, MONTHS), ("2025-04-09", 90, RAW_DAYS)):
+        with tables_summed() as tables:
+            assert cells(ask("production", "oil", period=days("2025-04-01", last)), "oil") == [(oil,)]
+        assert tables == {table}
+
+
+def test_a_later_day_that_arrives_while_a_month_so_far_is_read_does_not_count(a_quarter):
+    produce("R-1", "2025-04-01", 10, oil=10)
+    upkeep.refresh()
+    arriving = ["2025-04-11"]
+
+    def import_first(execute, sql, *arguments):
+        if "stale_rollups" in sql and arriving:
+            produce("R-1", arriving.pop(), 1, oil=10)
+        return execute(sql, *arguments)
+
+    with connection.execute_wrapper(import_first):
+        so_far = Production.objects.filter(date__gte=date(2025, 4, 1), date__lte=date(2025, 4, 10))
+        assert (rollups.count(so_far), arriving) == (10, [])
+
+
 @pytest.mark.parametrize(
     ("measure", "more", "figure"),
     [

@@ -8,16 +8,20 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from django.core.exceptions import EmptyResultSet
+from django.db import connection
 from django.db.models import Model, QuerySet
 from django.db.models.fields.json import KT
 
 from core.generations import Cached, Note
 from domains.models import RECORDS, Layer
 from domains.models.base import concerns
+from domains.models.journal import journalled_models
 
 Domain = tuple[type[Model], str]  # a model's column whose values are names or categories
 T = TypeVar("T")
 _MOST_CHECKED = 20  # words that an import may have removed. Past that, one scan is quicker
+_MOST_QUERIES = 40
 
 
 @dataclass
@@ -34,6 +38,7 @@ class Listings:
         self._lock = threading.RLock()
         self._values: dict[Domain, list[str]] = {}
         self._kept: dict[Hashable, _Kept] = {}
+        self._latest: list[Hashable] = []  # the keys of `kept_for`
 
     def values(self, domain: Domain) -> list[str]:
         """In order, without the blank."""
@@ -59,6 +64,20 @@ class Listings:
                 kept.found.append(read())
         value: T = kept.found[0]
         return value
+
+    def kept_for(self, rows: QuerySet[Any], what: Hashable, read: Callable[[], T]) -> T:
+        """What `read` makes of these rows, until a table in their SQL changes. Only the latest few are kept."""
+        try:
+            sql, params = rows.query.sql_with_params()
+        except EmptyResultSet:
+            return read()
+        key = (what, sql, params)
+        with self._lock:
+            self._latest = [*(other for other in self._latest if other != key), key]
+            if len(self._latest) > _MOST_QUERIES:
+                self._kept.pop(self._latest.pop(0), None)
+        tables = (model for model in journalled_models() if connection.ops.quote_name(model._meta.db_table) in sql)
+        return self.kept(key, tables, read)
 
     def follow(self, notes: list[Note]) -> None:
         with self._lock:

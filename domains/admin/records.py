@@ -30,6 +30,7 @@ from domains.admin.figures import FIGURE_FIELDS
 from domains.admin.filters import ROWS, RecordList, filters_for
 from domains.admin.forms import BulkEditForm, MultilineField, RecordForm
 from domains.admin.journal import JournalledAdmin, summary
+from domains.admin.long_lists import ListPaginator
 from domains.admin.totals import totals
 from domains.catalog import Entity, Field, Kind, Subject, subject_of
 from domains.formulas.calculated import formula_of
@@ -144,6 +145,7 @@ class RecordAdmin(SourcedAdmin):
     most_own_columns = 4  # in the list; a row's page has them all
     most_calculated = 4
     form = RecordForm
+    paginator: Any = ListPaginator
     formfield_overrides = {
         models.TextField: {"form_class": MultilineField, "widget": UnfoldAdminExpandableTextareaWidget},
         **FIGURE_FIELDS,
@@ -215,6 +217,11 @@ class RecordAdmin(SourcedAdmin):
         with steady() if only_reads else nullcontext():
             return super().changelist_view(request, extra_context)
 
+    def get_paginator(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        paginator = super().get_paginator(request, *args, **kwargs)
+        paginator.request = request
+        return paginator
+
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
         return RecordList
 
@@ -233,7 +240,7 @@ class RecordAdmin(SourcedAdmin):
             **super().list_context(request, changelist),
             "import_url": f"{reverse('admin:domains_import_add')}?kind={self.subject.name}" if may_import else "",
             "definitions_url": reverse("admin:domains_owntable_table", args=[self.subject.name]) if may_define else "",
-            "totals": totals(self._as_shown(request), changelist.queryset),
+            "totals": totals(request, self._as_shown(request), changelist.queryset),
             "behind_answer": ROWS in request.GET,
         }
 

@@ -1,10 +1,8 @@
 """One page for each subject."""
 
-from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import admin
-from django.core.paginator import Paginator
 from django.db import connection
 from django.db.models import Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
@@ -21,7 +19,6 @@ from domains.admin.places import PlacedAdmin
 from domains.admin.records import RecordAdmin
 from domains.journal.ledger import pages
 from domains.query.conditions import any_of
-from domains.rollups import reading as rollups
 
 
 @admin.register(models.Well)
@@ -36,15 +33,8 @@ class WellAdmin(NamedAdmin, RecordAdmin):
         return [*field_page.urls(), *super().get_urls()]
 
 
-class RolledUpPaginator(Paginator):
-    @cached_property
-    def count(self) -> int:
-        return rollups.count(cast(QuerySet, self.object_list))
-
-
 @admin.register(models.Production)
 class ProductionAdmin(RecordAdmin):
-    paginator = RolledUpPaginator
     menu = Menu(Section.OPERATIONS, "monitoring", 20)
     columns = ("date", "well_id", "oil", "condensate", "gas", "water", "water_injection", "gas_injection", "hours_on")
     date_hierarchy = "date"

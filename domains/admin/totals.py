@@ -4,14 +4,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import BooleanField, ExpressionWrapper, F, Max, Min, Q, QuerySet, Sum
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from core.access import can
 from core.models import SiteSettings
-from domains.admin.columns import figure, is_measured, label, site_unit, worked_out
+from domains.admin.columns import caller_of, figure, is_measured, label, site_unit, worked_out
+from domains.admin.long_lists import of_all_pages
 from domains.catalog import Agg, Field, Kind, Subject
 from domains.models import Target
 from domains.models.base import Grain
+from domains.query.scope import Scope
 from domains.rollups import reading as rollups
+from domains.rollups.kinds import ROLLUPS
 from domains.sql import hours_between
 
 
@@ -21,10 +26,13 @@ class Totals:
     figures: list[tuple[str, str]]
 
 
-def totals(subject: Subject, rows: QuerySet) -> list[Totals]:
+def totals(request: HttpRequest, subject: Subject, rows: QuerySet) -> list[Totals]:
     annotated = (f for f in subject.fields if worked_out(f.name) in rows.query.annotations)
     given = {f.name: replace(f, attr=worked_out(f.name), compute=None) for f in annotated}
     fields = list(filter(_adds_up, (given.get(f.name, f) for f in subject.fields)))
+    if (rollup := ROLLUPS.get(subject.model)) and can(request.user, "view", subject.model):
+        scope = Scope(rollup.subject, caller_of(request))  # a rollup tells at once which columns a site leaves empty
+        fields = [f for f in fields if f.name not in rollup.summed or scope.is_recorded(f.name)]
     if not fields:
         return []
     sums: dict[str, Any] = {}
@@ -35,7 +43,7 @@ def totals(subject: Subject, rows: QuerySet) -> list[Totals]:
             sums |= {f"{end.name}_{f.name}": end(f.unit_attr, filter=has_value) for end in (Min, Max)}
 
     apart = _kept_apart(subject, fields)
-    groups = rollups.grouped(rows, apart, sums)
+    groups = of_all_pages(request, rows, tuple(sums), lambda: rollups.grouped(rows, apart, sums))
     site = SiteSettings.current()
     lines = [Totals(_title(group, groups), _figures(subject, fields, group, site)) for group in groups]
     return [line for line in lines if line.figures]
@@ -53,7 +61,7 @@ def _kept_apart(subject: Subject, fields: list[Field]) -> dict[str, Any]:
         apart["by_currency"] = F(currency)
     if subject.model is Target:
         apart |= {"by_plan": F("plan"), "by_level": ExpressionWrapper(Q(well__isnull=True), BooleanField())}
-    if subject.is_periodic:  # a month's row may repeat its days'
+    if subject.is_periodic and subject.model._base_manager.filter(grain=Grain.MONTH).exists():  # it may repeat its days
         apart["by_grain"] = F("grain")
     return apart
 

@@ -7,9 +7,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from core.caller import Caller
+from domains.admin import long_lists
 from domains.models import (
     DrillingEvent,
     Meaning,
+    OrderLine,
     Production,
     PurchaseOrder,
     Reading,
@@ -36,6 +38,22 @@ def test_totals_cover_every_page_and_keep_currencies_apart(staff):
     order("R1", 5_000_000, "IDR")
     assert totals(staff, PurchaseOrder) == [("", {"Value": "IDR 5,000,000"}), ("", {"Value": "USD 1,200"})]
     assert totals(staff, PurchaseOrder, currency="IDR") == [("", {"Value": "IDR 5,000,000"})]
+
+
+def test_a_long_list_is_totalled_again_only_when_its_rows_or_their_lines_change(staff, well, monkeypatch):
+    monkeypatch.setattr(long_lists, "LONG", 1)
+    order("A", 10), order("B", 20)
+    assert totals(staff, PurchaseOrder) == [("", {"Value": "USD 30"})]
+    Production.objects.create(well=well, date=date(2025, 3, 1), oil_sm3=10)
+    with CaptureQueriesContext(connection) as captured:
+        assert totals(staff, PurchaseOrder) == [("", {"Value": "USD 30"})]
+    assert not [q for q in captured if re.search(r"(COUNT\(\*\)|sum_amount).* FROM .purchase_orders", q["sql"])]
+
+    OrderLine.objects.create(po_number="A", line=1, quantity=3, unit_price=5, currency="USD")
+    assert totals(staff, PurchaseOrder) == [("", {"Value": "USD 35"})]
+    order("C", 100)
+    assert totals(staff, PurchaseOrder) == [("", {"Value": "USD 135"})]
+    assert staff.get(url(PurchaseOrder)).context["cl"].result_count == 3
 
 
 def test_a_months_row_is_not_added_to_its_days(staff, well):

@@ -52,7 +52,11 @@ def lock(name: str) -> None:
 
 
 def current(name: str) -> str:
-    return once(Generation, lambda: dict(_marks.tuples())).get(name, "")
+    return once(Generation, _read_marks).get(name, "")
+
+
+def _read_marks() -> dict[str, str]:
+    return dict(_marks.tuples())
 
 
 def notes_between(name: str, earlier: str, later: str) -> list[Note] | None:
@@ -81,8 +85,10 @@ class Cached(Generic[T]):
     def get(self) -> T:
         marks = self._wanted()
         with self._lock:
+            # Another thread may be ahead of this one, and must not be set back.
             if self._held and self._held[0] != marks:
-                look_again()  # another thread may be ahead of this one, and must not be set back
+                if once(Generation, _read_marks) != _read_marks():
+                    look_again()
                 marks = self._wanted()
             if self._held is None or self._held[0] != marks:
                 self._held = (marks, self._brought_to(marks))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from django.db.models import F, Sum
 from pydantic import Field, model_validator
 
 from core import formats
@@ -14,14 +15,17 @@ from core.phrases import listed, sentence
 from core.refusals import Forbidden
 from domains.analyses.common import Limit, column, only, period_before
 from domains.analyses.events import EventParams, well_events
+from domains.analyses.runs import places
 from domains.catalog import SUBJECTS, Agg
 from domains.phrases import say
 from domains.query import Chart, Measure, Period, Query, Table, records, run
 from domains.query.describe import field_label, period_text
 from domains.query.grains import count_days
 from domains.query.links import admin_url
-from domains.query.showing import rounded
-from domains.query.spec import DEFAULT_ROWS, MAX_ROWS, Strict
+from domains.query.selection import Selection
+from domains.query.showing import rounded, shown_in
+from domains.query.spec import DEFAULT_ROWS, Strict
+from domains.rollups import reading as rollups
 from domains.units import find_unit
 
 NAMED_IN_HEADLINE = 5
@@ -52,10 +56,14 @@ class _Side:
     table: Table
     total: float | None
     days: float
-    wells: dict[str, dict[str, Any]]
+    volumes: dict[str, float]
+    hours: dict[str, float]
 
-    def daily(self, well: str, name: str) -> float:
-        return (self.wells.get(well, {}).get(name) or 0) / self.days
+    def volume_a_day(self, well: str) -> float:
+        return self.volumes.get(well, 0) / self.days
+
+    def hours_a_day(self, well: str) -> float | None:
+        return rounded(self.hours[well]) / self.days if well in self.hours else None
 
 
 def explain_change(params: ChangeParams, caller: Caller) -> Table:
@@ -89,12 +97,13 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
         return table
 
     unit = str(volume.per_day())
-    rows = [_contribution(well, product, before, after) for well in sorted({*before.wells, *after.wells})]
+    wells = sorted({*before.volumes, *after.volumes})
+    changes = {well: tidy(after.volume_a_day(well) - before.volume_a_day(well)) for well in wells}
     was, now = tidy(before.total / before.days), tidy(after.total / after.days)
-    rows.sort(key=lambda row: row["change"], reverse=params.towards == "rise" if params.towards else now > was)
+    wells.sort(key=changes.__getitem__, reverse=params.towards == "rise" if params.towards else now > was)
     parts = ("before", "after", "change", "from_uptime", "from_rate")
     table.columns = [column("well_id", lang), *(column(name, lang, "number", unit) for name in parts)]
-    table.rows, table.row_count = rows[: params.limit], len(rows)
+    table.rows, table.row_count = [_contribution(well, before, after) for well in wells[: params.limit]], len(wells)
     table.chart = Chart(kind="waterfall", x="well_id", y=["change"])
     table.summary |= {"before": was, "after": now}
     table.summary |= {"before_label": period_text(baseline, lang), "after_label": period_text(params.period, lang)}
@@ -124,10 +133,10 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
         texts.append(
             say(lang, "in_volume", side=say(lang, "less" if after.total < before.total else "more_than"), **shown)
         )
-    top = rows[0]
-    if params.lead_with_wells and params.towards and len(rows) > 1:
-        texts = [_movers(rows, params.towards, label, unit, lang), texts[0]]
-    if len(rows) > 1:
+    top = table.rows[0]
+    if params.lead_with_wells and params.towards and len(wells) > 1:
+        texts = [_movers({well: changes[well] for well in wells}, params.towards, label, unit, lang), texts[0]]
+    if len(wells) > 1:
         against_the_total = params.towards and (params.towards == "rise") != (now > was)
         texts.append(
             say(
@@ -156,11 +165,9 @@ def explain_change(params: ChangeParams, caller: Caller) -> Table:
     return table
 
 
-def _movers(rows: list[dict[str, Any]], towards: str, label: str, unit: str, lang: Lang) -> str:
-    moved = [row for row in rows if (row["change"] < 0 if towards == "fall" else row["change"] > 0)]
-    wells = [
-        f"{row['well_id']} ({formats.amount(abs(row['change']), unit, lang)})" for row in moved[:NAMED_IN_HEADLINE]
-    ]
+def _movers(changes: dict[str, float], towards: str, label: str, unit: str, lang: Lang) -> str:
+    moved = [well for well, change in changes.items() if (change < 0 if towards == "fall" else change > 0)]
+    wells = [f"{well} ({formats.amount(abs(changes[well]), unit, lang)})" for well in moved[:NAMED_IN_HEADLINE]]
     text = say(lang, f"wells_that_{towards}", n=len(moved), label=label)
     return text + say(lang, "most_at", wells=listed(wells, lang)) if wells else text
 
@@ -169,25 +176,35 @@ def _measure(params: ChangeParams, period: Period, unit: str | None, caller: Cal
     product, filters = params.product, only("well_id", params.wells) + only("field", params.fields)
     volume = find_unit(unit or "")
     total = Measure(name=product, unit=volume.symbol if volume else None)
-    query = Query(subject="production", filters=filters, period=period, limit=MAX_ROWS)
+    query = Query(subject="production", filters=filters, period=period)
     field = run(query.but(measures=[total, total.model_copy(update={"agg": Agg.MEAN})]), caller)
     volume_sum, mean = field.rows[0][product], field.rows[0][f"mean_{product}"]
-    total.unit = field.column(product).unit
-    wells = run(query.but(measures=[total, Measure(name="hours_on")], group_by=["well_id"]), caller)
     if mean:
         days = round(volume_sum / mean)
     else:  # shut in throughout
         days = count_days(records(query, caller).values_list("date", "grain").distinct(), period)
-    return _Side(field, volume_sum, days, {row["well_id"]: row for row in wells.rows if row[product] is not None})
+    return _Side(field, volume_sum, days, *_by_well(query, product, field.column(product).unit, caller))
 
 
-def _contribution(well: str, product: str, before: _Side, after: _Side) -> dict[str, Any]:
+def _by_well(query: Query, product: str, unit: str, caller: Caller) -> tuple[dict[str, float], dict[str, float]]:
+    """The volumes, and the hours of the wells that have one. A table of thousands would take far longer to finish."""
+    selection = Selection(query.but(measures=[Measure(name=product), Measure(name="hours_on")]), caller)
+    scope = selection.scope
+    parts = {"volume": Sum(scope[product]), "hours": Sum(scope["hours_on"])}
+    groups = rollups.grouped(selection.rows, {"of_well": F("well_id")}, parts)
+    shown = shown_in(scope, scope.subject.by_name[product], unit, (), rate=False)
+    wells = places({group["of_well"] for group in groups})
+    named = [(wells[group["of_well"]].name, group) for group in groups if group["volume"] is not None]
+    volumes = {well: shown(group["volume"]) or 0 for well, group in named}
+    return volumes, {well: group["hours"] for well, group in named if group["hours"] is not None}
+
+
+def _contribution(well: str, before: _Side, after: _Side) -> dict[str, Any]:
     """Uptime's part is the change in hours at the earlier rate per hour; the rest is the rate's."""
-    was, now = before.daily(well, product), after.daily(well, product)
+    was, now = before.volume_a_day(well), after.volume_a_day(well)
     row = {"well_id": well, "before": tidy(was), "after": tidy(now), "change": tidy(now - was)}
-    hours_before, hours_after = before.daily(well, "hours_on"), after.daily(well, "hours_on")
-    recorded = all(side.wells.get(well, {}).get("hours_on") is not None for side in (before, after))
-    if not recorded or not (hours_before or hours_after):
+    hours_before, hours_after = before.hours_a_day(well), after.hours_a_day(well)
+    if hours_before is None or hours_after is None or not (hours_before or hours_after):
         return row | {"from_uptime": None, "from_rate": None}
     uptime = (hours_after - hours_before) * (was / hours_before if hours_before else now / hours_after)
     rate = 0 if math.isclose(now - was, uptime, abs_tol=1e-9 * max(abs(was), abs(now))) else now - was - uptime

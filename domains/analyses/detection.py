@@ -64,10 +64,12 @@ def stopped(last_times: Series, others_until: float) -> list[Anomaly]:
 
 
 def frozen(times: Series, values: Series) -> list[Anomaly]:
-    step = usual_step(times)
-    starts = np.flatnonzero(np.r_[True, np.diff(values) != 0])
-    ends = np.r_[starts[1:], len(values)]
+    changes = np.flatnonzero(np.diff(values) != 0) + 1
+    starts, ends = np.append(0, changes), np.append(changes, len(values))
     lengths = ends - starts
+    if lengths.max() < FROZEN_READINGS:
+        return []
+    step = usual_step(times)
     long = (lengths >= FROZEN_READINGS) & (times[ends - 1] - times[starts] + step >= FROZEN_SECONDS)
     if len(others := lengths[~long]):
         # A historian that stores only changes holds every value for a while; some holds are bound to be long.

@@ -12,8 +12,9 @@ from core.refusals import Forbidden, NotRecorded
 from domains.analyses.common import Limit, column, only, scope_text
 from domains.catalog import SUBJECTS, Entity
 from domains.limits import known_names
+from domains.limits.rows import among
 from domains.linking import links
-from domains.models import Well
+from domains.models import Asset, Well
 from domains.names import find_ids
 from domains.phrases import say
 from domains.query import Filter, Period, Query, Table, records
@@ -119,12 +120,15 @@ def _work_orders(params: EventParams, caller: Caller) -> list[dict[str, Any]]:
     orders = records(Query(subject="work_orders"), caller).annotate(day=Coalesce("completed_date", "due_date"))
     bounds = {"day__gte": params.period.first_day, "day__lte": params.period.last_day}
     orders = orders.filter(day__isnull=False, **{lookup: day for lookup, day in bounds.items() if day})
-    found = list(orders.values_list("day", "asset__name", "wo_id", "description"))
+    wanted = set(Well.objects.filter(pk__in=find_ids(Well, params.wells).values()).values_list("name", flat=True))
+    if params.wells:  # no index holds the day
+        assets = find_ids(Asset, links.get().linked(Entity.ASSET, Entity.WELL, wanted))
+        orders = orders.filter(among("asset", list(assets.values())))
+    found = list(orders.order_by("pk").values_list("day", "asset__name", "wo_id", "description"))
     places = links.get().places_by_name(Entity.ASSET, {asset for _, asset, _, _ in found if asset})
     known = known_names(caller.user, Entity.WELL)
     linked = ((asset, name) for asset, its in places.items() for kind, name in sorted(its) if kind == Entity.WELL)
     wells = {asset: name for asset, name in linked if known is None or name in known}
-    wanted = set(Well.objects.filter(pk__in=find_ids(Well, params.wells).values()).values_list("name", flat=True))
     record = SUBJECTS["work_orders"].noun(caller.lang, 1)
     return [
         {

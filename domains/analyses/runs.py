@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Max, Min, Q, QuerySet, Sum
 
 from core.steady import once
 from domains.journal.ledger import pages
+from domains.listings import listings
 from domains.models import Well
 from domains.models.base import Grain, days_in_month
 from domains.query import Period
@@ -51,14 +52,15 @@ class Run(NamedTuple):
 class Runs:
     def __init__(self, rows: QuerySet[Any], product: str, period: Period | None) -> None:
         self._attr, self._unit = f"{product}_sm3", f"{product}_unit"
-        self._period = period
-        self._rows = rows.order_by().filter(**{f"{self._attr}__isnull": False})
+        self._product, self._period = product, period
+        valued = Q((f"{self._attr}__isnull", False))
         first, last = (period.first_day, period.last_day) if period else (None, None)
-        last = last and self._as_far_as_none_follow(last)
-        self._in_period = self._rows.filter(**{k: day for k, day in (("date__gte", first), ("date__lte", last)) if day})
-        groups = self._grouped(self._in_period, by_month=not (first and last and first >= last.replace(day=1)))
+        edges = {lookup: day for lookup, day in (("date__gte", first), ("date__lte", last)) if day}
+        self._in_period = rows.order_by().filter(**edges)
+        is_one_month = first and last and first >= last.replace(day=1)
+        groups = self._grouped(self._in_period.filter(valued), by_month=not is_one_month)
         if first and first.day > 1:
-            groups += self._grouped(self._rows.filter(grain=Grain.MONTH, date=first.replace(day=1)), by_month=False)
+            groups += self._grouped(rows.filter(valued, grain=Grain.MONTH, date=first.replace(day=1)), by_month=False)
         self.units = {group[end] for group in groups for end in ("low", "high")}  # in which the rows arrived
         self.all = self._as_runs(groups)
 
@@ -73,15 +75,10 @@ class Runs:
         for run in (run for run in runs if len(run.days) == 1):
             sums[min(run.days)] += run.value
         for month, wells in _wells_by_month([run for run in runs if len(run.days) > 1]).items():
-            rows = self._daily_rows(month).exclude(well__in=present[month] - wells)
-            for day, value in rows.values_list("date").annotate(Sum(self._attr)):
-                sums[day] += value
+            for day in _daily_sums(self._daily_rows(month).exclude(well__in=sorted(present[month] - wells))):
+                if (value := day[self._product]) is not None:
+                    sums[day["date"]] += value
         return sums
-
-    def _as_far_as_none_follow(self, last: date) -> date:
-        """A month so far is the whole month, which has been summed already, unless it has later rows."""
-        end = last.replace(day=days_in_month(last))
-        return last if last == end or self._rows.filter(date__gt=last, date__lte=end).exists() else end
 
     def _grouped(self, rows: QuerySet[Any], by_month: bool) -> list[dict[str, Any]]:
         keys = {"of_well": F("well_id"), "of_grain": F("grain")} | ({"month": MonthStart("date")} if by_month else {})
@@ -90,16 +87,22 @@ class Runs:
         return rollups.grouped(rows, keys, parts, whole={"month": "month"})
 
     def _as_runs(self, groups: list[dict[str, Any]]) -> list[Run]:
-        ids = [group["of_well"] for group in groups]
-        wells = _places(min(ids, default=0), max(ids, default=0))
+        wells = places({group["of_well"] for group in groups})
+        extent = cache(self._extent)  # thousands of wells have the same few
         runs: list[Run] = []
         with_gaps: list[Run] = []
         for group in groups:
-            first, grain = group["first"], group["of_grain"]
-            days = _between(first, group["last"]) if grain == Grain.DAY else days_of(first, grain, self._period)
-            run = Run(wells[group["of_well"]], grain, first.replace(day=1), frozenset(days), group["total"])
-            (with_gaps if grain == Grain.DAY and group["rows"] < len(days) else runs).append(run)
+            grain = group["of_grain"]
+            month, days, count = extent(group["first"], group["last"], grain)
+            run = Run(wells[group["of_well"]], grain, month, days, group["total"])
+            (with_gaps if group["rows"] < count else runs).append(run)
         return [*runs, *self._days_of(with_gaps)]
+
+    def _extent(self, first: date, last: date, grain: str) -> tuple[date, Days, int]:
+        """The month and the days of a run, and how many rows it has if it has no gap."""
+        if grain == Grain.MONTH:
+            return first.replace(day=1), frozenset(days_of(first, grain, self._period)), 1
+        return first.replace(day=1), _between(first, last), len(_between(first, last))
 
     def _days_of(self, runs: Iterable[Run]) -> Iterator[Run]:
         by_month: dict[date, dict[int, Place]] = defaultdict(dict)
@@ -107,11 +110,18 @@ class Runs:
             by_month[run.month][run.well.id] = run.well
         for month, wells in by_month.items():
             for page in pages(wells):
-                rows = self._daily_rows(month).filter(well__in=page).values_list("well_id", "date", self._attr)
+                valued = self._daily_rows(month).filter(Q((f"{self._attr}__isnull", False)), well__in=page)
+                rows = valued.values_list("well_id", "date", self._attr)
                 yield from (Run(wells[pk], Grain.DAY, month, _between(day, day), value) for pk, day, value in rows)
 
     def _daily_rows(self, month: date) -> QuerySet[Any]:
         return self._in_period.filter(grain=Grain.DAY, date__range=(month, month.replace(day=days_in_month(month))))
+
+
+def _daily_sums(rows: QuerySet[Any]) -> list[dict[str, Any]]:
+    """Of both products, since a report wants the other next, and reading the rows is nearly all of the work."""
+    sums = rows.values("date").annotate(oil=Sum("oil_sm3"), gas=Sum("gas_sm3"))
+    return once((_daily_sums, *sums.query.sql_with_params()), lambda: list(sums))
 
 
 def counted_once(volumes: Iterable[Volume], needs_days: Callable[[date], bool]) -> Iterator[Volume]:
@@ -136,9 +146,14 @@ def _between(first: date, last: date) -> Days:
     return frozenset(first + timedelta(days=n) for n in range((last - first).days + 1))
 
 
-def _places(lowest: int, highest: int) -> dict[int, Place]:
-    named = Well.objects.order_by().filter(pk__range=(lowest, highest)).values_list("pk", "name", "field")
-    return once((_places, lowest, highest), lambda: {row[0]: Place(*row) for row in named})
+def places(needed: set[int]) -> dict[int, Place]:
+    """Every well, by id. One of those needed may be newer than what was kept."""
+
+    def read() -> dict[int, Place]:
+        return {row[0]: Place(*row) for row in Well.objects.order_by().values_list("pk", "name", "field")}
+
+    kept = listings.get().kept(Place, [Well], read)
+    return kept if needed <= kept.keys() else read()
 
 
 def _wells_by_month(runs: list[Run]) -> dict[date, set[int]]:

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from datetime import date
+from collections.abc import Iterable
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -10,10 +11,12 @@ from core.caller import Caller
 from core.steady import once
 from domains.analyses.common import only
 from domains.analyses.runs import Days, days_of_row
+from domains.listings import listings
 from domains.models.base import Grain, days_in_month
 from domains.query import Period, Query, records
 
 Owner = int | str  # a well's id or a field's name
+_LONGEST_KEPT = timedelta(days=62)  # targets seldom change, and each home page and report needs the latest
 
 
 class Planned:
@@ -53,13 +56,19 @@ def targets_of(
         conditions["date__lte"] = period.last_day.replace(day=days_in_month(period.last_day))
     # A report, or a status, sets production against the same targets in several ways.
     key = (targets_of, caller.user.pk, product, plan, *conditions.items())
-    return once(key, lambda: _read(f"{product}_sm3", plan, conditions, caller))
+    return once(key, lambda: _look_up(f"{product}_sm3", plan, conditions, caller))
 
 
-def _read(attr: str, plan: str | None, conditions: dict[str, Any], caller: Caller) -> Targets:
+def _look_up(attr: str, plan: str | None, conditions: dict[str, Any], caller: Caller) -> Targets:
     rows = records(Query(subject="targets", filters=only("plan", [plan] if plan else [])), caller).order_by()
     rows = rows.filter(**conditions, **{f"{attr}__isnull": False})
     stored = rows.values_list("plan", "well_id", "field", "date", "grain", attr)
+    if conditions.get("date__lte", date.max) - conditions.get("date__gte", date.min) > _LONGEST_KEPT:
+        return _read(stored)
+    return listings.get().kept_for(stored, Planned, lambda: _read(stored))
+
+
+def _read(stored: Iterable[tuple[Any, ...]]) -> Targets:
     by_grain: dict[str, Targets] = defaultdict(lambda: defaultdict(lambda: defaultdict(Planned)))
     for its_plan, well, field, day, grain, volume in stored:
         by_grain[grain][its_plan, day.replace(day=1)][well or field].add(days_of_row(day, grain), volume)

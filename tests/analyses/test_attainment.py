@@ -2,6 +2,7 @@ import pytest
 
 from core.refusals import NotRecorded
 from domains.analyses.attainment import AttainmentParams, target_attainment
+from domains.models import Well
 from tests.query.records import cells, days, produce, target
 
 FIGURES = ("oil_actual", "oil_target", "oil_attainment")
@@ -26,6 +27,16 @@ def test_only_the_wells_and_days_that_have_both_count(attain, ten_days):
     assert cells(table, *FIGURES) == [(300, 300, 100)]
     assert "the Budget target" in table.headline
     assert table.notes == ["Both figures run only to 10 September 2025."]
+
+
+def test_a_months_targets_and_the_wells_names_are_followed_through_changes(attain, ten_days):
+    asked = {"period": days("2025-09-01", "2025-09-30"), "group_by": "well_id"}
+    assert cells(attain(**asked), "well_id", "oil_target") == [("R-1", 100), ("R-2", 200)]
+    target("R-3", "2025-09", oil=900)
+    renamed = Well.objects.get(name="R-1")
+    renamed.name = "R-0"
+    renamed.save()
+    assert cells(attain(**asked), "well_id", "oil_target") == [("R-0", 100), ("R-2", 200), ("R-3", 300)]
 
 
 def test_wells_are_ranked_by_attainment(attain, ten_days):

@@ -13,6 +13,7 @@ from django.utils import translation
 from core import generations, groups
 from core.audit import origins
 from core.models import User
+from domains.listings import listings
 from domains.own import loading
 from tests.databases import MYSQL_URL, copy_tables, scratch_database
 
@@ -101,5 +102,7 @@ def _with_the_databases_own_tables(request):
     if request.node.get_closest_marker("django_db") or {"db", "transactional_db"} & set(request.fixturenames):
         request.getfixturevalue("_django_db_helper")
         generations.catch_up()
+        if len(connection.atomic_blocks) < 2:  # no rows are shared, and this test may write its own in bulk, unnoted
+            listings.forget()
     else:
         _forget_own_tables()

@@ -7,7 +7,9 @@ from django.db import transaction
 
 from asking.understanding import understand
 from chat.pipeline import ask
+from core import generations
 from core.caller import Caller
+from domains.models import RECORDS
 from mcp_router.tools.queries import query_in
 
 NOW = datetime(2025, 11, 20, 23, tzinfo=UTC)  # a Thursday
@@ -22,6 +24,7 @@ def rolled_back(django_db_blocker, fill):
     try:
         with django_db_blocker.unblock():
             fill()
+            generations.bump(RECORDS)  # bulk writes leave no note for the caches
         yield
     finally:
         with django_db_blocker.unblock():

@@ -8,12 +8,16 @@ from typing import NamedTuple
 from asking.memory import Memory
 from asking.tagging import Tagged
 from asking.tagging.dates import calendar_unit
-from asking.tagging.entries import EXACT, PART
+from asking.tagging.entries import EXACT, PART, spellings_of
 from asking.tagging.mentions import words_for
-from asking.tagging.tags import Tag
-from asking.tokens import chunks
+from asking.tagging.tags import Tag, tokens_of
+from asking.tagging.words import lexicon
+from asking.tokens import chunks, vocabulary
+from domains.catalog import Entity, split_words
 
 _PARTS = re.compile(r"[^\W\d_]+|\d+")
+_TAIL = re.compile(r"[a-z]{1,2}\d{1,3}")
+_PREFIX = re.compile(r"[a-z]{2,5}")
 _LONGEST_GAP = 7  # tokens between a month and its year
 _SETS_APART = ("compare", "and", "or", "change", "fall", "rise", "share", "not", "between", "since", "gt", "lt")
 
@@ -27,6 +31,7 @@ class Edit(NamedTuple):
 def written_out(tagged: Tagged, before: Memory) -> str:
     text, tokens = tagged.text, tagged.tokens
     tails = list(_tails(tagged, before))
+    tails += [edit for edit in _shorthand(tagged) if all(edit.start != tail.start for tail in tails)]
     for start, end, full in sorted(tails or _parted_year(tagged), reverse=True):
         text = text[: tokens[start].start] + full + text[tokens[end - 1].end :]
     return text
@@ -48,6 +53,54 @@ def _tails(tagged: Tagged, before: Memory) -> Iterator[Edit]:
         if len(found := {name for each in family for name in _siblings(tagged, each, typed)}) == 1:
             names[end] = tuple(found)
             yield Edit(start, end, *found)
+
+
+def _shorthand(tagged: Tagged) -> Iterator[Edit]:
+    """What stands for one name of the site's, or for a word, and means nothing else."""
+    names = tokens_of(tag for tag in tagged.tags if tag.sense.kind == "value" and tag.sense.value.closeness > PART)
+    words = tokens_of(tag for tag in tagged.tags if tag.sense.kind != "value")
+    for start, end in chunks(tagged.tokens):
+        typed = tagged.typed(start, end).casefold()
+        if not names.isdisjoint(range(start, end)):
+            continue
+        if _TAIL.fullmatch(typed) and not any(t.start <= start and end <= t.end for t in tagged.tags):
+            found = [name for name in tagged.known.names(Entity.WELL) if _ends_in(name, typed)]
+        elif _PREFIX.fullmatch(typed) and start not in words and typed not in lexicon().known:
+            found = _field_of_the_prefix(tagged, typed, end)
+        else:
+            found = _machines_numbered(tagged, start, typed) if typed.isdecimal() and len(typed) == 3 else []
+        if len(found := found or split_words(vocabulary("spellings")["with_digits"].get(typed, ""))) == 1:
+            yield Edit(start, end, *found)
+
+
+def _ends_in(name: str, tail: str) -> bool:
+    return name.casefold().endswith(tail) and name[-len(tail) - 1 : -len(tail)] in ("-", "_", " ")
+
+
+def _field_of_the_prefix(tagged: Tagged, prefix: str, end: int) -> list[str]:
+    """ "MRB" is the field whose wells are just those called MRB-something. "MRB 99" is a well that is not known."""
+    is_numbered = any(a == end and any(t.is_number for t in tagged.tokens[a:b]) for a, b in chunks(tagged.tokens))
+    if is_numbered and not any(tag.sense.kind == "period" and tag.start == end for tag in tagged.tags):
+        return []
+    known, length = tagged.known, len(prefix)
+    wells = {
+        name
+        for name in known.names(Entity.WELL)
+        if name[:length].casefold() == prefix and not name[length:][:1].isalpha()
+    }
+    fields = known.linked(Entity.FIELD, Entity.WELL, wells) if len(wells) > 1 else []
+    return fields if len(fields) == 1 and set(known.linked(Entity.WELL, Entity.FIELD, fields)) == wells else []
+
+
+def _machines_numbered(tagged: Tagged, start: int, number: str) -> list[str]:
+    """ "Pump 204" is P-204, and "compressor 204" is K-204 or C-204."""
+    machine = tagged.tokens[start - 1].text if start else ""
+    if machine not in words_for("equipment") or _is_a_date_or_amount(tagged, start, start + 1):
+        return []
+    initials = {word[0].casefold() for word in spellings_of(machine)}
+    return [
+        name for name in tagged.known.names(Entity.ASSET) if _ends_in(name, number) and name[0].casefold() in initials
+    ]
 
 
 def _is_a_date_or_amount(tagged: Tagged, start: int, end: int) -> bool:

@@ -171,5 +171,7 @@ def _holders(subject: Subject, field: Field, readable: list[Subject]) -> Iterato
 
 
 def _is_a_date(word: list[Token]) -> bool:
-    first = word[0]
+    first, last = word[0], word[-1]
+    if len(word) > 1 and len(last.text) > 2 and last.text.isdecimal() and last.text[0] == "0":
+        return False  # the serial number of "26-0312"
     return first.is_number and len(first.text) <= 4 and (len(word) > 1 or first.text[:2] in ("19", "20"))

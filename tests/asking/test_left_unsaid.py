@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from domains.models import Incident, Production, Reading, Signal, Well
+from domains.models import Asset, Incident, Production, Reading, Signal, Well, WorkOrder
 from tests.asking.company import oil
 from tests.asking.talking import NOW, converse, figure_of, orders_in, query_for, table_of
 
@@ -37,7 +37,7 @@ def test_a_month_is_compared_with_the_same_month(engineer, question):
 def family(db):
     for n, name in enumerate(["MRB-N01", "MRB-N02", "MRB-N10"], 1):
         Production.objects.create(
-            well=Well.objects.create(name=name), date=date(2025, 3, 10), gas_sm3=n, gas_unit="Sm³"
+            well=Well.objects.create(name=name, field="Merbau"), date=date(2025, 3, 10), gas_sm3=n, gas_unit="Sm³"
         )
 
 
@@ -45,6 +45,32 @@ def family(db):
 def test_a_name_may_be_given_by_its_tail(engineer, family, tail):
     assert query_for(f"gas of MRB-N01 and {tail} in March", engineer).filters[0].values == ["MRB-N01", "MRB-N02"]
     assert figure_of(converse(engineer, "gas of MRB-N01 in March", f"and {tail}?")) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "gas"), [("mrb gas in March", 6), ("gas of MRB on 10 March", 6), ("gas n02 March", 2)]
+)
+def test_a_prefix_stands_for_its_field_and_a_tail_for_its_well(engineer, family, question, gas):
+    assert figure_of(converse(engineer, question)) == gas
+
+
+def test_a_prefix_is_no_field_that_has_other_wells_too(engineer, family):
+    Well.objects.create(name="Jati-1", field="Merbau")
+    assert converse(engineer, "mrb gas in March")["outcome"] != "answered"
+
+
+def test_a_prefix_with_an_unknown_number_is_no_field(engineer, family):
+    assert converse(engineer, "gas of MRB N99 in March")["outcome"] == "clarify"
+
+
+def test_a_machine_may_be_given_by_its_kind_and_number(administrator):
+    for name, cost in [("K-204", 7), ("P-204", 9)]:
+        WorkOrder.objects.create(wo_id=name[0], asset=Asset.objects.create(name=name), cost=cost, currency="USD")
+    assert figure_of(converse(administrator, "total cost of work orders on compressor 204")) == 7
+
+
+def test_chat_may_spell_with_digits(engineer):
+    assert figure_of(converse(engineer, "can any1 tell me the oil of A12 b4 February")) == oil("WELL_A12", 1)
 
 
 def test_a_day_is_no_tail(engineer, family):

@@ -26,6 +26,7 @@ def decide(replies: Replies) -> Parsed:
     grammar = Grammar(replies.tagged, replies.caller, replies.before)
     proposals, failure = _proposed(grammar)
     trials, failure = _with_own_tables(replies, _checked(replies, proposals), failure)
+    trials = _stopped_by_a_remark(trials) or trials
     if trials and all(_strays_to_an_own_column(replies, trial.proposal) for trial in trials):
         trials, failure = [], Unclear("follows_records")
     parsed = _reply(replies, trials, failure, grammar)
@@ -49,6 +50,12 @@ def _proposed(grammar: Grammar) -> tuple[list[Proposal], Exception | None]:
     if before.frames and isinstance(failure, Unclear) and grammar.alone.frame.has("that"):
         return close, failure  # a loose likeness would drop the pronoun
     return [*close, *read, *(each for each in matched if each not in close)], failure
+
+
+def _stopped_by_a_remark(trials: list[Trial]) -> list[Trial]:
+    """Where only a remark stops the plan that would answer, a less likely plan does not take its place."""
+    first = next((trial for trial in trials if all(fault.rule == "remark" for fault in trial.faults)), None)
+    return [first] if first and first.faults else []
 
 
 def _yields_to(read: list[Proposal], example: Proposal, grammar: Grammar) -> bool:
@@ -96,7 +103,7 @@ def _with_own_tables(
     """An own table's plan comes first, but takes no question from shipped records unless it is named."""
     found, user = tables.propose(replies.tagged, replies.caller, replies.before), replies.caller.user
     own = _checked(replies, found.proposals)
-    for first in [trial.proposal for trial in trials if not trial.faults][:1]:
+    for first in [trial.proposal for trial in trials if all(fault.rule == "remark" for fault in trial.faults)][:1]:
         is_shipped = any(not f.about.is_own and site.has_rows(user, f.about) for f in first.frames)
         is_read_alike = any(each.proposal.follows_up for each in own) and not is_shipped
         if (first.follows_up or is_shipped) and not (found.is_named or is_read_alike):

@@ -1,5 +1,6 @@
 """A message seen as stretches between punctuation. A stretch is a list of token positions."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -7,9 +8,10 @@ from pathlib import Path
 from asking.cues import Cue
 from asking.tagging import Tagged
 from asking.tagging.entries import PART
-from asking.tagging.tags import Tag, tokens_of
+from asking.tagging.tags import PhraseBook, Tag, tokens_of
 from asking.tagging.words import CLEAR, WEAK
-from domains.catalog import split_words
+from asking.tokens import tokenize
+from domains.catalog import SUBJECTS, Kind, split_words
 
 Stretch = list[int]
 SENTENCE_MARKS = ".?!:;—"
@@ -22,11 +24,18 @@ ASKS: tuple[Cue, ...] = (
     *("asks", "correlation"),
 )
 _COURTESY = ("greeting", "thanks", "exclaims")
+_CONTRACTION = re.compile(
+    r"\w+['’](?:m|re|ve|ll|d)\b|\w+['’]s (?:been|for|not|an?|\w+ing)\b|(?:it|that|s?he)['’]s", re.I
+)
 
 
 @cache
-def word_class(name: str) -> frozenset[str]:
-    return frozenset(split_words(tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))[name]))
+def _word_classes() -> PhraseBook[str]:
+    book: PhraseBook[str] = PhraseBook()
+    for name, phrases in tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8")).items():
+        for phrase in split_words(phrases):
+            book.add(tuple(token.text for token in tokenize(phrase)), name)
+    return book
 
 
 def is_key(tag: Tag) -> bool:
@@ -46,6 +55,10 @@ class Message:
         self.tagged, self.tokens, self.whole = tagged, tagged.tokens, list(range(len(tagged.tokens)))
         known = tokens_of(tag for tag in tagged.tags if tag.sense.kind != "value" or is_key(tag))
         self._unknown = {i for i in self.whole if self.tokens[i].is_word and i not in known}
+        names = (tag for tag in tagged.tags if tag.sense.kind == "value" and tag.end > tag.start + 1 and is_key(tag))
+        in_names = tokens_of(names)  # the "Delta" of "Delta Valves" compares nothing
+        self._tags = [t for t in tagged.tags if t.sense.subject or not in_names.issuperset(range(t.start, t.end))]
+        self._classed = _word_classes().find(self.tokens, [token.text for token in self.tokens])
 
     def word(self, i: int) -> str:
         return self.tokens[i].text
@@ -54,7 +67,7 @@ class Message:
         return self.tagged.typed(stretch[0], stretch[-1] + 1).strip(PHRASE_MARKS + " ")
 
     def tags(self, stretch: Stretch, *kinds: Cue) -> list[Tag]:
-        return [tag for tag in self.tagged.tags if tag.start in stretch and (not kinds or tag.sense.kind in kinds)]
+        return [tag for tag in self._tags if tag.start in stretch and (not kinds or tag.sense.kind in kinds)]
 
     def keys(self, stretch: Stretch, *kinds: Cue) -> list[Tag]:
         return list(filter(is_key, self.tags(stretch, *kinds)))
@@ -62,8 +75,26 @@ class Message:
     def unknown(self, stretch: Stretch) -> set[int]:
         return self._unknown.intersection(stretch)
 
-    def opens(self, stretch: Stretch, name: str) -> bool:
-        return bool(stretch) and self.word(stretch[0]) in word_class(name)
+    def words(self, stretch: Stretch) -> Stretch:
+        return [i for i in stretch if not self.tokens[i].is_mark]
+
+    def find(self, stretch: Stretch, *classes: str) -> list[range]:
+        """Where it has the words that words.toml lists under these names."""
+        return [range(start, end) for start, end, name in self._classed if name in classes and start in stretch]
+
+    def opens(self, stretch: Stretch, *classes: str) -> bool:
+        return bool(self.find(stretch[:1], *classes))
+
+    def is_contracted(self, i: int) -> bool:
+        """Whether a verb is joined to it, as in "I'm" and "it's". Tokens leave that out."""
+        return bool(_CONTRACTION.match(self.tagged.text, self.tokens[i].start))
+
+    def names(self, stretch: Stretch) -> list[Tag]:
+        """Of wells, vendors and the like, and the numbers of records."""
+        fields = ((tag, SUBJECTS[tag.sense.subject].by_name[tag.sense.field]) for tag in self.keys(stretch, "value"))
+        words = {(tag.start, tag.end) for tag in self.tags(stretch, "field", "hint")}  # a sensor may be called "oil"
+        named = (tag for tag, field in fields if field.entity or field.kind == Kind.ID)
+        return [tag for tag in named if (tag.start, tag.end) not in words]
 
     def has_a_subject(self, stretch: Stretch) -> bool:
         return any(map(names_a_subject, self.tags(stretch)))
@@ -76,6 +107,14 @@ class Message:
     def is_ahead(self, tag: Tag) -> bool:
         """Today or later is when the meeting is, and seldom what the question is about."""
         return tag.sense.kind == "period" and bool(tag.sense.value.is_ahead_of(self.tagged.today))
+
+    def is_in_the_present(self, stretch: Stretch) -> bool:
+        """Indonesian has no tenses."""
+        return self.tagged.lang == "en" and bool(self.find(stretch, "present")) and not self.find(stretch, "past")
+
+    def is_a_day(self, period: Tag) -> bool:
+        point = period.sense.value.left
+        return not point or bool(point.day or (point.fixed and point.fixed[0] == point.fixed[1]))
 
     def split(self, stretch: Stretch, marks: str) -> list[Stretch]:
         """Each part ends with its mark."""

@@ -1,8 +1,10 @@
 """A remark may be set aside, unless it could narrow the rows. Then it is applied, or asked about."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
-from asking.asides.message import is_key
+from asking.asides.message import PHRASE_MARKS, Message, is_key
+from asking.asides.signs import is_about_the_asking
 from asking.checking.case import Case, field_of
 from asking.checking.effects import applied
 from asking.checking.faults import Fault, fault
@@ -15,7 +17,11 @@ from domains.catalog import Entity, Role
 
 def narrowing_remarks(case: Case) -> list[Fault]:
     question = case.question
-    words = {*_divisions(case), *_what_is_looked_at(case), *tokens_of(_unapplied(case)), *tokens_of(_wanted(case))}
+    if not question.remarks:
+        return []
+    message = Message(question.tagged)
+    words = {i for rule in (_divisions, _kinds_of_its_rows, _afterthoughts) for i in rule(case, message)}
+    words |= tokens_of([*_unapplied(case, message), *_wanted(case)]).union(_what_is_looked_at(case))
     words = words or _unknown_names_pointed_at(case)
     return [fault("remark", "may_narrow", question.tagged, words)] if words else []
 
@@ -25,21 +31,70 @@ def _tags_in_remarks(question: Question, *kinds: str) -> list[Tag]:
     return [tag for tag in inside if not kinds or tag.sense.kind in kinds]
 
 
+def _remark_at(question: Question, i: int) -> list[int]:
+    return [at for at in question.sentence_of(i) if at in question.remarks]
+
+
 def _is_about_an_occasion(question: Question, i: int) -> bool:
     """Whether its remark is about a meeting or a task, as "for the shift handover" is."""
-    sentence = question.sentence_of(i)
-    occasions = [tag for tag in _tags_in_remarks(question, "occasion") if tag.start in sentence]
-    return bool(occasions) or any(question.has("intends", at) for at in sentence if at in question.remarks)
+    remark = _remark_at(question, i)
+    occasions = [tag for tag in _tags_in_remarks(question, "occasion") if tag.start in remark]
+    return bool(occasions) or any(question.has("intends", at) for at in remark)
 
 
-def _divisions(case: Case) -> Iterator[int]:
-    """Shifts, crews and the like, by which a company may well divide its records."""
+def _is_of_one_thing(case: Case) -> bool:
+    """The question names its own well or record, or asks for the latest. No remark picks among its rows."""
+    return case.plan.looks_up_a_record or any(each.entity for each in case.plan.conditions) or case.has("latest")
+
+
+def _is_of_now(case: Case, message: Message) -> bool:
+    is_of_a_status = case.has("status") and not message.find(case.question.asked, "past") and not case.plan.periods
+    return is_of_a_status or case.has("unfinished", "some_statuses", "latest") or bool(case.question.tags("current"))
+
+
+def _divisions(case: Case, message: Message) -> Iterator[int]:
+    """Shifts, crews and the like, by which a company may well divide its records. Those who ask divide nothing."""
     question = case.question
-    yield from tokens_of(_tags_in_remarks(question, "work_shift")) if not case.has("clock") else ()
-    known = tokens_of(tag for tag in _tags_in_remarks(question, "field", "period", "on_the_day", "clock", "only"))
-    for i in question.remarks - known:
-        if singular(question.word(i)) in grammar("divisions") and not _is_about_an_occasion(question, i):
+    shifts = tokens_of(_tags_in_remarks(question, "work_shift")) if not case.has("clock") else set()
+    known = tokens_of(_tags_in_remarks(question, "field", "period", "on_the_day", "clock", "only"))
+    is_daily = all(subject.is_periodic for subject in case.plan.subjects.values())
+    has_no_shifts = is_daily or _is_of_now(case, message)
+    dividing = grammar("divisions") if is_daily else grammar("divisions") | grammar("divisions_of_work")
+    for i in shifts | {i for i in question.remarks - known if singular(question.word(i)) in dividing}:
+        remark = _remark_at(question, i)
+        is_scenery = i not in shifts and (_is_about_an_occasion(question, i) or _is_of_one_thing(case))
+        is_on_duty = has_no_shifts and (i in shifts or question.word(i) == "shift")
+        speaks = message.find([at for at in remark if at > i], "speaks", "wants")
+        if not is_scenery and (message.opens(remark, "opens_a_purpose") or not (speaks or is_on_duty)):
             yield i
+
+
+def _kinds_of_its_rows(case: Case, message: Message) -> Iterator[int]:
+    """The "deviated" of "The deviated wells worry me. How much oil...?". Indonesian has it after the noun."""
+    question, is_english = case.question, case.question.lang == "en"
+    for noun in () if _is_of_one_thing(case) else _tags_in_remarks(question, "hint", "field"):
+        word, at = question.word(noun.end - 1), noun.start - 1 if is_english else noun.end
+        names_rows = word in grammar("wells") or (
+            noun.sense.kind == "hint" and not message.tags([noun.start], "occasion")
+        )
+        if not names_rows or noun.sense.subject not in case.plan.subjects or at not in question.remarks:
+            continue
+        if is_english and (singular(word) == word or question.word(at).endswith("ing")):
+            continue  # "a fine well", "vetting orders"
+        if not message.find([at], "verb", "speaks", "wants"):
+            yield from message.unknown([at])
+
+
+def _afterthoughts(case: Case, message: Message) -> Iterator[int]:
+    """After the question, "I need it net of royalty" says what is wanted. "I need it for the bank" only says why."""
+    question = case.question
+    for verb in message.find([i for i in question.remarks if i > min(question.asked, default=0)], "wants"):
+        remark = _remark_at(question, verb.start)
+        wanted = message.words([i for i in remark if i >= verb.stop])
+        is_of_rows = message.find(remark[:2], "the_asker") or message.find(wanted, "stands_for_the_rows")
+        what = list(takewhile(lambda i: not message.opens([i], "ends_what_is_wanted", "verb_of_purpose"), wanted))
+        if is_of_rows and not message.tags(what, "occasion"):
+            yield from message.unknown(what)
 
 
 def _what_is_looked_at(case: Case) -> Iterator[int]:
@@ -47,27 +102,32 @@ def _what_is_looked_at(case: Case) -> Iterator[int]:
     question = case.question
     tags = _tags_in_remarks(question)
     harmless = tokens_of(tag for tag in tags if tag.sense.kind in ("occasion", "period") or holds(case, tag))
-    for i in question.remarks:
+    for i in () if case.plan.looks_up_a_record else question.remarks:
         if question.has("focuses", i) and not any(t.sense.kind == "occasion" and t.start > i for t in tags):
-            after = [at for at in question.sentence_of(i) if at > i and not question.has("focuses", at)]
-            yield from (at for at in after if at in question.remarks - harmless and question.tagged.tokens[at].is_word)
+            later = (at for at in question.sentence_of(i) if at > i and not question.has("focuses", at))
+            after = list(takewhile(lambda at: question.word(at) not in PHRASE_MARKS, later))
+            after = after or [at for at in _remark_at(question, i) if not question.has("focuses", at)]
+            if after and question.word(after[0]) not in ("a", "an"):  # "a complaint" is no kind of rows
+                yield from (at for at in question.remarks.intersection(after) - harmless if question.word(at).isalpha())
 
 
-def _unapplied(case: Case) -> Iterator[Tag]:
+def _unapplied(case: Case, message: Message) -> Iterator[Tag]:
     """A name, a category or a past period that the plan's subject has, and that the question does not overrule."""
     question, plan = case.question, case.plan
     filled = {condition.filter.field for condition in plan.conditions} | plan.groups
-    has_a_name = any(condition.entity for condition in plan.conditions)
+    has_a_name = any(condition.entity for condition in plan.conditions) or message.find(question.asked, "widens")
     is_one_record = plan.looks_up_a_record
-    for tag in _tags_in_remarks(question, "value"):
+    for tag in () if is_one_record else _tags_in_remarks(question, "value"):
         field = field_of(tag)
-        is_overruled = not field or field.name in filled or (field.entity and has_a_name) or is_one_record
+        is_overruled = not field or field.name in filled or (has_a_name if field.entity else case.has("latest"))
         is_its_own = tag.sense.subject in plan.subjects and is_key(tag) and not _is_a_plain_word(question, tag)
-        if is_its_own and not is_overruled and not holds(case, tag):
+        is_done_with = message.find([at for at in _remark_at(question, tag.start) if at < tag.start], "moves_on")
+        if is_its_own and not (is_overruled or is_done_with or holds(case, tag)):
             yield tag
-    for tag in _tags_in_remarks(question, "period") if not (plan.periods or is_one_record) else ():
-        is_ahead = tag.sense.value.is_ahead_of(question.tagged.today)
-        if not (is_ahead or question.tags("all_time", "current") or _is_about_an_occasion(question, tag.start)):
+    is_of_now = _is_of_now(case, message) or question.tags("all_time")
+    for tag in _tags_in_remarks(question, "period") if not (plan.periods or is_one_record or is_of_now) else ():
+        was_said_then = message.is_a_day(tag) and is_about_the_asking(message, _remark_at(question, tag.start))
+        if not (message.is_ahead(tag) or was_said_then or _is_about_an_occasion(question, tag.start)):
             yield tag
 
 
@@ -80,12 +140,14 @@ def _wanted(case: Case) -> Iterator[Tag]:
     things = [*unapplied, *(tag for tag in tags if tag.sense.kind in ("field", "hint") and tag.start not in applied)]
     for cue in (tag for tag in tags if tag.sense.kind == "compare" and not case.has("comparison")):
         others = [tag for tag in things if cue.end <= tag.start < question.sentence_of(cue.start).stop]
+        others = [] if question.word(cue.start) == "ahead" else others  # of the meeting
         yield from [cue, *others] if others else ()
     for cue in () if case.has("groups", "rows") else _tags_in_remarks(question, "by"):
         groups = [tag for tag in _tags_in_remarks(question, "field", "bucket") if tag.start == cue.end]
         yield from [cue, *groups] if groups and question.has("distributes", cue.start) else ()
     for tag in (tag for tag in unapplied if tag.sense.kind == "field" and tag.sense.subject in case.plan.subjects):
-        is_wanted = any(each.sense.kind == "wish" and each.start in question.sentence_of(tag.start) for each in tags)
+        earlier = range(question.sentence_of(tag.start).start, tag.start)
+        is_wanted = any(each.sense.kind == "wish" and each.start in earlier for each in tags)
         if is_wanted and tag.start not in applied and not _is_about_an_occasion(question, tag.start):
             yield tag
 
@@ -93,7 +155,7 @@ def _wanted(case: Case) -> Iterator[Tag]:
 def _unknown_names_pointed_at(case: Case) -> set[int]:
     """ "I'm meeting Acme. What's their on-time rate?" is not about every vendor, though Acme is unknown or hidden."""
     question, tagged = case.question, case.question.tagged
-    if not question.remarks or any(each.entity for each in case.plan.conditions) or case.plan.looks_up_a_record:
+    if any(each.entity for each in case.plan.conditions) or case.plan.looks_up_a_record:
         return set()
     known = tokens_of(tag for tag in tagged.tags if tag.sense.kind != "value" or is_key(tag))
     pointers = [i for i in question.asked if _points_out_of_the_question(case, i)]
@@ -124,4 +186,6 @@ def _is_a_plain_word(question: Question, tag: Tag) -> bool:
     field = field_of(tag)
     if field and field.role == Role.STATUS and _is_about_an_occasion(question, tag.start):
         return True
-    return any(each.start == tag.start and each.sense.kind in ("field", "hint") for each in question.tagged.tags)
+    others = [each for each in question.tagged.tags if each.sense.kind != "value"]
+    is_in_a_phrase = any(each.start < tag.start and tag.end <= each.end for each in others)  # "tanda tangan"
+    return is_in_a_phrase or any(each.start == tag.start and each.sense.kind in ("field", "hint") for each in others)

@@ -24,7 +24,7 @@ from asking.tables.vocabulary import ALIKE, WIDER, PieceKind, word_class
 from asking.tagging import Tagged
 from asking.tagging.entries import PART
 from asking.tagging.words import CLEAR
-from asking.tokens import say
+from asking.tokens import runs_of, say
 from core.caller import Caller
 from core.phrases import listed
 from core.refusals import NotRecorded, Refusal
@@ -82,13 +82,14 @@ def _evidence(tagged: Tagged, subject: Subject) -> float:
 def _sheet(tagged: Tagged, subject: Subject, caller: Caller) -> Sheet:
     places, notes = without_asides(tagged)
     whole = cut(tagged, list(range(len(tagged.tokens))), subject, caller.user)
-    if len(places) == len(tagged.tokens) or not any(piece.kind == "unknown" for piece in whole):
-        return Sheet(tagged, subject, caller, whole, Frame(subject=subject.name))
     aside = [piece for piece in whole if piece.start not in places]
-    if any(piece.kind in ("column", "value", "number") and not piece.is_light for piece in aside):
+    is_prose = any(piece.kind == "unknown" for piece in aside)  # in which a column's word is by chance
+    narrowing = ("value",) if is_prose else ("column", "value", "number")
+    if any(piece.kind in narrowing and not piece.is_light for piece in aside):
         return Sheet(tagged, subject, caller, whole, Frame(subject=subject.name))  # it may narrow the rows
     pieces = [piece for piece in whole if piece not in aside]
-    return Sheet(tagged, subject, caller, pieces, Frame(subject=subject.name), list(notes))
+    remarks = runs_of(i for i in range(len(tagged.tokens)) if i not in places)
+    return Sheet(tagged, subject, caller, pieces, Frame(subject=subject.name), list(notes), remarks)
 
 
 def _nouns(sheet: Sheet) -> list[range]:
@@ -155,6 +156,7 @@ def _found(sheet: Sheet, before: Memory | None = None) -> Found:
         is_understood = not any(sheet.unused("unknown"))
         return Found(doubt=doubt if is_understood else None, is_named=is_named)
     proposal.effects = dict.fromkeys(range(len(sheet.tagged.tokens)), sheet.subject.name)
+    proposal.remarks = sheet.remarks
     proposal.notes, proposal.follows_up = list(dict.fromkeys(sheet.notes)), before is not None
     return Found([proposal], is_named=is_named)
 

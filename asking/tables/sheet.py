@@ -28,6 +28,7 @@ class Sheet:
     pieces: list[Piece]
     frame: Frame
     notes: list[str] = field(default_factory=list)
+    remarks: list[range] = field(default_factory=list)  # the tokens that were set aside
     last: Frame | None = None  # the question that this one follows up
 
     def unused(self, *kinds: PieceKind) -> Iterator[Piece]:

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.asking.company import oil
-from tests.asking.talking import converse, figure_of
+from tests.asking.company import WELLS, oil
+from tests.asking.talking import converse, figure_of, orders_in
 
 pytestmark = pytest.mark.usefixtures("company")
 MARCH = oil("WELL_A12", 3)
@@ -22,6 +22,30 @@ MARCH = oil("WELL_A12", 3)
         "Morning team, oil of A12 in March?",
         "Pagi pak, minyak A12 bulan Maret berapa?",
         "Boleh tahu minyak A12 bulan Maret?",
+        # A clause of its own, before, after or within the question
+        "Our landlord is visiting on Friday, what was the oil of A12 in March, I'd like to sound informed",
+        "What was the oil of A12 in March, the treasurer cornered me in the canteen",
+        "What was, and this is for the treasurer, the oil of A12 in March?",
+        "What did A12, the one with the squeaky valve, make in oil in March?",
+        "Since the treasurer is waiting, oil of A12 in March?",
+        "Stranded at the jetty with no charger, what was the oil of A12 in March?",
+        "Long story, but what was the oil of A12 in March?",
+        "I only have a minute: oil of A12 in March?",
+        "What was the oil of A12 in March? They want it by noon.",
+        "The night crew is asking. What was the oil of A12 in March?",
+        "A reporter may ask about it, what was the oil of A12 in March?",
+        "Printer kantor macet, berapa minyak A12 bulan Maret?",
+        # With no mark between
+        "the treasurer is chasing me how much oil did A12 make in March",
+        "oil of A12 in March need it for the treasurer",
+        "oil of A12 in March so I can close my spreadsheet",
+        "how much oil did A12 make in March because the buyer is quibbling",
+        "need the oil of A12 for March the treasurer is quibbling over it",
+        "what was the oil of A12 in March im doing the scorecard",
+        "Saya ditugaskan menyusun paparan, berapa minyak A12 bulan Maret?",
+        "lagi antre di bandara nih minyak A12 bulan Maret berapa",
+        "minyak A12 bulan Maret berapa ya mau saya tempel di mading",
+        "berapa minyak A12 bulan Maret soalnya catatan saya basah",
     ],
 )
 def test_an_aside_changes_nothing(engineer, question):
@@ -58,6 +82,23 @@ def test_the_reply_shows_what_was_set_aside(engineer, question, phrase):
         "Saya sedang meninjau regu malam. Berapa kejadian NPT bulan Oktober?",
         "We had a call with Halliburton. How many POs are there?",
         "September was a mess for us. How many POs are there?",
+        "How many work orders are there, the ones we raised under warranty?",
+        "How many work orders are there? I mean the warranty ones.",
+        "How many work orders are there? I don't want warranty jobs.",
+        "How many work orders are there? We always exclude warranty jobs.",
+        "How many work orders are there? I only deal with rotating machinery.",
+        "How many work orders are there? Rotating machinery is all I care about.",
+        "How many work orders did we close before I went on holiday",
+        "How many NPT events were there since I became manager",
+        "How many POs are late because we are waiting for customs",
+        "How many POs are there? Finance needs the capex ones.",
+        "How much oil did we make in March? I need it net of royalty.",
+        "Since we changed the bean, how much oil has A12 made?",
+        "The deviated wells worry me. How much oil in March?",
+        "Across Kenari and Upper Sabak together, how much oil in March?",
+        "Berapa WO bulan Oktober, masih garansi",
+        "Berapa WO bulan Oktober? Saya butuh yang bergaransi.",
+        "Sumur miring lagi bermasalah, berapa produksi minyaknya bulan Maret?",
     ],
 )
 def test_what_may_narrow_the_question_stops_it(administrator, question):
@@ -68,6 +109,45 @@ def test_a_remark_lends_a_name_where_the_question_points_back(engineer):
     reply = converse(engineer, "I am writing a memo on A12. What was its oil in March?")
     assert figure_of(reply) == MARCH
     assert "used only “A12”" in reply["answer"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "A12 came up over lunch, nobody knew, how much oil did that well make in March",
+        "I'm reviewing A12. How much oil was produced in March?",
+        "A12 looks poorly. What was the oil in March?",
+        "I only look after A12, so leave the other wells out - how much oil in March?",
+        "We are visiting A12 tomorrow, so only that well please. How much oil in March?",
+        "My cousin has a stake in A12 only. How much oil in March?",
+        "I'm closing the books for March. What was the oil of A12 that month?",
+        "Saya cuma pegang A12 ya, yang lain tidak usah. Berapa minyak bulan Maret?",
+    ],
+)
+def test_a_remark_lends_its_scope_or_what_the_question_lacks(engineer, question):
+    assert figure_of(converse(engineer, question)) == MARCH
+
+
+def test_a_past_tense_points_back_at_a_period(engineer):
+    reply = converse(engineer, "March was a struggle. How much oil did we make?")
+    assert figure_of(reply) == sum(oil(well, 3) for well in WELLS)
+
+
+def test_the_day_of_a_call_is_not_lent(buyer):
+    assert figure_of(converse(buyer, "Delta Valves phoned yesterday. How many orders do they have?")) == 2
+
+
+def test_a_coming_day_is_not_lent_as_a_past_one(buyer):
+    reply = converse(buyer, "We have lunch with Delta Valves on Monday. Which of their orders are late?")
+    assert orders_in(reply) == {2}
+
+
+def test_a_records_number_is_all_that_its_remark_lends(buyer):
+    assert orders_in(converse(buyer, "Stores rang twice about PO-7003, what's its status?")) == {3}
+
+
+def test_a_remark_that_the_question_overrules_does_not_stop_it(buyer):
+    assert figure_of(converse(buyer, "I'm finished with Halliburton at last. How many POs are there?")) == 8
 
 
 def test_the_questions_own_name_overrules_a_remarks(engineer):

@@ -48,7 +48,8 @@ def _sought(reading: Reading, opening: Span) -> list[Span]:
         opening.used = True
         return []
     # A description seldom says whether those involved were contractors.
-    return [] if any(singular(word.text) in grammar("divisions") for word in words) else words
+    divisions = grammar("divisions") | grammar("divisions_of_work") | {"day"}
+    return [] if any(singular(word.text) in divisions for word in words) else words
 
 
 def _names_a_text(reading: Reading, span: Span) -> bool:

@@ -10,7 +10,7 @@ from asking.tagging.periods.points import Points
 from asking.tagging.periods.spans import open_ended, ranges, rolling
 from asking.tagging.periods.symbols import Symbols
 from asking.tagging.tags import Sense, Tag
-from asking.tokens import Token
+from asking.tokens import Token, grammar
 
 
 def period_tags(tokens: list[Token], now: datetime, today: date, day_first: bool) -> list[Tag]:
@@ -70,4 +70,4 @@ def _is_doubtful(symbols: Symbols, at: int, end: int) -> bool:
     following = symbols.text[end:].split(" ", 1)[0]
     if re.fullmatch(r"the M\d+ ", symbols.text[at:end]):
         return True  # the month follows by itself, unless it is a vendor's name
-    return alone and token.text == "may" and following in ("i", "we", "be", "have", "you", "not")
+    return alone and token.text == "may" and following in grammar("after_the_verb_may")

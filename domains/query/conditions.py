@@ -114,7 +114,7 @@ def _own(scope: Scope, condition: Filter) -> Q:
     elif field.is_time and condition.op in ("in", "not_in"):
         matches = _at_any(scope, field, [str(value) for value in condition.values])
     elif field.is_time:
-        matches = Q(**{f"{scope.path(field.name)}__{condition.op}": _when(field, condition.values[0])})
+        matches = _before_or_after(scope, field, condition.op, str(condition.values[0]))
     elif condition.op in ("gt", "gte", "lt", "lte"):
         matches = _by_its_number(scope, field, condition)
     elif condition.as_written and field.kind != Kind.NAME:
@@ -178,6 +178,15 @@ def _at_any(scope: Scope, field: Field, values: list[str]) -> Q:
         for first, end in _runs(days)
     )
     return any_of([Q(**{f"{path}__in": exact}), *runs])
+
+
+def _before_or_after(scope: Scope, field: Field, op: str, value: str) -> Q:
+    """Here too a date is its whole day: what is after it begins with the next."""
+    edge = _when(field, value)
+    if field.kind == Kind.TIME and len(value) <= 10:
+        edge += scope.day_start + timedelta(days=op in ("gt", "lte"))
+        op = "gte" if op in ("gt", "gte") else "lt"
+    return Q((f"{scope.path(field.name)}__{op}", edge))
 
 
 def _runs(days: set[date]) -> Iterable[tuple[date, date]]:

@@ -51,6 +51,14 @@ def test_each_filter(ask, orders, field, op, values, amounts):
     assert [row["amount"] for row in table.rows] == amounts
 
 
+@pytest.mark.parametrize(("op", "count"), [("lt", 1), ("lte", 3), ("gte", 6), ("gt", 4)])
+def test_a_time_is_compared_with_the_whole_of_a_date(ask, op, count):
+    for time in ("01 23:59", "02 00:00", "02 23:59", *["03 00:00"] * 4):
+        incident(f"2025-09-{time}")
+    compared = {"field": "event_time", "op": op, "values": ["2025-09-02"]}
+    assert ask("hsse_incidents", "count", filters=[compared]).matched == count
+
+
 def test_alternatives_widen_a_filter(ask, orders):
     either = {"field": "vendor", "values": ["Alfa"], "alternatives": [{"field": "amount", "op": "gt", "values": [500]}]}
     assert ask("purchase_orders", "amount", filters=[either]).rows == [{"amount": 700}]

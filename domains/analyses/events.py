@@ -128,16 +128,19 @@ def _work_orders(params: EventParams, caller: Caller) -> list[dict[str, Any]]:
     places = links.get().places_by_name(Entity.ASSET, {asset for _, asset, _, _ in found if asset})
     known = known_names(caller.user, Entity.WELL)
     linked = ((asset, name) for asset, its in places.items() for kind, name in sorted(its) if kind == Entity.WELL)
-    wells = {asset: name for asset, name in linked if known is None or name in known}
+    wells: dict[str, list[str]] = {}  # equipment on a shared pad is on each of its wells
+    for asset, name in linked:
+        if (known is None or name in known) and (not params.wells or name in wanted):
+            wells.setdefault(asset, []).append(name)
     record = SUBJECTS["work_orders"].noun(caller.lang, 1)
     return [
         {
             "start": iso(midnight(day)),
-            "well_id": wells[asset],
+            "well_id": ", ".join(wells[asset]),
             "record": record,
             "what": f"{number} {text}".strip(),
             "duration": None,
         }
         for day, asset, number, text in found
-        if asset in wells and (not params.wells or wells[asset] in wanted)
+        if asset in wells
     ]

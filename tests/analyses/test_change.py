@@ -7,6 +7,7 @@ from core.refusals import Forbidden
 from domains.analyses.change import ChangeParams, explain_change
 from domains.analyses.events import EventParams, well_events
 from domains.analyses.overview import CoverageParams, OverviewParams, data_coverage, well_overview
+from domains.models import Asset, Location
 from tests.query.records import NOW, cells, days, defer, drill, incident, produce, work_order
 
 AUGUST, SEPTEMBER = days("2025-08-01", "2025-08-31"), days("2025-09-01", "2025-09-30")
@@ -70,6 +71,15 @@ def test_events_overlap_the_period_and_come_in_order(caller, a_fall):
         ("R-1", "WO-1", None),
         ("R-2", "Stuck pipe", 3),
     ]
+
+
+def test_work_on_shared_equipment_is_an_event_of_each_of_its_wells(caller, a_fall):
+    pump = Asset.objects.get(name="Pump 7")
+    pump.location = Location.objects.create(name="Pad R-1 / R-2")
+    pump.save()
+    for well in ("R-1", "R-2"):
+        found = well_events(EventParams(wells=[well], period=SEPTEMBER), caller)
+        assert (well, "WO-2") in cells(found, "well_id", "what")
 
 
 def test_records_that_a_user_may_not_see_are_not_said_to_be_absent(a_fall, buyer, outsider):

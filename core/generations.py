@@ -56,7 +56,7 @@ def current(name: str) -> str:
 
 
 def _read_marks() -> dict[str, str]:
-    return dict(_marks.tuples())
+    return dict(_marks.values())
 
 
 def notes_between(name: str, earlier: str, later: str) -> list[Note] | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Model, QuerySet
 
 M = TypeVar("M", bound=Model)
@@ -18,19 +18,19 @@ class Prepared(Generic[M]):
         self._build = build
 
     @cached_property
-    def _written(self) -> tuple[type[M], str, tuple[Any, ...]]:
-        rows = self._build()
-        return rows.model, *rows.query.sql_with_params()
+    def _written(self) -> tuple[Any, str, tuple[Any, ...], Any]:
+        compiler: Any = self._build().query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, params = compiler.as_sql()
+        return compiler, sql, params, compiler.get_converters([column for column, *_rest in compiler.select])
 
-    def _statement(self, pk: int | None) -> tuple[str, list[Any]]:
-        _model, sql, params = self._written
-        return sql, [pk if param == ID else param for param in params]
+    def values(self, pk: int | None = None) -> list[Any]:
+        compiler, sql, params, converters = self._written
+        with connection.cursor() as cursor:
+            cursor.execute(sql, [pk if param == ID else param for param in params])
+            rows = cursor.fetchall()
+        return list(compiler.apply_converters(rows, converters) if converters else rows)
 
     def instances(self, pk: int | None = None) -> list[M]:
-        return list(self._written[0]._default_manager.raw(*self._statement(pk)))
-
-    def tuples(self, pk: int | None = None) -> list[tuple[Any, ...]]:
-        """As the driver gives them, so only for texts and whole numbers."""
-        with connection.cursor() as cursor:
-            cursor.execute(*self._statement(pk))
-            return list(cursor.fetchall())
+        model = self._written[0].query.model
+        names = [field.attname for field in model._meta.concrete_fields]
+        return [model.from_db(DEFAULT_DB_ALIAS, names, row) for row in self.values(pk)]

@@ -13,6 +13,7 @@ from core.tracing import Handler
 T = TypeVar("T")
 
 _read: ContextVar[dict[Hashable, Any] | None] = ContextVar("read", default=None)
+_ONLY_ASK = "/api/ask"
 
 
 @contextmanager
@@ -43,10 +44,10 @@ def look_again() -> None:
 
 @async_only_middleware
 def steady_middleware(get_response: Handler) -> Handler:
-    """A request that only reads is one piece of work, templates included."""
+    """A request that only reads, or only asks, is one piece of work, templates included."""
 
     async def middleware(request: HttpRequest) -> HttpResponseBase:
-        with steady() if request.method == "GET" else nullcontext():
+        with steady() if request.method == "GET" or request.path.rstrip("/").endswith(_ONLY_ASK) else nullcontext():
             return await get_response(request)
 
     return middleware

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from asking.tagging.directory import Directory
 from asking.tagging.entries import EXACT, PART, SHORT, domain_of
@@ -113,6 +114,7 @@ def _assets_in_the_area(entity: Entity, name: str, known: Directory) -> tuple[st
     return tuple(sorted(found))
 
 
+@lru_cache(maxsize=4)  # each subject that has assets asks
 def _resembles_another(wells: tuple[str, ...], written: str) -> bool:
     """With nothing linked, a well is looked for by its name. That must find nothing, not F-11 for F-1."""
     return any(short_name(well).casefold() in written for well in wells)

@@ -49,7 +49,8 @@ class ApiView(APIView):
 
     @property
     def caller(self) -> Caller:
-        return Caller(cast(User, self.request.user))
+        user = self.request.user  # a session's is a lazy proxy, through which each of hundreds of look-ups is slow
+        return Caller(cast(User, getattr(user, "_wrapped", user) if user.is_authenticated else user))
 
     def given(self) -> Any:
         try:

@@ -69,7 +69,7 @@ class Passwords(ModelBackend):
     def get_all_permissions(self, user_obj: Any, obj: Any = None) -> set[str]:
         """Django's own takes two queries, and a tenth of a simple question's time."""
         if user_obj.is_active and not user_obj.is_superuser and not hasattr(user_obj, "_perm_cache"):
-            user_obj._perm_cache = {f"{app}.{name}" for app, name in _rights_of_a_user.tuples(user_obj.pk)}
+            user_obj._perm_cache = {f"{app}.{name}" for app, name in _rights_of_a_user.values(user_obj.pk)}
         return super().get_all_permissions(user_obj, obj)
 
 

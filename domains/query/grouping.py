@@ -154,7 +154,7 @@ class Grouping:
             parts |= {figure.prefix + name: part for name, part in figure.parts().items()}
         if time:
             parts |= {"first": Min(self.scope[time]), "last": Max(self.scope[time])}
-        if selection.subject.is_periodic:
+        if selection.subject.is_periodic and self.scope.may_have_months():
             parts["last_month"] = Max("date", filter=grains.MONTHLY)
         dated = self.scope.present(time) if self.query.bucket else Q()
         keys = {f"key_{name}": key for name, key in self.keys.items()}

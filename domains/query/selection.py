@@ -85,11 +85,10 @@ class Selection:
     def _ends(self, whose: list[Q]) -> tuple[Moment, Moment] | None:
         present = self.scope.present(self.time)
         rows, path = self.scope.select(present, *whose), self.scope.path(self.time)
-        times = rows.annotate(moment=self.scope[self.time]).values_list("moment", flat=True)
         if self.subject.trusted:
             # Readings are indexed by tag and then time, so ask each tag for its ends.
             owner = self.subject.never_mixed[0]
-            own = times.filter(**{self.scope.path(owner): OuterRef("pk")})
+            own = self._times(rows).filter(**{self.scope.path(owner): OuterRef("pk")})
             tags = self.subject.named_model(owner).objects.all()
             if named := next((f.values for f, _ in self._filters if _is_plain(f) and f.field == owner), None):
                 tags = tags if tags.filter(name__in=named).count() < len(named) else tags.filter(name__in=named)
@@ -100,12 +99,24 @@ class Selection:
             ).values()
         elif isinstance(moment := self.scope[self.time], Coalesce):
             first, last = _ends_of_any(self.scope.select(*whose), moment.get_source_expressions())
+        elif self.subject.is_periodic and self._is_of_one_owner():  # its rows are few, and one query is quicker
+            first, last = rows.aggregate(first=Min(path), last=Max(path)).values()
         else:
+            times = self._times(rows)
             first, last = times.order_by(path).first(), times.order_by(f"-{path}").first()
         may_be_a_month = self.subject.is_periodic and self.scope.may_have_months()
         if last and may_be_a_month and rows.filter(grains.MONTHLY, date=last.replace(day=1)).exists():
             last = grains.days_of(last.replace(day=1), "month")[-1]
         return (first, last) if first else None
+
+    def _times(self, rows: QuerySet[Any]) -> Any:
+        return rows.annotate(moment=self.scope[self.time]).values_list("moment", flat=True)
+
+    def _is_of_one_owner(self) -> bool:
+        named = (f.field for f, _ in self._filters if _is_plain(f) and len(f.values) == 1)
+        return self.is_full_log and any(
+            n in self.subject.key and self.subject.by_name[n].kind == Kind.NAME for n in named
+        )
 
     def has_data(self) -> bool:
         """Whether the records say anything about these names and this period, so that no match means zero."""

@@ -10,12 +10,13 @@ from django.db.models import Count, Q, QuerySet
 from core import formats
 from core.caller import Caller
 from core.phrases import listed, sentence
-from core.prepared import Prepared
 from core.refusals import Refusal
 from domains.catalog import Field, Kind, Subject
 from domains.journal.gaps import compared_fields
 from domains.limits.columns import read_by
+from domains.listings import listings
 from domains.models import Difference, Source
+from domains.models.journal import journalled_models
 from domains.query import Measure, Query, Table
 from domains.query.describe import period_text
 from domains.query.links import query_linked
@@ -26,7 +27,6 @@ from domains.sources.telling import Pair, apart, paired, say
 
 _FIGURES_TOLD = 3
 _BESIDE_THE_RESULT = ("whole", "out_of")
-_any_difference = Prepared(lambda: Difference.objects.order_by().values_list("pk")[:1])
 
 Selected = list[tuple[Subject, QuerySet[Any]]]
 _selected: ContextVar[Selected | None] = ContextVar("selected", default=None)
@@ -62,11 +62,16 @@ def differences_in(selected: Selected, caller: Caller) -> list[str]:
 
 def note_differences(table: Table, caller: Caller) -> None:
     """A result's link names the queries that it rests on, whether it is a query's or an analysis's."""
-    if not table.matched or "sources" in table.summary or not _any_difference.tuples():
+    if not table.matched or "sources" in table.summary or not _has_differences():
         return
     if (link := query_linked(table.admin_url, caller.user)) and not (linked := link[0]).source:
         for query in linked.behind if linked.behind and not linked.measures else [linked]:
             _note(table, query, caller)
+
+
+def _has_differences() -> bool:
+    """They come only with a change to records."""
+    return listings.get().kept(Difference, journalled_models(), Difference.objects.exists)
 
 
 def _note(table: Table, query: Query, caller: Caller) -> None:

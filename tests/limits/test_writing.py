@@ -126,7 +126,7 @@ def test_another_spelling_of_an_id_takes_over_no_row_and_no_other_id_is_read(sen
         report = send("work_orders", "\n".join(["wo_id,asset_id,status", *rows]), dry_run=True, skip_bad=True)
     assert (report.created, report.updated, report.rejected) == (0, 1, 1)
     of_ids = [sql for each in statements if re.match(r"SELECT .work_orders.\..wo_id. AS", sql := each["sql"])]
-    assert of_ids and all(re.search(r"wo_id. (IN \('|LIKE)", sql) for sql in of_ids)
+    assert of_ids and all(re.search(r"wo_id. (IN \('|(COLLATE \w+ )?LIKE)", sql) for sql in of_ids)
 
 
 def test_replacing_a_period_removes_nothing_of_another_field(send, administrator):

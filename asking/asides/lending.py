@@ -118,7 +118,9 @@ def _points_back(message: Message, question: Stretch) -> bool:
     """With a pronoun, or by being incomplete. The "there" of "were there" points at nothing."""
     existential = tokens_of(message.tags(question, "exists"))
     pronouns = [tag for tag in message.tags(question, "that", "same_time") if tag.start not in existential]
-    is_incomplete = not _has_a_subject(message, [], question) or _is_a_fragment(message, question)
+    says_whose = message.find(question, "subject") or message.tags(question, "hint")
+    is_whole = message.has_a_subject(question) or (says_whose and _has_a_subject(message, [], question))
+    is_incomplete = not is_whole or _is_a_fragment(message, question)
     return bool(pronouns) or is_incomplete or any(message.tokens[i].possessed for i in question)
 
 

@@ -86,14 +86,17 @@ def _kinds_of_its_rows(case: Case, message: Message) -> Iterator[int]:
 
 
 def _afterthoughts(case: Case, message: Message) -> Iterator[int]:
-    """After the question, "I need it net of royalty" says what is wanted. "I need it for the bank" only says why."""
+    """After the question, "I need it net of royalty" and "the new ones can wait" say which rows are wanted."""
     question = case.question
-    for verb in message.find([i for i in question.remarks if i > min(question.asked, default=0)], "wants"):
+    later = [i for i in sorted(question.remarks) if i > min(question.asked, default=0)]
+    for rows in message.find(later, "stands_for_the_rows", "may_stand_for_the_rows"):
+        if rows.start - 1 in later and question.word(rows.start - 1) not in grammar("determiners"):
+            yield from (rows.start - 1, *rows)
+    for verb in message.find(later, "wants"):
         remark = _remark_at(question, verb.start)
         wanted = message.words([i for i in remark if i >= verb.stop])
-        is_of_rows = message.find(remark[:2], "the_asker") or message.find(wanted, "stands_for_the_rows")
         what = list(takewhile(lambda i: not message.opens([i], "ends_what_is_wanted", "verb_of_purpose"), wanted))
-        if is_of_rows and not message.tags(what, "occasion"):
+        if message.find(remark[:2], "the_asker") and not message.tags(what, "occasion"):
             yield from message.unknown(what)
 
 

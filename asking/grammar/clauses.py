@@ -11,6 +11,7 @@ from asking.grammar.merits import merit, most_merit
 from asking.grammar.reading import RANK_CUES, Reading
 from asking.tagging import Tagged
 from asking.tagging.entries import EXACT
+from asking.tokens import grammar
 from core.caller import Caller
 from domains.catalog import SUBJECTS, Entity, Purpose, Subject, register_of
 
@@ -165,8 +166,16 @@ def _stands(reading: Reading, favoured: str) -> bool:
     return reading.evidence >= ENOUGH_EVIDENCE and bool(asks or names_rows or frame.named(Entity.TAG))
 
 
+def _ends_in_a_question_mark(reading: Reading) -> bool:
+    end = reading.spans[-1].end if reading.spans else 0
+    return any(token.text == "?" for token in reading.tagged.tokens[end - 1 : end + 1])
+
+
 def _is_for_documents(reading: Reading) -> bool:
-    return any(span.get("document") for span in reading.leftovers) or any(
+    cues = [span for span in reading.leftovers if span.get("document")]
+    asks = reading.any("which", "when", "amount", "count", "often", "why") or _ends_in_a_question_mark(reading)
+    is_a_demand = not asks and all(span.text in grammar("demands") for span in cues)  # "they must be under warranty"
+    return (bool(cues) and not is_a_demand) or any(
         t.sense.kind == "title" and reading.spans[0].start <= t.start < reading.spans[-1].end
         for t in reading.tagged.tags
     )

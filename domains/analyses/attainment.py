@@ -18,14 +18,14 @@ from core.phrases import listed, sentence
 from core.refusals import NotRecorded, Refusal
 from core.steady import once
 from domains.analyses.common import Limit, column, only, scope_text
-from domains.analyses.runs import Days, Place, Run, Runs
+from domains.analyses.runs import Days, Run, Runs
 from domains.analyses.targets import Planned, are_of_whole_months, count_shared, targets_of
 from domains.catalog import SUBJECTS, Entity
 from domains.models.base import Grain, days_in_month
 from domains.phrases import say
 from domains.query import Chart, Column, Filter, Measure, Period, Query, Table, records, shaping
 from domains.query.describe import days_text, group_label, when_text
-from domains.query.grains import days_of
+from domains.query.grains import counted_once, days_of
 from domains.query.links import admin_url
 from domains.query.showing import Shown, display_unit, rounded
 from domains.query.spec import DEFAULT_ROWS, Strict
@@ -229,7 +229,7 @@ class _Pairing:
         actuals = _actuals(params)
         key = (Runs, caller.user.pk, actuals.model_dump_json(), product, repr(self.period))
         self.runs = once(key, lambda: Runs(records(actuals, caller), product, self.period))
-        runs = self._counted_once(self.runs.all)
+        runs = counted_once(self.runs.all, self._needs_days)
         if not are_of_whole_months(self.targets):
             runs = self.runs.split(runs, self._has_one_target)
         self.matched = {plan: self._with_targets(plan, runs) for plan in self.plans}
@@ -250,18 +250,6 @@ class _Pairing:
 
     def _needs_days(self, month: date) -> bool:
         return self.group_by == "day" or len(days_of(month, Grain.MONTH, self.period)) < days_in_month(month)
-
-    def _counted_once(self, runs: list[Run]) -> list[Run]:
-        """A well's daily rows stand for their month if they cover it, it has no row, or only days will do."""
-        monthly = {(run.well, run.month) for run in runs if run.grain == Grain.MONTH}
-        daily = Counter[tuple[Place, date]]()
-        for run in (run for run in runs if monthly and run.grain == Grain.DAY and (run.well, run.month) in monthly):
-            daily[run.well, run.month] += len(run.days)
-        outranked = {
-            (well, month, Grain.MONTH if days == days_in_month(month) or self._needs_days(month) else Grain.DAY)
-            for (well, month), days in daily.items()
-        }
-        return [run for run in runs if (run.well, run.month, run.grain) not in outranked] if outranked else runs
 
     def _targets_for(self, plan: str, run: Run) -> Iterator[Planned]:
         """A field's target comes first, and stands for its wells' own, which would count the same barrels again."""

@@ -1,14 +1,16 @@
 """What the analyses share."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.utils import timezone
 from pydantic import Field
 
 from core.caller import Caller
 from core.formats import Lang
+from core.phrases import Phrases
 from domains.models.base import days_in_month
 from domains.phrases import say
 from domains.query import Column, Filter, Period
@@ -24,8 +26,17 @@ def only(field: str, values: Sequence[str], leave_out: Sequence[str] = ()) -> li
     return kept + ([Filter(field=field, op="not_in", values=list(leave_out))] if leave_out else [])
 
 
-def column(name: str, lang: Lang, type: str = "text", unit: str = "") -> Column:
-    return Column.model_validate({"name": name, "label": say(lang, f"column_{name}"), "type": type, "unit": unit})
+@dataclass(frozen=True)
+class Headings:
+    """Makes columns, each labelled by these phrases' `column_NAME`."""
+
+    say: Phrases
+
+    def __call__(self, name: str, lang: Lang, type: Any = "text", unit: str = "", unit_from: str = "") -> Column:
+        return Column(name=name, label=self.say(lang, f"column_{name}"), type=type, unit=unit, unit_from=unit_from)
+
+
+column = Headings(say)
 
 
 def scope_text(caller: Caller, what: str, *names: str, period: Period | None) -> str:

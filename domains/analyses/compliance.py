@@ -35,7 +35,10 @@ def work_compliance(params: ComplianceParams, caller: Caller) -> Table:
     facts = {"where": params.where(caller), "when": days_text(first, last, lang)}
     return finished(
         table,
-        [heading("percent", caller, "number", "%"), *(heading(name, caller, "number") for name in ("on_time", "due"))],
+        [
+            heading("percent", caller.lang, "number", "%"),
+            *(heading(name, caller.lang, "number") for name in ("on_time", "due")),
+        ],
         [{"percent": percent, "on_time": on_time, "due": counted.matched}],
         say(lang, "compliance", percent=formats.amount(percent, "%", lang), done=on_time, n=counted.matched, **facts),
     )

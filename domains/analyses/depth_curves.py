@@ -72,11 +72,11 @@ def days_against_depth(params: CurveParams, caller: Caller) -> Table:
     table.summary["picked"] = {"well_id": [curve.well for curve in asked]}
     table.chart = _chart(curves, unit, caller)
     columns = [
-        heading("well_id", caller),
-        heading("start", caller, "date"),
-        heading("depth", caller, "number", str(unit)),
+        heading("well_id", caller.lang),
+        heading("start", caller.lang, "date"),
+        heading("depth", caller.lang, "number", str(unit)),
     ]
-    columns += [heading(name, caller, "number") for name in ("days", "days_in_all")]
+    columns += [heading(name, caller.lang, "number") for name in ("days", "days_in_all")]
     rows = [
         {
             "well_id": curve.well,

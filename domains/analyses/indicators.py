@@ -7,13 +7,14 @@ from pydantic import Field, model_validator
 
 from core.caller import Caller
 from core.phrases import Phrases, listed, sentence
-from domains.analyses.common import scope_text
+from domains.analyses.common import Headings, scope_text
 from domains.query import Column, Filter, Measure, Period, Query, Table, run
 from domains.query.describe import filter_text
 from domains.query.spec import COUNT, DEFAULT_ROWS, Strict
 
 NAMED_IN_HEADLINE = 8
 say = Phrases(Path(__file__).with_suffix(".toml"))
+heading = Headings(say)
 
 
 class IndicatorParams(Strict):
@@ -58,12 +59,6 @@ def cut(table: Table, caller: Caller) -> None:
     """An indicator has no `limit`, so its caller says whether the first rows will do."""
     if not caller.wants_all_rows:
         table.rows = table.rows[:DEFAULT_ROWS]
-
-
-def heading(name: str, caller: Caller, type: str = "text", unit: str = "") -> Column:
-    return Column.model_validate(
-        {"name": name, "label": say(caller.lang, f"column_{name}"), "type": type, "unit": unit}
-    )
 
 
 def some_of(texts: list[str], caller: Caller) -> str:

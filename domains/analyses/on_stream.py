@@ -77,8 +77,8 @@ def wells_down(params: DownParams, caller: Caller) -> Table:
         facts["when"] += say(lang, "for_over", days=say(lang, "n_days", n=params.days)) * bool(params.days)
         told = some_of([f"{row['well_id']} ({_told(row, period, caller)})" for row in rows], caller)
         headline = say(lang, "n_down", n=len(rows), **facts) + (f": {told}" if told else "")
-    columns = [heading("well_id", caller), heading("days_down", caller, "number")]
-    columns += [heading("last_on", caller, "date"), heading("cause", caller)]
+    columns = [heading("well_id", caller.lang), heading("days_down", caller.lang, "number")]
+    columns += [heading("last_on", caller.lang, "date"), heading("cause", caller.lang)]
     return finished(table, columns, rows, headline, *_set_apart(wells, caller))
 
 
@@ -92,7 +92,7 @@ def wells_online(params: StreamParams, caller: Caller) -> Table:
     off = [well.well for well in wells if well.is_down and not well.days_on]
     return finished(
         table,
-        [heading("well_id", caller), heading("days_on", caller, "number")],
+        [heading("well_id", caller.lang), heading("days_on", caller.lang, "number")],
         rows,
         say(lang, "n_online", n=len(rows), **facts),
         say(lang, "down_were", wells=some_of(off, caller)) if off else "",
@@ -125,9 +125,9 @@ def wells_not_reported(params: StreamParams, caller: Caller) -> Table:
     return finished(
         table,
         [
-            heading("well_id", caller),
-            heading("days_missing", caller, "number"),
-            heading("last_reported", caller, "date"),
+            heading("well_id", caller.lang),
+            heading("days_missing", caller.lang, "number"),
+            heading("last_reported", caller.lang, "date"),
         ],
         rows,
         say(lang, key, n=len(rows), of=len(wells) - len(gone), wells=told, **facts),

@@ -30,7 +30,7 @@ def count_outages(params: OutageParams, caller: Caller) -> Table:
     headline = say(lang, "n_outages", n=len(rows), where=params.where(caller), when=when)
     return finished(
         table,
-        [heading("start", caller, "time"), heading("cause", caller), heading("wells", caller, "number")],
+        [heading("start", caller.lang, "time"), heading("cause", caller.lang), heading("wells", caller.lang, "number")],
         rows,
         f"{headline}: {some_of(causes, caller)}" if causes[1:] else headline,
         say(lang, "counted_once", n=table.matched) if table.matched > len(rows) else "",

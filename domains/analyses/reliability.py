@@ -75,7 +75,10 @@ def reliability(params: ReliabilityParams, caller: Caller) -> Table:
     else:
         sentences = [say(lang, "none", **facts)]
     table.chart = Chart(kind="bar", x="asset_id", y=["mtbf"])
-    columns = [heading("asset_id", caller), *(heading(name, caller, "number", unit) for name, unit in units.items())]
+    columns = [
+        heading("asset_id", caller.lang),
+        *(heading(name, caller.lang, "number", unit) for name, unit in units.items()),
+    ]
     return finished(table, columns, rows, *sentences)
 
 

@@ -73,7 +73,10 @@ def depth_drilled(params: ProgressParams, caller: Caller) -> Table:
     wells = [tell(lang, "from_to", well=r["well_id"], start=length(r["from"]), end=length(r["to"])) for r in rows]
     total = length(sum(row["drilled"] for row in rows))
     headline = tell(lang, "drilled", total=total, where=params.where(caller), when=when, wells=some_of(wells, caller))
-    columns = [heading("well_id", caller), *(heading(n, caller, "number", unit) for n in ("drilled", "from", "to"))]
+    columns = [
+        heading("well_id", caller.lang),
+        *(heading(n, caller.lang, "number", unit) for n in ("drilled", "from", "to")),
+    ]
     return finished(table, columns, rows, headline)
 
 
@@ -113,7 +116,10 @@ def rate_of_penetration(params: PenetrationParams, caller: Caller) -> Table:
     if params.rank or not rows[1:]:
         table.summary["picked"] = {"well_id": [rows[0]["well_id"]]}
     units = {"rop": speed, "drilled": str(unit), "drilling_hours": ""}
-    columns = [heading("well_id", caller), *(heading(name, caller, "number", unit) for name, unit in units.items())]
+    columns = [
+        heading("well_id", caller.lang),
+        *(heading(name, caller.lang, "number", unit) for name, unit in units.items()),
+    ]
     sentences = [headline, tell(lang, "by_well", wells=some_of(wells, caller)) * bool(rows[1:])]
     is_compared = not params.rank and any(f.field == "well_id" and f.op == "in" for f in params.filters)
     return finished(table, columns, rows, *sentences[:: -1 if is_compared else 1])

@@ -27,6 +27,14 @@ class Volume(NamedTuple):
     grain: str
     value: float
 
+    @property
+    def month(self) -> date:
+        return self.day.replace(day=1)
+
+    @property
+    def days(self) -> Days:
+        return _days_of_row(self.day, self.grain)
+
 
 class Place(NamedTuple):
     id: int
@@ -42,6 +50,10 @@ class Run(NamedTuple):
     month: date
     days: Days  # those of the period that it stands for
     value: float
+
+    @property
+    def owner(self) -> Place:
+        return self.well
 
     @property
     def dates(self) -> Days:
@@ -124,20 +136,8 @@ def _daily_sums(rows: QuerySet[Any]) -> list[dict[str, Any]]:
     return once((_daily_sums, *sums.query.sql_with_params()), lambda: list(sums))
 
 
-def counted_once(volumes: Iterable[Volume], needs_days: Callable[[date], bool]) -> Iterator[Volume]:
-    """An owner's daily rows stand for their month if they cover it, it has no row, or only days will do."""
-    months: dict[tuple[Any, date], list[Volume]] = defaultdict(list)
-    for volume in volumes:
-        months[volume.owner, volume.day.replace(day=1)].append(volume)
-    for (_, month), rows in months.items():
-        daily = [row for row in rows if row.grain == Grain.DAY]
-        monthly = [row for row in rows if row.grain == Grain.MONTH]
-        days_win = not monthly or len(daily) == days_in_month(month) or any(needs_days(row.day) for row in daily)
-        yield from daily if days_win else monthly
-
-
 @lru_cache(maxsize=5000)
-def days_of_row(day: date, grain: str) -> Days:
+def _days_of_row(day: date, grain: str) -> Days:
     return frozenset(days_of(day, grain))
 
 

@@ -51,7 +51,11 @@ def safe_hours(params: SafeHoursParams, caller: Caller) -> Table:
     place = Column(name="location", label=params.query().about.label(lang, "location"))
     return finished(
         table,
-        [*[place] * bool(places), heading("safe_hours", caller, "number"), heading("last_lti", caller, "date")],
+        [
+            *[place] * bool(places),
+            heading("safe_hours", caller.lang, "number"),
+            heading("last_lti", caller.lang, "date"),
+        ],
         [total, *places] if places else [{name: total[name] for name in ("safe_hours", "last_lti")}],
         say(lang, "n_safe_hours", n=hours, where=params.where(caller), when=when),
         say(lang, "last_lti", day=formats.day(day, lang)) if day else say(lang, "no_lti"),

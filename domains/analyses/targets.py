@@ -10,10 +10,11 @@ from typing import Any
 from core.caller import Caller
 from core.steady import once
 from domains.analyses.common import only
-from domains.analyses.runs import Days, days_of_row
+from domains.analyses.runs import Days, Volume
 from domains.listings import listings
-from domains.models.base import Grain, days_in_month
+from domains.models.base import days_in_month
 from domains.query import Period, Query, records
+from domains.query.grains import counted_once
 
 Owner = int | str  # a well's id or a field's name
 _LONGEST_KEPT = timedelta(days=62)  # targets seldom change, and each home page and report needs the latest
@@ -69,13 +70,11 @@ def _look_up(attr: str, plan: str | None, conditions: dict[str, Any], caller: Ca
 
 
 def _read(stored: Iterable[tuple[Any, ...]]) -> Targets:
-    by_grain: dict[str, Targets] = defaultdict(lambda: defaultdict(lambda: defaultdict(Planned)))
-    for its_plan, well, field, day, grain, volume in stored:
-        by_grain[grain][its_plan, day.replace(day=1)][well or field].add(days_of_row(day, grain), volume)
-    targets = by_grain[Grain.MONTH]  # daily rows stand for their month if they cover it, or it has no row
-    for (its_plan, month), owners in by_grain[Grain.DAY].items():
-        monthly = targets[its_plan, month]
-        monthly |= {o: daily for o, daily in owners.items() if o not in monthly or daily.days == monthly[o].days}
+    volumes = [Volume((plan, well or field), *rest) for plan, well, field, *rest in stored]
+    targets: Targets = defaultdict(lambda: defaultdict(Planned))
+    for volume in counted_once(volumes):
+        plan, owner = volume.owner
+        targets[plan, volume.month][owner].add(volume.days, volume.value)
     return {key: dict(owners) for key, owners in targets.items()}
 
 

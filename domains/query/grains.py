@@ -1,8 +1,9 @@
 """Rows for days beside rows for months: nothing counts twice, and a month's actual is never split."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, Subquery, UniqueConstraint, When
 from django.db.models.lookups import Exact
@@ -16,6 +17,22 @@ from domains.query.spec import Period, Query
 from domains.sql import DaysInMonth, MonthEnd, MonthStart
 
 DAILY, MONTHLY = Q(grain=Grain.DAY), Q(grain=Grain.MONTH)
+
+
+class Stretch(Protocol):
+    """Some of one owner's rows, of one grain and within one month."""
+
+    @property
+    def owner(self) -> Hashable: ...
+    @property
+    def grain(self) -> str: ...
+    @property
+    def month(self) -> date: ...
+    @property
+    def days(self) -> frozenset[date]: ...
+
+
+S = TypeVar("S", bound=Stretch)
 
 
 def days_of(day: date, grain: str, period: Period | None = None) -> list[date]:
@@ -102,8 +119,22 @@ def _same_month(scope: Scope) -> Any:
     return scope.all.filter(**owner, date__gte=MonthStart(OuterRef("date")), date__lte=MonthEnd(OuterRef("date")))
 
 
+def counted_once(stretches: list[S], needs_days: Callable[[date], bool] = lambda month: False) -> list[S]:
+    """An owner's daily rows stand for their month if they cover it, it has no row, or only days will do."""
+    monthly = {(each.owner, each.month) for each in stretches if each.grain == Grain.MONTH}
+    daily: dict[tuple[Hashable, date], set[date]] = defaultdict(set)
+    for each in stretches if monthly else ():
+        if each.grain == Grain.DAY and (key := (each.owner, each.month)) in monthly:
+            daily[key] |= each.days
+    outranked = {
+        (owner, month, Grain.MONTH if len(days) == days_in_month(month) or needs_days(month) else Grain.DAY)
+        for (owner, month), days in daily.items()
+    }
+    return [s for s in stretches if (s.owner, s.month, s.grain) not in outranked] if outranked else stretches
+
+
 def _wins(scope: Scope, attr: str, unsplit: Q) -> Q:
-    """Daily rows win when they cover their month or it has no monthly value."""
+    """`counted_once` in SQL, for the rows that the database adds up."""
     valued = _same_month(scope).filter(**{f"{attr}__isnull": False})
     daily_rows = Subquery(valued.filter(DAILY).annotate(n=Func("pk", function="COUNT")).values("n"))
     covered = Q(Exact(daily_rows, DaysInMonth("date")))

@@ -13,7 +13,7 @@ from core.caller import Caller
 from core.formats import Lang
 from core.phrases import Phrases
 from core.refusals import NotRecorded
-from domains.analyses.common import only, scope_text
+from domains.analyses.common import Headings, only, scope_text
 from domains.analyses.indicators import IndicatorParams
 from domains.catalog import SUBJECTS
 from domains.models.base import Grain
@@ -25,6 +25,7 @@ from domains.units import BBL_PER_SM3, SCF_PER_BOE, SCF_PER_SM3, Unit, find_unit
 OWNERS = {"well_id": "well__name", "field": "well__field"}  # what `group_by` may name, and its column
 Product = Literal["oil", "gas", "condensate", "water"]
 say = Phrases(Path(__file__).with_name("phrases.toml"))
+column = Headings(say)
 # With more gas than this to a volume of oil, three times its worth, a well or a field is judged by its gas.
 _GAS_WELL_GOR = 3 * SCF_PER_BOE * BBL_PER_SM3 / SCF_PER_SM3
 
@@ -169,13 +170,9 @@ def table_of(name: str, params: WellsParams, behind: Query, caller: Caller, **fa
     return table
 
 
-def column(name: str, lang: Lang, type: str = "text", unit: str = "") -> Column:
-    return Column.model_validate({"name": name, "label": say(lang, f"column_{name}"), "type": type, "unit": unit})
-
-
 def in_own_units(lang: Lang, *names: str) -> list[Column]:
     """Columns for figures whose product and unit each row names."""
-    figures = [column(name, lang, "number").model_copy(update={"unit_from": "unit"}) for name in names]
+    figures = [column(name, lang, "number", unit_from="unit") for name in names]
     return [column("product", lang), *figures, column("unit", lang)]
 
 

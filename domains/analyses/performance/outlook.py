@@ -31,13 +31,13 @@ from domains.analyses.performance.common import (
     table_of,
 )
 from domains.analyses.performance.decline import Unfit, fit_of, flowing_rates
-from domains.analyses.runs import Volume, counted_once
+from domains.analyses.runs import Volume
 from domains.analyses.targets import daily_targets
 from domains.models import Target
 from domains.models.base import Grain, days_in_month
 from domains.query import Chart, Period, Query, Table, records
 from domains.query.describe import days_text
-from domains.query.grains import days_of
+from domains.query.grains import counted_once, days_of
 
 DAY = timedelta(days=1)
 _RECENT_DAYS, _LEAST_RECENT_DAYS = 30, 14
@@ -182,10 +182,10 @@ def _days(span: Span) -> list[date]:
 def _made(rows: QuerySet[Any], stream: Stream, known: Span, asked: Span, caller: Caller) -> ByDay:
     """Each day's volume. A month's row is spread over its days, which holds only if all of them are asked about."""
     dated = rows.filter(date__range=(known.first.replace(day=1), known.last), **{f"{stream.attr}__isnull": False})
-    volumes = (Volume(*row) for row in dated.values_list("well", "date", "grain", stream.attr).iterator())
+    volumes = [Volume(*row) for row in dated.values_list("well", "date", "grain", stream.attr).iterator()]
     made: ByDay = defaultdict(float)
     for _well, start, grain, volume in counted_once(
-        volumes, lambda day: days_of(day.replace(day=1), Grain.MONTH)[-1] > known.last
+        volumes, lambda month: days_of(month, Grain.MONTH)[-1] > known.last
     ):
         days = days_of(start, grain)
         if 0 < sum(asked.first <= day <= asked.last for day in days) < len(days):

@@ -2,15 +2,15 @@
 
 import math
 from pathlib import Path
-from typing import Any
 
 from core import formats
 from core.formats import Lang
 from core.phrases import Phrases, listed
-from domains.query import Column
+from domains.analyses.common import Headings
 
 NAMED = 3  # in one sentence
 say = Phrases(Path(__file__).with_name("phrases.toml"))
+heading = Headings(say)
 
 
 def brief(value: float) -> float:
@@ -29,7 +29,3 @@ def signed(value: float, unit: str, lang: Lang) -> str:
 def a_few(texts: list[str], lang: Lang) -> str:
     more = [say(lang, "more", n=len(texts) - NAMED)] * (len(texts) > NAMED)
     return listed([*texts[:NAMED], *more], lang)
-
-
-def heading(name: str, lang: Lang, type: Any = "text", **units: str) -> Column:
-    return Column(name=name, label=say(lang, f"column_{name}"), type=type, **units)

@@ -2,33 +2,29 @@
 
 from pydantic import ValidationError
 
-from asking import documents, examples, site, tables
+from asking import documents, examples, tables
 from asking.checking import check
-from asking.failing import failed_check, unless_plainly_stated, without_a_plan
-from asking.grammar import followups
-from asking.grammar.clauses import ENOUGH_EVIDENCE
+from asking.failing import failed_check, leans_on_the_last, unless_plainly_stated, without_a_plan
 from asking.grammar.frames import Unclear
 from asking.grammar.proposing import Grammar, Unread
-from asking.grammar.reading import Reading
 from asking.proposals import Proposal, Trial
 from asking.replies import Confidence, Parsed, Replies
+from asking.tables.precedence import with_own_tables
 from asking.tokens import say
 from core.phrases import listed
 from core.refusals import Refusal
-from domains.catalog import SUBJECTS, Kind
-from mcp_router.tools.queries import query_in
+from domains.catalog import SUBJECTS
 
 CLOSE_EXAMPLE = 0.8  # a question this like an example's wording means what it does, whatever the grammar reads
-_ELLIPTICAL = 6  # tokens
 
 
 def decide(replies: Replies) -> Parsed:
     grammar = Grammar(replies.tagged, replies.caller, replies.before)
     proposals, failure = _proposed(grammar)
-    trials, failure = _with_own_tables(replies, _checked(replies, proposals), failure)
+    found = tables.propose(replies.tagged, replies.caller, replies.before)
+    shipped, own = _checked(replies, proposals), _checked(replies, found.proposals)
+    trials, failure = with_own_tables(replies, shipped, failure, own, found)
     trials = _stopped_by_a_remark(trials) or trials
-    if trials and all(_strays_to_an_own_column(replies, trial.proposal) for trial in trials):
-        trials, failure = [], Unclear("follows_records")
     parsed = _reply(replies, trials, failure, grammar)
     parsed.tagged, parsed.trials, parsed.failure = replies.tagged, trials, failure
     return parsed
@@ -63,11 +59,14 @@ def _yields_to(read: list[Proposal], example: Proposal, grammar: Grammar) -> boo
     last = grammar.before.frames
     if not (last and read):
         return False
+    frames = [frame for proposal in read for frame in proposal.frames]
     is_of_an_event = any(frame.pick and frame.about.exceptions for frame in last)  # "how long was it?"
-    if grammar.picks_a_cause or (is_of_an_event and read[0].follows_up and _has_a_pronoun(read[0])):
-        return True
-    points_back = any(frame.has("follow", "that") for proposal in read for frame in proposal.frames)
-    return points_back and not any(frame.analysis for frame in example.frames)
+    has_the_tools = [route.tool for route in read[0].routes] == [route.tool for route in example.routes]
+    edits_the_pick = read[0].follows_up and any(f.has("that") for f in frames) and (is_of_an_event or has_the_tools)
+    is_an_analysis = any(frame.analysis for frame in example.frames)
+    return (
+        grammar.picks_a_cause or edits_the_pick or (not is_an_analysis and any(f.has("follow", "that") for f in frames))
+    )
 
 
 def _checked(replies: Replies, proposals: list[Proposal]) -> list[Trial]:
@@ -81,7 +80,7 @@ def _reply(replies: Replies, trials: list[Trial], failure: Exception | None, gra
         parsed = replies.from_documents([])
     elif documents.asks_who_is_responsible(tagged) and not any(p.by != "grammar" for p in passed[:1]):
         parsed = replies.from_documents([], replies.plain("declined", say(tagged.lang, "who_not_recorded")))
-    elif passed and before.was_unanswered and _leans_on_the_last(passed[0], grammar.alone):
+    elif passed and before.was_unanswered and leans_on_the_last(passed[0], grammar.alone):
         parsed = replies.asked_back(say(tagged.lang, "follows_a_failure"), [])
     elif passed:
         parsed = _answer(replies, passed)
@@ -97,56 +96,10 @@ def _reply(replies: Replies, trials: list[Trial], failure: Exception | None, gra
     return parsed
 
 
-def _with_own_tables(
-    replies: Replies, trials: list[Trial], failure: Exception | None
-) -> tuple[list[Trial], Exception | None]:
-    """An own table's plan comes first, but takes no question from shipped records unless it is named."""
-    found, user = tables.propose(replies.tagged, replies.caller, replies.before), replies.caller.user
-    own = _checked(replies, found.proposals)
-    for first in [trial.proposal for trial in trials if all(fault.rule == "remark" for fault in trial.faults)][:1]:
-        is_shipped = any(not f.about.is_own and site.has_rows(user, f.about) for f in first.frames)
-        is_read_alike = any(each.proposal.follows_up for each in own) and not is_shipped
-        if (first.follows_up or is_shipped) and not (found.is_named or is_read_alike):
-            return [*trials, *own], failure
-    nouns = {tag.sense.subject for tag in replies.tagged.tags if tag.sense.kind == "hint"}
-    stopped = [f.about for trial in trials if trial.faults for f in trial.proposal.frames if f.subject in nouns]
-    is_its_own = found.is_named or any(each.proposal.follows_up for each in own)
-    if not is_its_own and any(not subject.is_own and site.has_rows(user, subject) for subject in stopped):
-        return trials, failure  # what the check stopped about incidents is not asked of a table that refers to them
-    return ([], found.doubt) if found.doubt else ([*own, *trials], failure)
-
-
-def _has_a_pronoun(proposal: Proposal) -> bool:
-    return any(frame.has("that") for frame in proposal.frames)
-
-
-def _strays_to_an_own_column(replies: Replies, proposal: Proposal) -> bool:
-    """After a question on orders, "which department?" is about those, though only an own table has departments."""
-    last, subject = replies.before.frames[-1:], SUBJECTS.get(_subject_of(proposal))
-    if not (last and subject) or subject is last[0].about or len(replies.tagged.tokens) > _ELLIPTICAL:
-        return False
-    senses = [tag.sense for tag in replies.tagged.tags if tag.sense.subject == subject.name]
-    fields = [subject.by_name.get(sense.field) for sense in senses]
-    return bool(fields) and all(field and field.own and field.kind in (Kind.CATEGORY, Kind.NAME) for field in fields)
-
-
-def _leans_on_the_last(proposal: Proposal, alone: Reading) -> bool:
-    """After a failure, “and K-2?” or “what was the total?” would be answered about something else."""
-    frame = alone.frame
-    if proposal.by != "grammar":
-        return False
-    if frame.has("follow") and not followups.is_complete(frame) and not proposal.follows_up:
-        return True
-    if not (frame.periods or any(tag.sense.weight for tag in alone.tagged.tags)):
-        return True  # "who took the most barrels?" names no records
-    is_slight = frame.has("that", "possessed") or alone.evidence < ENOUGH_EVIDENCE
-    return is_slight and not (followups.is_complete(frame) or frame.filters or frame.periods)
-
-
 def _answer(replies: Replies, passed: list[Proposal]) -> Parsed:
     """The first plan answers. Those about other records are named, and offered."""
     parsed = replies.planned(passed[0])
-    others = [name for name in dict.fromkeys(map(_subject_of, passed[1:])) if name and name != _subject_of(passed[0])]
+    others = [name for name in dict.fromkeys(each.subject for each in passed[1:]) if name and name != passed[0].subject]
     if others and passed[0].by == "grammar":
         labels = [SUBJECTS[name].label(replies.lang) for name in others]
         parsed.notes.append(say(replies.lang, "could_mean", subjects=listed(labels, replies.lang, "or")))
@@ -155,7 +108,3 @@ def _answer(replies: Replies, passed: list[Proposal]) -> Parsed:
     elif passed[0].by == "example" and passed[0].likeness < CLOSE_EXAMPLE:
         parsed.confidence = Confidence.ONE_OF_SEVERAL
     return parsed
-
-
-def _subject_of(proposal: Proposal) -> str:
-    return next((query.subject for query in map(query_in, proposal.routes) if query), "")

@@ -8,6 +8,7 @@ from asking.grammar.accounting import understood_share
 from asking.grammar.clauses import ENOUGH_EVIDENCE
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.reading import Reading
+from asking.pointing import only_points_back
 from asking.tagging import Tagged
 from asking.tagging.tags import Sense, Tag
 from asking.tokens import phrase_key, singular, vocabulary
@@ -16,7 +17,6 @@ from domains.catalog import SUBJECTS, Role, split_words
 from mcp_router.plans import Route
 
 _MAX_DAYS_RELATED = 62
-_SHORT_FOLLOW_UP = 4  # words
 _SHORTEST_TITLE = 4  # words; fewer may as well be a question for the records
 _LONGEST_TOPIC = 300  # characters
 
@@ -89,13 +89,8 @@ def asks_how_things_stand(tagged: Tagged) -> bool:
     """What is so now, was last or comes next. A document says how they stood when it was written."""
     kinds = {tag.sense.kind for tag in tagged.tags}
     asks_of_several = not kinds.isdisjoint(("count", "which", "list", "exists"))
-    return not kinds.isdisjoint(("current", "latest", "upcoming")) or (asks_of_several and "flag" in kinds)
-
-
-def only_points_back(tagged: Tagged) -> bool:
-    """“Who owns it?” has no topic of its own."""
-    points_back = any(tag.sense.kind == "that" for tag in tagged.tags) or any(t.possessed for t in tagged.tokens)
-    return points_back and sum(token.is_word for token in tagged.tokens) <= _SHORT_FOLLOW_UP
+    is_of_a_state = ("flag" in kinds and asks_of_several) or ({"flag", "exists"} & kinds and _has(tagged, "still"))
+    return not kinds.isdisjoint(("current", "latest", "upcoming")) or bool(is_of_a_state)
 
 
 def with_its_topic(tagged: Tagged, last: str) -> str:

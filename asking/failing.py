@@ -1,18 +1,21 @@
 """The reply where no plan passes: the words at fault, or the documents where they may answer."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from pydantic import ValidationError
 
 from asking import documents, site
 from asking.examples import NotKept
-from asking.grammar import accounting
+from asking.grammar import accounting, followups
 from asking.grammar.binding.names import near_name
+from asking.grammar.clauses import ENOUGH_EVIDENCE
 from asking.grammar.frames import Unclear
 from asking.grammar.proposing import Unread
 from asking.grammar.reading import Reading
-from asking.proposals import Trial
-from asking.quoting import BEYOND_DOUBT, Demands
+from asking.pointing import loose_pronouns, only_points_back
+from asking.proposals import Proposal, Trial
+from asking.quoting import BEYOND_DOUBT
 from asking.replies import Parsed, Replies
 from asking.tagging import Tagged
 from asking.tokens import say
@@ -46,6 +49,21 @@ def without_a_plan(replies: Replies, error: Exception, alone: Reading) -> Parsed
     return parsed
 
 
+def leans_on_the_last(proposal: Proposal, alone: Reading) -> bool:
+    """After a failure, “and K-2?” or “what was the total?” would be answered about something else."""
+    frame = alone.frame
+    if loose_pronouns(alone.tagged) and proposal.frames and not (frame.names or proposal.remarks):
+        return True
+    if proposal.by != "grammar":
+        return False
+    if frame.has("follow") and not followups.is_complete(frame) and not proposal.follows_up:
+        return True
+    if not (frame.periods or any(tag.sense.weight for tag in alone.tagged.tags)):
+        return True  # "who took the most barrels?" names no records
+    is_slight = frame.has("that", "possessed") or alone.evidence < ENOUGH_EVIDENCE
+    return is_slight and not (followups.is_complete(frame) or frame.filters or frame.periods)
+
+
 def _unless_documents_say(replies: Replies, stopped: Parsed, alone: Reading) -> Parsed:
     may_say = documents.may_know_better(replies.tagged, replies.caller)
     return replies.from_documents([alone.frame], stopped) if may_say else stopped
@@ -55,15 +73,17 @@ def unless_plainly_stated(replies: Replies, stopped: Parsed, alone: Reading) -> 
     """Words that the records do not know may be a document's. Only a quotation beyond doubt replaces the reply."""
     tagged, frame = replies.tagged, alone.frame
     offers_names = stopped.suggestions and not stopped.unsure
-    leans_back = replies.before.frames and (frame.has("follow", "that") or documents.only_points_back(tagged))
+    leans_back = replies.before.frames and (frame.has("follow", "that") or only_points_back(tagged))
     asks_for_rows = frame.which or frame.has("count", "list", "exists", "current", "latest", "upcoming")
-    is_of_now = asks_for_rows and documents.asks_how_things_stand(tagged) and not documents.are_meant(tagged)
+    is_of_records = alone.evidence >= ENOUGH_EVIDENCE or bool(frame.names)
+    is_of_now = (asks_for_rows or is_of_records) and documents.asks_how_things_stand(tagged)
+    is_of_now = is_of_now and not documents.are_meant(tagged)
     if not stopped.outcome or stopped.is_forbidden or offers_names or leans_back or is_of_now:
         return stopped
     if not site.has_documents(replies.caller.user):
         return stopped
     parsed = replies.from_documents([frame], stopped)
-    parsed.demands = Demands(periods=frame.periods, names_the_period=True, least_chance=BEYOND_DOUBT)
+    parsed.demands = replace(parsed.demands, periods=frame.periods, names_the_period=True, least_chance=BEYOND_DOUBT)
     return parsed
 
 
@@ -99,11 +119,7 @@ def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | 
     if documents.are_meant(tagged) or documents.are_all_there_is(replies.caller):
         return replies.from_documents([frame] * bool(otherwise), otherwise)
     before = replies.before
-    if (
-        (before.frames or before.was_unanswered)
-        and not before.asked_of_documents
-        and documents.only_points_back(tagged)
-    ):
+    if (before.frames or before.was_unanswered) and not before.asked_of_documents and only_points_back(tagged):
         key = "follows_a_failure" if before.was_unanswered else "follows_records"  # so no passage is about "it"
         return otherwise or replies.asked_back(say(tagged.lang, key), [])
     if before.frames and not before.was_unanswered and sum(token.is_word for token in tagged.tokens) <= _BARE_FOLLOW_UP:
@@ -116,7 +132,7 @@ def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | 
         return stopped
     parsed = replies.from_documents([frame], otherwise)
     parsed.understood = say(tagged.lang, "documents")
-    parsed.demands = Demands(periods=frame.periods, names_the_period=True)
+    parsed.demands = replace(parsed.demands, periods=frame.periods, names_the_period=True)
     return parsed
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from asking.grammar.frames import Frame
 from mcp_router.plans import Route
+from mcp_router.tools.queries import query_in
 
 if TYPE_CHECKING:
     from asking.checking import Fault
@@ -25,6 +26,11 @@ class Proposal:
     verdict: bool | None = None  # the answer opens with Yes or No
     example: str = ""  # the wording that matched
     likeness: float = 0  # of the question to that wording, up to 1
+
+    @property
+    def subject(self) -> str:
+        """That of its first query."""
+        return next((query.subject for query in map(query_in, self.routes) if query), "")
 
 
 @dataclass

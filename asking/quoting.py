@@ -24,6 +24,7 @@ class Demands:
     periods: list[Period] = field(default_factory=list)
     names_the_period: bool = False  # as a total must: one month's figure is no answer for the year
     least_chance: float = 0
+    names: list[str] = field(default_factory=list)  # a passage about another well is no answer for this one
 
     def met_in(self, quoted: Quoted) -> list[Quote]:
         """A model's choice has no chance, and counts as sure."""
@@ -34,10 +35,21 @@ class Demands:
         text = f"{quote.title}. {quote.text}".casefold()
         if not all(any(word.casefold() in text for word in words) for words in (self.words, *self.measures) if words):
             return False
+        if self.names and all(_is_of_another(text, name) for name in self.names):
+            return False
         asked, stated = {(period.first_day, period.last_day) for period in self.periods}, _periods_in(text)
         if self.names_the_period and asked:
             return not asked.isdisjoint(stated)
         return not (_years(asked) and _years(stated)) or not _years(asked).isdisjoint(_years(stated))
+
+
+def _is_of_another(text: str, name: str) -> bool:
+    """It has a name that differs from this one in its digits alone, and not this one."""
+    parts = re.findall(r"[^\W\d_]+|\d+", name.casefold())
+    pattern = r"[-_/ ]?".join(r"(\d+)" if part.isdecimal() else re.escape(part) for part in parts)
+    numbers = [int(part) for part in parts if part.isdecimal()]
+    found = [list(map(int, each.groups())) for each in re.finditer(rf"(?<!\w){pattern}", text)]
+    return len(numbers) < len(parts) and bool(found) and numbers not in found
 
 
 def _periods_in(text: str) -> set[Days]:

@@ -108,7 +108,7 @@ class Replies:
             subjects=[DOCUMENTS],
             memory=Memory(lang=self.lang, asked_of_documents=question, was_unanswered=True).stored(),
             otherwise=otherwise,
-            demands=Demands(periods=periods * bool(otherwise)),
+            demands=Demands(periods=periods * bool(otherwise), names=_names_in(so_far)),
             names=_names_in(so_far),
         )
 
@@ -144,7 +144,7 @@ class Replies:
         parsed.is_backed_by_documents = bool(query and not is_of_the_next and site.lacks(query, self.caller))
         if parsed.is_backed_by_documents:
             words = tuple(word for name in frame.measures for word in frame.about.words_for(name))
-            parsed.demands = Demands(words, periods=frame.periods, names_the_period=True)
+            parsed.demands = Demands(words, periods=frame.periods, names_the_period=True, names=parsed.names)
         elif query and not frame.periods and documents.asks_what_ought_to_be(self.tagged):
             parsed.yields_to_documents, parsed.demands = True, Demands(least_chance=BEYOND_DOUBT)
         text, is_searched = self.tagged.text, parsed.is_backed_by_documents or parsed.yields_to_documents

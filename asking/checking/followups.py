@@ -7,6 +7,7 @@ from asking.checking.effects import applied
 from asking.checking.faults import Fault, fault
 from asking.checking.outline import Condition, overlap, used_by
 from asking.checking.senses import holds
+from asking.pointing import asks_of_those, loose_pronouns
 from core.phrases import listed
 from domains.catalog import Kind
 from domains.query.describe import period_text
@@ -23,6 +24,8 @@ def dropped_parts(case: Case) -> list[Fault]:
     question, last = case.question, case.last
     if not last.subjects or question.tags("afresh"):
         return []
+    if (pronouns := _pronouns(case)) and _lacks_the_pick(case):
+        return [fault("follow_up", "no_referent", question.tagged, pronouns, subject=case.plan.label(question.lang))]
     if case.follows_up or _is_of_those(case):
         dropped = [*_conditions(case, last.conditions), *_periods(case), *_measures(case)]
     elif _is_elliptical(case):
@@ -36,10 +39,24 @@ def dropped_parts(case: Case) -> list[Fault]:
 
 
 def _is_of_those(case: Case) -> bool:
-    """ "How many of those were at K-2?" narrows the last answer, whatever else it names."""
-    question, plan = case.question, case.plan
-    is_a_part = bool(question.phrases("some_of"))
-    return is_a_part and len(plan.queries) == 1 and set(plan.subjects) == set(case.last.subjects)
+    plan = case.plan
+    return (
+        asks_of_those(case.question.tagged) and len(plan.queries) == 1 and set(plan.subjects) == set(case.last.subjects)
+    )
+
+
+def _pronouns(case: Case) -> list[int]:
+    return [i for i in loose_pronouns(case.question.tagged) if i in case.question.asked]
+
+
+def _lacks_the_pick(case: Case) -> bool:
+    """After "the latest spill", "its actions" are not all the actions."""
+    plan, last = case.plan, case.last
+    rankings = [query for query in last.results if query.limit and query.group_by != [query.bucket]]
+    has_picked = bool(rankings) or any("rank" in analysis.params for analysis in last.analyses)
+    ranks_again = case.follows_up and case.has("ranking") and set(plan.subjects) == set(last.subjects)
+    is_narrowed = case.has("name", "event") or any(each.filter.field in last.groups for each in plan.conditions)
+    return has_picked and not (ranks_again or is_narrowed)
 
 
 def _is_elliptical(case: Case) -> bool:
@@ -47,8 +64,7 @@ def _is_elliptical(case: Case) -> bool:
     question = case.question
     if any(holds(case, tag) for tag in question.whole_tags("period", "all_time", "value")):
         return False
-    pronouns = [tag for tag in question.whole_tags("that") if question.has("pronoun", tag.end - 1)]
-    if pronouns or question.whole_tags("follow", "same_time") or any(tag.start == 0 for tag in question.tags("and")):
+    if _pronouns(case) or question.whole_tags("follow", "same_time") or any(t.start == 0 for t in question.tags("and")):
         return True
     has_a_noun = any(holds(case, tag) for tag in question.whole_tags("hint", "flag"))
     return not (has_a_noun or case.is_whole) and not set(case.last.subjects).isdisjoint(case.plan.subjects)
@@ -98,7 +114,10 @@ def _periods(case: Case) -> Iterator[str]:
     plan, last = case.plan, case.last
     is_kept = any(overlap(old, new) for old in last.periods for new in plan.periods)
     has_a_time = any(subject.time and not subject.lists for subject in plan.subjects.values())
-    if has_a_time and not (is_kept or case.has("one_record", "event") or applied(case, *_CHANGES_THE_PERIOD)):
+    stands_today = case.has("unfinished", "some_statuses") and bool(applied(case, "hint"))  # "its open orders"
+    if has_a_time and not (
+        is_kept or stands_today or case.has("one_record", "event") or applied(case, *_CHANGES_THE_PERIOD)
+    ):
         yield from (period_text(period, case.question.lang) for period in last.periods if period.start)
 
 

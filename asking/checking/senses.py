@@ -9,6 +9,7 @@ from asking.checking.case import Case, field_of, stored_values
 from asking.checking.outline import measured_by, overlap, used_by
 from asking.tagging.dates import resolve
 from asking.tagging.tags import Tag
+from asking.tokens import grammar
 from domains.catalog import SUBJECTS, Kind, Role, Shape, split_words
 from domains.models import Meaning
 from domains.query.spec import bucket_seconds
@@ -149,7 +150,16 @@ def _latest(case: Case, tag: Tag) -> bool:
     return case.has(*NEEDS["latest"]) or (is_of_a_status and case.has("groups"))
 
 
-def _all_time(case: Case, _tag: Tag) -> bool:
+def _same_time(case: Case, _tag: Tag) -> bool:
+    """ "The same day in January" is not all of January."""
+    old = case.last.periods if case.follows_up else []
+    return case.has("period") and (not old or any(overlap(one, other) for one in old for other in case.plan.periods))
+
+
+def _all_time(case: Case, tag: Tag) -> bool:
+    words = " ".join(map(case.question.word, range(tag.start, tag.end)))
+    if words in grammar("so_far") and case.plan.periods == case.last.periods:
+        return True
     return case.has("all_time") or bool(case.question.tags("period", "same_time", "that"))
 
 
@@ -243,6 +253,7 @@ TESTS: dict[str, Callable[[Case, Tag], bool]] = {
     "current": _current,
     "latest": _latest,
     "all_time": _all_time,
+    "same_time": _same_time,
     "clock": _clock,
     "bucket": _bucket,
     "every": _every,

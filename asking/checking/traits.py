@@ -68,6 +68,8 @@ def _of_query(query: Query) -> Iterator[str]:
     for name in query.group_by:
         yield "groups"
         yield from ("trend", "date") if is_bucket(name) else _of_field(subject.by_name[name])
+    if any(each.field in query.group_by and each.op == "in" and each.values[1:] for each in query.filters):
+        yield "sides"  # that were named, and each have their figure
     if query.bucket and query.having:
         yield "duration"  # the days or hours in which something held
     if (subject.field_with(Role.DUE_DATE) and not _is_dated_by_the_past(query)) or subject.field_with(Role.PLAN):

@@ -152,7 +152,8 @@ def _breakdown(telling: Telling) -> list[str]:
         if query.limit_per:
             groups = listed((table.column(key).label for key in _keys(telling) if key != query.limit_per), lang)
             groups = telling.say("within_each", groups=groups, each=table.column(query.limit_per).label)
-        return [telling.say("ranked", what=_what(telling), rank=rank, groups=groups, members=_members(telling))]
+        ranked = telling.say("ranked", what=_what(telling), rank=rank, groups=groups, members=_members(telling))
+        return [ranked, *_joint_shares(telling)]
     texts = [telling.say("by", what=_what(telling), groups=groups, members=_members(telling))]
     if (
         table.row_count == len(table.rows) == 2
@@ -171,6 +172,20 @@ def _breakdown(telling: Telling) -> list[str]:
         total = telling.value(table.rows[0], first, table.summary["total"])
         texts.insert(1, telling.say("in_all", total=listed([total, *_other_totals(telling)], lang)))
     return texts
+
+
+def _joint_shares(telling: Telling) -> list[str]:
+    """The share of "the top three" is what they have together, in each currency."""
+    query, first = telling.query, telling.query.measures[0].column
+    if not query.share_of_total or query.limit_per or query.compare_with:
+        return []
+    totals = [
+        f"{telling.value(rows[0], first, tidy(sum(row[first] for row in rows)))} "
+        f"({telling.value(rows[0], 'share', tidy(sum(row['share'] for row in rows)))})"
+        for rows in shaping.partition(telling.table.rows, telling.table.summary["splits"]).values()
+        if rows[1:] and all(row.get("share") is not None for row in rows)
+    ]
+    return [telling.say("together", total=listed(totals, telling.lang))] if totals else []
 
 
 def _other_totals(telling: Telling) -> list[str]:
@@ -278,10 +293,11 @@ def _by_the_day(telling: Telling, rows: list[Row], names: list[str]) -> list[str
         return []
     since, last = map(local_day, telling.table.covers)
     spans = [(each.first_day, each.last_day) for each in periods if each.first_day and each.last_day]
-    if len(spans) != 2 or not any(first <= last < end for first, end in spans):
+    if len(spans) != 2:
         return []
     days = [(min(end, last) - max(first, since)).days + 1 for first, end in spans]
-    if min(days) < 1 or days[0] == days[1]:
+    are_unlike = max(days) >= 2 * min(days) or any(first <= last < end for first, end in spans)
+    if min(days) < 1 or days[0] == days[1] or not are_unlike:
         return []
     earlier, later = (describe.period_text(period, telling.lang, True) for period in periods)
     texts: list[str] = []

@@ -61,4 +61,12 @@ def _match(wording: Wording, pieces: list[Piece]) -> Match | None:
 def _is_a_near_miss(match: Match, pieces: list[Piece]) -> bool:
     terms = terms_in(pieces)
     misses = (_match(miss, pieces) for miss in match.example.misses if miss.telling <= terms)
-    return any(miss and miss.likeness >= match.likeness for miss in misses)
+    return any(miss and (miss.likeness >= match.likeness or _names_fit_only(miss, match)) for miss in misses)
+
+
+def _names_fit_only(miss: Match, match: Match) -> bool:
+    """A well is an asset too, but "downtime of {well}" holds against any wording with {asset}."""
+    likeliest = {piece.slots[0] for piece in match.rest if piece.slots}
+    return (
+        bool(miss.wording.slots) and likeliest >= set(miss.wording.slots) and not likeliest >= set(match.wording.slots)
+    )

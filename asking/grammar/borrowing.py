@@ -1,7 +1,7 @@
 """Giving a frame the names and the period that it lacks, from the clause or the turn beside it."""
 
 from asking import site
-from asking.grammar.followups import Focus
+from asking.grammar.followups import Focus, from_the_same_start, is_of_the_present
 from asking.grammar.frames import Frame, Unclear
 from asking.tagging.directory import Directory
 from asking.tagging.linked import carried
@@ -13,7 +13,9 @@ from domains.query import Filter, Period
 
 def borrow(frame: Frame, source: Frame, known: Directory, caller: Caller, focus: Focus | None = None) -> Frame:
     """`focus` is what the source's answer picked out, and stands in for the names that it was asked about."""
-    frame, focus = frame.but(), focus or Focus()
+    stands_today = focus is not None and is_of_the_present(frame)
+    periods = [from_the_same_start(period, source) for period in frame.periods] if focus else frame.periods
+    frame, focus = frame.but(periods=periods), focus or Focus()
     if not frame.names:
         _borrow_names(frame, source, known, caller, focus)
     if frame.has("follow", "that") and not frame.measures and frame.about.words.get("borrows") == source.subject:
@@ -21,11 +23,16 @@ def borrow(frame: Frame, source: Frame, known: Directory, caller: Caller, focus:
     if frame.has("follow") and frame.about is not source.about and frame.filters == frame.names:
         frame.filters += _same_state(frame, source)
     has_a_time = frame.about.time and Entity.WELL not in (frame.about.lists, source.about.lists)
-    if has_a_time and not frame.periods and not frame.has("all_time", "current"):
+    if has_a_time and not frame.periods and not (frame.has("all_time", "current") or stands_today or _refers(frame)):
         means_the_picked_time = (frame.has("same_time") and not source.periods) or not focus.members
         periods = [focus.period] if focus.period and means_the_picked_time else source.periods
         frame.periods = [_fitted(period, frame, source) for period in periods]
     return frame
+
+
+def _refers(frame: Frame) -> bool:
+    """The rows that refer to a record are all its own, whatever their dates."""
+    return any(frame.about.by_name[condition.field].refers_to for condition in frame.filters)
 
 
 def _same_state(frame: Frame, source: Frame) -> list[Filter]:
@@ -39,6 +46,10 @@ def _same_state(frame: Frame, source: Frame) -> list[Filter]:
 def _borrow_names(frame: Frame, source: Frame, known: Directory, caller: Caller, focus: Focus) -> None:
     subject = frame.about
     members = focus.members or {f.field: list(map(str, f.values)) for f in source.filters if f.op == "in" and f.values}
+    referring = next((field for field in subject.fields if field.refers_to == source.subject), None)
+    if referring and (numbers := members.get(source.about.key[0])):  # an incident's actions
+        frame.filters.append(Filter(field=referring.name, values=list(numbers)))
+        return
     named = {entity: values for name, values in members.items() if (entity := source.about.entity_of(name))}
     frame.wells = named.get(Entity.WELL) or ([] if focus.members else source.wells)
     for entity in (Entity.TAG, Entity.LOCATION, Entity.ASSET):

@@ -1,11 +1,13 @@
 """Follow-ups, which edit the frame before them."""
 
+import re
 from collections.abc import Sized
 from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel
 
+from asking import site
 from asking.cues import Cue
 from asking.grammar.binding.thresholds import fits
 from asking.grammar.frames import Frame, Unclear, is_a_rate_unit
@@ -43,6 +45,7 @@ _OF_ONE_TURN: set[Cue] = {
     "current",
 }
 _RATES: tuple[Cue, ...] = ("trir", "ltif")
+_UNFINISHED = {"open", "in_progress", "on_hold"}
 _REPLACED = ("thresholds", "units", "group_by", "which", "count_of", "shown", "ranks", "pick", "share", "base")
 
 
@@ -112,6 +115,8 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
         frame = _narrowed(frame, new, focus)
     if new.has(*_RATES):
         frame = _as_a_rate(frame)
+    if old.has("current") and old.about.is_series and _only_swaps(new):
+        frame.cues.add("current")
     _edit_filters(frame, new)
     _edit_periods(frame, new)
     move_inner_periods(old, frame)
@@ -129,6 +134,31 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
         raise Unclear("cannot_combine")
     frame.cues |= new.cues - {"doing", "exists"}
     return frame
+
+
+def _only_swaps(new: Frame) -> bool:
+    """It asks the same of another name, or of another measure."""
+    asks_more = new.has(*_ASKING, "all_time", "summary", "change", "fall", "rise", "alarm")
+    return new.filled <= {"filters", "wells", "pooled", "measures", "units"} and not asks_more
+
+
+def is_of_the_present(frame: Frame) -> bool:
+    """What is open or overdue is so today, whatever period the last question had."""
+
+    def is_unfinished(condition: Filter) -> bool:
+        field = frame.about.by_name[condition.field]
+        if field.role == Role.STATUS and field.scale and condition.op == "in":
+            return set(map(site.meanings(field.scale).of, map(str, condition.values))) <= _UNFINISHED
+        return field.role in (Role.UNFINISHED, Role.OVERDUE) and condition.values == [True]
+
+    return any(map(is_unfinished, frame.filters))
+
+
+def from_the_same_start(period: Period, before: Frame) -> Period:
+    """After a question on May, "up to the 15th" starts on 1 May."""
+    start = before.periods[-1].start if before.periods else None
+    is_open = start and not period.start and period.end and start < period.end
+    return period.model_copy(update={"start": start}) if is_open else period
 
 
 def _as_a_rate(frame: Frame) -> Frame:
@@ -192,7 +222,7 @@ def _asks_about_the_pick(old: Frame, new: Frame) -> bool:
     slots = (new.measures, new.aggs, new.shown, new.which, new.group_by, new.count_of, new.units and not old.measures)
     repeats_the_wording = old.has("possessed") and old.measures and new.measures
     points_at_it = new.has("that") or (new.has("possessed") and not repeats_the_wording)
-    if any(slots) or new.has(*_ASKING):
+    if any(slots) or new.has(*_ASKING) or (points_at_it and new.has("noun") and not _picked_a_row(old)):
         return points_at_it or not new.has("follow")
     return points_at_it and _asks_if_it_holds(old, new)
 
@@ -214,6 +244,8 @@ def _edit_filters(frame: Frame, new: Frame) -> None:
     wells = new.wells
     for condition in new.filters:
         same = next((f for f in frame.filters if f.field == condition.field and _rivals(frame, f, condition)), None)
+        if same and condition.field in new.pooled and frame.about.entity_of(same.field) == Entity.TAG:
+            condition.values = _most_alike(same.values, condition.values)
         if same and _corrects(same, condition):
             wells = [well for well in wells if well not in frame.wells]
         if same and frame.about.by_name[same.field].kind != Kind.FLAG and (values := _merged(same, condition, adds)):
@@ -223,6 +255,13 @@ def _edit_filters(frame: Frame, new: Frame) -> None:
             frame.filters = [*kept, condition]
     frame.wells = [*frame.wells, *wells] if adds else wells or frame.wells
     frame.pooled = [name for name in frame.pooled if not new.named(name)] + new.pooled
+
+
+def _most_alike(old: list[Value], new: list[Value]) -> list[Value]:
+    """After WHP_A12, "and B07?" is WHP_B07, and not every tag of that well."""
+    parts = {part for tag in old for part in re.split(r"[\W_]+", str(tag))}
+    shared = {tag: len(parts.intersection(re.split(r"[\W_]+", str(tag)))) for tag in new}
+    return [tag for tag in new if shared[tag] == max(shared.values())]
 
 
 def _corrects(old: Filter, new: Filter) -> bool:
@@ -245,7 +284,7 @@ def _edit_periods(frame: Frame, new: Frame) -> None:
         frame.periods = [] if new.has("all_time") else frame.periods
         return
     field = frame.periods[0].field if frame.periods else None
-    periods = [period.model_copy(update={"field": period.field or field}) for period in new.periods]
+    periods = [from_the_same_start(p, frame).model_copy(update={"field": p.field or field}) for p in new.periods]
     is_set_beside = new.has("compare", "change", "fall", "rise") and len(periods) == 1
     frame.periods = [*frame.periods[-1:], *periods] if is_set_beside else periods
 
@@ -275,6 +314,7 @@ def _edit_measures(frame: Frame, new: Frame) -> None:
     counts = new.has("count", "often") and not new.units
     if new.measures or new.aggs or counts:
         frame.cues -= {"list", "count", "often", *([] if frame.share else ["share"])}
+    counts = counts or (bool(new.share) and len(subject.key) == 1 and not new.has("that"))  # "what percent were late?"
     if new.measures or (counts and not subject.is_periodic):
         frame.measures, frame.paired = new.measures, new.paired
         frame.units = [unit for unit in frame.units if _suits(frame, unit)]
@@ -314,6 +354,9 @@ def _narrowed(frame: Frame, new: Frame, focus: Focus) -> Frame:
     if _picked_a_row(frame) and not (new.has("count", "often") or new.aggs or new.group_by):
         return _that_row(frame, new, focus.members.get(own, []))
     members = {name: values for name, values in focus.members.items() if name != own or not new.has("count")}
+    if new.has("noun") and any(f not in new.names for f in new.filters):  # "its open orders" are other rows than those
+        periods = [] if is_of_the_present(new) else frame.periods
+        frame = Frame(subject=frame.subject, filters=frame.names, periods=periods, wells=frame.wells)
     filters = [f for f in frame.filters if f.field not in members]
     filters += [Filter(field=name, values=list(values)) for name, values in members.items()]
     means_its_time = not members or (new.has("same_time") and not frame.periods)
@@ -327,7 +370,7 @@ def _that_row(frame: Frame, new: Frame, numbers: list[str]) -> Frame:
     """The record by its number, where it has one; or else the same pick again."""
     if new.has("job"):
         raise Unclear("no_jobs")
-    if len(numbers) == 1:
+    if len(numbers) == 1 or (numbers and "told_by" in frame.about.words):  # that tool tells only what it ranks
         return Frame(subject=frame.subject, filters=[Filter(field=frame.about.key[0], values=[*numbers])])
     by = frame.measures[0] if frame.measures else ""
     ranks = [rank.model_copy(update={"of_rows": True, "by": rank.by or by}) for rank in frame.ranks]

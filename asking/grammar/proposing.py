@@ -203,13 +203,13 @@ class Grammar:
     def _in_context(self, frames: list[Frame]) -> list[Frame]:
         """A new subject that points back ("and its incidents?") keeps the names and the period."""
         first = frames[0]
-        if (
-            not self.before.frames
-            or followups.is_complete(first)
-            or not first.has("follow", "that", "same_time", "possessed")
-        ):
+        if not self.before.frames:
             return frames
         last = self.before.frames[-1]
+        if last.about.purpose == Purpose.PLANS and first.about.purpose == Purpose.OUTPUT:  # the actual to date
+            first.periods = [followups.from_the_same_start(period, last) for period in first.periods]
+        if followups.is_complete(first) or not first.has("follow", "that", "same_time", "possessed"):
+            return frames
         if len(frames) == 1 and first.has("follow") and last.has("count") and not first.measures:
             first.cues.add("count")
         return [borrow(frame, last, self.tagged.known, self.caller, self.before.focus) for frame in frames]

@@ -7,10 +7,11 @@ from pydantic import ValidationError
 from asking import site
 from asking.asides import without_asides
 from asking.grammar import followups
+from asking.grammar.borrowing import borrow
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.proposing import proposal_of
 from asking.memory import Memory
-from asking.pointing import goes_on, is_possessed
+from asking.pointing import asks_of_those, goes_on, loose_pronouns
 from asking.proposals import Proposal
 from asking.tables.cells import tagged_cells
 from asking.tables.comparisons import pass_over_the_verb
@@ -55,12 +56,16 @@ def propose(tagged: Tagged, caller: Caller, before: Memory) -> Found:
     sheets = [_sheet(tagged, subject, caller) for subject in likeliest]
     named = list(filter(_nouns, sheets))
     last = before.frames[-1] if before.frames else None
-    may_follow = last and last.about in tables and (_points_back(tagged) or not named)
+    leans_back = goes_on(tagged) or asks_of_those(tagged) or bool(loose_pronouns(tagged))
+    may_follow = last and last.about in tables and (leans_back or not named)
     if last and may_follow and (found := _found(_sheet(tagged, last.about, caller), before)).proposals:
         return found
-    if last and _points_back(tagged) and not named:
+    if last and leans_back and not named:
         return Found()
-    read = [(sheet, _found(sheet)) for sheet in sheets if sheet in named or _is_told_by_its_columns(sheet)]
+    lender = before if last and loose_pronouns(tagged) else None
+    read = [
+        (sheet, _found(sheet, lender=lender)) for sheet in sheets if sheet in named or _is_told_by_its_columns(sheet)
+    ]
     read = [(sheet, found) for sheet, found in read if found.proposals or found.doubt]
     best = [(sheet, found) for sheet, found in read if _weight(sheet) == max(_weight(each) for each, _ in read)]
     if best[1:]:
@@ -106,15 +111,6 @@ def _nouns(sheet: Sheet) -> list[range]:
     ]
 
 
-def _points_back(tagged: Tagged) -> bool:
-    """A pronoun after the question's own noun is about that noun: "ships and their owners"."""
-    words = [token.text for token in tagged.tokens]
-    nouns = [tag.start for tag in tagged.tags if tag.sense.kind == "hint"]
-    first_noun = min(nouns, default=len(words))
-    is_of_those = any(words[i : i + 2] in (["of", "those"], ["of", "them"], ["of", "these"]) for i in range(len(words)))
-    return goes_on(tagged) or is_of_those or not word_class("points_back").isdisjoint(words[:first_noun])
-
-
 def _weight(sheet: Sheet) -> float:
     def of(piece: Piece) -> float:
         return (
@@ -141,14 +137,16 @@ def _is_told_by_its_columns(sheet: Sheet) -> bool:
     return not is_of_another and (is_called or is_a_row or len(cells) + is_counted > 1)
 
 
-def _found(sheet: Sheet, before: Memory | None = None) -> Found:
-    """With `before`, the question is read as a follow-up."""
+def _found(sheet: Sheet, before: Memory | None = None, lender: Memory | None = None) -> Found:
+    """With `before`, the question is read as a follow-up. `lender` has what its pronoun stands for."""
     is_named, sheet.last = _is_named_alone(sheet), before.frames[-1] if before else None
     if _asks_for_a_definition(sheet):
         return Found(doubt=NotRecorded(say(sheet.tagged.lang, "no_definitions")), is_named=is_named)
     try:
         _read(sheet)
         frame = _edited(sheet, before) if before else sheet.frame
+        if lender:
+            frame = borrow(frame, lender.frames[-1], sheet.tagged.known, sheet.caller, lender.focus)
         proposal = proposal_of("table", [frame], sheet.caller)
     except (NotPlain, ValidationError):
         return Found(doubt=Unclear("cannot_combine") if _is_beyond_the_grammar(sheet) and not before else None)
@@ -255,9 +253,8 @@ def _edited(sheet: Sheet, before: Memory) -> Frame:
         raise NotPlain
     if new.which and not new.ranks and (last.ranks or not last.has("count")):
         new.shown, new.which = new.which, []
-    words = {token.text for token in sheet.tagged.tokens}
-    is_its = not word_class("points_back").isdisjoint(words) or is_possessed(sheet.tagged)
-    new.cues.add("that" if is_its else "follow")
+    is_its = loose_pronouns(sheet.tagged) or any(token.possessed for token in sheet.tagged.tokens)
+    new.cues.add("that" if is_its or asks_of_those(sheet.tagged) else "follow")
     return followups.edit(last, new, before.focus)
 
 

@@ -7,6 +7,7 @@ from asking.tables.ordering import Ordering, ordering
 from asking.tables.pieces import Piece, names_the_rows
 from asking.tables.sheet import NotPlain, Sheet
 from asking.tables.vocabulary import AKIN, word_class
+from asking.tokens import grammar
 from domains.catalog import Agg, Entity, Field, Kind, Role
 from domains.query.spec import COUNT, is_bucket, owners_of
 
@@ -160,7 +161,7 @@ def _is_a_condition(sheet: Sheet, label: Piece) -> bool:
     if (
         is_after_the_rows
         and word_class("leads_to_more").intersection(label.lead)
-        and word_class("points_back").isdisjoint(label.lead)
+        and grammar("pronouns").isdisjoint(label.lead)
     ):
         return True  # "employees in a department that ..."
     follows_the_rows = (
@@ -198,6 +199,8 @@ def _ranks_groups(sheet: Sheet, order: Ordering | None, labels: list[Piece]) -> 
         not sheet.is_row_name(c) and not c.is_time and not sheet.is_quantity(c) for c in sheet.columns(label)
     )
     nouns = [piece for piece in sheet.pieces if names_the_rows(piece) and sheet.beside(piece, 1) is not label]
+    if sheet.tagged.lang == "id" and adds_up:  # "pembeli dengan volume lifting terbesar" ranks the buyers
+        nouns = [noun for noun in nouns if noun.start < label.start or not sheet.columns(sheet.beside(noun, -1))]
     of_a_row = any(p.start < cue.start or (p is sheet.beside(cue, 1) and cue.kind in ("max", "min")) for p in nouns)
     is_a_verb = sheet.is_series and cue.kind in ("most", "least")  # "which site flared the most"
     return is_a_kind and (is_a_verb or not of_a_row or (sheet.is_series and "of" not in nouns[0].lead))

@@ -80,6 +80,8 @@ def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
         series = "plan" if len({row["plan"] for row in table.rows}) > 1 else ""
         drawn = [f"{product}_{part}" for part in ("actual", "target") for product in pairings]
         table.chart = Chart(kind=kind, x=key, y=drawn, series=series)
+    if key in GROUPS.values() and key and (params.rank or params.keep):
+        table.summary["picked"] = {key: list(dict.fromkeys(row[key] for row in rows))} if rows else {}
     table.rows, table.matched = table.rows[: params.limit], _count(counted.values())
     return table
 

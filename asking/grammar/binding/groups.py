@@ -93,7 +93,9 @@ def _measures_time(reading: Reading, span: Span, use: Use) -> bool:
     if use == "count":
         link = " ".join(token.text for token in reading.tagged.tokens[span.end : span.end + 3])
         is_days_with = any(f"{link} ".startswith(f"{words} ") for words in grammar("after_counted_days"))
-        return reading.spans[0].text != "on" and not (is_days_with or reading.any("distinct"))
+        return reading.spans[0].text != "on" and not (
+            is_days_with or reading.any("distinct") or reading.frame.thresholds
+        )
     return not use and not reading.any(*RANK_CUES)
 
 

@@ -10,6 +10,7 @@ from asking import site
 from asking.grammar.frames import Unclear
 from asking.grammar.reading import Reading, Span
 from asking.tagging.dates import DAY, Clock, Point, When, calendar_unit, resolve, shifted
+from asking.tokens import grammar
 from domains.catalog import Kind, Purpose, Role
 from domains.query import Filter, Period, Query
 
@@ -33,7 +34,9 @@ def bind_periods(reading: Reading, earlier: list[Period]) -> None:
     if not mentions and clocks and earlier and (first := earlier[-1].first_day) and (last := earlier[-1].last_day):
         mentions = {clocks[0][0]: When(Point(fixed=(first, last)))}  # "and at 14:00?"
     if not mentions and earlier:
-        mentions = _bare_days(reading)
+        mentions = _bare_days(reading) or _so_far(reading, earlier[-1])
+    if earlier and [when.so_far for when in mentions.values()] == [True]:
+        reading.frame.cues.add("same_time")
     if not (mentions or clocks) or not reading.subject.time:
         return
     calendar = _calendar(reading, field or reading.subject.time)
@@ -117,6 +120,15 @@ def _bare_days(reading: Reading) -> dict[Span, When]:
     return {spans[0]: When(Point(day=int(amounts[0].value)), Point(day=int(amounts[1].value)))}
 
 
+def _so_far(reading: Reading, earlier: Period) -> dict[Span, When]:
+    """After a question on this month, "and so far?" is this month's."""
+    first, last = earlier.first_day, earlier.last_day
+    if not (first and last and first < reading.tagged.today <= last):
+        return {}
+    spans = (span for span, _ in reading.unused("all_time") if span.text in grammar("so_far"))
+    return {span: When(Point(fixed=(first, last))) for span in spans}
+
+
 def _has_clock_times(mentions: dict[Span, When], clocks: list[tuple[Span, Clock]]) -> bool:
     own = [point.clock for when in mentions.values() for point in (when.left, when.right) if point and point.clock]
     return any(not clock.is_vague for clock in (*own, *(clock for _, clock in clocks)))
@@ -156,11 +168,11 @@ def _periods(
     if beside and _means_a_year_earlier(reading, when, beside[-1]):
         return [shifted(beside[-1], "year")]
     if when.so_far and beside and (first := beside[-1].first_day) and first <= today < (beside[-1].last_day or today):
-        return [shifted(Period.of_days(first, today), "year")]
+        return [shifted(Period.of_days(first, today), when.previous)]
     if when.previous:
         if beside:
             return [shifted(beside[-1], when.previous, 1 if when.forwards else -1)]
-        if when.previous == "period":
+        if when.previous == "period" or (when.so_far and not (when.previous == "year" and reading.any("compare"))):
             raise ValueError("nothing to come before")
         return [Period.of_days(*calendar_unit(when.previous, today, 1 if when.forwards else -1))]
     if not has_time and when.left and when.left.clock and when.left.clock.is_vague and not when.left.clock.start:

@@ -27,6 +27,8 @@ def queries_for(frame: Frame, caller: Caller) -> list[Query]:
     query = _query(Draft(frame, caller))
     if of_the_done := _share_of_the_done(query, caller):
         return [of_the_done, query]
+    if done_late := _done_late(query, caller):
+        return [query, done_late] if site.exists(query, caller) else [done_late]
     return [*_each_kind(query), query] if frame.has("apart") and not frame.has("together") else [query]
 
 
@@ -49,6 +51,19 @@ def _share_of_the_done(query: Query, caller: Caller) -> Query | None:
         query.but(filters=[*query.filters, Filter(field=done, op=op)]) for op in ("missing", "present")
     )
     return finished if site.exists(pending, caller) else None
+
+
+def _done_late(query: Query, caller: Caller) -> Query | None:
+    """What was late in a period that is over has mostly been done since, and is overdue no more."""
+    entries, last = query.about.words["fields"], query.period and query.period.last_day
+    late = next((f for f in query.filters if f.values == [True] and "once_done" in entries[f.field]), None)
+    if not (late and last and last < caller.today) or query.compare_with or query.share or query.show:
+        return None
+    if any(each.name != COUNT and "implies" in entries.get(each.name, {}) for each in query.measures):
+        return None
+    rule = Filter(field=entries[late.field]["once_done"], values=[True])
+    done = query.but(filters=[rule if f is late else f for f in query.filters])
+    return done if site.is_recorded(query.about, rule.field, caller) and site.exists(done, caller) else None
 
 
 def _query(draft: Draft) -> Query:

@@ -34,7 +34,8 @@ def _opens_a_code(tokens: list[Token], i: int) -> bool:
 
 
 def _mentions(points: Points, now: datetime, at: int) -> Iterator[tuple[int, Sense]]:
-    for end, when in (*rolling(points.symbols, now, points.today, at), *ranges(points, at), *open_ended(points, at)):
+    counted = rolling(points.symbols, now, points.today, at)
+    for end, when in (*counted, *ranges(points, at), *open_ended(points, at), *_shifted(points, at)):
         yield end, Sense("period", when)
     for end, point in points.at(at):
         if not _is_doubtful(points.symbols, at, end):
@@ -57,10 +58,18 @@ def _mentions(points: Points, now: datetime, at: int) -> Iterator[tuple[int, Sen
     if found := points.match(r"last night|overnight|semalam|tadi P18-24", at):
         night = Clock(timedelta(hours=18), timedelta(hours=30), is_vague=True)
         yield found.end(), Sense("period", When(Point(fixed=(points.morning - DAY,) * 2, clock=night)))
-    if found := points.match(
-        r"(?:the )?(?:same (?:period|month|week|day|quarter|time) (?:of )?last year|\w+ yang sama year ago)", at
-    ):
-        yield found.end(), Sense("period", When(previous="year", so_far=bool(re.search("period|time", found[0]))))
+
+
+def _shifted(points: Points, at: int) -> Iterator[tuple[int, When]]:
+    """ "The same day last week" and "a year ago" move the period beside them."""
+    same = r"(?:(?:the )?same (?:period|month|week|day|quarter|time)|\w+ yang sama)"
+    unit = r"(week|month|quarter|year)"
+    back = rf"(?:(?:the )?(?:last|previous) {unit}|(?:a |1 |the )?{unit} (?:ago|D-1|earlier|previous|before))"
+    if found := points.match(rf"{same} (?:of |on )?{back}|{back} (?:, |of |on )?{same}", at):
+        is_whole = bool(re.search(r"same (?:month|week|quarter)|(?:month|week|quarter) yang sama", found[0]))
+        yield found.end(), When(previous=next(filter(None, found.groups())), so_far=not is_whole)
+    if found := points.match(r"(?:a|1) (week|year) ago", at):
+        yield found.end(), When(previous=found[1])
 
 
 def _is_doubtful(symbols: Symbols, at: int, end: int) -> bool:

@@ -78,6 +78,9 @@ def ranges(points: Points, at: int) -> Iterator[tuple[int, When]]:
                     pair = (left.month is not None or left.fixed is not None) and not left.clock
                     right = replace(right, month=left.month) if right.month is None and not right.fixed else right
                     yield end, When(left, right, is_pair=pair and link[0] != "- ")
+    if found := points.match(r"between now (?:and|<TO>)|(?:from )?now <TO>", at):
+        today = Point(fixed=(points.today,) * 2)
+        yield from ((end, When(today, right)) for end, right in points.at(found.end()) if not right.clock)
     # "11 and 12 September" is both days; "3 and 9 September" is two periods.
     if found := points.match(
         rf"{_LEADS}<D>(?= (?:and|,|vs|or|atau|dengan|with) (?:date )?(?:\d+ (?:and |, )+)*\d+ (?:th )?M\d)", at

@@ -24,6 +24,7 @@ _PIECES = {
 _COUNTED = ("minute", "hour", "day", "week", "month", "quarter", "year")
 _OPENS_A_DATE = re.compile(r"M\d+|quarter|half|year|date|week|clock|to|mid|early")
 _WITHIN_A_DATE = re.compile(r"M\d+|Z\d|t|th|[ap]m|to|minute|hour|day|week|month|quarter|year")
+_PIPE_SIZE = re.compile(r"(?:[7-9]|[12]\d)-(?:1/2|[13]/4|[1357]/8)|[2-6]-1/2")  # 9-5/8 is no range of days
 _DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30}
 Found = re.Match[str]
 
@@ -85,6 +86,8 @@ class Symbols:
 
 def _is_a_code(tokens: list[Token], start: int, end: int, known: dict[int, tuple[int, str]]) -> bool:
     """Inside A12, F-14 or 15/9-F-11 nothing is a date, as it is in Q4, 5-Sep or 2025-09-05T10:00Z."""
+    if _PIPE_SIZE.fullmatch("".join(token.text for token in tokens[start:end])):
+        return True
     symbols = [known.get(i, (0, tokens[i].text))[1] for i in range(start, end) if tokens[i].is_word]
     if tokens[start].is_word:
         return not _OPENS_A_DATE.fullmatch(symbols[0]) and tokens[start].text + tokens[end - 1].text not in ("h1", "h2")

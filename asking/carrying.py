@@ -34,7 +34,8 @@ def in_full(tagged: Tagged, trials: list[Trial], before: Memory) -> str | None:
     is_a_failed_edit = trial.proposal.follows_up and bool(before.frames[-1].analysis)  # it has the names, to no use
     names = "" if _has_names(plan, before) and not is_a_failed_edit else _names(question, plan, before, is_of_now)
     is_in_force = not has_dropped and any(map(_runs_until_a_date, plan.subjects.values()))
-    period = "" if is_of_now or is_in_force else _period(question, before, bool(names) or has_dropped)
+    is_sure = bool(names) or has_dropped or (_is_related(plan, before) and _adds_up_all_time(question, plan))
+    period = "" if is_of_now or is_in_force else _period(question, before, is_sure)
     if not (names or (period and not plan.periods)):
         return None
     start = max((tag.end for tag in question.tags("and", "follow") if tag.start == 0), default=0)
@@ -49,13 +50,18 @@ def _is_a_fragment(question: Question, trial: Trial, plan: Outline, before: Memo
         return False
     if any(is_key(tag) and (tag.sense.kind == "period" or _is_a_name(tag)) for tag in question.tags("period", "value")):
         return False
-    last = before.frames[-1].about
-    topic = {last.name, last.words.get("borrows")} - {None}
-    is_related = any(not topic.isdisjoint((each.name, each.words.get("borrows"))) for each in plan.subjects.values())
     words = sum(token.is_word for token in question.tagged.tokens)
     if words <= _SHORT_QUESTION and before.frames[-1].periods and _adds_up_all_time(question, plan):
         return True
-    return words <= (_FRAGMENT_OF_THE_SAME_TOPIC if is_related and last.name not in plan.subjects else _FRAGMENT)
+    return words <= (_FRAGMENT_OF_THE_SAME_TOPIC if _is_related(plan, before) else _FRAGMENT)
+
+
+def _is_related(plan: Outline, before: Memory) -> bool:
+    """As losses and targets are to production."""
+    last = before.frames[-1].about
+    topic = {last.name, last.words.get("borrows")} - {None}
+    shares_it = any(not topic.isdisjoint((each.name, each.words.get("borrows"))) for each in plan.subjects.values())
+    return shares_it and last.name not in plan.subjects
 
 
 def _adds_up_all_time(question: Question, plan: Outline) -> bool:

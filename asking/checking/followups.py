@@ -106,6 +106,8 @@ def _is_replaced(case: Case, old: Condition) -> bool:
         return any(tag.sense.field in case.plan.groups for tag in asked)
     if not old.field or not old.subject or old.subject.name not in case.plan.subjects or case.has("injury_rate"):
         return True
+    if old.field.kind == Kind.ID and any(each.entity for each in case.plan.conditions):
+        return True  # by that record's location or vendor
     rivals = [tag for tag in applied(case, "flag", "value", "field") if not ((f := field_of(tag)) and f.entity)]
     return old.field.kind == Kind.NUMBER or old.field.is_time or bool(rivals or applied(case, "unit"))
 

@@ -115,11 +115,12 @@ def _unit(case: Case, tag: Tag) -> bool:
 
 def _period(case: Case, tag: Tag) -> bool:
     question, periods, today = case.question, case.plan.periods, case.question.tagged.today
-    is_counted_from_elsewhere = tag.sense.value.previous or question.tags("zone") or case.has("event")
+    when = tag.sense.value
+    is_counted_from_elsewhere = when.previous or when.counts_back or question.tags("zone") or case.has("event")
     if is_counted_from_elsewhere or (case.follows_up and periods != case.last.periods):
         return bool(periods)
     try:
-        meant = [resolve(tag.sense.value, today, ahead) for ahead in (False, True)]
+        meant = [resolve(when, today, ahead) for ahead in (False, True)]
     except ValueError:
         return bool(periods)
     if any(overlap(one, other) for one in meant for other in periods) or case.has("dated"):

@@ -27,7 +27,8 @@ def tell_groups(telling: Telling) -> list[str]:
     if _is_ranked(query) and query.limit == 1 and not query.compare_with and not query.limit_per:
         parts = shaping.partition(telling.table.rows, telling.table.summary["splits"])
         return [_winner(telling, rows) for rows in parts.values()]
-    if query.having:
+    only_skips_zeros = query.is_ranking and [(each.op, each.values) for each in query.having] == [("gt", [0])]
+    if query.having and not only_skips_zeros:
         return [_met(telling)]
     is_a_change = len(query.compare_with) == len(query.measures) == 1 and telling.table.row_count > 4
     if (

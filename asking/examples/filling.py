@@ -271,7 +271,7 @@ class Filling:
         is_of_the_same = any(frame.subject in last and not frame.analysis for frame in proposal.frames[:1])
         slots = {piece.slots[0] for piece in self.rest if piece.slots and piece.places}
         stands_alone = not slots if proposal.frames[1:] else bool(slots - {PERIOD} or (self.match.own[1:] and slots))
-        only_asks_how = [piece.term for piece in self.match.own] == ["doing"]  # "Merbau gimana?"
+        only_asks_how = [piece.term for piece in self.match.own] in ([], ["doing"])  # "Merbau?", "Merbau gimana?"
         if last and slots and only_asks_how and not any(token.text in ("we", "kita") for token in self.tagged.tokens):
             return True
         return is_of_the_same and (points_back(self.tagged) or not stands_alone)

@@ -12,6 +12,7 @@ from asking.cues import Cue
 from asking.grammar.binding.thresholds import fits
 from asking.grammar.frames import Frame, Unclear, is_a_rate_unit
 from asking.grammar.inner_periods import move_inner_periods
+from asking.grammar.lowering.indicators import as_a_query
 from asking.tagging.dates import calendar_unit
 from domains.catalog import Agg, Entity, Kind, Purpose, Role
 from domains.query import Filter, Period, Query, Table
@@ -109,7 +110,13 @@ def _points_back(frame: Frame) -> bool:
 
 def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
     """Change the slots that the follow-up fills, and keep the rest."""
+    if others := _of_the_same_thing(old, new, focus):
+        return others
+    if old.has(*_RATES) and new.has("list") and not new.filled:
+        raise Unclear("cannot_combine")  # a rate has no rows to list
     frame = old.but(cues=old.cues - _OF_ONE_TURN)
+    if _is_one_record(old) and new.filters and not new.names:  # "was it late?" no longer asks when it came
+        frame = frame.but(shown=[], cues=frame.cues - {"when"})
     picked = bool(old.ranks or old.pick or (old.which and focus.members))
     if picked and (focus.members or focus.period) and _asks_about_the_pick(old, new):
         frame = _narrowed(frame, new, focus)
@@ -129,11 +136,25 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
     if new.has("share") and not (frame.share or frame.group_by or frame.which or frame.periods[1:]):
         _make_a_share(frame, new)
     if new.has("second", "third"):
+        frame = as_a_query(frame)
         _lengthen_the_ranking(frame, 2 if new.has("second") else 3)
     if new.has("compare") and not _has_two_sides(frame):
         raise Unclear("cannot_combine")
     frame.cues |= new.cues - {"doing", "exists"}
     return frame
+
+
+def _is_one_record(frame: Frame) -> bool:
+    return len(frame.about.key) == 1 and len(frame.named(frame.about.key[0])) == 1 and not frame.about.lists
+
+
+def _of_the_same_thing(old: Frame, new: Frame, focus: Focus) -> Frame | None:
+    """After one incident, "how many incidents at that location?" is about all of the location's."""
+    things = [name for name in new.shown if name in focus.members and new.about.entity_of(name)]
+    if not (things and new.has("that") and new.has("noun") and (_is_one_record(old) or _picked_a_row(old))):
+        return None
+    filters = [Filter(field=name, values=list(focus.members[name])) for name in things]
+    return new.but(filters=[*new.filters, *filters], shown=[name for name in new.shown if name not in things])
 
 
 def _only_swaps(new: Frame) -> bool:
@@ -182,9 +203,9 @@ def _edit_groups(frame: Frame, new: Frame, picked: bool) -> None:
 
 
 def _lengthen_the_ranking(frame: Frame, limit: int) -> None:
-    if not frame.ranks:
+    if not (rank := next(iter(frame.ranks), frame.pick)):
         raise Unclear("cannot_combine")
-    frame.ranks[0].limit = limit
+    rank.limit = limit
 
 
 def _has_two_sides(frame: Frame) -> bool:

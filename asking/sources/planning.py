@@ -22,6 +22,7 @@ from domains.query.describe import understood
 from domains.query.spec import COUNT
 from domains.sources.margins import Margin
 from mcp_router.plans import DOCUMENTS, Plan, Route
+from mcp_router.registry import tools
 from mcp_router.tools.queries import query_in, route_for
 from mcp_router.tools.sources import COMPARE_SOURCES
 
@@ -72,7 +73,7 @@ class SourcePlanner:
         fits = [each in self.shared and (reading.is_of_figures or each.is_series) for each in subjects]
         if not (fits and all(fits)):
             return False
-        can_apply = all(map(query_in, _of_records(rest)))
+        can_apply = all(map(_takes_a_source, _of_records(rest)))
         if _is_of_records(plain := self.plain):  # the name may have a part in that plan, or be in a remark
             return can_apply and not plain.notes and _of_records(plain) == _of_records(rest)
         return can_apply or reading.is_of_figures
@@ -193,9 +194,15 @@ def _to_sources(route: Route, asked: OfSources | None, names_its_measures: bool)
     return _compared(route, asked, names_its_measures) if asked.compares else _given_by(route, asked)
 
 
+def _takes_a_source(route: Route) -> bool:
+    tool = tools().get(route.tool or "")
+    return bool(tool and "source" in tool.params.model_fields)
+
+
 def _given_by(route: Route, asked: OfSources) -> Route | None:
     if not (query := query_in(route)):
-        return None
+        given = route.params | {"source": asked.names[0]}
+        return Route(tool=route.tool, params=given) if _takes_a_source(route) else None
     query = query.model_copy(deep=True)
     for each in (query, *query.inner_queries()):
         if each.subject == query.subject:
@@ -234,4 +241,5 @@ def _described(route: Route, lang: Lang) -> str:
     rows = [understood(Query.model_validate(parts), lang)] if "subject" in parts else []
     if margin := route.params.get("more_than"):
         rows.append(_by_more_than(Margin(**margin), lang))
-    return " · ".join([label_of(route.tool or "", lang), *route.params.get("sources", ()), *rows])
+    names = filter(None, [*route.params.get("sources", ()), route.params.get("source")])
+    return " · ".join([label_of(route.tool or "", lang), *names, *rows])

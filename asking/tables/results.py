@@ -190,6 +190,8 @@ def _ranks_groups(sheet: Sheet, order: Ordering | None, labels: list[Piece]) -> 
     adds_up = sheet.is_quantity(order.by.column) and order.by.column.aggregate == Agg.SUM
     if sheet.is_series and adds_up and not labels and _asked_by_word(sheet):
         return True
+    if sheet.tagged.lang == "id":
+        labels = [label for label in labels if sheet.columns(label) != [order.by.column]]
     if not order.cue or len(labels) != 1 or not sheet.is_quantity(order.by.column):
         return False
     (label,), cue = labels, order.cue

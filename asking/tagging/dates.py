@@ -111,6 +111,7 @@ class When:
     exact: tuple[datetime, datetime] | None = None  # counted from this very moment
     previous: str = ""  # "the week before": its unit
     so_far: bool = False  # "the same period last year" ends where this one has got to
+    counts_back: bool = False  # "the previous 7 days" end where the period beside them starts
     forwards: bool = False  # "the week after"
     is_pair: bool = False  # "from 2014 to 2015" may be a range, or two periods to compare
 

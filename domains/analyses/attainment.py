@@ -24,6 +24,7 @@ from domains.catalog import SUBJECTS, Entity
 from domains.models.base import Grain, days_in_month
 from domains.phrases import say
 from domains.query import Chart, Column, Filter, Measure, Period, Query, Table, records, shaping
+from domains.query import run as run_query
 from domains.query.describe import days_text, group_label, when_text
 from domains.query.grains import counted_once, days_of
 from domains.query.links import admin_url
@@ -54,6 +55,7 @@ class AttainmentParams(Strict):
     rank: Literal["best", "worst"] | None = Field(None, description="Order the groups by attainment.")
     limit: Limit = DEFAULT_ROWS
     unit: str | None = None
+    source: str | None = Field(None, max_length=200, description="Take the actuals from this source alone.")
 
 
 @dataclass
@@ -80,6 +82,9 @@ def target_attainment(params: AttainmentParams, caller: Caller) -> Table:
         series = "plan" if len({row["plan"] for row in table.rows}) > 1 else ""
         drawn = [f"{product}_{part}" for part in ("actual", "target") for product in pairings]
         table.chart = Chart(kind=kind, x=key, y=drawn, series=series)
+    if params.source:  # its query says whose figures these are and what they leave out, or why there are none
+        measures = [Measure(name=product) for product in pairings or params.products or PRODUCTS]
+        table.notes[:0] = run_query(_actuals(params).but(measures=measures, period=params.period), caller).notes
     if key in GROUPS.values() and key and (params.rank or params.keep):
         table.summary["picked"] = {key: list(dict.fromkeys(row[key] for row in rows))} if rows else {}
     table.rows, table.matched = table.rows[: params.limit], _count(counted.values())
@@ -181,7 +186,7 @@ def _kept(params: AttainmentParams, rows: list[dict[str, Any]], products: list[P
 
 def _actuals(params: AttainmentParams) -> Query:
     filters = only("well_id", params.wells, params.except_wells) + only("field", params.fields)
-    return Query(subject="production", filters=filters)
+    return Query(subject="production", filters=filters, source=params.source)
 
 
 def _count(counted: Iterable[Counted]) -> int:

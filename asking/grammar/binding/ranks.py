@@ -125,7 +125,7 @@ def _is_descending(reading: Reading, sense: Sense) -> bool:
 
 def _how_many(reading: Reading, cue: Span) -> int | None:
     for span, sense in reading.unused("second", "third"):
-        if reading.distance(span, cue) <= 1:
+        if reading.distance(span, cue) <= 1 or (cue.get("latest") and span.end > span.start + 1):  # "the one before"
             span.used = True
             return 2 if sense.kind == "second" else 3
     for span, sense in reading.unused("number"):

@@ -169,6 +169,8 @@ def _periods(
         return [shifted(beside[-1], "year")]
     if when.so_far and beside and (first := beside[-1].first_day) and first <= today < (beside[-1].last_day or today):
         return [shifted(Period.of_days(first, today), when.previous)]
+    if when.counts_back and beside and when.left and when.left.fixed and (first := beside[-1].first_day):
+        return [Period.of_days(*(day - (today - first) - DAY for day in when.left.fixed))]
     if when.previous:
         if beside:
             return [shifted(beside[-1], when.previous, 1 if when.forwards else -1)]

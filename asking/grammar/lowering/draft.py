@@ -191,6 +191,8 @@ class Draft:
         volumes = [name for name in names if name in subject.by_name and subject.by_name[name].quantity in VOLUMES]
         if volumes and first.quantity in VOLUMES:
             raise Unclear("wrong_unit", unit=unit, what=subject.label(self.caller.lang, volumes[0]))
+        if own := [name for name in self._named_by_units([unit]) if not subject.is_periodic]:
+            return [*own, *names]  # BOPD is of a test's oil
         if first.name in subject.summary and first.quantity in (*VOLUMES, None) and not first.is_money:
             return names  # the unit only narrows the usual products
         return [*names, self._fitting_the_filters([field.name for field in options], unit)]

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from asking.grammar.frames import Frame, Unclear
+from asking.grammar.frames import Frame, Rank, Unclear
 from core.caller import Caller
 from domains.catalog import Agg, Entity
 from mcp_router.plans import Route
@@ -27,9 +27,18 @@ def indicator_routes(frame: Frame) -> list[Route]:
     calls = [given | {"period": period} for period in frame.periods] or [given]
     if _asks_no_more(frame, params) and _takes(params, calls[0]):
         return [Route(tool=frame.analysis, params=to_jsonable_python(call, exclude_none=True)) for call in calls]
-    if getattr(params, "yields_to_queries", False) and (frame.measures or frame.has("count", "list")):
+    if getattr(params, "yields_to_queries", False) and (
+        frame.filled & {"measures", "units", "pick"} or frame.has("count", "list")
+    ):
         return []
     raise Unclear("cannot_combine")
+
+
+def as_a_query(frame: Frame) -> Frame:
+    """A follow-up that the tool of the latest rows cannot take is still about the latest, unless it adds them up."""
+    is_of_the_latest = frame.analysis and getattr(tools()[frame.analysis].params, "picks_the_latest", False)
+    adds_up = frame.filled & {"aggs", "group_by", "ranks", "pick"} or frame.has("count", "list", "trend")
+    return frame.but(pick=Rank(descending=True)) if is_of_the_latest and not adds_up else frame
 
 
 def told_by_its_tool(frame: Frame, caller: Caller) -> list[Route]:

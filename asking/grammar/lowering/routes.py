@@ -9,7 +9,7 @@ from asking import site
 from asking.cues import Cue
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.lowering.draft import Draft
-from asking.grammar.lowering.indicators import indicator_routes, told_by_its_tool
+from asking.grammar.lowering.indicators import as_a_query, indicator_routes, told_by_its_tool
 from asking.grammar.lowering.prices import price_routes
 from asking.grammar.lowering.queries import queries_for
 from asking.grammar.lowering.rules import asks_why_it_was_down, with_the_present
@@ -46,7 +46,7 @@ _ANOMALIES: dict[Cue, list[str]] = {
 def routes_for(frame: Frame, caller: Caller) -> list[Route]:
     if frame.analysis and (routes := indicator_routes(frame)):
         return routes
-    frame = with_the_present(frame, caller)
+    frame = with_the_present(as_a_query(frame), caller)
     for analysis in (
         told_by_its_tool,
         _attainment,

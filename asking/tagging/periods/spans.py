@@ -16,6 +16,7 @@ def rolling(symbols: Symbols, now: datetime, today: date, at: int) -> Iterator[t
     """The last or next so many days, and the month or year so far."""
     patterns = {
         r"(?:the )?(?:last|past|previous) <N> (?:- )?<R>(?! of (?:M|\d))": -1,
+        r"(?:the )?<N> <R> (?:previous|before that)": -1,
         r"(?:the )?past <R>": -1,
         r"(?:the |a )?(?:last )?rolling (?:- )?<N> (?:- )?(?P<unit>week|month|quarter)": -1,
         r"(?:the |a )?(?:last |past )?<N> (?:- )?(?P<unit>week|month|quarter) rolling": -1,
@@ -30,7 +31,8 @@ def rolling(symbols: Symbols, now: datetime, today: date, at: int) -> Iterator[t
         if found := symbols.match(template, at):
             n, unit = int(found.groupdict().get("n") or 1), found["unit"]
             if n and (unit != "year" or n < 100) and (unit not in MONTHS_IN or n < 400):
-                yield found.end(), _counted(now, today, n * direction, unit)
+                when = _counted(now, today, n * direction, unit)
+                yield found.end(), replace(when, counts_back=bool(re.search("previous|before", found[0])))
     whole = (
         r"(?:the )?(?:last|past|previous) ([1-9]\d?) (?:full|complete|whole) (week|month|quarter|year)"
         r"|([1-9]\d?) (week|month|quarter|year) penuh past"

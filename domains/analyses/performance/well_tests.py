@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
 from django.db.models import Max, OuterRef, QuerySet, Subquery
 from pydantic import Field
@@ -12,6 +12,7 @@ from core import formats
 from core.access import can
 from core.caller import Caller
 from core.refusals import NotRecorded
+from domains.analyses.common import Limit
 from domains.analyses.indicators import finished, some_of
 from domains.analyses.on_stream import PRODUCED, SHUT_IN
 from domains.analyses.performance.common import (
@@ -33,8 +34,8 @@ from domains.query.spec import MAX_ROWS
 from domains.sql import MonthStart
 
 TESTS = "well_tests"
-_TOLD = ("oil", "gas", "water", "water_cut", "choke", "wellhead_pressure")
-Rate = Literal["oil", "gas", "water"]
+Told = Literal["oil", "gas", "water", "water_cut", "choke", "wellhead_pressure"]
+_TOLD = get_args(Told)
 _TOLD_IN_FULL = 3  # wells
 _STILL_A_PRODUCER = timedelta(days=365)  # since it last produced, counted back from the latest production of any well
 _AGREES = 10  # % either way
@@ -44,7 +45,11 @@ class LatestTestParams(WellsParams):
     subject = TESTS
     yields_to_queries: ClassVar[bool] = True
 
-    measures: list[Rate] = Field([], description="The rates to tell; by default all.")
+    picks_the_latest: ClassVar[bool] = True
+
+    measures: list[Told] = Field([], description="What to tell; by default all. The first is ranked.")
+    rank: Literal["highest", "lowest"] | None = None
+    top: Limit = Field(1, description="How many of the ranking to name.")
 
 
 class UntestedParams(WellsParams):
@@ -92,7 +97,9 @@ def latest_well_tests(params: LatestTestParams, caller: Caller) -> Table:
         return table
     order = Order(by="test_date", descending=True)
     found = run(behind.but(order=order, limit=MAX_ROWS), caller)
-    if len(found.rows) <= _TOLD_IN_FULL:
+    if params.rank:
+        sentences = _ranked(params, found, table, caller)
+    elif len(found.rows) <= _TOLD_IN_FULL:
         sentences = [_test_told(row, found, params.measures or _TOLD, caller) for row in found.rows]
     else:
         newest, oldest = (_dated(row["well_id"], row["test_date"], caller) for row in (found.rows[0], found.rows[-1]))
@@ -101,6 +108,18 @@ def latest_well_tests(params: LatestTestParams, caller: Caller) -> Table:
     table.notes = _rejected_since(params, last_days, caller)
     table.chart = _tests_drawn(params, found, caller)
     return finished(table, found.columns, found.rows, *sentences)
+
+
+def _ranked(params: LatestTestParams, found: Table, table: Table, caller: Caller) -> list[str]:
+    """It puts the rows in that order, and leaves out those that lack the figure."""
+    told = params.measures or _TOLD
+    valued = (row for row in found.rows if row.get(told[0]) is not None)
+    found.rows = sorted(valued, key=lambda row: row[told[0]], reverse=params.rank == "highest")
+    if not (picked := found.rows[: params.top]):
+        return []
+    table.summary["picked"] = {"well_id": [row["well_id"] for row in picked]}
+    lead = say(caller.lang, f"tests_{params.rank}", what=found.column(told[0]).label, n=len(found.rows))
+    return [f"{lead}: {'; '.join(_test_told(row, found, told, caller) for row in picked)}"]
 
 
 def _dated(well: str, day: str, caller: Caller) -> str:

@@ -32,6 +32,8 @@ def in_full(tagged: Tagged, trials: list[Trial], before: Memory) -> str | None:
         return None
     is_of_now = not _OF_THE_PRESENT.isdisjoint(traits_of(plan, tagged.today)) or bool(question.tags("current"))
     is_a_failed_edit = trial.proposal.follows_up and bool(before.frames[-1].analysis)  # it has the names, to no use
+    if is_a_failed_edit and not any(tag.sense.weight for tag in tagged.tags):
+        return None  # no word of it says which other records are meant
     names = "" if _has_names(plan, before) and not is_a_failed_edit else _names(question, plan, before, is_of_now)
     is_in_force = not has_dropped and any(map(_runs_until_a_date, plan.subjects.values()))
     is_sure = bool(names) or has_dropped or (_is_related(plan, before) and _adds_up_all_time(question, plan))

@@ -85,12 +85,17 @@ def are_meant(tagged: Tagged) -> bool:
     return is_named or any(_has(tagged, name) for name in ("rule", "story", "prose"))
 
 
-def asks_how_things_stand(tagged: Tagged) -> bool:
-    """What is so now, was last or comes next. A document says how they stood when it was written."""
+def asks_of_now(tagged: Tagged) -> bool:
+    """What is so now, was last or comes next. A document says how things stood when it was written."""
     kinds = {tag.sense.kind for tag in tagged.tags}
-    asks_of_several = not kinds.isdisjoint(("count", "which", "list", "exists"))
-    is_of_a_state = ("flag" in kinds and asks_of_several) or ({"flag", "exists"} & kinds and _has(tagged, "still"))
-    return not kinds.isdisjoint(("current", "latest", "upcoming")) or bool(is_of_a_state)
+    still_holds = not kinds.isdisjoint(("flag", "exists")) and _has(tagged, "still")
+    return still_holds or not kinds.isdisjoint(("current", "latest", "upcoming"))
+
+
+def asks_how_things_stand(tagged: Tagged) -> bool:
+    """That, or which rows are in some state."""
+    kinds = {tag.sense.kind for tag in tagged.tags}
+    return asks_of_now(tagged) or ("flag" in kinds and not kinds.isdisjoint(("count", "which", "list", "exists")))
 
 
 def with_its_topic(tagged: Tagged, last: str) -> str:

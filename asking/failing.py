@@ -76,8 +76,10 @@ def unless_plainly_stated(replies: Replies, stopped: Parsed, alone: Reading) -> 
     leans_back = replies.before.frames and (frame.has("follow", "that") or only_points_back(tagged))
     asks_for_rows = frame.which or frame.has("count", "list", "exists", "current", "latest", "upcoming")
     is_of_records = alone.evidence >= ENOUGH_EVIDENCE or bool(frame.names)
-    is_of_now = (asks_for_rows or is_of_records) and documents.asks_how_things_stand(tagged)
-    is_of_now = is_of_now and not documents.are_meant(tagged)
+    is_passing = (
+        documents.asks_how_things_stand(tagged) if asks_for_rows else is_of_records and documents.asks_of_now(tagged)
+    )
+    is_of_now = is_passing and not documents.are_meant(tagged)
     if not stopped.outcome or stopped.is_forbidden or offers_names or leans_back or is_of_now:
         return stopped
     if not site.has_documents(replies.caller.user):

@@ -140,7 +140,8 @@ def _groups(case: Case) -> Iterator[Fault]:
 
 def _limits(case: Case) -> Iterator[Fault]:
     """A limit drops rows, so some word must ask for the first few. A depth is by default the latest."""
-    if case.question.tags(*_ORDERS) or any(query.is_ranking for query in case.last.queries):
+    was_latest = case.follows_up and any("latest" in each.declared("traits") for each in case.last.analyses)
+    if case.question.tags(*_ORDERS) or was_latest or any(query.is_ranking for query in case.last.queries):
         return
     for query in case.plan.results:
         is_a_depth = case.has("latest") and query.about.name_of(Role.DEPTH) in used_by(query)

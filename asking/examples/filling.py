@@ -191,6 +191,8 @@ class Filling:
         said, frame.days = self._with_what_it_points_at(reading.frame), self.days
         if said is None or not all(_has(said, need, self.caller) for need in self.example.needs):
             return None
+        if any(doubt.key == "none_for_well" for doubt in reading.doubts):
+            return None  # a well with no such sensor still has its daily figures
         if reading.doubts:
             raise reading.doubts[0]
         frame.filters = _both(frame.filters, said.filters)

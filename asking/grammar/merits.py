@@ -25,8 +25,8 @@ def _leaning(reading: Reading) -> float:
     subject, frame = reading.subject, reading.frame
     if subject.is_own:  # a word or a name that shipped records have too is first theirs
         return 0 if reading.any("hint") else -NEARLY_AS_GOOD
-    if subject.trusted and not frame.named(Entity.TAG):  # a well with no such sensor still has its daily figures
-        return UNLIKELY if any(doubt.key == "none_for_well" for doubt in reading.doubts) else LESS_LIKELY
+    if subject.trusted and not frame.named(Entity.TAG):
+        return LESS_LIKELY
     if subject.is_periodic and not all(period.is_whole_days for period in frame.periods):
         return UNLIKELY  # a clock time selects the sensor
     if subject.purpose == Purpose.PLANS:

@@ -80,9 +80,11 @@ def unless_plainly_stated(replies: Replies, stopped: Parsed, alone: Reading) -> 
         documents.asks_how_things_stand(tagged) if asks_for_rows else is_of_records and documents.asks_of_now(tagged)
     )
     is_of_now = is_passing and not documents.are_meant(tagged)
-    if not stopped.outcome or stopped.is_forbidden or offers_names or leans_back or is_of_now:
+    if not stopped.outcome or stopped.is_forbidden or not site.has_documents(replies.caller.user):
         return stopped
-    if not site.has_documents(replies.caller.user):
+    if documents.are_all_there_is(replies.caller):
+        return replies.from_documents([], stopped)
+    if offers_names or leans_back or is_of_now:
         return stopped
     parsed = replies.from_documents([frame], stopped)
     parsed.demands = replace(parsed.demands, periods=frame.periods, names_the_period=True, least_chance=BEYOND_DOUBT)

@@ -129,10 +129,9 @@ class Replies:
         if proposal.verdict is not None:
             parsed.message = say(self.lang, "yes" if proposal.verdict else "no")
         if frames and site.has_documents(self.caller.user):
-            if documents.are_all_there_is(self.caller) and not any(
-                f.periods or f.has("amount", "count") for f in frames
-            ):
-                return self.from_documents([], self.plain("no_data", say(self.lang, "only_documents")))
+            is_a_total = any(f.has("amount", "count") and f.periods for f in frames)  # which needs the very figure
+            if documents.are_all_there_is(self.caller) and not is_a_total:
+                return self.from_documents(frames, self.plain("no_data", say(self.lang, "only_documents")))
             if len(frames) == 1:
                 self._add_documents(parsed, frames[0])
         return parsed

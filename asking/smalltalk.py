@@ -28,6 +28,8 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
         if is_passive or _is_a_column(tagged, tag):
             continue
         at = tag.start
+        if at and tokens[at - 1].text == "saya" and tokens[at].raw.startswith("di"):
+            continue  # "saya ditugaskan" tells of the asker
         while at and tokens[at - 1].text in grammar("before_an_imperative"):
             at -= 1
         if (at and tokens[at - 1].text not in ",.:;!?") or (

@@ -17,7 +17,7 @@ def applied(case: Case, *kinds: str) -> list[Tag]:
 def idle_words(case: Case) -> list[Fault]:
     question, tokens = case.question, case.question.tagged.tokens
     tags = applied(case)
-    accounted_for = tokens_of(tags) - _unrecorded(case, tags) | question.vouched | _not_to_be_applied(case, tags)
+    accounted_for = tokens_of(tags) - _taken_whole(case, tags) | question.vouched | _not_to_be_applied(case, tags)
     idle = [
         i
         for i in question.asked
@@ -31,9 +31,9 @@ def idle_words(case: Case) -> list[Fault]:
     return [fault("effect", "no_effect", question.tagged, words, subject=case.plan.label(question.lang))]
 
 
-def _unrecorded(case: Case, tags: list[Tag]) -> set[int]:
-    """A phrase for what is not recorded is taken whole: "oil price" is not oil and a price."""
-    phrases = case.question.whole_tags("unrecorded")
+def _taken_whole(case: Case, tags: list[Tag]) -> set[int]:
+    """Phrases whose words do not pass one by one: "oil price" is not oil and a price, nor "that month" any period."""
+    phrases = case.question.whole_tags("unrecorded", *(["same_time"] if case.has("period") else []))
     return tokens_of(each for each in phrases if not any(t.start <= each.start and each.end <= t.end for t in tags))
 
 

@@ -55,6 +55,7 @@ def _lacks_the_pick(case: Case) -> bool:
     rankings = [query for query in last.results if query.limit and query.group_by != [query.bucket]]
     has_picked = bool(rankings) or any("rank" in analysis.params for analysis in last.analyses)
     ranks_again = case.follows_up and case.has("ranking") and set(plan.subjects) == set(last.subjects)
+    ranks_again = ranks_again and not (plan.groups and plan.results == last.results)  # that only repeats the answer
     is_narrowed = case.has("name", "event") or any(each.filter.field in last.groups for each in plan.conditions)
     return has_picked and not (ranks_again or is_narrowed)
 

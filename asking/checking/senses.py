@@ -151,10 +151,12 @@ def _latest(case: Case, tag: Tag) -> bool:
     return case.has(*NEEDS["latest"]) or (is_of_a_status and case.has("groups"))
 
 
-def _same_time(case: Case, _tag: Tag) -> bool:
-    """ "The same day in January" is not all of January."""
-    old = case.last.periods if case.follows_up else []
-    return case.has("period") and (not old or any(overlap(one, other) for one in old for other in case.plan.periods))
+def _same_time(case: Case, tag: Tag) -> bool:
+    """ "The same day in January" is not all of January, and "that month" is no one day."""
+    units = {each.sense.value for each in case.question.tags("bucket") if tag.start <= each.start < tag.end}
+    if "day" in units:
+        return case.has("one_day") or (case.has("period") and not case.question.whole_tags("period"))
+    return case.has("period") and not (units and case.has("one_day"))
 
 
 def _all_time(case: Case, tag: Tag) -> bool:

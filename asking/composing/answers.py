@@ -67,7 +67,8 @@ def _composed(understanding: Understanding, sources: list[Source], caller: Calle
     else:
         parts = [part for part in (*of_records, *quoted) if part.text]
 
-    texts = [understanding.message, *(part.text for part in parts), *understanding.notes]
+    is_only_quoted = bool(of_records) and all(part in quoted for part in parts)  # the notes are of the records' plan
+    texts = [understanding.message, *(part.text for part in parts), *([] if is_only_quoted else understanding.notes)]
     if site.limits(caller.user):
         texts = _with_coverage_once(texts, sources, caller)
     memory = understanding.memory

@@ -26,7 +26,7 @@ from asking.proposals import Proposal, Proposer
 from asking.tagging import Tagged
 from asking.tagging.tags import Sense
 from asking.tagging.words import WEAK
-from asking.tokens import runs_of
+from asking.tokens import grammar, runs_of
 from core.caller import Caller
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Entity, Kind, Purpose, Role
@@ -53,8 +53,10 @@ def proposal_of(by: Proposer, frames: list[Frame], caller: Caller) -> Proposal:
 
 
 def _turns_to_output(reading: Reading) -> bool:
-    """After a question about losses, "how much did it produce?" is none."""
-    return reading.subject.purpose == Purpose.LOSSES and reading.any("borrowed") and not reading.any("hint")
+    """After a question about losses or targets, "how much did it produce?" is about neither."""
+    purpose, asks_of_them = reading.subject.purpose, reading.any("that") and not reading.any("met", "missed", "compare")
+    is_other = purpose == Purpose.LOSSES or (purpose == Purpose.PLANS and asks_of_them)
+    return is_other and reading.any("borrowed") and not reading.any("hint")
 
 
 def _turns_to_a_backlog(old: Frame, new: Frame) -> bool:
@@ -208,6 +210,8 @@ class Grammar:
         last = self.before.frames[-1]
         if last.about.purpose == Purpose.PLANS and first.about.purpose == Purpose.OUTPUT:  # the actual to date
             first.periods = [followups.from_the_same_start(period, last) for period in first.periods]
+            if any(span.text in grammar("so_far") for span in self.alone.spans):
+                first.periods = first.periods or last.periods
         if followups.is_complete(first) or not first.has("follow", "that", "same_time", "possessed"):
             return frames
         if len(frames) == 1 and first.has("follow") and last.has("count") and not first.measures:

@@ -155,7 +155,8 @@ def _counts(sheet: Sheet, cue: Piece) -> list[Figure]:
 
 def _listed_after(sheet: Sheet, cue: Piece) -> list[Figure]:
     first = sheet.beside(cue, 1, "every", past_used=True)
-    if not (figure := figure_at(sheet, first)):
+    only_asks = first and first.kind == "amount" and first is sheet.pieces[-1]  # "totalnya berapa?" counts no rows
+    if only_asks or not (figure := figure_at(sheet, first)):
         return []
     figures, last = [figure], sheet.beside(cue, 1, "count", "rows", "every")
     while figure.column and (link := sheet.free(last, 1, "and")) and (last := sheet.free(link, 1, "column", "and")):

@@ -152,3 +152,27 @@ def test_where_no_document_states_it_the_records_keep_the_reply(administrator, m
 def test_a_question_back_names_the_documents_that_come_close(administrator, minutes):
     reply = converse(administrator, "How many liftings were there in 2025?")
     assert reply["answer"].endswith("The closest passages are in “Operations meeting, October 2025”.")
+
+
+WELL_NOTES = """# Well notes
+
+The packer fluid weight on 31/4-K-12 is 9.4 ppg.
+
+The brine density on WELL_B07 is 9.4 ppg.
+
+The yard should keep two spare torque wrenches in stock.
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "is_quoted"),
+    [
+        ("What is the brine density on WELL_B07?", True),
+        ("What is the packer fluid weight on K-11?", False),
+        ("Are there still any spare torque wrenches in stock?", False),
+    ],
+)
+def test_a_passage_answers_neither_for_another_well_nor_for_today(administrator, tmp_path, question, is_quoted):
+    (tmp_path / "notes.md").write_text(WELL_NOTES)
+    call_command("ingest_docs", tmp_path / "notes.md", stdout=io.StringIO())
+    assert bool(converse(administrator, question)["citations"]) is is_quoted

@@ -14,7 +14,7 @@ from core import generations
 from demo.loading import load_records
 from domains.models import Reading
 from tests.asking.grading import lacking, verdict
-from tests.asking.talking import NOW, converse, rolled_back
+from tests.asking.talking import NOW, converse, figure_of, rolled_back, table_of
 
 LINES = Path(__file__).with_name("demo_questions.jsonl").read_text(encoding="utf-8").splitlines()
 
@@ -44,3 +44,19 @@ def test_the_question_on_this_line_gets_its_answer(demo, administrator, line):
     allowed = ("right", "abstained") if case.get("may_abstain") else ("right",)
     assert verdict(case["expect"], reply) in allowed, (case["turns"], reply["answer"], lacking(case["expect"], reply))
     assert reply["lang"] == case["lang"], case["turns"]
+
+
+@pytest.mark.any_database
+def test_a_pronoun_narrows_an_own_table_to_the_record_that_was_picked(demo, administrator):
+    generations.catch_up()
+    (incident,) = table_of(converse(administrator, "the first incident"))["rows"]
+    actions = table_of(converse(administrator, "list all actions"))["rows"]
+    its = [row for row in actions if row["incident_no"] == incident["incident_id"]]
+    assert 0 < figure_of(converse(administrator, "the first incident", "how many actions did it get?")) == len(its)
+
+
+@pytest.mark.any_database
+@pytest.mark.parametrize("question", ["jam kerja kontraktor bulan Oktober", "how many incidents while I was on leave?"])
+def test_an_own_table_that_only_shares_a_word_does_not_answer(demo, administrator, question):
+    generations.catch_up()
+    assert converse(administrator, question)["outcome"] == "clarify"

@@ -10,7 +10,7 @@ from core.access import operator
 from core.caller import Caller
 from core.refusals import NotRecorded, UnknownName
 from core.steady import steady
-from domains.models import Difference, Production, Source
+from domains.models import Difference, Production, Source, Target, Well
 from domains.sources import ranks
 from domains.sources.choosing import choose
 from mcp_router.registry import tools
@@ -215,3 +215,14 @@ def test_a_sources_name_keeps_its_other_meanings(disputed, administrator, tmp_pa
     }.items():
         understood = converse(administrator, asked, now=NOW)["understood"]
         assert expected in understood and "according to" not in understood
+
+
+def test_attainment_may_take_its_actuals_from_one_source(disputed, administrator):
+    for well in Well.objects.all():
+        Target.objects.create(
+            well=well, date=Production.objects.first().date.replace(day=1), grain="month", oil_sm3=100
+        )
+    given = call("query_production", source="Finance", measures=[{"name": "oil"}])["rows"][0]["oil"]
+    reply = converse(administrator, "oil against target according to Finance", now=NOW)
+    assert reply["sources"][0]["data"]["rows"][0]["oil_actual"] == given != 1050
+    assert "according to Finance" in reply["answer"]

@@ -57,10 +57,12 @@ def _done_late(query: Query, caller: Caller) -> Query | None:
     """What was late in a period that is over has mostly been done since, and is overdue no more."""
     entries, last = query.about.words["fields"], query.period and query.period.last_day
     late = next((f for f in query.filters if f.values == [True] and "once_done" in entries[f.field]), None)
-    if not (late and last and last < caller.today) or query.compare_with or query.share or query.show:
+    if not (late and last and last < caller.today) or query.compare_with or query.share:
         return None
-    if any(each.name != COUNT and "implies" in entries.get(each.name, {}) for each in query.measures):
-        return None
+    if not query.measures and not query.limit:
+        query = query.but(show=[], order=None)
+    if any("implies" in entries.get(each.name, {}) for each in (*query.measures, *query.show)):
+        return None  # days overdue are those of what is overdue still
     rule = Filter(field=entries[late.field]["once_done"], values=[True])
     done = query.but(filters=[rule if f is late else f for f in query.filters])
     return done if site.is_recorded(query.about, rule.field, caller) and site.exists(done, caller) else None

@@ -47,7 +47,18 @@ def verdict(frame: Frame, query: Query, caller: Caller) -> bool | None:
         or query.period
     ):
         return None
-    return site.exists(listed(draft), caller)
+    asked = listed(draft)
+    if site.exists(asked, caller):
+        return True
+    done = [
+        Filter(field=rule, values=f.values) for f in asked.filters if (rule := draft.entry(f.field).get("once_done"))
+    ]
+    came_late = (
+        done
+        and all(draft.is_recorded(f.field) for f in done)
+        and site.exists(query.but(filters=[*query.filters, *done]), caller)
+    )
+    return None if came_late else False  # "No" would deny that it was late; its dates say what happened
 
 
 def matching(draft: Draft) -> Query:

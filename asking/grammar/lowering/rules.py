@@ -102,7 +102,10 @@ def _stopped_earlier(frame: Frame, losses: Subject, filters: list[Filter], calle
 
 
 def asks_why_it_was_down(frame: Frame) -> bool:
-    return frame.has("why") and [frame.about.role_of(name) for name in frame.measures] == [Role.TIME_OFF]
+    """A low uptime has the same causes."""
+    subject = frame.about
+    names = [ratio.over if (ratio := subject.ratio_by_name.get(name)) else name for name in frame.measures]
+    return frame.has("why") and list(map(subject.role_of, names)) in ([Role.TIME_OFF], [Role.TIME_ON])
 
 
 def _causes_of_a_ratio(frame: Frame, caller: Caller) -> Frame | None:

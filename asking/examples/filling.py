@@ -47,6 +47,8 @@ class NotKept(NotRecorded):
 def propose(tagged: Tagged, caller: Caller, before: Memory) -> list[Proposal]:
     """The plan of the closest example that fits. It raises Unclear for an ambiguous name, or a Refusal."""
     places, notes = without_asides(tagged)
+    if len(places) < len(tagged.tokens) and _is_one_wording(tagged):
+        places, notes = list(range(len(tagged.tokens))), []
     pieces = of_question(tagged, places, known_terms())
     pieces += _name_pointed_at(tagged, pieces, before)
     found = matches(pieces)
@@ -60,6 +62,12 @@ def propose(tagged: Tagged, caller: Caller, before: Memory) -> list[Proposal]:
     if doubtful:
         raise Unclear("which_budget")
     return []
+
+
+def _is_one_wording(tagged: Tagged) -> bool:
+    """The "to chase" of "which orders do I need to chase" looks like a remark, but an example has all of its words."""
+    found = matches(of_question(tagged, range(len(tagged.tokens)), known_terms()))[:1]
+    return any(match.example.is_of_records and not terms_in(match.rest) for match in found)
 
 
 def _takes_money_for_output(match: Match, tagged: Tagged, pieces: list[Piece]) -> bool:

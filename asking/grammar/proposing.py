@@ -54,7 +54,8 @@ def proposal_of(by: Proposer, frames: list[Frame], caller: Caller) -> Proposal:
 
 def _turns_to_output(reading: Reading) -> bool:
     """After a question about losses or targets, "how much did it produce?" is about neither."""
-    purpose, asks_of_them = reading.subject.purpose, reading.any("that") and not reading.any("met", "missed", "compare")
+    purpose = reading.subject.purpose
+    asks_of_them = reading.frame.has("that", "possessed") and not reading.any("met", "missed", "compare", "share")
     is_other = purpose == Purpose.LOSSES or (purpose == Purpose.PLANS and asks_of_them)
     return is_other and reading.any("borrowed") and not reading.any("hint")
 
@@ -208,15 +209,23 @@ class Grammar:
         if not self.before.frames:
             return frames
         last = self.before.frames[-1]
-        if last.about.purpose == Purpose.PLANS and first.about.purpose == Purpose.OUTPUT:  # the actual to date
-            first.periods = [followups.from_the_same_start(period, last) for period in first.periods]
-            if any(span.text in grammar("so_far") for span in self.alone.spans):
-                first.periods = first.periods or last.periods
+        self._pair_with_its_target(first, last)
         if followups.is_complete(first) or not first.has("follow", "that", "same_time", "possessed"):
             return frames
         if len(frames) == 1 and first.has("follow") and last.has("count") and not first.measures:
             first.cues.add("count")
         return [borrow(frame, last, self.tagged.known, self.caller, self.before.focus) for frame in frames]
+
+    def _pair_with_its_target(self, frame: Frame, last: Frame) -> None:
+        """A target and its actual are asked for one after the other, and the second need not say of what or when."""
+        purposes = last.about.purpose, frame.about.purpose
+        if purposes == (Purpose.PLANS, Purpose.OUTPUT):
+            frame.periods = [followups.from_the_same_start(period, last) for period in frame.periods]
+            if any(span.text in grammar("so_far") for span in self.alone.spans):
+                frame.periods = frame.periods or last.periods
+        is_placed = frame.filled & {"periods", "wells", "which", "group_by"} or frame.named(Entity.FIELD)
+        if purposes == (Purpose.OUTPUT, Purpose.PLANS) and not (is_placed or frame.has("all_time")):
+            frame.cues.add("follow")
 
     def _is_about_records(self, reading: Reading) -> bool:
         frame, subject = reading.frame, reading.subject

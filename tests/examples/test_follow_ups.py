@@ -31,6 +31,7 @@ def column(reply, name):
         (["ULN-01 oil this month", "and so far?"], "November 2025"),
         (["ULN-01 oil in the last 5 days", "the previous 5 days"], "11–15 November 2025"),
         (["target minyak Ulin bulan ini", "aktualnya sampai kemarin?"], "1–19 November 2025"),
+        (["minyak Ulin Oktober", "berapa persen dari target Budget?"], "Ulin · Oktober 2025"),
         (["work orders due between now and the end of December"], "20 November – 31 December 2025"),
     ],
 )

@@ -19,12 +19,14 @@ from domains.phrases import say
 from domains.query import Chart, Column, Filter, Measure, Period, Query, Table, run
 from domains.query.describe import days_text, group_label, when_text
 from domains.query.scope import Scope
+from domains.query.selection import Selection, iso
 from domains.query.spec import MAX_ROWS, Strict
 
 CASES = {"trir": "recordable", "ltif": "lost_time"}
 PEOPLE = "recordable_people"
 NAMED_IN_HEADLINE = 8
 WINDOW = 12  # months
+QUIET_START = timedelta(days=92)  # for which a log may have been kept before its first row
 
 GROUPS = {Entity.LOCATION: "location"}  # what `group_by` calls each
 
@@ -78,15 +80,16 @@ def _rolling(params: SafetyParams, caller: Caller) -> Table:
     first = min(_month(asked.first_day or last), _month(month_end, 1 - WINDOW))
     monthly = over(Period.of_days(_month(first, 1 - WINDOW), month_end), "month")
     by_month = {date.fromisoformat(row["month"]): row for row in monthly.rows if row["hours"]}
-    windows = {end: [by_month.get(_month(end, -n)) for n in range(WINDOW)] for end in by_month if end >= first}
+    ends = (end for end, row in by_month.items() if end >= first and row[params.rates[0]] is not None)
+    windows = {end: [by_month.get(_month(end, -n)) for n in range(WINDOW)] for end in ends}
     if not (rows := [_added(end, own, params) for end, own in sorted(windows.items()) if all(own)]):
         table.notes.append(say(lang, "short_window"))
         return table
     table.columns, table.rows, table.row_count = monthly.columns, rows, len(rows)
     table.chart = monthly.chart if rows[1:] else None
     for rate in params.rates:
-        ends = (f"{when_text(row['month'], 'month', lang)} {formats.amount(row[rate], '', lang)}" for row in rows[::-1])
-        told = "; ".join(islice(ends, NAMED_IN_HEADLINE))
+        each = (f"{when_text(row['month'], 'month', lang)} {formats.amount(row[rate], '', lang)}" for row in rows[::-1])
+        told = "; ".join(islice(each, NAMED_IN_HEADLINE))
         table.headline += " " + sentence(say(lang, "rolling_by_month", rate=rate.upper(), months=told))
     return table
 
@@ -94,7 +97,7 @@ def _rolling(params: SafetyParams, caller: Caller) -> Table:
 def _added(end: date, months: list[Any], params: SafetyParams) -> dict[str, Any]:
     row: dict[str, Any] = {"month": end.isoformat(), "hours": tidy(sum(month["hours"] for month in months))}
     for rate in params.rates:
-        count = sum(month[f"{rate}_cases"] for month in months)
+        count = sum(month[f"{rate}_cases"] or 0 for month in months)
         row |= {f"{rate}_cases": count, rate: tidy(count * params.per_hours / row["hours"])}
     return row
 
@@ -123,6 +126,11 @@ def _rates(params: SafetyParams, caller: Caller) -> Table:
     span = Period.of_days(first, last)
     known = {(row["month"], row.get("location")) for row in exposure.rows if row["hours"]}
     Scope(SUBJECTS["hsse_incidents"], caller).require("recordable", even_if_empty=True)
+    since = _logged_since(table, first, caller)
+    if last < since:
+        table.summary["has_data"], table.span, table.covers, table.matched = False, None, None, 0
+        return table
+    logged = {member(row) for row in exposure.rows if date.fromisoformat(row["month"]) >= since}
     totals: dict[str, Counter[Any]] = {name: Counter() for name in ("hours", *params.rates)}
     for row in exposure.rows:
         totals["hours"][member(row)] += row["hours"] or 0
@@ -149,6 +157,8 @@ def _rates(params: SafetyParams, caller: Caller) -> Table:
         for rate in params.rates:
             count = totals[rate][name]
             row |= {f"{rate}_cases": count, rate: tidy(count * params.per_hours / hours) if hours else None}
+            if name not in logged:
+                row |= {f"{rate}_cases": None, rate: None}
         table.rows.append(row)
     if key:
         label = group_label(SUBJECTS["hsse_incidents"], key, lang)
@@ -156,10 +166,22 @@ def _rates(params: SafetyParams, caller: Caller) -> Table:
         table.chart = Chart(kind="bar" if key == "location" else "line", x=key, y=list(params.rates))
     if key == "location":
         table.rows.sort(key=lambda row: row[params.rates[0]] or 0, reverse=not params.lowest_first)
+        table.rows.sort(key=lambda row: row[params.rates[0]] is None)  # unknown is not the safest
     table.row_count = len(table.rows)
     table.method = say(lang, "method_safety", n=params.per_hours)
     table.headline = _headline(table, params, days_text(first, last, lang), caller)
     return table
+
+
+def _logged_since(table: Table, first: date, caller: Caller) -> date:
+    """The first month in which no incident may mean that none happened. The table owns up to hours before it."""
+    if not (log := Selection(Query(subject="hsse_incidents"), caller).covers):
+        return date.min
+    earliest = local_day(iso(log[0]))
+    since = _month(min(earliest.replace(month=1), earliest - QUIET_START))
+    if first < since:
+        table.notes.append(say(caller.lang, "incidents_begin", day=formats.day(earliest, caller.lang)))
+    return since
 
 
 def _headline(table: Table, params: SafetyParams, when: str, caller: Caller) -> str:

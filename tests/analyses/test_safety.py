@@ -91,6 +91,39 @@ def test_a_register_with_nobody_harmed_has_rates_of_zero(rates):
 
 
 @pytest.fixture
+def late_log(db):
+    """Hours from 2023 on, and a log whose first row is of February 2025."""
+    for month in (f"{year}-{n:02}" for year in (2023, 2024) for n in range(1, 13)):
+        worked("Yard", month, 10_000)
+    worked("Old camp", "2023-05", 10_000)
+    worked("Yard", "2025-02", 250_000)
+    incident("2025-02-10", "Yard", severity="LTI")
+
+
+@pytest.mark.parametrize("rolling", [False, True])
+def test_a_period_well_before_the_incident_log_has_no_rate(rates, late_log, rolling):
+    table = rates(period=days("2023-01-01", "2023-12-31"), rolling=rolling)
+    assert (table.rows, table.headline, table.summary["has_data"]) == ([], "", False)
+    assert "The first incident on record is of 10 February 2025" in table.notes[-1]
+
+
+def test_a_period_that_overlaps_or_nearly_touches_the_log_has_its_rate(rates, late_log):
+    december = rates(period=days("2024-12-01", "2024-12-31"))
+    assert (cells(december, "trir"), december.notes) == ([(0,)], [])
+    whole = rates()
+    assert cells(whole, "trir") == [(2,)]
+    assert "cases of earlier times are not known" in whole.notes[-1]
+
+
+def test_a_group_well_before_the_log_has_no_rate_and_is_not_the_safest(rates, late_log):
+    assert cells(rates(group_by="year"), "trir_cases", "trir") == [(None, None), (0, 0), (1, 4)]
+    places = cells(rates(group_by="location", lowest_first=True), "location", "trir_cases")
+    assert places == [("Yard", 1), ("Old camp", None)]
+    rolling = rates(rolling=True, period=days("2024-01-01", "2024-12-31"))
+    assert cells(rolling, "month", "trir") == [("2024-11-01", 0), ("2024-12-01", 0)]
+
+
+@pytest.fixture
 def monthly_hours(caller):
     for month in [*(f"2024-{n:02}" for n in range(8, 13)), *(f"2025-{n:02}" for n in range(1, 10))]:
         worked("Yard", month, 10_000)

@@ -28,6 +28,7 @@ from domains.query import run as run_query
 from domains.query.describe import days_text, group_label, when_text
 from domains.query.grains import counted_once, days_of
 from domains.query.links import admin_url
+from domains.query.selection import Selection, iso
 from domains.query.showing import Shown, display_unit, rounded
 from domains.query.spec import DEFAULT_ROWS, Strict
 from domains.units import find_unit
@@ -117,7 +118,8 @@ def _table(params: AttainmentParams, pairings: dict[Product, "_Pairing"], caller
     names = (*params.wells, *params.fields, params.plan or "")
     if params.except_wells:
         names += (say(lang, "except", values=listed(params.except_wells, lang)),)
-    targets = records(Query(subject="targets"), caller).order_by("date").values_list("date", "grain")
+    # Targets run ahead, so the figures are as fresh as production. With none, say for when there are targets.
+    covers = Selection(Query(subject="production" if days else "targets"), caller).covers
     table = Table(
         subject="targets",
         columns=columns,
@@ -128,7 +130,7 @@ def _table(params: AttainmentParams, pairings: dict[Product, "_Pairing"], caller
         method=say(lang, "method_attainment"),
         summary={"products": list(pairings), "has_data": bool(everything)},
         span=(min(days).isoformat(), max(days).isoformat()) if days else None,
-        covers=(targets[0][0].isoformat(), days_of(*targets.reverse()[0])[-1].isoformat()),
+        covers=(iso(covers[0]), iso(covers[1])) if covers else None,
     )
     if days:
         table.headline = _headline(table, params, everything, days_text(min(days), max(days), lang), lang)

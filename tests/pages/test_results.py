@@ -46,6 +46,10 @@ def test_figures_are_written_in_the_language_of_their_answer(engineer, lang, fig
     assert texts(page, "fresh") == [f"Data up to {day}"]
 
 
+def test_actual_against_target_is_as_fresh_as_production(engineer):
+    assert texts(shown(engineer, ("target_attainment", {"period": MARCH})), "fresh") == ["Data up to 20 Mar 2025"]
+
+
 def test_the_records_behind_a_figure_are_open_to_whoever_may_read_them(engineer, buyer):
     engineer.is_staff = False
     engineer.save()

@@ -1,6 +1,7 @@
 """Explore opens every plan, and lists what a user may read."""
 
 import random
+from collections import Counter
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -10,6 +11,7 @@ from django.utils.http import urlencode
 from lxml.html import fromstring
 from pydantic import ValidationError
 
+from asking.chosen.parameters import label_of
 from asking.chosen.plans import Chosen
 from chat.editing.editor import Editor
 from chat.editing.forms import offered_tools
@@ -20,6 +22,7 @@ from core.caller import Caller
 from domains.catalog import SUBJECTS, Agg, Kind
 from domains.query import Query
 from domains.units import unit_symbols
+from mcp_router.registry import tools
 from mcp_router.tools.queries import query_in, route_for
 from tests.pages.conftest import MARCH, MARKUP, client_of
 from tests.pages.editing import Chat, chips, href, sent_by
@@ -224,3 +227,9 @@ def test_the_list_holds_only_what_the_user_may_read(buyer):
     assert "Purchase orders" in headings
     assert not {"Production", "Wells", "Wells down"} & set(headings)
     assert "Open, with an ETA before today." in text_of(page)
+
+
+@pytest.mark.parametrize("lang", ["en", "id"])
+def test_no_two_subjects_or_indicators_have_one_label(lang):
+    labels = Counter(label_of(name, lang).casefold() for name, tool in tools().items() if tool.plannable)
+    assert [label for label, count in labels.items() if count > 1] == []

@@ -107,7 +107,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "core.generations.CatchUpMiddleware",
     "core.viewing.ViewingMiddleware",
-    "django_prometheus.middleware.PrometheusAfterMiddleware",
+    "domains.own.metrics.RequestMetrics",
 ]
 ROOT_URLCONF = "config.urls"
 TEMPLATES = [

@@ -18,12 +18,15 @@ from core.deadlines import TimedOut, database_deadline
 from core.logs import log_event, milliseconds_since
 from core.refusals import Refusal
 from core.steady import steady
+from domains.catalog import SUBJECTS
+from domains.own.metrics import OWN_TABLES
 from importing.freshness import caveats
 from mcp_router.freshness import with_caveats
 from mcp_router.normalizer import OTHER_NAMES, SEARCH_TOOL
 from mcp_router.passages import quote_route
 from mcp_router.plans import DOCUMENTS, Plan, Route, Source
 from mcp_router.registry import Tool, tools
+from mcp_router.tools.queries import PREFIX
 
 logger = logging.getLogger(__name__)
 
@@ -133,5 +136,10 @@ def watched(tool: str) -> Iterator[None]:
         result = refusal.reason
         raise
     finally:
-        metrics.TOOL_SECONDS.labels(tool, result).observe(time.perf_counter() - started)
+        metrics.TOOL_SECONDS.labels(_public_name(tool), result).observe(time.perf_counter() - started)
         log_event("tool.call", tool=tool, result=result, duration_ms=milliseconds_since(started))
+
+
+def _public_name(tool: str) -> str:
+    is_own = tool.startswith(PREFIX) and tool.removeprefix(PREFIX) not in SUBJECTS.declared
+    return OWN_TABLES if is_own else tool

@@ -45,6 +45,17 @@ def test_its_tool_is_served_and_described_only_to_its_groups(hauls, client, engi
     assert "query_purchase_orders" in client.get("/api/schema").text
 
 
+@pytest.mark.any_database
+def test_the_metrics_count_its_use_without_its_name(hauls, client, engineer, buyer):
+    client.force_login(engineer)
+    assert client.post("/api/tools/query_hauls", TOTAL, "application/json").status_code == 200
+    assert client.get(url(hauls.model, "changelist")).status_code == 200
+    client.force_login(buyer)
+    scraped = client.get("/metrics").text
+    assert 'sumur_tool_seconds_count{result="ok",tool="own_tables"}' in scraped
+    assert [line for line in scraped.splitlines() if "hauls" in line] == []
+
+
 def test_a_wells_page_has_its_rows_and_they_keep_it_from_being_deleted(hauls, client, administrator, data_clerk):
     well = Well.objects.get(name="K-1")
     client.force_login(administrator)

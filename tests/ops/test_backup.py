@@ -7,9 +7,10 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
+from django.db import OperationalError
 
 from core import tokens
-from core.models import Job, User
+from core.models import AuditEntry, Job, User
 from domains.models import Production, PurchaseOrder, Reading, Signal, Target, Well
 from tests.conftest import PASSWORD
 
@@ -44,6 +45,11 @@ def contents():
     ]
 
 
+def last_entry():
+    entry = AuditEntry.objects.latest("pk")
+    return entry.username, entry.action, entry.target, entry.detail["path"]
+
+
 def tables(path):
     with zipfile.ZipFile(path) as archive:
         names = set(archive.namelist()) - {"manifest.json", "tables/core_generation.jsonl"}
@@ -68,7 +74,10 @@ def test_a_restore_brings_back_exactly_what_was_there(backup):
     Well.objects.create(name="Drilled later")
     default_storage.delete("scans/2025/é.bin")
 
+    assert last_entry() == ("manage.py", "export", "backup", str(backup))
+
     call_command("restore", backup, "--replace")
+    assert last_entry() == ("manage.py", "rights", "restore of a backup", str(backup))
     assert contents() == before
     assert default_storage.open("scans/2025/é.bin").read() == SCAN
     engineer = User.objects.get()
@@ -83,7 +92,10 @@ def test_a_site_moves_to_an_embedded_one_and_back_unchanged(backup, new_site, tm
     embedded.manage("backup", tmp_path / "embedded.zip")
     final.manage("restore", tmp_path / "embedded.zip", "--replace")
     final.manage("backup", tmp_path / "final.zip")
-    assert tables(tmp_path / "final.zip") == tables(tmp_path / "embedded.zip") == tables(backup)
+    first, second, third = map(tables, (backup, tmp_path / "embedded.zip", tmp_path / "final.zip"))
+    logs = [each.pop("tables/core_auditentry.jsonl").splitlines() for each in (first, second, third)]
+    assert first == second == third
+    assert logs[0] == logs[1][:-1] and logs[1] == logs[2][:-1]  # each restore adds its entry
 
 
 @pytest.mark.any_database
@@ -118,6 +130,16 @@ def test_a_backup_is_private_and_holds_no_session(backup, client, engineer, tmp_
     call_command("backup", tmp_path / "later.zip")
     assert (tmp_path / "later.zip").stat().st_mode & 0o077 == 0
     assert not any(client.session.session_key.encode() in rows for rows in tables(tmp_path / "later.zip").values())
+
+
+def test_a_backup_is_written_where_the_audit_log_cannot_be(engineer, monkeypatch, tmp_path, capsys):
+    def locked(*args, **kwargs):
+        raise OperationalError("database is locked")
+
+    monkeypatch.setattr(AuditEntry, "save", locked)
+    call_command("backup", tmp_path / "site.zip")
+    assert engineer.username.encode() in tables(tmp_path / "site.zip")[f"tables/{User._meta.db_table}.jsonl"]
+    assert "could not take its entry: database is locked" in capsys.readouterr().err
 
 
 def test_a_failed_backup_leaves_the_last_one_whole(backup, monkeypatch):

@@ -4,10 +4,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.utils import timezone
 
-from core import backups
+from core import audit, backups
+from core.audit import origins
 from core.commands import BaseCommand
 
 
@@ -26,3 +27,7 @@ class Command(BaseCommand):
         if not path.parent.is_dir():
             raise CommandError(f"There is no folder {path.parent}.")
         self.stdout.write(f"Wrote {backups.write(path)} to {path}")
+        try:
+            audit.record(origins.current().user(), audit.Action.EXPORT, "backup", path=str(path.resolve()))
+        except DatabaseError as error:  # a database that is locked, read-only or not yet migrated still gets its backup
+            self.stderr.write(f"The backup is whole, but the audit log could not take its entry: {error}")

@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from core import backups, schema
+from core import audit, backups, schema
+from core.audit import origins
 from core.commands import BaseCommand
 from core.workers import sole_server
 
@@ -19,4 +20,6 @@ class Command(BaseCommand):
         schema.check()
         with sole_server():
             manifest = backups.restore(path, replace=replace)
+        detail = {"path": str(path.resolve()), "as_of": manifest.created_at.isoformat()}
+        audit.record(origins.current().user(), audit.Action.RIGHTS, "restore of a backup", **detail)
         self.stdout.write(f"Restored {manifest}, as of {manifest.created_at:%Y-%m-%d %H:%M} UTC")

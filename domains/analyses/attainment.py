@@ -119,7 +119,8 @@ def _table(params: AttainmentParams, pairings: dict[Product, "_Pairing"], caller
     if params.except_wells:
         names += (say(lang, "except", values=listed(params.except_wells, lang)),)
     # Targets run ahead, so the figures are as fresh as production. With none, say for when there are targets.
-    covers = Selection(Query(subject="production" if days else "targets"), caller).covers
+    dated = Query(subject="production", source=params.source) if days else Query(subject="targets")
+    covers = Selection(dated, caller).covers
     table = Table(
         subject="targets",
         columns=columns,

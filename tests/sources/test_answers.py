@@ -225,4 +225,5 @@ def test_attainment_may_take_its_actuals_from_one_source(disputed, administrator
     given = call("query_production", source="Finance", measures=[{"name": "oil"}])["rows"][0]["oil"]
     reply = converse(administrator, "oil against target according to Finance", now=NOW)
     assert reply["sources"][0]["data"]["rows"][0]["oil_actual"] == given != 1050
+    assert reply["sources"][0]["data"]["covers"][1] == "2025-05-03"  # its own last day
     assert "according to Finance" in reply["answer"]

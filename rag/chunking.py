@@ -12,7 +12,7 @@ from rag.outline import CAPTION, Lists, places_of
 
 CHUNK_WORDS = 75  # with its title and heading, about what the encoder reads at once
 _LINE_WORDS = 110
-_HEADING_CHARACTERS = 240
+HEADING_CHARACTERS = 240
 _IN_TABLE = ("row", "cell")
 
 
@@ -98,7 +98,7 @@ def _packed(pieces: list[_Piece]) -> Iterator[tuple[str, list[list[Word]]]]:
     def chunk() -> tuple[str, list[list[Word]]]:
         text = " ".join(text_of(line) for line in lines)
         parts = [*section.split(" · "), "" if lead in text else lead]
-        return " · ".join(part[:_HEADING_CHARACTERS] for part in parts if part), lines
+        return " · ".join(part[:HEADING_CHARACTERS] for part in parts if part), lines
 
     for piece in pieces:
         for number, line in enumerate(piece.lines):

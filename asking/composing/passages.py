@@ -9,7 +9,7 @@ from rag.quotes import Quoted
 
 
 def tell_quotes(quoted: Quoted, lang: Lang, key: str = "quoted") -> str:
-    """Each quotation with its citation, under its document's title, revision and date."""
+    """Each quotation with its citation, and its document's title, revision and date."""
     return " ".join(
         say(lang, key, title=title, quotes=" ".join(f"“{quote.text}” [{quote.citation}]" for quote in quotes))
         for (title, _doc_id), quotes in groupby(quoted.quotes, lambda q: (q.source, q.citation.rpartition("#")[0]))

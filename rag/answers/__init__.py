@@ -45,12 +45,15 @@ def quote_answer(
     library = Library(caller.user, search.scope_for(caller.user, doc_ids=doc_ids))
     named, rest = _without_titles(question, caller)
     if named:
-        quoted = _search_and_quote(read_question(rest, caller.lang), library, named, top_k)
+        quoted = _search_and_quote(read_question(rest, caller.lang), library, named, top_k, among_documents=False)
         if quoted.quotes or (doc_ids and quoted.retrieved_chunks):
             return quoted
     # A title's words may also be meant as plain words.
     asked, library = read_question(question, caller.lang), Library(caller.user, library.scope)
-    return _search_and_quote(asked, library, set(library.scope.only or ()) if doc_ids else set(), top_k)
+    among_documents = not named and library.has_several_documents()  # a title's words win its document a lead anyway
+    return _search_and_quote(
+        asked, library, set(library.scope.only or ()) if doc_ids else set(), top_k, among_documents
+    )
 
 
 def related_passage(text: str, caller: Caller, *, wells: Iterable[str] = (), dates: Iterable[date] = ()) -> Quoted:
@@ -74,7 +77,7 @@ def _without_titles(question: str, caller: Caller) -> tuple[set[int], str]:
     return named, question
 
 
-def _search_and_quote(asked: Question, library: Library, named: set[int], top_k: int) -> Quoted:
+def _search_and_quote(asked: Question, library: Library, named: set[int], top_k: int, among_documents: bool) -> Quoted:
     """`named` has the documents that the question points at, if it points at any."""
     scope = library.fitting(asked)
     scope = scope.narrowed(named) if named else scope
@@ -95,7 +98,7 @@ def _search_and_quote(asked: Question, library: Library, named: set[int], top_k:
         scales = Scales(loosely, library.rarity)
         found = scales.weigh(library.passages(loosely, library.scope.narrowed(named) if named else library.scope, _FEW))
     ranked = [] if chosen else ranked_stretches(found, scales)
-    chosen, chance = convincing(ranked, scales, library.has_several_documents()) if chosen is None else (chosen, None)
+    chosen, chance = convincing(ranked, scales, among_documents) if chosen is None else (chosen, None)
     quoted = _quoted(chosen, _closest(ranked, scales), found, top_k)
     return quoted.model_copy(update={"chance": chance, "notes": notes, "usage": asdict(usage)})
 

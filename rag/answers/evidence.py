@@ -11,8 +11,10 @@ from statistics import fmean
 
 from rag import encoders, search
 from rag.answers.fitting import barred_lines
+from rag.answers.likeness import Likeness
+from rag.answers.lists import marker_of
 from rag.answers.passages import Passage
-from rag.answers.question import Question
+from rag.answers.question import BEFORE_A_NAME, Question, written_as
 from rag.answers.ranges import range_with
 from rag.thesaurus import Concept, Term
 
@@ -27,8 +29,8 @@ _SUBJECT_SHARE = 0.3  # how much a code counts, or a name that the whole documen
 _ASIDE_SHARE = 0.4  # and a word that only sets the scene
 
 _CERTAIN_ODDS = 4.0  # higher odds say only that more words are shared
-
-_BEFORE_A_NAME = r"(?:\b(?:on|in|of|for|at|di|pada|dari) )?(?:the )?(?:(?:well|sumur|tanggal) )?\b"
+_ENOUGH = 16  # texts to compare one with. A small library is filled up with unrelated ones
+_UNRELATED_ODDS = -5.0  # and lower odds say no more
 
 
 @dataclass
@@ -60,16 +62,17 @@ class Scales:
         self.margin: float = fitted["margin"]
         self._core = [concept for concept in question.concepts if concept not in question.asides]
         self._terms = functools.cache(self._terms_of)
+        self._lacking = functools.cache(self._lacking_in)
+        self._weighed: list[Passage] = []
 
     def weigh(self, passages: list[Passage]) -> list[Passage]:
         """Score the passages, and return them best first."""
         for passage in passages:
             passage.barred = barred_lines(passage, self.question)
         passages = [passage for passage in passages if passage.text]
-        for passage, odds in zip(
-            passages, self._odds(self.question.text, [(one, one.text) for one in passages]), strict=True
-        ):
-            passage.odds, passage.coverage = odds, self._coverage(passage, passage.text)
+        self._weighed += passages
+        for passage, odds in zip(passages, self._odds([(one, one.text) for one in passages]), strict=True):
+            passage.coverage = self._coverage(passage, passage.text)
             passage.score = odds + _COVERAGE_WORTH * passage.coverage + _VALUE_WORTH * self._has_value(passage.text)
             passage.hit.score = round(search.probability((passage.score - _COVERAGE_WORTH / 2) / 2), 6)
         return sorted(passages, key=lambda passage: -passage.score)
@@ -82,53 +85,86 @@ class Scales:
 
     def signs(self, stretches: list[Stretch]) -> list[dict[str, float]]:
         """What speaks for and against each as the answer. weights.toml explains them."""
-        parts = [(stretch.passage, stretch.text) for stretch in stretches]
-        by_wording = [self._odds(text, parts) for text in dict.fromkeys([self.question.text, self.question.core])]
-        best_found = max((stretch.passage.found for stretch in stretches), default=0)
+        if not stretches or self.reranker is None:
+            return [self._by_keyword(stretch) for stretch in stretches]
+        odds = self._odds([(stretch.passage, stretch.text) for stretch in stretches])
+        bare_odds = self.reranker.score([self._bare_pair(stretch) for stretch in stretches])
+        usual = fmean([min(one, _CERTAIN_ODDS) for one in odds] + [_UNRELATED_ODDS] * (_ENOUGH - len(odds)))
+        likeness = Likeness(self.question, list(dict.fromkeys(stretch.passage for stretch in stretches)))
+        best_found, telling = max(passage.found for passage in self._weighed), self._telling()
         return [
-            self._of_passage(stretch.passage)
-            | self._of_point(stretch)
-            | self._of_text(stretch.passage, stretch.text)
-            | {"odds": fmean(min(one, _CERTAIN_ODDS) for one in odds), "behind": best_found - stretch.passage.found}
-            for stretch, *odds in zip(stretches, *by_wording, strict=True)
+            self._of_words(stretch, likeness, telling)
+            | self._of_passage(stretch.passage)
+            | {
+                "odds": min(own, _CERTAIN_ODDS),
+                "bare_odds": bare,
+                "usual_odds": max(usual, _UNRELATED_ODDS),
+                "behind": best_found - stretch.passage.found,
+                "meaning": likeness.of_stretch(stretch.passage, stretch.numbers),
+                "point_before": self._point(stretch)[1],
+                "lacks_form": self._lacks_form(stretch),
+                "is_a_label": not re.search(r"[.;]|: ", stretch.text),
+            }
+            for stretch, own, bare in zip(stretches, odds, bare_odds, strict=True)
         ]
+
+    def _by_keyword(self, stretch: Stretch) -> dict[str, float]:
+        passage, (point, point_before) = stretch.passage, self._point(stretch)
+        return {
+            "search": passage.found,
+            "point": point,
+            "point_before": point_before,
+            "touches": self.touches(passage, stretch.text),
+            "coverage": self._coverage(passage, stretch.text),
+            "passage_coverage": passage.coverage,
+            "has_form": self._has_value(stretch.text) > 0,
+            "lacks_value": self._has_value(stretch.text) < 0,
+        }
+
+    def _telling(self) -> dict[Concept, float]:
+        """A word that all the passages found have does not tell them apart, however rare it is elsewhere."""
+        lacking = [self._lacking(passage, f"{passage.heading}\n{passage.text}") for passage in self._weighed]
+        count = max(len(lacking), _ENOUGH) + 1
+        return {
+            concept: rarity * math.log(count / (sum(concept not in one for one in lacking) + 0.5))
+            for concept, rarity in self.rarities.items()
+        }
+
+    def _of_words(self, stretch: Stretch, likeness: Likeness, telling: dict[Concept, float]) -> dict[str, float]:
+        passage, kind = stretch.passage, self.question.kind
+        point = [concept for concept in self.rarities if concept not in self._about(passage)]
+        unsaid = [one for one in self._lacking(passage, f"{passage.heading}\n{stretch.text}") if one in point]
+        gaps = {one: 1 - likeness.of_word(one, passage, stretch.numbers) for one in unsaid}
+        missed = sum(self.rarities[one] * gap for one, gap in gaps.items() if one in self._core)
+        return {
+            "unsaid": sum(telling[one] * gap for one, gap in gaps.items()) / (sum(telling[one] for one in point) or 1),
+            "value_of_another": missed * bool(kind and kind.required),
+        }
 
     def _of_passage(self, passage: Passage) -> dict[str, float]:
         lacking = self._lacking(passage, f"{passage.subject}\n{passage.heading}\n{passage.text}")
-        absent = [concept for concept in lacking if not passage.holds(concept.key_terms | concept.asked.terms)]
+        names = [concept for concept in lacking if concept in self.question.names and concept in self._core]
         return {
-            "passage_odds": passage.odds,
-            "search": passage.found,
-            "passage_coverage": passage.coverage,
             "in_title": 1 - self._sum(self._lacking(passage, passage.subject)) / (self._sum(self.rarities) or 1),
-            "on_subject": bool(self._subject(passage)),
-            "absent_words": self._sum(absent) * (passage.lang == self.question.lang),
-            "absent_names": sum(concept in self.question.names and concept in self._core for concept in absent),
+            "absent_names": sum(not passage.holds(name.key_terms | name.asked.terms) for name in names),
         }
 
-    def _of_point(self, stretch: Stretch) -> dict[str, float]:
-        """The point is what the question asks beyond what the whole document is about."""
+    def _point(self, stretch: Stretch) -> tuple[float, float]:
+        """Of the question's words beyond its document's subject, its share, and that of the line before it alone."""
         passage, first = stretch.passage, stretch.numbers[0]
         point = [one for one in self._lacking(passage, passage.title_and_file) if one not in self._subject(passage)]
         unsaid = [one for one in self._lacking(passage, f"{passage.heading}\n{stretch.text}") if one in point]
-        said = [one for one in point if one not in unsaid]
         not_before = self._lacking(passage, passage.lines[first - 1] if first else "")
-        return {
-            "point": 1 - self._sum(unsaid) / (self._sum(point) or 1),
-            "point_before": self._sum(one for one in unsaid if one not in not_before) / (self._sum(point) or 1),
-            "known_terms": self._sum(one for one in said if one.others),
-            "repeats_name": any(one in self.question.names for one in said),
-            "lacks_first_word": any(one in unsaid for one in self._core[:1]),
-        }
+        whole = self._sum(point) or 1
+        return 1 - self._sum(unsaid) / whole, self._sum(one for one in unsaid if one not in not_before) / whole
 
-    def _of_text(self, passage: Passage, text: str) -> dict[str, float]:
-        return {
-            "coverage": self._coverage(passage, text),
-            "touches": self.touches(passage, text),
-            "has_form": self._has_value(text) > 0,
-            "lacks_value": self._has_value(text) < 0,
-            "length": math.log(len(text)),
-        }
+    def _lacks_form(self, stretch: Stretch) -> bool:
+        """A list's lead-in may have the value for its items, and a heading may say that causes follow."""
+        kind, passage = self.question.kind, stretch.passage
+        if kind is None:
+            return False
+        above = passage.heading if kind.may_be_headed else passage.lead_in * bool(marker_of(stretch.text))
+        return not kind.is_in(f"{above}\n{stretch.text}")
 
     def touches(self, passage: Passage, text: str) -> bool:
         """Tell whether the text itself, without its title and heading, has any of the question's words."""
@@ -139,7 +175,7 @@ class Scales:
         amounts = [amount.written for amount in self.question.amounts if range_with(amount.edge, text)]
         return passage.terms(" ".join([text, *amounts]))
 
-    def _lacking(self, passage: Passage, text: str) -> list[Concept]:
+    def _lacking_in(self, passage: Passage, text: str) -> list[Concept]:
         terms = self._terms(passage, text)
         return [concept for concept in self.rarities if not concept.found_in(terms, passage.lang)]
 
@@ -168,13 +204,25 @@ class Scales:
         """The question's names and codes that the passage's whole document is about."""
         return [name for name in self.question.names if name.found_in(passage.subject_terms, passage.lang)]
 
-    def _odds(self, question: str, parts: list[tuple[Passage, str]]) -> list[float]:
+    def _about(self, passage: Passage) -> list[Concept]:
+        """Those names, and the other words that only say which document is meant."""
+        lacking, names = self._lacking(passage, passage.title_and_file), [*self._subject(passage), *passage.themes]
+        return [concept for concept in self.rarities if concept in names or concept not in lacking]
+
+    def _odds(self, parts: list[tuple[Passage, str]]) -> list[float]:
         if self.reranker is None or not parts:
             return [passage.found for passage, _ in parts]
-        odds = self.reranker.score([self._pair(question, passage, text) for passage, text in parts])
+        pairs = [(self._reworded(self.question.text, *part), part[0].in_context(part[1])) for part in parts]
+        odds = self.reranker.score(pairs)
         return [own + _SUBJECT_WORTH * bool(self._subject(part[0])) for own, part in zip(odds, parts, strict=True)]
 
-    def _pair(self, question: str, passage: Passage, text: str) -> tuple[str, str]:
+    def _bare_pair(self, stretch: Stretch) -> tuple[str, str]:
+        """Without the scene, the title and the words that it shares, which lift all of a document's sentences alike."""
+        passage = stretch.passage
+        question = self._reworded(self.question.core_without(self._about(passage)), passage, stretch.text)
+        return question, ". ".join(filter(None, [passage.heading, stretch.text]))
+
+    def _reworded(self, question: str, passage: Passage, text: str) -> str:
         """The question in the text's own words, since the reranker knows little of the trade's jargon.
 
         What the whole document is about is left out, or the cover page would win every question that names the well.
@@ -186,8 +234,7 @@ class Scales:
                 question = question.replace(amount.written, around.written)
         for concept in self.question.concepts:
             if (way := concept.found_in(terms, passage.lang)) and way != concept.asked:
-                asked = r"\W+".join(map(re.escape, concept.asked.text.split()))
-                question = re.sub(rf"\b{asked}\b", way.text.replace("\\", ""), question, flags=re.I)
+                question = re.sub(written_as(concept.asked.text), way.text.replace("\\", ""), question, flags=re.I)
         for name in self._subject(passage):
-            question = re.sub(_BEFORE_A_NAME + re.escape(self.question.names[name]), "", question)
-        return " ".join(question.split()), text
+            question = re.sub(BEFORE_A_NAME + re.escape(self.question.names[name]), "", question)
+        return " ".join(question.split())

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from core.formats import Lang
 from rag import language
+from rag.chunking import HEADING_CHARACTERS
 from rag.quotes import Hit
-from rag.thesaurus import terms_and_pairs
+from rag.thesaurus import Concept, terms_and_pairs
 
 
 @dataclass(eq=False)
@@ -23,8 +24,9 @@ class Passage:
     in_viewer: bool = False
     found: float = 0  # its score in the search, from 0 to 1
 
+    themes: list[Concept] = field(default_factory=list)  # the question's acronyms that run through its document
+
     barred: set[int] = field(default_factory=set)  # lines that may not be quoted
-    odds: float = 0
     coverage: float = 0
     score: float = 0
 
@@ -35,6 +37,12 @@ class Passage:
     @functools.cached_property
     def lines(self) -> list[str]:
         return self.hit.snippet.split("\n")
+
+    @property
+    def lead_in(self) -> str:
+        """The start of the sentence that opens its list, where an earlier passage has that."""
+        last = self.heading.rpartition(" · ")[2]
+        return last if (last.endswith(":") or len(last) == HEADING_CHARACTERS) and last not in self.hit.snippet else ""
 
     @functools.cached_property
     def subject_terms(self) -> set[str]:

@@ -1,6 +1,7 @@
 """What a question asks of the documents."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from core.formats import Lang
@@ -16,6 +17,7 @@ _OTHER_NAMES_WEIGHT = 0.7  # more than in a plain search, since the reranker sor
 _ASIDE_WEIGHT = 0.5
 _OVERVIEW = {stem for word in language.GRAMMAR["asking"]["overview"].split() for stem in language.stems(word)}
 
+BEFORE_A_NAME = r"(?:\b(?:on|in|of|for|at|di|pada|dari) )?(?:the )?(?:(?:well|sumur|tanggal) )?\b"
 _DOCUMENT = rf"(?:[^\s,?]+ ){{0,7}}(?:{'|'.join(language.GRAMMAR['asking']['documents'].split())})s?\b"
 _CITING = r"according to|as per|per|under|menurut|sesuai|berdasarkan"
 _SOURCE = re.compile(
@@ -23,12 +25,18 @@ _SOURCE = re.compile(
     r"| (?:in|di) Indonesia\b",
     re.I,
 )
+_REQUEST = re.compile(
+    r"^(?:please|kindly|mohon|tolong),? (?:(?:state|advise|confirm|explain|describe|identify|informasi|info|penjelasan"
+    r"|(?:di)?(?:jelas|sampai|tegas|urai|sebut|informasi)kan) (?:(?:on|whether|mengenai|tentang|terkait) )?)?",
+    re.I,
+)
+_DOUBLED = re.compile(r"\b([a-z]{4,})2\b")  # rata2 is rata-rata, and no code
 _CODE = re.compile(r"(?<![^\W_])[^\W_]+(?:[-/_][^\W_]+)*(?: [A-D]\b(?![-/]))?")
 _NUMBERED_PART = re.compile(r"\b(?:pasal|article|tabel|table) \d+\b(?![.,]\d)", re.I)
 _UNIT_OR_ORDINAL = re.compile(
     r"\d+(?:/\d+)?-?(?:[a-z][a-z/]*\d?|[MK]{1,2}\w{0,4})|[a-z]+/[a-z]+\d|S?m[23]|(?:Rp|USD|IDR)\d+"
 )
-_CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+\b")
+_CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+\b|\b[A-Z]{3,}\b(?!-)")
 _NUMBERED_NAME = re.compile(
     r"(?:(?<= )[A-Z]\w+|\d[A-Z]|report|laporan|nomor|block)\b((?:[ #(\[)\]-]+\d+\b(?![.,/]\d))+)"
 )
@@ -73,6 +81,12 @@ class Question:
         return [when for when in self.periods if when.month]
 
     @property
+    def narrowing(self) -> list[Concept]:
+        """Its codes and dates, which choose the documents that are searched."""
+        dates = [when.concept for when in self.dates]
+        return [name for name in self.names if isinstance(name.asked, Term) or name in dates]
+
+    @property
     def wants_list(self) -> bool:
         return bool(_SEVERAL.search(self.text))
 
@@ -86,6 +100,16 @@ class Question:
         dates = [when.concept for when in self.dates]
         return all(concept.asked.terms & _OVERVIEW or concept in dates for concept in self.concepts)
 
+    def core_without(self, concepts: Collection[Concept]) -> str:
+        """The core without these, unless nothing would be left to ask."""
+        text = self.core
+        if any(one not in concepts and one not in self.asides for one in self.concepts):
+            for concept in concepts:
+                text = re.sub(
+                    BEFORE_A_NAME + written_as(self.names.get(concept, concept.asked.text)), "", text, flags=re.I
+                )
+        return " ".join(text.split())
+
     def weighted_terms(self) -> dict[str, float]:
         asides = weighted_terms(self.asides, _OTHER_NAMES_WEIGHT)
         return (
@@ -96,7 +120,8 @@ class Question:
 
 
 def read_question(text: str, lang: Lang) -> Question:
-    text = " ".join(text.split())
+    text = _REQUEST.sub("", " ".join(text.split()))
+    text = _DOUBLED.sub(r"\1-\1", text) if lang == "id" else text
     periods, rest = take_periods(text)
     dates, known = [when for when in periods if when.month], thesauri()
     written = {} if text.isupper() else {"".join(language.words(name)): name for name in _CAPITALISED.findall(rest)}
@@ -119,6 +144,11 @@ def read_question(text: str, lang: Lang) -> Question:
     asides = [one for one in concepts if core != text and one not in codes and in_core.isdisjoint(one.asked.words)]
     kind = values.kind_asked(core) or values.kind_asked(text)
     return Question(text, core, lang, concepts, asides, names, list(codes.values()), periods, amounts_in(text), kind)
+
+
+def written_as(words: str) -> str:
+    """A pattern for these words, whatever stands between them."""
+    return r"\b" + r"\W+".join(map(re.escape, words.split())) + r"\b"
 
 
 def _core(text: str) -> str:

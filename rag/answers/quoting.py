@@ -17,7 +17,7 @@ Chosen = dict[Passage, list[int]]  # the lines to quote from each
 
 _PASSAGES_READ = 8
 _MOST_PASSAGES = 3
-_CHARACTERS = 640  # of all quotes together, with their titles, unless the first is a longer list
+_CHARACTERS = 615  # of all quotes together, with the titles between them, unless the first is a longer list
 _CITATION_CHARACTERS = 15
 _LONGEST_QUOTE = 900
 _CONTINUING = frozenset(language.GRAMMAR["continuing"]["words"].split())
@@ -26,7 +26,7 @@ _STRETCHES_COUNTED = 2  # toward the chance: many rows that are each half right 
 _LEAD_WORTH = 0.5  # in log-odds, for each unit of weight
 _USUAL_LEAD = 2.4  # which neither lifts nor lowers the chance
 _CLEAR_LEAD = 5.0  # a longer one says no more
-_NEAR_TIE = 0.25  # of the margin, for a stretch of another document, or with none of the question's words
+_NEAR_TIE = 0.5  # of the margin, for a stretch of another document, or with none of the question's words
 
 
 def ranked_stretches(passages: list[Passage], scales: Scales) -> list[Stretch]:
@@ -42,7 +42,11 @@ def convincing(ranked: list[Stretch], scales: Scales, among_documents: bool) -> 
     others counts, if there were any to search.
     """
     kind = scales.question.kind
-    ranked = [one for one in ranked if not (kind and kind.required) or kind.is_in(one.passage.text)]
+    ranked = [
+        one
+        for one in ranked
+        if not (kind and kind.required) or kind.is_in(f"{one.passage.lead_in}\n{one.passage.text}")
+    ]
     if not ranked:
         return {}, 0
     chosen = within_room(_worth_quoting(ranked, scales), scales.question)
@@ -85,8 +89,12 @@ def _worth_quoting(ranked: list[Stretch], scales: Scales) -> list[Stretch]:
             ranked.insert(1, Stretch(best.passage, [following]))
         elif not (kind and kind.required):
             ranked.append(Stretch(best.passage, [following]))
-    elif following == len(best.passage.lines) and not (kind and kind.required):
-        ranked += _going_on(best.passage, scales.question)
+    elif following == len(best.passage.lines):
+        for going_on in _going_on(best.passage, scales.question):
+            if _is_cut(best.text, going_on.text):
+                ranked.insert(1, going_on)
+            elif not (kind and kind.required) and going_on.passage.hit.page_no == best.passage.hit.page_no:
+                ranked.append(going_on)
     # The sentence that best repeats a question often only leads up to the figure or the cause.
     return [best, *in_form[:1], *ranked[1:]]
 
@@ -94,9 +102,14 @@ def _worth_quoting(ranked: list[Stretch], scales: Scales) -> list[Stretch]:
 def _going_on(passage: Passage, question: Question) -> list[Stretch]:
     """The next passage's first line, if it is of the same section."""
     for before, after in pairwise(passage.around()):
-        if before is passage and after.heading == passage.heading and after.hit.page_no == passage.hit.page_no:
+        if before is passage and after.heading == passage.heading:
             return [] if 0 in barred_lines(after, question) else [Stretch(after, [0])]
     return []
+
+
+def _is_cut(text: str, following: str) -> bool:
+    """As a page's end cuts a sentence."""
+    return text[-1].isalpha() and following[0].islower() and not marker_of(following)
 
 
 def _margin(stretch: Stretch, best: Stretch, scales: Scales) -> float:
@@ -113,7 +126,7 @@ def within_room(ranked: list[Stretch], question: Question) -> Chosen:
         new = {one: [at for at in numbers if at not in chosen.get(one, ())] for one, numbers in whole.items()}
         text = " ".join(one.joined(numbers) for one, numbers in new.items())
         titles = {one.title_and_edition for one in new} - {one.title_and_edition for one in chosen}
-        cost = len(text) + sum(map(len, titles)) + _CITATION_CHARACTERS * len(new.keys() - chosen.keys())
+        cost = len(text) + sum(map(len, titles)) * bool(chosen) + _CITATION_CHARACTERS * len(new.keys() - chosen.keys())
         if not chosen or (cost <= room and text not in said and len({*chosen, *new}) <= _MOST_PASSAGES):
             chosen |= {one: sorted([*chosen.get(one, ()), *numbers]) for one, numbers in new.items()}
             said.add(text)
@@ -130,7 +143,16 @@ def _with_its_list(stretch: Stretch, question: Question) -> Chosen:
         is_one_item = not question.wants_list and numbers[1:2] != [numbers[0] + 1]
         if whole and not (is_one_item and sum(len(one.joined(at)) for one, at in whole.items()) > _CHARACTERS):
             return whole | {passage: sorted({*whole.get(passage, ()), *numbers})}
-    return {passage: numbers}
+    return (_lead_in(passage) if marker_of(stretch.text) else {}) | {passage: numbers}
+
+
+def _lead_in(passage: Passage) -> Chosen:
+    """The sentence that opened its list in an earlier passage."""
+    around = passage.around() if passage.lead_in else []
+    for earlier in reversed(around[: around.index(passage)] if around else []):
+        if numbers := [at for at, line in enumerate(earlier.lines) if line.startswith(passage.lead_in)]:
+            return {} if numbers[-1] in earlier.barred else {earlier: numbers[-1:]}
+    return {}
 
 
 def _may_follow(passage: Passage, number: int) -> bool:

@@ -12,7 +12,7 @@ from rag.answers.editions import edition_of
 from rag.answers.fitting import is_subject
 from rag.answers.passages import Passage
 from rag.answers.periods import When
-from rag.answers.question import Question
+from rag.answers.question import Question, read_question
 from rag.index import changes, keywords
 from rag.index.scope import Scope
 from rag.models import Chunk, Document, Tag
@@ -20,6 +20,7 @@ from rag.thesaurus import Concept
 
 _OF_EACH_LIST = 12
 _KEYWORD_SHARE = 0.5
+_CHUNKS_OF_A_THEME = 5
 _OPENING_CHUNKS = 3
 _NEIGHBOURS = 5  # on each side, as far as a list is followed
 
@@ -63,16 +64,21 @@ class Library:
     def passages(
         self, question: Question, scope: Scope, each: int = _OF_EACH_LIST, reworded: Question | None = None
     ) -> list[Passage]:
-        """The best by keyword, by meaning and by both: where languages differ, either list alone misleads."""
-        sought = reworded or question
-        vector = search.query_vector(sought.text)
-        by_keyword, by_vector = search.score_both(sought.text, sought.weighted_terms(), vector, scope)
-        mixed = search.mix(by_keyword, by_vector, _KEYWORD_SHARE)
-        pks = [pk for scores in (mixed, by_keyword, by_vector) for pk in search.best(scores, each)]
+        """The best by keyword, by meaning and by both: where languages differ, either list alone misleads.
+
+        The scene, and the words that only pick a document, draw passages that repeat them. So a few are sought without.
+        """
+        mixed, pks = _found(reworded or question, scope, each)
+        bare, themes = mixed, self._themes(question, scope)
+        if not reworded and (text := question.core_without([*themes, *question.narrowing])) != question.text:
+            within = scope.narrowed(set().union(*themes.values())) if themes else scope
+            bare, more = _found(read_question(text, question.lang), within, each // 3)
+            pks += more
         chunks = search.load(list(dict.fromkeys(pks)), self.user)
         passages = self.read(chunks)
         for chunk, passage in zip(chunks, passages, strict=True):
-            passage.found = mixed[chunk.pk]
+            passage.found = (mixed.get(chunk.pk, 0) + bare.get(chunk.pk, 0)) / 2
+            passage.themes = [concept for concept, documents in themes.items() if chunk.document_id in documents]
         documents = {chunk.document_id for chunk in chunks}
         wells = Counter(
             Tag.objects.filter(kind=Tag.Kind.WELL, document__in=documents).values_list("document", flat=True)
@@ -82,6 +88,12 @@ class Library:
             for chunk, passage in zip(chunks, passages, strict=True)
             if wells[chunk.document_id] < 2 or _concerns(passage, question)
         ]
+
+    def _themes(self, question: Question, scope: Scope) -> dict[Concept, set[int]]:
+        """Its acronyms, such as a regulator's, each with the documents that it runs through."""
+        acronyms = [concept for concept, name in question.names.items() if name.isalpha() and name.isupper()]
+        themes = {one: self.index.documents_with(one.asked.terms, scope, _CHUNKS_OF_A_THEME) for one in acronyms}
+        return {concept: documents for concept, documents in themes.items() if documents}
 
     def read(self, chunks: Sequence[Chunk]) -> list[Passage]:
         """A chunk is always the same passage, however it was reached."""
@@ -126,6 +138,13 @@ class Library:
 
     def _holds(self, document_pk: int, terms: Collection[str]) -> bool:
         return self.index.holds(terms, Scope(only=[document_pk]))
+
+
+def _found(sought: Question, scope: Scope, each: int) -> tuple[dict[int, float], list[int]]:
+    vector = search.query_vector(sought.text)
+    by_keyword, by_vector = search.score_both(sought.text, sought.weighted_terms(), vector, scope)
+    mixed = search.mix(by_keyword, by_vector, _KEYWORD_SHARE)
+    return mixed, [pk for scores in (mixed, by_keyword, by_vector) for pk in search.best(scores, each)]
 
 
 def _cover(opening: list[str]) -> list[str]:

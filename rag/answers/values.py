@@ -29,7 +29,7 @@ _MONEY = (
 )
 _SUMS = (
     r"costs?|price|budget|fine|fee|salary|(?:day|rig|royalty|tax) rate"
-    r"|biaya|harga|anggaran|denda|gaji|tarif|nilai (?:kerugian|kontrak|investasi)"
+    r"|financial loss|biaya|harga|anggaran|denda|gaji|tarif|nilai (?:kerugian|kontrak|investasi)"
 )
 # A quantity that was measured, and the units or the form's label that show a value of it.
 _QUANTITIES = {
@@ -43,7 +43,7 @@ _QUANTITIES = {
 _UNITS = ("psi[ag]?|bar[ags]?|kpa", "bbls?|barrels?|barel|s?m3|m³|bopd", "ppm|mg/l", "knots?|m/s", "ton(?:ne)?s?|kg")
 _CAUSE = (
     r"\b(?:because|due to|caus|result(?:ed)? (?:of|from)|attribut|trigger|root|so that"
-    r"|karena|akibat|sebab|penyebab|disebab|agar)"
+    r"|karena|akibat|sebab|penyebab|disebab|akar masalah|agar)"
 )
 _PUNISHMENT = (
     r"\b(?:penalt|fined?\b|imprison|jail|sanction|suspen|revo[kc]|terminat|dismiss"
@@ -60,11 +60,25 @@ _NO_VALUE = re.compile(
 )
 
 
+# Shorthand, and a formal request, name the thing sought and have no word that asks.
+_NO_ASKING_WORD = (
+    r"^(?!.*\b(?:wh(?:o|ose|y|en|ere|ich|at|ether)|how|is|are|do|does|did|can|must"
+    r"|(?:siapa|kapan|mana|apa|bagaimana|boleh)(?:kah)?|kenapa|mengapa|gimana|pihak)\b).*"
+)
+# A span that was asked in one unit may be given in a near one, but hours are not told in months.
+_NEAR_UNITS = {
+    "hours|hrs|minutes|jam|menit": r"min|minute|h|hr|hour|day|shift|menit|jam|hari",
+    "days|weeks|hari|minggu": r"h|hr|hour|day|week|month|jam|hari|minggu|bulan",
+    "years|yrs|tahun|thn": r"month|year|annual\w*|bulan|tahun",
+}
+
+
 @dataclass(frozen=True)
 class Kind:
     asked: str
     shown: str
     required: bool = True  # or only preferred: a cause can be told in any words
+    may_be_headed: bool = False  # a heading that shows it speaks for the lines below
 
     def is_in(self, text: str) -> bool:
         return re.search(self.shown, _NO_VALUE.sub(" ", text), re.I) is not None
@@ -72,7 +86,7 @@ class Kind:
 
 # The first that a question matches is its kind.
 _KINDS = (
-    Kind(r"\b(?:what|which|how many|berapa|brp) (?:percent|persen)", r"%|percent|persen|\b0[.,]\d"),
+    Kind(r"\b(?:what|which|how many|berapa|brp) (?:percent|persen)|(?<![\d ]) ?%", r"%|percent|persen|\b0[.,]\d"),
     *(Kind(rf"\b(?:how many|berapa|brp) (?:{unit})\b", rf"(?<![a-z])(?:{unit})\b") for unit in _UNITS),
     *(
         Kind(
@@ -88,17 +102,29 @@ _KINDS = (
         r"|(?:depth|kedalaman)[^:]{0,30}; \w+: \d",
     ),
     Kind(r"\bhow (?:often|frequent)|\bseberapa sering|\bberapa kali|tiap (?:kapan|berapa)", f"{_RECURRING}|{_SPAN}"),
+    *(
+        Kind(
+            rf"\b(?:how many|berapa|brp) (?:working |business )?(?:{asked})\b",
+            rf"(?:\b{_COUNT}(?:st|nd|rd|th)?\)?[ -]*(?:\w+ )?|\b(?:an?|se) ?)(?:{shown})s?\b"
+            rf"|\b(?:{shown})s?\b[^;:]{{0,20}}: \d",
+        )
+        for asked, shown in _NEAR_UNITS.items()
+    ),
     Kind(
-        r"\bhow long (?!is the|was the)|\bhow (?:soon|quickly)|\b(?:berapa|brp) (?:lama|tahun|hari|jam|bulan)\b", _SPAN
+        r"\bhow long (?!is the|was the)|\bhow (?:soon|quickly)|\bseberapa cepat"
+        r"|\b(?:berapa|brp) (?:lama(?:kah)?|bulan)\b",
+        _SPAN,
     ),
     Kind(
         r"(?:^|[.,?] )when (?:is|was|were|are|did|do|does|will|must|should|can)\b|\bwhat (?:time|date)|\bdeadline"
-        r"|\bkapan|\b(?:tanggal|pukul|jam) berapa",
+        r"|\bwhen\??$|\bkapan|\b(?:tanggal|tgl|pukul|jam) (?:berapa|brp)",
         f"{_MOMENT}|{_SPAN}|{_RECURRING}",
     ),
     Kind(
-        rf"\b(?:what|how big|berapa|brp)(?: (?:is|was|were|the|total|daily|rig|maximum|besar\w*)){{0,4}} (?:{_SUMS})\b"
-        r"|\bhow much\b.*\b(?:cost|paid|pay|spen[dt]|fined|charged)\b",
+        rf"\b(?:what|how big|berapa(?:kah)?|brp|besaran)"
+        rf"(?: (?:is|was|were|the|total|daily|rig|maximum|besar\w*)){{0,4}} (?:{_SUMS})\b"
+        r"|\bhow much\b.*\b(?:cost|paid|pay|spen[dt]|fined?|charged)\b|\b(?:how many|berapa) (?:dollars|rupiah|dolar)"
+        rf"|\bwhat \w+ price\b|{_NO_ASKING_WORD}\b(?:{_SUMS})(?:nya)?\b.*\b(?:berapa|brp)\b",
         f"{_MONEY}|%",
     ),
     Kind(
@@ -107,7 +133,12 @@ _KINDS = (
         r"|\bwhat(?: is|'s| was) the (?:\w+ ){0,2}(?:rate|ratio|size|weight|speed|capacity|percentage|volume)\b",
         rf"\b{_COUNT}",
     ),
-    Kind(r"\bwhy\b|\bwhat (?:caused|made|led)|\bcause of|\b(?:mengapa|kenapa|penyebab)", _CAUSE, required=False),
+    Kind(
+        r"\bwhy\b|\bwhat (?:caused|made|led)|\bcause of|\broot cause|\b(?:mengapa|kenapa|penyebab|akar masalah)",
+        _CAUSE,
+        required=False,
+        may_be_headed=True,
+    ),
     Kind(
         r"\b(?:what(?:'s| is| are)?(?: the)?(?: \w+)?|apa(?: saja)?) "
         r"(?:penalt|punishment|sanction|jail|hukuman|sanksi|ancaman)|\b(?:hukuman|sanksi)nya\b",
@@ -120,9 +151,17 @@ _KINDS = (
     ),
     Kind(r"\bwho(?:se|m)?\b|\bsiapa", _NAMED, required=False),
     Kind(
-        r"\bapa (?:itu|arti)|\bdimaksud\b|\b(?:define|definition|definisi|pengertian|mean)\b"
+        r"\bapa (?:itu|arti)|\bdimaksud\b|\b(?:define|defined|definition|definisi|pengertian|mean|meaning)\b"
         r"|\bwhat (?:is an?|counts as) ",
         _DEFINING,
+        required=False,
+    ),
+    Kind(rf"{_NO_ASKING_WORD}\b(?:{_SUMS})(?:nya)?\b", f"{_MONEY}|%", required=False),
+    Kind(rf"{_NO_ASKING_WORD}\b(?:interval|frequency|frekuensi)\b", f"{_RECURRING}|{_SPAN}", required=False),
+    Kind(rf"{_NO_ASKING_WORD}\b(?:name|nama)\b", _PROPER_NAME, required=False),
+    Kind(
+        rf"{_NO_ASKING_WORD}\b(?:min|max|minimum|maximum|limit|capacity|depth|rate|volume|batas|jumlah|kedalaman)\b",
+        rf"\b{_COUNT}",
         required=False,
     ),
 )

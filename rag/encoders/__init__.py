@@ -54,6 +54,12 @@ def embed_if_ready(texts: Sequence[str]) -> np.ndarray | None:
     return local.encode(texts) if local else None
 
 
+def embed_words_if_ready(texts: Sequence[Sequence[str]]) -> list[np.ndarray] | None:
+    """Return for each text, given as its words, a vector for each word. Only the local encoder has these."""
+    local = _local("LocalEncoder", settings.ENCODER_MODEL)
+    return local.encode_words(texts) if local else None
+
+
 def wanted() -> list[str]:
     """The local models that the settings name. `none` switches one off."""
     return [model for model in (settings.ENCODER_MODEL, settings.RERANKER_MODEL) if model != "none"]

@@ -44,6 +44,18 @@ class LocalEncoder(_Model):
         """Return for each text a unit vector for each of its windows."""
         return list(_cores.map(lambda text: np.array([self._vector(ids) for ids in self._windows(text)]), texts))
 
+    def encode_words(self, texts: Sequence[Sequence[str]]) -> list[np.ndarray]:
+        """Return for each text, given as its words, a vector for each word as it is meant there."""
+        return list(_cores.map(self._word_vectors, texts))
+
+    def _word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        start, end = self._tokenizer.encode("").ids
+        tokens = [self._tokenizer.encode(word).ids[1:-1] or [end] for word in words]
+        ids = np.concatenate(tokens)
+        parts = np.array_split(ids, math.ceil(len(ids) / (WINDOW_TOKENS - 2)))
+        states = np.concatenate([self._run([start, *part, end], [0] * (len(part) + 2))[1:-1] for part in parts])
+        return np.add.reduceat(states, np.cumsum([0, *map(len, tokens[:-1])]))
+
     def _windows(self, text: str) -> list[list[int]]:
         start, *ids, end = self._tokenizer.encode(text).ids
         count = max(1, math.ceil(len(ids) / (WINDOW_TOKENS - 2)))

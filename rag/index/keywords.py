@@ -52,9 +52,11 @@ class KeywordIndex:
         """Tell whether any chunk in the scope has one of these terms."""
         return bool(self.search(dict.fromkeys(terms, 1), scope, 1))
 
-    def documents_with(self, terms: Iterable[str], scope: Scope) -> set[int]:
+    def documents_with(self, terms: Iterable[str], scope: Scope, least_chunks: int = 1) -> set[int]:
         query = _within(_any([_term(term) for term in terms]), scope)
-        by_document = {"found": {"terms": {"field": "document", "size": _MOST_DOCUMENTS}}}
+        by_document = {
+            "found": {"terms": {"field": "document", "size": _MOST_DOCUMENTS, "min_doc_count": least_chunks}}
+        }
         return {int(bucket["key"]) for bucket in self._searcher.aggregate(query, by_document)["found"]["buckets"]}
 
     def rarity(self, terms: Iterable[str]) -> float:

@@ -1,6 +1,7 @@
 """What is said where no plan passes, when a quotation may stand in for the records, and how a reading is explained."""
 
 import io
+import re
 
 import pytest
 from django.core.management import call_command
@@ -133,11 +134,8 @@ def test_a_question_in_the_words_of_records_gets_what_a_document_plainly_states(
     (tmp_path / "handbook.md").write_text(HANDBOOK)
     call_command("ingest_docs", tmp_path / "handbook.md", stdout=io.StringIO())
     reply = converse(administrator, question)
-    assert (reply["outcome"], reply["answer"].startswith("Yard procedure"), quoted in reply["answer"]) == (
-        "answered",
-        True,
-        True,
-    )
+    assert (reply["outcome"], reply["answer"][0], quoted in reply["answer"]) == ("answered", "“", True)
+    assert re.search(r"\] (Source|Sumber): Yard procedure", reply["answer"])
 
 
 def test_where_no_document_states_it_the_records_keep_the_reply(administrator, minutes):

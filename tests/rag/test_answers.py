@@ -183,3 +183,11 @@ def test_a_quotation_is_less_sure_where_a_rival_is_left_out():
     alone = answer("How often is the jetty lamp tested?").chance
     note(3)
     assert answer("How often is the jetty lamp tested?").chance < 0.5 < alone
+
+
+@pytest.mark.encoders
+def test_an_acronym_that_runs_through_a_document_picks_it_and_not_its_sentences(real_models):
+    duties = ["keeps the charts", "sets the dues", "trains the pilots", "owns the buoys", "meets in May"]
+    add("port.txt", "\f".join([*(f"The HPA {duty}." for duty in duties), "A tug must escort each tanker."]))
+    add("yard.txt", "A foreman escorts each visitor.")
+    assert answer("Under HPA, does a tanker need an escort?").quotes[0].text == "A tug must escort each tanker."

@@ -98,7 +98,9 @@ def test_the_sites_glossary_and_aliases_find_the_documents_words():
 def test_an_answer_names_the_revision_and_date_that_it_quotes():
     add("hose.md", "# Hose Standard\n\nRevision 4, effective 2 May 2024.\n\nHoses are renewed every 5 years.")
     reply = ask("How often are hoses renewed?", operator())
-    assert reply["answer"].startswith("Hose Standard (Revision 4, 2 May 2024): “Hoses are renewed every 5 years.”")
+    assert reply["answer"].startswith(
+        f"“Hoses are renewed every 5 years.” [{reply['citations'][0]}] Source: Hose Standard (Revision 4, 2 May 2024)."
+    )
 
 
 def test_a_whole_title_is_for_the_documents_though_it_names_records():
@@ -109,3 +111,33 @@ def test_a_whole_title_is_for_the_documents_though_it_names_records():
 def test_on_a_site_with_only_documents_the_words_of_records_do_not_hide_them():
     add("terms.txt", "A closed work order is one whose costs have been checked.")
     assert "costs have been checked" in ask("What is a closed work order?", operator())["answer"]
+
+
+@pytest.mark.parametrize(
+    ("question", "lacking", "having"),
+    [
+        ("Within how many hours is a leak reported?", "A leak is reported within 2 months.", "within 6 hours"),
+        ("Please state the berth fee, how many dollars?", "The berth fee has 3 parts.", "at USD 900"),
+        ("leak report %?", "A leak report has 2 pages.", "in 80% of cases"),
+    ],
+)
+def test_shorthand_and_units_say_what_kind_of_value_is_due(question, lacking, having):
+    add("a.txt", lacking)
+    assert said(question) == ""
+    add("b.txt", f"A leak is reported {having}. The berth fee is set {having}.")
+    assert having in said(question)
+
+
+def test_a_polite_request_and_a_doubled_word_are_no_topics():
+    add("pompa.txt", "Tekanan rata-rata pompa adalah 12 bar.")
+    assert "12 bar" in said("Mohon informasi mengenai tekanan rata2 pompa.", "id")
+
+
+def test_an_item_is_quoted_with_the_lead_in_that_an_earlier_page_has():
+    add("fines.txt", "A driver pays a fine of USD 75 for each of these:\n(1) speeding;\f(2) parking at the hydrant.")
+    assert said("How much is the fine for parking at the hydrant?").startswith("A driver pays a fine of USD 75")
+
+
+def test_a_sentence_that_a_pages_end_cuts_is_quoted_whole():
+    add("site.txt", "After a pit is closed, the topsoil that was stripped from it\fis spread back within 30 days.")
+    assert said("What happens to the stripped topsoil after a pit is closed?").endswith("back within 30 days.")

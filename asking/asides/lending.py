@@ -94,7 +94,9 @@ def _has_a_subject(message: Message, statement: Stretch, question: Stretch) -> b
     tags = message.tags(question)
     if message.has_a_subject(question) or any(tag.sense.weight >= STRONG for tag in tags):
         return True
-    if message.tags(question, "hint") and (message.find(question, "subject") or message.tags(question, "exists")):
+    has_a_category = message.keys(question, "value") and not message.names(question)
+    says_which = has_a_category or message.find(question, "subject") or message.tags(question, "exists")
+    if message.tags(question, "hint") and says_which:
         return True  # "how many wells do we have?"
     if message.tags(question, "that", "same_time"):
         return False
@@ -120,8 +122,10 @@ def _points_back(message: Message, question: Stretch) -> bool:
     pronouns = [tag for tag in message.tags(question, "that", "same_time") if tag.start not in existential]
     says_whose = message.find(question, "subject") or message.tags(question, "hint")
     is_whole = message.has_a_subject(question) or (says_whose and _has_a_subject(message, [], question))
+    relative = min((each.start for each in message.find(question, "opens_a_relative")), default=len(message.whole))
+    is_possessed = any(message.tokens[i].possessed for i in question if i < relative)  # not "sumur yang airnya naik"
     is_incomplete = not is_whole or _is_a_fragment(message, question)
-    return bool(pronouns) or is_incomplete or any(message.tokens[i].possessed for i in question)
+    return bool(pronouns) or is_incomplete or is_possessed
 
 
 def _is_its_topic(message: Message, statement: Stretch, question: Stretch) -> bool:

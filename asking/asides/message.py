@@ -108,6 +108,10 @@ class Message:
         """Today or later is when the meeting is, and seldom what the question is about."""
         return tag.sense.kind == "period" and bool(tag.sense.value.is_ahead_of(self.tagged.today))
 
+    def is_under_way(self, period: Tag) -> bool:
+        point = period.sense.value.left
+        return bool(point and point.fixed and point.fixed[1] >= self.tagged.today)
+
     def is_in_the_present(self, stretch: Stretch) -> bool:
         """Indonesian has no tenses."""
         return self.tagged.lang == "en" and bool(self.find(stretch, "present")) and not self.find(stretch, "past")

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
+from asking.asides import signs
 from asking.asides.message import PHRASE_MARKS, Message, is_key
-from asking.asides.signs import is_about_the_asking
+from asking.checking.afterthoughts import conditions_added, corrections
 from asking.checking.case import Case, field_of
 from asking.checking.effects import applied
 from asking.checking.faults import Fault, fault
 from asking.checking.question import Question
 from asking.checking.senses import holds
+from asking.tagging.mentions import words_for
 from asking.tagging.tags import Tag, tokens_of
 from asking.tokens import chunks, grammar, singular
 from domains.catalog import Entity, Role
@@ -17,10 +19,11 @@ from domains.catalog import Entity, Role
 
 def narrowing_remarks(case: Case) -> list[Fault]:
     question = case.question
-    if not question.remarks:
-        return []
     message = Message(question.tagged)
-    words = {i for rule in (_divisions, _kinds_of_its_rows, _afterthoughts) for i in rule(case, message)}
+    if corrected := set(corrections(case, message)):
+        return [fault("remark", "corrects", question.tagged, corrected)]
+    rules = (_divisions, _kinds_of_its_rows, _choices, _what_it_is_about, conditions_added)
+    words = {i for rule in rules for i in rule(case, message)}
     words |= tokens_of([*_unapplied(case, message), *_wanted(case)]).union(_what_is_looked_at(case))
     words = words or _unknown_names_pointed_at(case)
     return [fault("remark", "may_narrow", question.tagged, words)] if words else []
@@ -60,6 +63,8 @@ def _divisions(case: Case, message: Message) -> Iterator[int]:
     is_daily = all(subject.is_periodic for subject in case.plan.subjects.values())
     has_no_shifts = is_daily or _is_of_now(case, message)
     dividing = grammar("divisions") if is_daily else grammar("divisions") | grammar("divisions_of_work")
+    if any(subject.field_for(Entity.ASSET) for subject in case.plan.subjects.values()):
+        dividing |= set(words_for("equipment"))
     for i in shifts | {i for i in question.remarks - known if singular(question.word(i)) in dividing}:
         remark = _remark_at(question, i)
         is_scenery = i not in shifts and (_is_about_an_occasion(question, i) or _is_of_one_thing(case))
@@ -85,19 +90,32 @@ def _kinds_of_its_rows(case: Case, message: Message) -> Iterator[int]:
             yield from message.unknown([at])
 
 
-def _afterthoughts(case: Case, message: Message) -> Iterator[int]:
-    """After the question, "I need it net of royalty" and "the new ones can wait" say which rows are wanted."""
-    question = case.question
-    later = [i for i in sorted(question.remarks) if i > min(question.asked, default=0)]
-    for rows in message.find(later, "stands_for_the_rows", "may_stand_for_the_rows"):
-        if rows.start - 1 in later and question.word(rows.start - 1) not in grammar("determiners"):
-            yield from (rows.start - 1, *rows)
-    for verb in message.find(later, "wants"):
-        remark = _remark_at(question, verb.start)
-        wanted = message.words([i for i in remark if i >= verb.stop])
-        what = list(takewhile(lambda i: not message.opens([i], "ends_what_is_wanted", "verb_of_purpose"), wanted))
-        if message.find(remark[:2], "the_asker") and not message.tags(what, "occasion"):
-            yield from message.unknown(what)
+def _choices(case: Case, message: Message) -> Iterator[int]:
+    """Whatever "is out of scope" or "is the one I need", and a threshold, are about the rows."""
+    question, remarks = case.question, sorted(case.question.remarks)
+    cues = [each.start for each in message.find(remarks, "chooses")]
+    cues += [each.start for each in message.find(remarks, "puts_apart") if not case.has("negation")]
+    numbers = {tag.start for tag in message.tags(remarks, "number")} - tokens_of(message.tags(remarks, "period"))
+    fields = [tag for tag in message.keys(remarks, "field") if tag.sense.subject in case.plan.subjects]
+    bounds = message.tags(remarks, "gt", "lt", "gte", "lte") if not case.has("threshold") else []
+    cues += [tag.start for tag in (*bounds, *fields) if tag.end in numbers]
+    for i in () if case.plan.looks_up_a_record else cues:
+        yield from message.words(_remark_at(question, i))
+
+
+def _what_it_is_about(case: Case, message: Message) -> Iterator[int]:
+    """What follows "I look after", "the report is for" or "the form asks for", if the plan does not have it."""
+    remarks = [] if case.plan.looks_up_a_record else sorted(case.question.remarks)
+    for verb in message.find(remarks, "limits", "is_about"):
+        clause = takewhile(lambda i: message.word(i) not in PHRASE_MARKS, message.whole[verb.stop :])
+        after = [i for i in clause if i in remarks]
+        if signs.occasions(message, after) or message.find(after, "person"):
+            continue
+        tags = [*message.keys(after, "value", "period", "flag"), *message.tags(after, "unit")]
+        met = tokens_of(tag for tag in tags if message.is_ahead(tag) or holds(case, tag))
+        yield from tokens_of(tags) - met
+        if message.opens([verb.start], "limits"):
+            yield from message.unknown(after) - met
 
 
 def _what_is_looked_at(case: Case) -> Iterator[int]:
@@ -123,14 +141,16 @@ def _unapplied(case: Case, message: Message) -> Iterator[Tag]:
     for tag in () if is_one_record else _tags_in_remarks(question, "value"):
         field = field_of(tag)
         is_overruled = not field or field.name in filled or (has_a_name if field.entity else case.has("latest"))
-        is_its_own = tag.sense.subject in plan.subjects and is_key(tag) and not _is_a_plain_word(question, tag)
+        is_its_own = tag.sense.subject in plan.subjects and _is_telling(question, tag)
         is_done_with = message.find([at for at in _remark_at(question, tag.start) if at < tag.start], "moves_on")
         if is_its_own and not (is_overruled or is_done_with or holds(case, tag)):
             yield tag
     is_of_now = _is_of_now(case, message) or question.tags("all_time")
     for tag in _tags_in_remarks(question, "period") if not (plan.periods or is_one_record or is_of_now) else ():
-        was_said_then = message.is_a_day(tag) and is_about_the_asking(message, _remark_at(question, tag.start))
-        if not (message.is_ahead(tag) or was_said_then or _is_about_an_occasion(question, tag.start)):
+        is_of_the_asking = signs.is_about_the_asking(message, _remark_at(question, tag.start))
+        is_when_it_is_asked = is_of_the_asking or _is_about_an_occasion(question, tag.start)
+        is_about_now = message.is_a_day(tag) or message.is_under_way(tag)
+        if not (message.is_ahead(tag) or (is_about_now and is_when_it_is_asked)):
             yield tag
 
 
@@ -182,6 +202,13 @@ def _points_out_of_the_question(case: Case, i: int) -> bool:
     start = max((tag.end for tag in question.tags("and") if tag.start in clause), default=clause.start)
     start = i if question.word(i) in ("its", "their") else start
     return not any(tag.end <= start for tag in applied(case, "hint", "flag", "field", "value"))
+
+
+def _is_telling(question: Question, tag: Tag) -> bool:
+    """A part of a name is, where it has several words."""
+    field = field_of(tag)
+    is_part_of_a_name = field and field.entity and tag.end > tag.start + 1 and not tag.sense.value.is_also_a_word
+    return bool(is_key(tag) or is_part_of_a_name) and not _is_a_plain_word(question, tag)
 
 
 def _is_a_plain_word(question: Question, tag: Tag) -> bool:

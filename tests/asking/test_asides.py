@@ -34,6 +34,8 @@ MARCH = oil("WELL_A12", 3)
         "What was the oil of A12 in March? They want it by noon.",
         "The night crew is asking. What was the oil of A12 in March?",
         "A reporter may ask about it, what was the oil of A12 in March?",
+        "What was the oil of A12 in March? I would hate to get it wrong.",
+        "What was the oil of A12 in March? Sorry, I lost my notes.",
         "Printer kantor macet, berapa minyak A12 bulan Maret?",
         # With no mark between
         "the treasurer is chasing me how much oil did A12 make in March",
@@ -103,10 +105,39 @@ def test_the_reply_shows_what_was_set_aside(engineer, question, phrase):
         "Berapa WO bulan Oktober, masih garansi",
         "Berapa WO bulan Oktober? Saya butuh yang bergaransi.",
         "Sumur miring lagi bermasalah, berapa produksi minyaknya bulan Maret?",
+        "How many work orders are there? Scaffolding falls under the turnaround budget.",
+        "How many work orders are there? Our turbines give me headaches.",
+        "How many work orders are there? I supervise the riggers.",
+        "How many work orders are there? We report painting separately.",
+        "How many POs are there? My approval starts above 5000.",
+        "How many POs are there? This is for the September review.",
+        "How many POs are there? The audit covers Halliburton.",
+        "How much oil in March? My slide stops at the 20th.",
+        "How much oil in March? The director will ask about gas too.",
+        "How much oil in March? My buyer prefers litres.",
+        "Berapa PO? Soalnya saya mau kejar yang terlambat.",
     ],
 )
 def test_what_may_narrow_the_question_stops_it(administrator, question):
     assert converse(administrator, question)["outcome"] in ("clarify", "declined")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What was the oil of A12 in March? Sorry, I meant D02.",
+        "What was the oil of A12 in March? sorry D02",
+        "What was the oil of A12 in March? My mistake, it is the month before.",
+        "Berapa minyak A12 bulan Maret? Eh salah, maksudnya D02.",
+    ],
+)
+def test_a_correction_is_neither_dropped_nor_added_to_what_it_corrects(engineer, question):
+    assert converse(engineer, question)["outcome"] == "clarify"
+
+
+def test_a_possessive_within_the_question_borrows_no_period(engineer):
+    reply = converse(engineer, "Saya baru pindah bulan Maret. Sumur mana yang produksi minyaknya paling tinggi?")
+    assert reply["outcome"] == "clarify" and "Maret" in reply["answer"]
 
 
 def test_a_remark_lends_a_name_where_the_question_points_back(engineer):

@@ -21,13 +21,14 @@ def corrections(case: Case, message: Message) -> Iterator[int]:
     for cue in (*plain, *hesitations):
         rest = message.words([i for i in case.question.sentence_of(cue.start) if i >= cue.start])
         following = rest if cue in plain else rest[: len(cue) + 2]
-        replaces = _kinds(message, message.whole[: cue.start]) & _kinds(message, following)
+        applied = [tag for tag in message.keys(message.whole[: cue.start]) if holds(case, tag)]
+        replaces = _kinds(applied) & _kinds(message.keys(following))
         if replaces or (cue in plain and cue.start in case.question.remarks):
             yield from range(rest[0], rest[-1] + 1)
 
 
-def _kinds(message: Message, stretch: Stretch) -> set[str]:
-    return {tag.sense.field or tag.sense.kind for tag in message.keys(stretch, "value", "period")}
+def _kinds(tags: list[Tag]) -> set[str]:
+    return {tag.sense.field or tag.sense.kind for tag in tags if tag.sense.kind in ("value", "period")}
 
 
 def conditions_added(case: Case, message: Message) -> Iterator[int]:

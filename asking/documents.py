@@ -10,7 +10,7 @@ from asking.grammar.frames import Frame, Unclear
 from asking.grammar.reading import Reading
 from asking.pointing import only_points_back
 from asking.tagging import Tagged
-from asking.tagging.tags import Sense, Tag
+from asking.tagging.tags import Sense, Tag, tokens_of
 from asking.tokens import phrase_key, singular, vocabulary
 from core.caller import Caller
 from domains.catalog import SUBJECTS, Role, split_words
@@ -93,9 +93,11 @@ def asks_of_now(tagged: Tagged) -> bool:
 
 
 def asks_how_things_stand(tagged: Tagged) -> bool:
-    """That, or which rows are in some state."""
+    """That, or which rows are in some state. The "masalah" of "akar masalah" names no state."""
     kinds = {tag.sense.kind for tag in tagged.tags}
-    return asks_of_now(tagged) or ("flag" in kinds and not kinds.isdisjoint(("count", "which", "list", "exists")))
+    in_fields = tokens_of(tag for tag in tagged.tags if tag.sense.kind == "field" and tag.end > tag.start + 1)
+    states = [tag for tag in tagged.tags if tag.sense.kind == "flag" and not tokens_of([tag]) < in_fields]
+    return asks_of_now(tagged) or (bool(states) and not kinds.isdisjoint(("count", "which", "list", "exists")))
 
 
 def with_its_topic(tagged: Tagged, last: str) -> str:

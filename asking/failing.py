@@ -106,7 +106,9 @@ def failed_check(replies: Replies, trial: Trial) -> Parsed:
     asked_back = replies.asked_back(" ".join(dict.fromkeys(fault.message for fault in trial.faults)), frames)
     is_named = any(tag.sense.kind in ("title", "document") for tag in replies.tagged.tags)
     has_a_topic = is_named or not trial.proposal.follows_up  # no passage is about "why did we miss?"
-    may_say = documents.are_meant(replies.tagged) or documents.may_know_better(replies.tagged, replies.caller)
+    asks_for_a_rule = any(fault.rule == "scope" for fault in trial.faults) and site.has_documents(replies.caller.user)
+    are_meant = asks_for_a_rule or documents.are_meant(replies.tagged)
+    may_say = are_meant or documents.may_know_better(replies.tagged, replies.caller)
     return replies.from_documents(frames, asked_back) if has_a_topic and may_say else asked_back
 
 

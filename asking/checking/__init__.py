@@ -9,6 +9,7 @@ from asking.checking.guesses import guessed_parts
 from asking.checking.outline import Outline
 from asking.checking.question import Question
 from asking.checking.remarks import narrowing_remarks
+from asking.checking.scope import beyond_records
 from asking.checking.traits import traits_of
 from asking.proposals import Proposal
 from asking.tagging import Tagged
@@ -27,7 +28,7 @@ def check(tagged: Tagged, proposal: Proposal, last_plan: list[Route]) -> list[Fa
     traits = traits_of(plan, tagged.today) | ({"verdict"} if proposal.verdict is not None else set())
     question, is_whole = Question(tagged, proposal), proposal.likeness >= _WHOLE_QUESTION
     case = Case(question, plan, Outline.of(last_plan), traits, proposal.notes, proposal.follows_up, is_whole)
-    forms = wrong_forms(case)
+    forms = [*wrong_forms(case), *beyond_records(case)]
     named = {i for each in forms for i in each.words}
     idle = [each for each in idle_words(case) if not named.issuperset(each.words)]
     return list(dict.fromkeys([*idle, *forms, *narrowing_remarks(case), *guessed_parts(case), *dropped_parts(case)]))

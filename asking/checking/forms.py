@@ -29,19 +29,15 @@ def wrong_forms(case: Case) -> list[Fault]:
     ]
     if case.has("verdict") and not _asks_yes_or_no(question):
         found.append(fault("form", "not_yes_or_no", question.tagged))
-    return [*found, *_activities_as_jobs(case), *_beyond_records(case)]
+    return [*found, *_activities_as_jobs(case), *_own_doing(case)]
 
 
-def _beyond_records(case: Case) -> Iterator[Fault]:
-    """Records tell what was, and not what to do, what would be or what is the rule. An example may know better."""
-    question = case.question
-    found = [*question.phrases("advice"), *question.phrases("habit")]
-    found += [] if case.last.subjects else question.phrases("supposes")
-    changes = {tag.start for tag in question.tags("rise", "fall")}
-    found += [range(words.start, words.stop + 1) for words in question.phrases("is_able") if words.stop in changes]
-    known = set(question.wording.casefold().split())
-    if at_fault := [i for words in found if not known.issuperset(map(question.word, words)) for i in words]:
-        yield fault("form", "beyond_records", question.tagged, at_fault, subject=case.plan.label(question.lang))
+def _own_doing(case: Case) -> Iterator[Fault]:
+    """A status says that an order was approved, and not that the asker did it."""
+    question, done = case.question, {tag.start for tag in applied(case, "value")}
+    for words in question.phrases("own_doing"):
+        if words.stop in done:
+            yield fault("form", "not_by_whom", question.tagged, [*words, words.stop])
 
 
 def _is_vouched_for(case: Case, form: str, words: range) -> bool:

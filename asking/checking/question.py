@@ -7,11 +7,12 @@ from pathlib import Path
 
 from asking.proposals import Proposal
 from asking.tagging import Tagged
-from asking.tagging.tags import PhraseBook, Tag
+from asking.tagging.tags import PhraseBook, Tag, tokens_of
 from domains.catalog import split_words
 
 _ENDS_A_SENTENCE = ".?!"
 _ENDS_A_CLAUSE = ".?!;:,"
+_NEAR = 2  # words between "only" and what it keeps, as in "only those at"
 
 
 @cache
@@ -29,7 +30,16 @@ def _for_the_documents(tagged: Tagged, proposal: Proposal) -> set[int]:
     for text in (route.query for route in proposal.routes if route.query and route.query != tagged.text):
         shared = SequenceMatcher(None, tagged.text, text, autojunk=False).find_longest_match()
         found |= {i for i, token in enumerate(tagged.tokens) if shared.a <= token.start < shared.a + shared.size}
-    return found
+    return found - _restrictions(tagged, proposal)
+
+
+def _restrictions(tagged: Tagged, proposal: Proposal) -> set[int]:
+    """ "Only the hot work ones, as the procedure asks" narrows the rows, whichever clause it stands in."""
+    subjects = {frame.subject for frame in proposal.frames}
+    kinds = [t for t in tagged.tags if t.sense.kind in ("value", "flag") and t.sense.subject in subjects]
+    narrowing = [*kinds, *(tag for tag in tagged.tags if tag.sense.kind == "period")]
+    cues = [t for t in tagged.tags if t.sense.kind == "only" and t.start and tagged.tokens[t.start - 1].is_mark]
+    return tokens_of(tag for cue in cues for tag in narrowing if cue.end <= tag.start <= cue.end + _NEAR)
 
 
 class Question:

@@ -5,7 +5,7 @@ from typing import Any
 
 from asking import site
 from asking.chosen.parameters import label_of, subjects_in
-from asking.composing.figures import statuses_of_the_open, tell_figures
+from asking.composing.figures import mixed_statuses, tell_figures
 from asking.composing.groups import tell_groups
 from asking.composing.passages import tell_nearest, tell_quotes
 from asking.composing.rows import tell_rows
@@ -177,7 +177,7 @@ def _from_query(query: Query, table: Table, caller: Caller) -> Composed:
         if query.group_by or query.compare_with or telling.splits
         else tell_figures
     )
-    text = " ".join([*map(sentence, [*tell(telling), *statuses_of_the_open(telling)]), *table.notes])
+    text = " ".join([*map(sentence, [*tell(telling), *mixed_statuses(telling)]), *table.notes])
     return Composed("answered", text, suggestions=next_questions(query, table, caller))
 
 

@@ -173,16 +173,21 @@ def _share(telling: Telling, row: Row) -> str:
     )
 
 
-def statuses_of_the_open(telling: Telling) -> list[str]:
-    """An own table's open rows may have several statuses, of which some would call only one open."""
+def _falls_due_ahead(telling: Telling) -> bool:
+    query, subject = telling.query, telling.subject
+    if not (period := query.period) or subject.role_of(period.field or subject.time) != Role.DUE_DATE:
+        return False
+    is_of_rows = all(measure.name == COUNT for measure in query.measures) and not query.share
+    says_which = any(subject.role_of(each.field) in (Role.STATUS, Role.UNFINISHED) for each in query.filters)
+    return is_of_rows and not says_which and bool(period.last_day and period.last_day >= telling.caller.today)
+
+
+def mixed_statuses(telling: Telling) -> list[str]:
+    """An own table's open rows may have several statuses, and some of what falls due ahead may be done already."""
     query, subject = telling.query, telling.subject
     status, is_open = subject.name_of(Role.STATUS), Filter(field=subject.name_of(Role.UNFINISHED), values=[True])
-    if (
-        not (subject.is_own and status and is_open in query.filters)
-        or query.group_by
-        or query.compare_with
-        or query.limit
-    ):
+    is_mixed = (subject.is_own and is_open in query.filters) or _falls_due_ahead(telling)
+    if not (status and is_mixed) or query.group_by or query.compare_with or query.limit:
         return []
     chosen = {name: getattr(query, name) for name in ("subject", "filters", "period", "source", "fills_in")}
     rows = site.result(Query(measures=[Measure(name=COUNT)], group_by=[status], **chosen), telling.caller).rows

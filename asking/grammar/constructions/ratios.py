@@ -12,7 +12,7 @@ from domains.units import Quantity
 
 def read(sentence: Sentence) -> Reading | None:
     if not (sentence.tags("ratio") or sentence.find("divides")):
-        return None
+        return _compared_to(sentence)
     whole = sentence.reader.best_reading(sentence.without(*(range(t.start, t.end) for t in sentence.tags("ratio"))))
     cue = next((tag for tag in sentence.tags("ratio") if not _is_in_a_name(sentence, tag.start)), None)
     if any(whole.subject.ratio_by_name.keys() & each.frame.measures for each in (whole, sentence.whole)) and not cue:
@@ -25,6 +25,22 @@ def read(sentence: Sentence) -> Reading | None:
             return found
         if touches and _adds_up(whole, joint) and _adds_up(whole, whole.spans[at - 1]):
             return _of_measures(sentence, whole, rest, whole.spans[at - 1], [joint])
+    return None
+
+
+def _compared_to(sentence: Sentence) -> Reading | None:
+    """ "Perbandingan A terhadap B" of two measures is their ratio. With "dengan" it sets them side by side."""
+    cue = next(iter(sentence.find("compares_as_a_ratio")), None)
+    if not cue:
+        return None
+    rest = sentence.without(cue)
+    whole = sentence.reader.best_reading(rest)
+    for at, joint in enumerate(whole.spans[1:-1], 1):
+        if joint.text in grammar("is_relative_to") and not whole.any("borrowed"):
+            under = next((span for span in whole.spans[at + 1 : at + 3] if _adds_up(whole, span)), None)
+            over = next((span for span in reversed(whole.spans[:at]) if _adds_up(whole, span)), None)
+            if over and under:
+                return _of_measures(sentence, whole, rest, over, whole.spans[at : whole.spans.index(under) + 1])
     return None
 
 

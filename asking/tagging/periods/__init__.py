@@ -79,4 +79,6 @@ def _is_doubtful(symbols: Symbols, at: int, end: int) -> bool:
     following = symbols.text[end:].split(" ", 1)[0]
     if re.fullmatch(r"the M\d+ ", symbols.text[at:end]):
         return True  # the month follows by itself, unless it is a vendor's name
-    return alone and token.text == "may" and following in grammar("after_the_verb_may")
+    before = symbols.tokens[: symbols.token_at[at]][-1:]
+    is_a_noun = following != "i" and any(each.text in grammar("before_the_month_may") for each in before)
+    return alone and token.text == "may" and following in grammar("after_the_verb_may") and not is_a_noun

@@ -106,10 +106,18 @@ def failed_check(replies: Replies, trial: Trial) -> Parsed:
     asked_back = replies.asked_back(" ".join(dict.fromkeys(fault.message for fault in trial.faults)), frames)
     is_named = any(tag.sense.kind in ("title", "document") for tag in replies.tagged.tags)
     has_a_topic = is_named or not trial.proposal.follows_up  # no passage is about "why did we miss?"
-    asks_for_a_rule = any(fault.rule == "scope" for fault in trial.faults) and site.has_documents(replies.caller.user)
-    are_meant = asks_for_a_rule or documents.are_meant(replies.tagged)
-    may_say = are_meant or documents.may_know_better(replies.tagged, replies.caller)
-    return replies.from_documents(frames, asked_back) if has_a_topic and may_say else asked_back
+    has_two_parts = any(route.kind == "rag" for route in trial.proposal.routes)
+    if not has_a_topic or (
+        has_two_parts and not documents.are_all_there_is(replies.caller) and trial.faults[0].rule == "effect"
+    ):
+        return asked_back  # where one clause is for the documents, no passage answers the other
+    if documents.are_meant(replies.tagged) or documents.may_know_better(replies.tagged, replies.caller):
+        return replies.from_documents(frames, asked_back)
+    if any(fault.rule == "scope" for fault in trial.faults) and site.has_documents(replies.caller.user):
+        parsed = replies.from_documents(frames, asked_back)
+        parsed.demands.least_chance = BEYOND_DOUBT  # the records' words are in many a passage on something else
+        return parsed
+    return asked_back
 
 
 def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | None = None) -> Parsed:

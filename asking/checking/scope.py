@@ -72,7 +72,7 @@ def _validity(case: Case) -> Words:
     """How long a kind of paper is valid is laid down somewhere. How long a named one is, is in its record."""
     question = case.question
     asks_how_long = question.phrases("duration") or question.phrases("time_units")
-    if asks_how_long and not (case.follows_up or case.has("period", "name", "mean", "median")):
+    if asks_how_long and not (case.follows_up or case.has("period", "name") or question.tags("mean", "median")):
         yield from question.phrases("valid")
 
 

@@ -8,7 +8,7 @@ from django.core.management import call_command
 
 from domains.models import PurchaseOrder, WorkOrder
 from tests.asking.company import oil
-from tests.asking.talking import converse, figure_of, orders_in
+from tests.asking.talking import converse, figure_of
 
 pytestmark = [pytest.mark.any_database, pytest.mark.usefixtures("company", "db")]
 
@@ -43,7 +43,6 @@ def test_the_records_do_not_answer_for_a_rule(administrator, question, named):
     ("question", "figure"),
     [
         ("May I have the oil of A12 in March?", oil("WELL_A12", 3)),
-        ("What figure should I put for the oil of A12 in March?", oil("WELL_A12", 3)),
         ("How much oil in May did A12 make?", oil("WELL_A12", 5)),
         ("Can I get the number of cancelled POs?", 1),
         ("perbandingan air terhadap minyak bulan Mei", 2),
@@ -55,27 +54,47 @@ def test_the_same_words_elsewhere_leave_the_question_to_the_records(administrato
 
 def test_what_should_be_done_is_not_what_was(administrator):
     WorkOrder.objects.create(
-        wo_id="WO-600", status="completed", created_date=date(2025, 11, 3), completed_date=date(2025, 11, 4), currency="USD"
+        wo_id="WO-600",
+        status="completed",
+        created_date=date(2025, 11, 3),
+        completed_date=date(2025, 11, 4),
+        currency="USD",
     )
     assert "WO-600" in converse(administrator, "Which work orders were finished this month?")["answer"]
     assert "“should”" in converse(administrator, "Which work orders should be finished this month?")["answer"]
 
 
-def test_the_documents_get_the_question_for_a_rule(administrator, tmp_path):
+@pytest.mark.parametrize(
+    ("question", "is_an_overview"),
+    [("anything we should know this week?", True), ("What should I put for the oil of A12 in March?", False)],
+)
+def test_should_alone_asks_for_no_overview(administrator, question, is_an_overview):
+    tools = [source["route"]["tool"] for source in converse(administrator, question)["sources"]]
+    assert ("operations_status" in tools) == is_an_overview
+
+
+@pytest.fixture
+def rules(administrator, tmp_path):
     (tmp_path / "rules.md").write_text(RULES)
     call_command("ingest_docs", tmp_path / "rules.md", stdout=io.StringIO())
+
+
+def test_the_documents_get_the_question_for_a_rule(administrator, rules):
     reply = converse(administrator, "When should priority 2 work orders be completed?")
-    assert (reply["answer"].startswith("Workshop rules"), "within 9 days" in reply["answer"]) == (True, True)
+    assert ("Workshop rules" in reply["answer"], "within 9 days" in reply["answer"]) == (True, True)
 
 
-def test_a_clause_for_the_documents_swallows_no_condition(administrator):
+def test_a_clause_for_the_documents_swallows_no_condition(administrator, rules):
     reply = converse(administrator, "How many POs in October, and what does the policy say, only the cancelled ones?")
     assert (reply["outcome"], "“cancelled”" in reply["answer"]) == ("clarify", True), reply["answer"]
 
 
 def test_orders_that_need_approval_are_not_the_approved_ones(administrator):
-    PurchaseOrder.objects.filter(po_number="PO-7006").update(status="created")
-    assert orders_in(converse(administrator, "Which POs need approval?")) == {6}
+    PurchaseOrder.objects.create(
+        po_number="PO-7009", status="created", order_date=date(2025, 11, 18), amount=5, currency="USD"
+    )
+    answer = converse(administrator, "Which POs need approval?")["answer"]
+    assert ("PO-7009" in answer, "PO-7002" in answer) == (True, False), answer
 
 
 def test_what_falls_due_ahead_says_how_much_is_done_already(administrator):

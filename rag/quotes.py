@@ -35,8 +35,8 @@ class Quoted(BaseModel):
 
     retrieved_chunks: list[Hit] = []
     quotes: list[Quote] = []
-    closest: list[Quote] = []  # the nearest words of the first retrieved chunks, one each
-    nearest: list[str] = []  # their documents' titles
+    closest: list[Quote] = []  # the nearest words of the first retrieved chunks that are not quoted, one each
+    nearest: list[str] = []  # their documents' titles, where nothing is quoted
     chance: float | None = None  # that the best quotation answers, where it was weighed
     usage: dict[str, int] = {}  # the tokens that a language model took
     notes: list[str] = []

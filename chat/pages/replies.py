@@ -169,7 +169,7 @@ class Reply:
     warnings: list[str]  # why a language model's work was set aside
     results: list[Result] = field(default_factory=list)
     cited: list[Passage] = field(default_factory=list)
-    closest: list[Passage] = field(default_factory=list)  # where no passage clearly answers
+    closest: list[Passage] = field(default_factory=list)  # where no passage clearly answers, or others came close
     uncited: list[Passage] = field(default_factory=list)
     failures: list[Source] = field(default_factory=list)
     others: list[tuple[str, str]] = field(default_factory=list)  # a tool's name and its JSON
@@ -218,8 +218,10 @@ def present(reply: dict[str, Any], asker: Caller, anchor: str) -> Reply:
             quoted = Quoted.model_validate(source.data)
             found.retrieved_chunks += quoted.retrieved_chunks
             found.quotes += quoted.quotes
-            if not reply.get("citations") and (quoted.closest or reply["outcome"] in ("declined", "clarify")):
-                found.closest += quoted.closest or quoted.quotes  # a quotation that did not fit the question
+            if reply.get("citations"):
+                found.closest += quoted.closest if quoted.quotes else []
+            elif quoted.nearest or reply["outcome"] in ("declined", "clarify"):
+                found.closest += quoted.quotes or quoted.closest  # a quotation may not have fitted the question
         else:
             shown.others.append((source.route.tool or "", json.dumps(source.data, indent=2, ensure_ascii=False)))
     # An empty result adds nothing beside a full one. Alone, it still tells how it was looked for.

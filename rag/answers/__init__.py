@@ -25,6 +25,8 @@ from rag.quotes import Hit, Quoted
 _PLAINLY_RELATED = 0.7  # the share of a text's words that a passage must have, to be offered unasked
 _OVERVIEW_CHUNKS = 400
 _CLOSEST = 3
+_RIVALS = 2  # shown beside a quotation
+_BEYOND_RIVALS = 0.95  # the chance from which a quotation is shown alone
 _USUAL_SCORE = 0.5  # of an answering passage in the search. A client's own may come with none
 _FEW = 4  # passages from each list, in a search beside the main one
 
@@ -99,7 +101,8 @@ def _search_and_quote(asked: Question, library: Library, named: set[int], top_k:
         found = scales.weigh(library.passages(loosely, library.scope.narrowed(named) if named else library.scope, _FEW))
     ranked = [] if chosen else ranked_stretches(found, scales)
     chosen, chance = convincing(ranked, scales, among_documents) if chosen is None else (chosen, None)
-    quoted = _quoted(chosen, _closest(ranked, scales), found, top_k)
+    closest = _closest(ranked, scales, chosen) if (chance or 0) < _BEYOND_RIVALS else []
+    quoted = _quoted(chosen, closest, found, top_k)
     return quoted.model_copy(update={"chance": chance, "notes": notes, "usage": asdict(usage)})
 
 
@@ -117,10 +120,12 @@ def _with_a_model(
     return sorted(dict.fromkeys([*found, *judged]), key=lambda passage: -passage.score), chosen
 
 
-def _closest(ranked: list[Stretch], scales: Scales) -> list[Stretch]:
-    """The best stretch of each of the best passages, if any is near."""
+def _closest(ranked: list[Stretch], scales: Scales, chosen: Chosen) -> list[Stretch]:
+    """The best stretch of each of the best passages that are not quoted, if any is near."""
+    if chosen:
+        ranked = [one for one in ranked if one.passage not in chosen and scales.touches(one.passage, one.passage.text)]
     best = {stretch.passage: stretch for stretch in reversed(ranked)}
-    closest = sorted(best.values(), key=lambda stretch: -stretch.weight)[:_CLOSEST]
+    closest = sorted(best.values(), key=lambda stretch: -stretch.weight)[: _RIVALS if chosen else _CLOSEST]
     return closest if closest and closest[0].weight >= scales.near else []
 
 
@@ -148,14 +153,13 @@ def _from_given(asked: Question, hits: Sequence[Hit], top_k: int) -> Quoted:
     fitting = [one for one in found if all(code.terms & one.terms(one.in_context(one.text)) for code in asked.codes)]
     ranked = ranked_stretches(fitting, scales)
     chosen, _chance = convincing(ranked, scales, among_documents=False)
-    return _quoted(chosen, _closest(ranked, scales), found, top_k)
+    return _quoted(chosen, _closest(ranked, scales, chosen), found, top_k)
 
 
 def _quoted(chosen: Chosen, closest: list[Stretch], passages: list[Passage], top_k: int) -> Quoted:
     # The passages that are shown come first and are never cut off: every citation must lead to one.
-    shown = chosen or {stretch.passage: stretch.numbers for stretch in closest}
+    shown = chosen | {stretch.passage: stretch.numbers for stretch in closest}
     quotes = [quote(passage, numbers) for passage, numbers in shown.items()]
     hits = [passage.hit for passage in dict.fromkeys([*shown, *passages])][: max(top_k, len(shown))]
-    if chosen:
-        return Quoted(retrieved_chunks=hits, quotes=quotes)
-    return Quoted(retrieved_chunks=hits, closest=quotes, nearest=list(dict.fromkeys(one.title for one in quotes)))
+    nearest = [] if chosen else list(dict.fromkeys(one.title for one in quotes))
+    return Quoted(retrieved_chunks=hits, quotes=quotes[: len(chosen)], closest=quotes[len(chosen) :], nearest=nearest)

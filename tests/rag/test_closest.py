@@ -68,6 +68,25 @@ def test_the_chat_shows_them_open(client, engineer):
     assert (page.count("<details open>"), page.count("<mark>")) == (3, 3)
 
 
+@pytest.mark.parametrize(
+    ("question", "beside"),
+    [
+        ("Is the canvas fire hose flushed with fresh water after a drill?", ["HOSE-1#p2"]),
+        ("What is the fire hose flushed with?", []),
+    ],
+)
+def test_what_came_close_is_shown_beside_a_quotation_unless_that_is_nearly_certain(engineer, question, beside):
+    pages = [
+        "The fire hose is flushed with fresh water after a drill.",
+        "The fire hose hangs on a reel.",
+        "Tea is free.",
+    ]
+    add("hoses.txt", "\f".join(pages), doc_id="HOSE-1")
+    reply = ask(question, engineer)
+    shown = present(reply, Caller(engineer), "turn")
+    assert (reply["citations"], [near.hit.citation for near in shown.closest]) == (["HOSE-1#p1"], beside)
+
+
 def test_two_quotations_from_one_page_are_both_marked_in_the_viewer(engineer):
     filler = "Nothing of note came up in the long talks that the crews held about other matters that week. " * 6
     add("hoses.txt", f"A hose is flushed every week.\n\n{filler}\n\nA hose is flushed every week in the rains too.")

@@ -71,7 +71,7 @@ def test_the_chat_shows_them_open(client, engineer):
 @pytest.mark.parametrize(
     ("question", "beside"),
     [
-        ("Is the canvas fire hose flushed with fresh water after a drill?", ["HOSE-1#p2"]),
+        ("Is the canvas hose flushed with fresh water after a drill?", ["HOSE-1#p2"]),
         ("What is the fire hose flushed with?", []),
     ],
 )

@@ -126,7 +126,11 @@ def _closest(ranked: list[Stretch], scales: Scales, chosen: Chosen) -> list[Stre
         ranked = [one for one in ranked if one.passage not in chosen and scales.touches(one.passage, one.passage.text)]
     best = {stretch.passage: stretch for stretch in reversed(ranked)}
     closest = sorted(best.values(), key=lambda stretch: -stretch.weight)[: _RIVALS if chosen else _CLOSEST]
-    return closest if closest and closest[0].weight >= scales.near else []
+    if not closest:
+        return []
+    # A passage may have the whole question though no one stretch of it does, as a slide or a form has.
+    is_found = not chosen and any(stretch.passage.hit.score >= _USUAL_SCORE for stretch in closest)
+    return closest if is_found or closest[0].weight >= scales.near else []
 
 
 def _overview(library: Library, scope: Scope, top_k: int) -> Quoted:

@@ -7,6 +7,7 @@ from chat.pages.replies import present
 from chat.pipeline import ask
 from core.access import operator
 from core.caller import Caller
+from rag.answers import evidence
 from tests.api.conftest import model  # noqa: F401
 from tests.api.stubs import says, status
 from tests.rag.conftest import answer
@@ -59,6 +60,14 @@ def test_nothing_is_found_only_where_nothing_is_near():
 def test_a_name_that_no_document_has_still_gets_the_closest_passages():
     quoted = answer("Is a worn sling cut up on ZQ-9?")
     assert (quoted.quotes, quoted.closest[0].text) == ([], "A worn sling is cut up.")
+
+
+def test_a_passage_that_the_search_is_sure_of_is_shown_however_weak_its_lines(monkeypatch):
+    monkeypatch.setitem(evidence._WEIGHTS["by_keyword"], "near", 99)
+    monkeypatch.setitem(evidence._WEIGHTS["reranked"], "near", 99)
+    quoted = answer("Is a worn sling cut up on ZQ-9?")
+    assert (quoted.quotes, quoted.closest[0].text) == ([], "A worn sling is cut up.")
+    assert answer("Who is the best goalkeeper for a sling?").closest == []
 
 
 def test_the_chat_shows_them_open(client, engineer):

@@ -57,7 +57,7 @@ def _stopped_by_a_remark(trials: list[Trial]) -> list[Trial]:
 def _yields_to(read: list[Proposal], example: Proposal, grammar: Grammar) -> bool:
     """An example knows less than the grammar of what a follow-up points back at, but only it has the analyses."""
     last = grammar.before.frames
-    if not (last and read):
+    if not (last and read) or example.follows_up:
         return False
     frames = [frame for proposal in read for frame in proposal.frames]
     is_of_an_event = any(frame.pick and frame.about.exceptions for frame in last)  # "how long was it?"

@@ -79,7 +79,9 @@ def unless_plainly_stated(replies: Replies, stopped: Parsed, alone: Reading) -> 
     is_passing = (
         documents.asks_how_things_stand(tagged) if asks_for_rows else is_of_records and documents.asks_of_now(tagged)
     )
-    is_of_now = is_passing and not documents.are_meant(tagged)
+    # What a document gives of a total to date is some earlier part of it.
+    is_a_running_total = is_of_records and frame.has("all_time") and frame.has("amount", "count")
+    is_of_now = (is_passing or is_a_running_total) and not documents.are_meant(tagged)
     if not stopped.outcome or stopped.is_forbidden or not site.has_documents(replies.caller.user):
         return stopped
     if documents.are_all_there_is(replies.caller):

@@ -135,7 +135,8 @@ def _is_its_topic(message: Message, statement: Stretch, question: Stretch) -> bo
     objects = {verb.stop + n for verb in message.find(statement, "concerns") for n in range(3)}
     if any(tag.start in objects for tag in message.names(statement)):
         return True
-    is_definite = "the" in map(message.word, question) or message.tags(question, "latest")
+    is_of_a_life = message.tags(question, "all_time") and message.tags(question, "since")  # "since first oil"
+    is_definite = "the" in map(message.word, question) or message.tags(question, "latest") or is_of_a_life
     ranks = message.tags(question, "by", "count", "highest", "lowest", "most", "best", "worst")
     is_of_many = (
         ranks or message.find(question, "is_of_everything") or any(map(_entity_of, message.tags(question, "field")))

@@ -9,7 +9,7 @@ from asking.checking.outline import Condition, overlap, used_by
 from asking.checking.senses import holds
 from asking.pointing import asks_of_those, loose_pronouns
 from core.phrases import listed
-from domains.catalog import Kind
+from domains.catalog import Kind, Role
 from domains.query.describe import period_text
 from domains.query.spec import COUNT
 
@@ -107,6 +107,8 @@ def _is_replaced(case: Case, old: Condition) -> bool:
         return any(tag.sense.field in case.plan.groups for tag in asked)
     if not old.field or not old.subject or old.subject.name not in case.plan.subjects or case.has("injury_rate"):
         return True
+    if old.field.role == Role.WELL_KIND and old.is_negated and case.follows_up and case.has("ranking"):
+        return True  # only a ranking from the bottom has to leave out the injectors
     if old.field.kind == Kind.ID and any(each.entity for each in case.plan.conditions):
         return True  # by that record's location or vendor
     rivals = [tag for tag in applied(case, "flag", "value", "field") if not ((f := field_of(tag)) and f.entity)]

@@ -145,7 +145,10 @@ def _current(case: Case, tag: Tag) -> bool:
 
 
 def _latest(case: Case, tag: Tag) -> bool:
-    """A register keeps one status for each row, which is its latest."""
+    """A register keeps one status for each row, which is its latest. A ratio is that of the latest day."""
+    is_a_ratio = any(each.name in query.about.ratio_by_name for query in case.plan.results for each in query.measures)
+    if is_a_ratio and case.has("one_day") and not (case.question.tags("period", "same_time") or case.follows_up):
+        return True
     beside = [each for each in case.question.tags("field") if each.end == tag.start or each.start == tag.end]
     is_of_a_status = any((field := field_of(each)) and field.role == Role.STATUS for each in beside)
     return case.has(*NEEDS["latest"]) or (is_of_a_status and case.has("groups"))

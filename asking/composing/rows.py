@@ -32,6 +32,8 @@ def tell_rows(telling: Telling) -> list[str]:
         text += telling.say("totalling", figures=listed(figures, telling.lang)) if figures else ""
     if table.row_count == 1:
         text += f": {_described(telling, table.rows[0])}"
+    elif _is_a_days_log(telling) and table.row_count <= NAMED:
+        text += ": " + "; ".join(_logged(telling, row) for row in table.rows)
     elif table.row_count <= (NAMED if telling.subject.field_with(Role.PRICE) else DESCRIBED) or (
         own and table.row_count <= NAMED and telling.subject.time not in telling.subject.required
     ):
@@ -41,6 +43,23 @@ def tell_rows(telling: Telling) -> list[str]:
         text += ": " + "; ".join([*first, telling.say("and_more", n=table.row_count - DESCRIBED)])
     cut = [telling.say("cut", n=len(table.rows))] if len(table.rows) < table.row_count else []
     return [text, *cut]
+
+
+def _is_a_days_log(telling: Telling) -> bool:
+    """All of one day's activities, where the times alone would not say what was done."""
+    query, exceptions = telling.query, telling.subject.exceptions
+    is_of_a_day = query.period and query.period.first_day and query.period.first_day == query.period.last_day
+    return bool(
+        exceptions and is_of_a_day and not query.only_shown and all(f.field != exceptions for f in query.filters)
+    )
+
+
+def _logged(telling: Telling, row: Row) -> str:
+    name, used = _name(telling, row)
+    roles = (Role.KIND, Role.CAUSE, Role.DURATION, Role.DEPTH, Role.DESCRIPTION)
+    told = dict.fromkeys([*_wanted(telling), *map(telling.subject.name_of, roles)])
+    facts = ", ".join(_facts(telling, row, [each for each in told if row.get(each) and each not in used]))
+    return f"{name} ({facts})" if facts else name
 
 
 def _is_own_length(field: Field) -> bool:

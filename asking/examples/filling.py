@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from asking import documents, site
 from asking.asides import without_asides
+from asking.asides.message import Message
 from asking.cues import Cue
 from asking.examples import spans, tool_calls
 from asking.examples.library import DefaultPeriod, Example, Part, known_terms, terms_in
@@ -122,7 +123,8 @@ class Filling:
         proposal.effects = {i: self.example.name for piece in self.pieces for i in piece.places if i not in read}
         proposal.example, proposal.likeness = self.match.wording.text, self.match.likeness
         proposal.notes = list(dict.fromkeys(self.notes))
-        if self._may_be_a_follow_up(proposal) or (self.example.plan and self._has_clauses()):
+        is_second = self._may_be_a_follow_up(proposal) or (self.example.plan and self._has_clauses())
+        if is_second and not proposal.follows_up:
             proposal.likeness = min(proposal.likeness, SECOND_TO_THE_GRAMMAR)
         return proposal
 
@@ -168,6 +170,10 @@ class Filling:
             return None
         if (titled := self.example.unless_titled) and site.has_documents(self.caller.user, titled):
             return None
+        if record := self._record_recalled():
+            proposal = proposal_of("example", [record], self.caller)
+            proposal.follows_up = True
+            return proposal
         if len(parts) > 1:
             parts = [part for part in parts if site.has_rows(self.caller.user, part.about)]
         frames = [frame for part in parts if (frame := self._frame(part))]
@@ -177,6 +183,22 @@ class Filling:
             return proposal_of("example", frames, self.caller)
         except (Unclear, ValidationError):  # its plan cannot be narrowed in that way
             return None
+
+    def _record_recalled(self) -> Frame | None:
+        """After the last breakdown, "what was wrong with it?" asks for that record, and not for what is open now."""
+        last = self.before.frames[-1:]
+        if not (self.example.recalls and last and last[0].subject == self.example.plan[0].subject):
+            return None
+        subject, message = last[0].about, Message(self.tagged)
+        says_no_more = terms_in(self.pieces) <= terms_in(of_wording(self.example.recalls))
+        numbers = self.before.focus.members.get(subject.key[0], [])
+        if len(numbers) != 1 or not says_no_more or any(piece.places for piece in self.rest):
+            return None
+        is_of_now = self.tagged.lang == "en" and not message.find(message.whole, "past")  # Indonesian has no tenses
+        number = Filter(field=subject.key[0], values=[*numbers])
+        shown = [field.name for field in subject.fields_with(Role.DESCRIPTION)]
+        shown = [name for name in shown if site.is_recorded(subject, name, self.caller)]
+        return None if is_of_now else Frame(subject=subject.name, filters=[number], shown=shown)
 
     def _guesses_the_latest(self) -> bool:
         """ "Any stuck pipe while drilling?" is a little like "what are we drilling?", but asks for no latest row."""
@@ -282,7 +304,9 @@ class Filling:
         slots = {piece.slots[0] for piece in self.rest if piece.slots and piece.places}
         stands_alone = not slots if proposal.frames[1:] else bool(slots - {PERIOD} or (self.match.own[1:] and slots))
         only_asks_how = [piece.term for piece in self.match.own] in ([], ["doing"])  # "Merbau?", "Merbau gimana?"
-        if last and slots and only_asks_how and not any(token.text in ("we", "kita") for token in self.tagged.tokens):
+        has_other_words = bool(terms_in(self.rest)) and any(frame.subject in last for frame in proposal.frames)
+        is_of_everything = any(token.text in ("we", "kita") for token in self.tagged.tokens)
+        if last and (slots or has_other_words) and only_asks_how and not is_of_everything:
             return True
         return is_of_the_same and (points_back(self.tagged) or not stands_alone)
 

@@ -42,6 +42,7 @@ class Example(BaseModel):
     needs: list[str] = []  # "period", "day", "future", "no_period", or fields of which the question must name a value
     unless_titled: str = ""  # a word which, in a document's title, leaves the question to the documents
     says: str = ""  # a word that the question must have as it is, and not only one like it
+    recalls: str = ""  # words which, with only a pronoun, ask about the one record of the last answer instead
     needs_rows: bool = False  # it is what the question means only where such records exist
     asked: dict[Lang, list[str]]
     near_misses: list[str] = Field([], alias="not")

@@ -174,3 +174,10 @@ def test_a_passage_answers_neither_for_another_well_nor_for_today(administrator,
     (tmp_path / "notes.md").write_text(WELL_NOTES)
     call_command("ingest_docs", tmp_path / "notes.md", stdout=io.StringIO())
     assert bool(converse(administrator, question)["citations"]) is is_quoted
+
+
+def test_an_early_figure_in_a_report_is_no_total_to_date(administrator, tmp_path):
+    (tmp_path / "start.md").write_text("# A12 start-up report\n\nSince first oil, A12 has made 900 barrels of oil.\n")
+    call_command("ingest_docs", tmp_path / "start.md", stdout=io.StringIO())
+    reply = converse(administrator, "How many barrels of oil has A12 made since first oil per start-up?")
+    assert (reply["outcome"], reply["citations"]) == ("clarify", [])

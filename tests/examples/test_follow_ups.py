@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from core.access import operator
-from domains.models import Reading, Signal, Well, WellTest, WorkOrder
+from domains.models import DrillingEvent, Production, Reading, Signal, Well, WellTest, WorkOrder
 from tests.asking.talking import converse, figure_of, table_of
 from tests.examples.company import at
 
@@ -126,3 +126,62 @@ def test_a_day_is_set_beside_a_week_by_the_daily_average():
 
 def test_a_casing_size_is_no_range_of_days():
     assert ask("drilling events on MRB-01 9-5/8")["outcome"] == "clarify"
+
+
+@pytest.mark.parametrize("follow_up", ["what was wrong with it?", "masalahnya apa?"])
+def test_what_was_wrong_after_a_breakdown_is_that_record(follow_up):
+    WorkOrder.objects.filter(wo_id="WO-3004").update(description="Cracked valve plate")
+    reply = ask("the last breakdown of C-710", follow_up)
+    assert reply["answer"].startswith("WO-3004 (“Cracked valve plate”")
+
+
+def test_what_is_wrong_after_a_breakdown_is_the_repairs_that_are_open():
+    assert "WO-3004" not in ask("the last breakdown of C-710", "what is wrong with it?")["answer"]
+
+
+def test_a_product_and_how_keeps_the_last_period():
+    assert figure_of(ask("minyak ULN-01 bulan Oktober", "air gimana?")) == pytest.approx(31 * 6.28981, rel=1e-4)
+
+
+def test_the_least_oil_is_a_producers_even_one_that_is_shut_in():
+    Production.objects.filter(well__name="ULN-W1").update(oil_sm3=0)
+    assert column(ask("which well in Ulin made the least oil in November?"), "well_id") == ["ULN-01"]
+    least = "which well made the least oil in November?"
+    assert column(ask(least), "well_id") == ["MRB-03"]
+    assert column(ask(least, "and the most?"), "well_id") == ["ULN-01"]
+
+
+def test_a_rigs_day_says_what_was_done():
+    DrillingEvent.objects.filter(start_time=at(11, 18)).update(start_time=at(11, 19, 12), end_time=at(11, 19, 14))
+    DrillingEvent.objects.filter(start_time=at(11, 19)).update(description="Drilled ahead in shale")
+    answer = ask("what did Rajawali-3 do yesterday?")["answer"]
+    assert "(event type Drilling, 12 hours, depth 780 m, “Drilled ahead in shale”)" in answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "I am seeing Tembaga Works tomorrow. What share of their orders are overdue?",
+        "Besok ada rapat dengan Tembaga Works. Berapa persen dari PO mereka terlambat?",
+    ],
+)
+def test_a_share_of_their_orders_is_out_of_that_vendors(question):
+    (route, *_) = (source["route"] for source in ask(question)["sources"])
+    assert [each["field"] for each in route["params"]["share"]] == ["late"]
+    assert route["params"]["filters"][0]["values"] == ["Tembaga Works"]
+
+
+def test_a_total_since_first_oil_is_of_the_well_in_the_remark():
+    assert figure_of(ask("ULN-01 kan andalan kita. Berapa Sm3 minyak sejak produksi pertama?")) == 15_000
+
+
+def test_the_latest_ratio_is_that_of_the_last_day():
+    assert figure_of(ask("latest water cut of MRB-01")) == pytest.approx(100 / 101)
+
+
+@pytest.mark.parametrize(
+    ("question", "figure"),
+    [("what have we spent maintaining C-710?", 20), ("berapa kali kita melakukan uji sumur tahun ini?", 1)],
+)
+def test_a_plain_verb_for_the_work_is_understood(question, figure):
+    assert figure_of(ask(question)) == figure

@@ -5,6 +5,7 @@ from domains.catalog import Entity, Kind, Role
 
 Bound = list[tuple[Span, str]]
 _SETS_THE_SCENE = ("in", "for", "at", "of", "out of", "among", "di", "dari", "untuk", "pada", "di antara")
+_OWNS_THE_WHOLE = {"their": 0, "its": 0, "mereka": 1}  # how many words lie between "of" and each
 _OPENS_A_PREDICATE = ("yang", "are", "is", "were", "was", "been")
 
 
@@ -84,6 +85,8 @@ def _part(reading: Reading, cue: Span, out_of: Span | None, bound: Bound) -> Bou
         bound and bound[-1] not in before and reading.word_before(bound[-1][0]) in _OPENS_A_PREDICATE
     ):
         before = []
+    if out_of and any(span.start - out_of.end == _OWNS_THE_WHOLE.get(span.text) for span in reading.spans):
+        before = []  # "I am meeting Baker. What share of their orders came late?"
     only_asks = sum(bool(span.get("share")) for span in reading.spans) == 1 and cue.text.startswith(("per", "%"))
     if only_asks and not out_of and any(reading.subject.by_name[name].kind == Kind.FLAG for _, name in bound[-1:]):
         before = []  # "Halliburton: what percent late?"

@@ -22,6 +22,7 @@ def as_meant(frame: Frame, caller: Caller) -> Frame:
         _on_the_latest_day,
         _any_product,
         _worst_producer,
+        _only_its_producers,
         _really_happened,
         _currency_of_a_limit,
         each_item_apart,
@@ -157,6 +158,29 @@ def _worst_producer(frame: Frame, caller: Caller) -> Frame | None:
     if not (is_unnamed and seeks_the_lowest and frame.asks_for(Entity.WELL, Entity.FIELD)):
         return None
     return frame.but(thresholds=[Filter(field="", op="gt", values=[0])])
+
+
+def _only_its_producers(frame: Frame, caller: Caller) -> Frame | None:
+    """The least oil is not an injector's. A producer that was shut in is still ranked, at 0."""
+    subject, kind = frame.about, frame.about.name_of(Role.WELL_KIND)
+    seeks_the_lowest = [rank.descending for rank in frame.ranks] == [False] and frame.ranks[0].limit
+    if not (subject.purpose == Purpose.OUTPUT and kind and seeks_the_lowest and frame.asks_for(Entity.WELL)):
+        return None
+    says_which = frame.wells or frame.thresholds or any(f.field == kind for f in frame.filters)
+    is_a_product = len(frame.measures) == 1 and frame.measures[0] in subject.summary
+    if says_which or not is_a_product or frame.periods[1:] or not site.is_recorded(subject, frame.measures[0], caller):
+        return None
+
+    def has_rows(name: str, *filters: Filter) -> bool:
+        conditions = [Filter(field=kind, values=[name]), *filters]
+        period = next(iter(frame.periods), None)
+        return site.exists(Query(subject=subject.name, filters=conditions, period=period), caller)
+
+    ranked = [name for name in site.values(subject, kind, caller) if has_rows(name, *frame.filters)]
+    others = [name for name in ranked if not has_rows(name, Filter(field=frame.measures[0], op="gt", values=[0]))]
+    if not others or others == ranked:
+        return None
+    return frame.but(filters=[*frame.filters, Filter(field=kind, op="not_in", values=[*others])])
 
 
 def _really_happened(frame: Frame, caller: Caller) -> Frame | None:

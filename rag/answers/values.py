@@ -124,6 +124,7 @@ _KINDS = (
         rf"\b(?:what|how big|berapa(?:kah)?|brp|besaran)"
         rf"(?: (?:is|was|were|the|total|daily|rig|maximum|besar\w*)){{0,4}} (?:{_SUMS})\b"
         r"|\bhow much\b.*\b(?:cost|paid|pay|spen[dt]|fined?|charged)\b|\b(?:how many|berapa) (?:dollars|rupiah|dolar)"
+        r"|\bwhat (?:does|do|did|will|would)\b.*\bcost(?: to\b|\W*$)"
         rf"|\bwhat \w+ price\b|{_NO_ASKING_WORD}\b(?:{_SUMS})(?:nya)?\b.*\b(?:berapa|brp)\b",
         f"{_MONEY}|%",
     ),

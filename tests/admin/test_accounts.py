@@ -48,7 +48,7 @@ def test_a_reload_makes_no_second_token_and_the_api_page_refuses_a_revoked_one(s
     assert ApiToken.objects.count() == 1
     page.click("[name=_save]")
     expect(page.locator("#token")).to_be_visible()
-    assert tokens.revoke(ApiToken.objects.all()) == 2
+    assert len(tokens.revoke(ApiToken.objects.all())) == 2
 
     page.goto(f"{server.url}/api/docs#/operations/get_metrics")
     page.get_by_role("button", name="Authorize", exact=True).click()

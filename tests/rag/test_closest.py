@@ -51,6 +51,11 @@ def test_where_none_is_sure_the_closest_three_come_first_with_their_words_marked
     assert all("sling" in near["text"] and "&lines=" in near["url"] for near in data["closest"])
 
 
+def test_what_a_thing_costs_is_answered_only_with_a_sum():
+    assert answer("What does it cost to have a worn sling cut up?").quotes == []
+    assert answer("What does a worn sling that is cut up cost?").quotes == []
+
+
 def test_nothing_is_found_only_where_nothing_is_near():
     reply = ask("Who is the best goalkeeper?", operator())
     assert reply["answer"].startswith("I found nothing on that")

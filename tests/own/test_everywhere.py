@@ -50,6 +50,7 @@ def test_the_metrics_count_its_use_without_its_name(hauls, client, engineer, buy
     client.force_login(engineer)
     assert client.post("/api/tools/query_hauls", TOTAL, "application/json").status_code == 200
     assert client.get(url(hauls.model, "changelist")).status_code == 200
+    assert client.get(url(hauls.model, "change", hauls.model.objects.first().pk)).status_code == 200
     client.force_login(buyer)
     scraped = client.get("/metrics").text
     assert 'sumur_tool_seconds_count{result="ok",tool="own_tables"}' in scraped

@@ -50,7 +50,7 @@ def _proposed(grammar: Grammar) -> tuple[list[Proposal], Exception | None]:
 
 def _stopped_by_a_remark(trials: list[Trial]) -> list[Trial]:
     """Where only a remark stops the plan that would answer, a less likely plan does not take its place."""
-    first = next((trial for trial in trials if all(fault.rule == "remark" for fault in trial.faults)), None)
+    first = next((trial for trial in trials if trial.passes_but_for_remarks), None)
     return [first] if first and first.faults else []
 
 

@@ -37,3 +37,7 @@ class Proposal:
 class Trial:
     proposal: Proposal
     faults: list["Fault"]  # none if it passed the check
+
+    @property
+    def passes_but_for_remarks(self) -> bool:
+        return all(fault.rule == "remark" for fault in self.faults)

@@ -24,8 +24,7 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
     """An editing verb in the imperative. "Change in oil" and "change that to barrels" ask for none."""
     tokens = tagged.tokens
     for tag in (tag for tag in tagged.tags if tag.sense.kind in ("edit", "edit_to")):
-        is_passive = tokens[tag.start].raw.startswith("di") and tokens[tag.start - 1].text == "saya"  # saya ditugaskan
-        if is_passive or _is_a_column(tagged, tag):
+        if _is_a_column(tagged, tag):
             continue
         at = tag.start
         if at and tokens[at - 1].text == "saya" and tokens[at].raw.startswith("di"):

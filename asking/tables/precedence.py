@@ -32,7 +32,7 @@ def _in_order(
         return not subject.is_own and site.has_rows(replies.caller.user, subject)
 
     follows_up = any(each.proposal.follows_up for each in own)
-    first = next((each.proposal for each in trials if all(fault.rule == "remark" for fault in each.faults)), None)
+    first = next((each.proposal for each in trials if each.passes_but_for_remarks), None)
     is_of_shipped = first and any(is_shipped(frame.about) for frame in first.frames)
     if first and not found.is_named and (is_of_shipped or (first.follows_up and not follows_up)):
         return (trials if first.follows_up else [*trials, *own]), failure

@@ -3,10 +3,16 @@
 from django import forms
 from django.contrib.messages import get_messages
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 
 def url(model, page="changelist", *args):
     return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_{page}", args=args)
+
+
+def text(response):
+    """What a reader sees. The markup also holds random tokens, in which any short name can turn up."""
+    return " ".join(strip_tags(response.text).split())
 
 
 def listed(client, model, **params):

@@ -5,14 +5,9 @@ from datetime import date
 
 from django.contrib.auth.models import Permission
 from django.utils import timezone
-from django.utils.html import strip_tags
 
 from domains.models import DrillingEvent, DrillingJob, Production, PurchaseOrder, Rig, Target, Well, WorkOrder
-from tests.admin.pages import url
-
-
-def text(response):
-    return re.sub(r"\s+", " ", strip_tags(response.text))
+from tests.admin.pages import text, url
 
 
 def test_an_empty_site_offers_to_load_what_the_user_may(client, buyer, engineer):

@@ -14,6 +14,7 @@ from core.models import User
 from domains.models import RECORDS, DrillingEvent, DrillingJob, Well, WorkOrder
 from domains.query import Measure, Query, Table, run
 from mcp_router.registry import tools
+from tests.admin.pages import text, url
 from tests.asking.talking import NOW, converse, rolled_back, table_of
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("rigs")]
@@ -200,7 +201,7 @@ def test_an_impossible_row_is_refused(tmp_path, kind, text):
 
 
 def test_a_well_s_page_lists_its_jobs(admin_client):
-    page = admin_client.get(f"/admin/domains/well/{Well.objects.get(name='JTI-01').pk}/change/").text
+    page = text(admin_client.get(url(Well, "change", Well.objects.get(name="JTI-01").pk)))
     assert "J-3" in page and "J-4" not in page
 
 

@@ -12,7 +12,7 @@ from domains.catalog import SUBJECTS
 from domains.models import Import, OwnColumn, Well
 from domains.own import defining, tables
 from importing.undo import undo
-from tests.admin.pages import act, edit, told, url
+from tests.admin.pages import act, edit, text, told, url
 from tests.own.tables import column, load, make_table, result
 
 TOTAL = {"measures": [{"name": "load"}]}
@@ -60,11 +60,11 @@ def test_the_metrics_count_its_use_without_its_name(hauls, client, engineer, buy
 def test_a_wells_page_has_its_rows_and_they_keep_it_from_being_deleted(hauls, client, administrator, data_clerk):
     well = Well.objects.get(name="K-1")
     client.force_login(administrator)
-    page = client.get(url(Well, "change", well.pk)).text
+    page = text(client.get(url(Well, "change", well.pk)))
     assert ["T-1" in page, "T-2" in page, "T-3" in page] == [True, False, True]
     assert "refer to these: hauls" in told(act(client, Well, "delete_selected", [well], confirmed=1))
     client.force_login(data_clerk)
-    assert "T-1" not in client.get(url(Well, "change", well.pk)).text
+    assert "T-1" not in text(client.get(url(Well, "change", well.pk)))
 
 
 def test_the_home_page_says_how_fresh_it_is(hauls, client, engineer):

@@ -24,7 +24,7 @@ def test_an_upload_shows_each_files_fate(clerk, monkeypatch):
     assert found("seal") == ["Seal renewed."]
     assert "The file is damaged" in clerk.get(LIST, {"state": "failed"}).text
     assert "Page 1 is a scan, and needs OCR" in clerk.get(LIST, {"state": "scans"}).text
-    assert "good" not in clerk.get(LIST, {"state": "failed"}).text
+    assert "good.txt" not in clerk.get(LIST, {"state": "failed"}).text
     assert "required" in clerk.post(f"{LIST}add/", {}).text
 
 

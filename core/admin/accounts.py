@@ -9,6 +9,7 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
 from django.contrib.contenttypes.models import ContentType
+from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -65,12 +66,19 @@ class NewUserForm(UserCreationForm):
         self.fields["usable_password"].help_text = _("Disable it for a script that uses only an API token.")
 
 
+class SetPasswordForm(AdminPasswordChangeForm):
+    def clean(self) -> dict[str, Any]:
+        if self.cleaned_data.get("usable_password") == "false" and self.user.pk == SignInRules.current().rescue_id:
+            raise forms.ValidationError(_("The rescue administrator cannot do without a password."))
+        return super().clean()
+
+
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
     menu = Menu(Section.SITE, "person", 10)
     form = UserChangeForm
     add_form = NewUserForm
-    change_password_form = AdminPasswordChangeForm
+    change_password_form = SetPasswordForm
     list_display = ["username", "email", "group_names", "way_in", "is_active", "is_staff", "is_superuser", "last_login"]
     filter_horizontal = ["user_permissions"]
     actions = ["disable_selected", "reset_second_factors"]
@@ -95,10 +103,18 @@ class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
         fixed = ["view_as", "last_login"]
         if not request.user.is_superuser:
             fixed += ["groups", "is_superuser", "user_permissions"]
+            if obj:  # reports and alerts go to the address, with their owner's rights
+                fixed += ["username", "email", "is_staff", *["is_active"] * (not obj.is_active)]
         elif obj and identities.of(obj):
             fixed.append("groups")  # they follow the provider
         is_needed = obj and obj.pk in (request.user.pk, SignInRules.current().rescue_id)
         return [*fixed, "is_active", "is_staff", "is_superuser"] if is_needed else fixed
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
+        """Whoever sets an account's password has its rights."""
+        if not request.user.is_superuser:
+            raise PermissionDenied
+        return super().user_change_password(request, id, form_url)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Deleting a user would delete the history of their edits. Disable them instead."""
@@ -118,8 +134,11 @@ class UserAdmin(auth_admin.UserAdmin, GatedAdmin):
             tokens.end_access(obj)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        may_view_as = obj and obj.is_active and request.user.is_superuser and obj != request.user
-        return [*super().get_fieldsets(request, obj), *[(None, {"fields": ["view_as"]})] * bool(may_view_as)]
+        parts = super().get_fieldsets(request, obj)
+        if not request.user.is_superuser:
+            return [(title, {**of, "fields": [f for f in of["fields"] if f != "password"]}) for title, of in parts]
+        may_view_as = obj and obj.is_active and obj != request.user
+        return [*parts, *[(None, {"fields": ["view_as"]})] * bool(may_view_as)]
 
     @admin.display(description=_("What they see"))
     def view_as(self, user: User) -> str:
@@ -182,6 +201,16 @@ class GroupAdmin(auth_admin.GroupAdmin, GatedAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).annotate(member_count=Count("user", filter=Q(user__is_active=True)))
+
+    def view_only_rows(self, request: HttpRequest) -> QuerySet | None:
+        """Nobody widens their own rights. While groups are matched by name, a new name could make any theirs."""
+        if request.user.is_superuser:
+            return None
+        groups = Group.objects.all()
+        return groups if identities.matches_by_name() else groups.filter(user=request.user.pk)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser or (super().has_add_permission(request) and not identities.matches_by_name())
 
     def formfield_for_manytomany(self, db_field: Any, request: Any = None, **kwargs: Any) -> Any:
         return super().formfield_for_manytomany(db_field, request, form_class=PermissionsField, **kwargs)

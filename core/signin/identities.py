@@ -60,6 +60,10 @@ class Mapping:
         return {group for value in claimed for group in self._groups.get(value.casefold(), self._named.get(value, ()))}
 
 
+def matches_by_name() -> bool:
+    return bool(settings.OIDC_ISSUER) and SignInRules.current().groups_by_name
+
+
 def of(user: User) -> Identity | None:
     """Links count for nothing on a site that has given up single sign-on."""
     return getattr(user, "identity", None) if settings.OIDC_ISSUER else None

@@ -7,7 +7,7 @@ from django.test import Client
 from django.utils import timezone
 
 from core import audit, jobs, tokens
-from core.models import ApiToken, AuditEntry, Job, SiteSettings, User
+from core.models import ApiToken, AuditEntry, Job, SignInRules, SiteSettings, User
 from tests.admin.pages import act, edit, told, url
 from tests.conftest import PASSWORD, make_user
 from tests.pages.conftest import client_of
@@ -89,6 +89,32 @@ def test_only_an_administrator_hands_out_rights(staff, data_clerk, administrator
     assert staff.get(f"/admin/core/user/{administrator.pk}/password/").status_code == 403
     staff.post(url(ApiToken, "add"), {"user": administrator.pk})
     assert not ApiToken.objects.exists()
+
+
+def test_whoever_may_change_users_takes_over_no_account(staff, data_clerk, engineer, buyer):
+    allow(data_clerk, "view_user", "change_user")
+    new = {"password1": "another long phrase", "password2": "another long phrase", "usable_password": "true"}
+    for user in (engineer, data_clerk):  # their own would need no old password here
+        assert staff.post(f"/admin/core/user/{user.pk}/password/", new).status_code == 403
+    assert "../password/" not in staff.get(url(User, "change", engineer.pk)).text
+
+    edit(staff, engineer, username="other", email="clerk@example.com", is_active=False)  # reports are mailed there
+    edit(staff, engineer, is_active="on")
+    assert User.objects.filter(username="engineer", email="engineer@example.com", is_active=False).exists()
+
+
+def test_whoever_may_change_groups_widens_none_of_their_own(staff, data_clerk, settings):
+    allow(data_clerk, "view_group", "add_group", "change_group")
+    right = Permission.objects.get(codename="view_auditentry")
+    own, other = data_clerk.groups.get(), Group.objects.get(name="HSSE")
+    for group in (own, other):
+        staff.post(url(Group, "change", group.pk), {"name": group.name, "permissions": [right.pk]})
+    assert list(right.group_set.all()) == [other]
+
+    settings.OIDC_ISSUER = "https://sso.example"
+    SignInRules.objects.create(pk=1, groups_by_name=True)  # a name could now be one of their own claim's values
+    pages = url(Group, "add"), url(Group, "change", other.pk)
+    assert [staff.post(page, {"name": "Canteen"}).status_code for page in pages] == [403, 403]
 
 
 def test_a_token_is_shown_once_and_works_until_revoked(root, engineer):

@@ -58,7 +58,7 @@ def _names(territory: Territory) -> dict[str, set[Side]]:
     spellings = chain(
         _spellings(territory, Entity.WELL),
         territory.sides[Entity.FIELD].items(),
-        ((field, Side.OUTSIDE) for field in territory.former),
+        ((field, Side.OUTSIDE) for field in territory.former_names_outside()),
         ((name, side) for name, side in places if any(map(str.isdigit, name))),
     )
     names = defaultdict(set)

@@ -14,10 +14,11 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminS
 
 from core.admin import accounts
 from core.limits import Limit
+from core.models import User
 from domains.admin.columns import language
 from domains.catalog import SUBJECTS
 from domains.limits.columns import reference_to
-from domains.limits.setting import columns_of, limit_of, paths_of, set_limit
+from domains.limits.setting import columns_of, copy_limit, limit_of, paths_of, set_limit
 from domains.limits.territory import fields_in_use, held_back
 
 _OF_THE_LIMIT = ["oil_fields", "unassigned", "accepts_merged", "hidden"]
@@ -29,7 +30,7 @@ class GroupForm(forms.ModelForm):
         label=_("Add the rights of"),
         required=False,
         widget=UnfoldAdminSelectWidget,
-        help_text=_("They are copied once, when you save."),
+        help_text=_("They are copied once, when you save. A new group starts with that group's limit too."),
     )
     oil_fields = forms.MultipleChoiceField(
         label=_("Only these fields"),
@@ -70,6 +71,11 @@ class GroupForm(forms.ModelForm):
         given = self.cleaned_data
         if like := given.get("like"):
             given["permissions"] = list({*given.get("permissions", ()), *like.permissions.all()})
+            if not self.instance.pk:
+                limit = limit_of(like)
+                given["hidden"] = [*given.get("hidden", ()), *limit.hidden]
+                if given.get("oil_fields") == []:
+                    given["oil_fields"], given["unassigned"] = limit.fields, given["unassigned"] or limit.unassigned
         if (given.get("oil_fields") or given.get("hidden")) and not given.get("permissions"):
             text = _("A limit holds for this group's own rights, and takes nothing from other groups. Give it some.")
             self.add_error("like", text)
@@ -107,7 +113,17 @@ class GroupAdmin(accounts.GroupAdmin):
     def save_model(self, request: HttpRequest, obj: Group, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
         given = form.cleaned_data
+        if given["like"] and not change:
+            copy_limit(given["like"], obj)
         set_limit(obj, given["oil_fields"], given["unassigned"], given["hidden"], given["accepts_merged"])
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """A member's own permissions would lose their limit, and reach every field."""
+        *found, protected = super().get_deleted_objects(objs, request)
+        limited = [group for group in objs if limit_of(group).pk]
+        members = User.objects.filter(groups__in=limited, is_active=True).exclude(user_permissions=None).distinct()
+        text = _("The permissions given directly to %(user)s, which this group limits")
+        return *found, [*protected, *(text % {"user": member} for member in members)]
 
     @admin.display(description=_("only these fields"))
     def oil_fields(self, group: Any) -> str | None:

@@ -11,11 +11,18 @@ from core.refusals import Refusal
 from domains.catalog import SUBJECTS, Subject
 from domains.keys import name_key
 from domains.limits.columns import Measure, declared_as, may_be_hidden, measures_of, reference_to
-from domains.limits.territory import fields_in_use, former_fields
+from domains.limits.territory import fields_in_use, former_fields, successors
 
 
 def limit_of(group: Group) -> GroupLimit:
     return GroupLimit.objects.filter(group=group.pk).first() or GroupLimit() if group.pk else GroupLimit()
+
+
+def copy_limit(model: Group, group: Group) -> None:
+    """For a group that has none yet. What is held back from the model is held back from it too."""
+    if (limit := limit_of(model)).pk:
+        limit.pk, limit.group = None, group
+        limit.save()
 
 
 def set_limit(group: Group, fields: Sequence[str], unassigned: bool, hidden: Sequence[str], renews: bool) -> None:
@@ -27,6 +34,9 @@ def set_limit(group: Group, fields: Sequence[str], unassigned: bool, hidden: Seq
         return
     if renews or not limit.fields:
         limit.former_fields = sorted(former_fields())
+    elif gained := set(fields).difference(limit.fields):  # those are taken as they are today in any case
+        within = (field for field, now in successors().items() if now and now <= gained)
+        limit.former_fields = sorted({*limit.former_fields, *within})
     limit.group, limit.fields, limit.hidden = group, sorted(set(fields)), sorted(set(hidden))
     limit.unassigned = unassigned and bool(fields)
     limit.save()

@@ -38,6 +38,13 @@ def former_fields() -> dict[str, set[int]]:
     return dict(found)
 
 
+def successors() -> dict[str, set[str]]:
+    """For each former field, the fields that its wells are in today."""
+    former = former_fields()
+    today = dict(Well.objects.exclude(field="").values_list("pk", "field")) if former else {}
+    return {field: {today[pk] for pk in wells if pk in today} for field, wells in former.items()}
+
+
 def held_back(limit: Limit) -> dict[str, set[int]]:
     """Other fields that were merged, renamed or emptied after the limit was set. What was theirs stays outside."""
     accepted = set(map(name_key, (*(limit.fields or ()), *limit.former_fields)))
@@ -63,6 +70,11 @@ class Territory:
 
     def names(self, entity: Entity, *sides: Side) -> list[str]:
         return [name for name, side in self.sides[entity].items() if side in sides]
+
+    def former_names_outside(self) -> set[str]:
+        """Of the fields that are held back, and of those that have become part of other fields alone."""
+        gone = (name for name, now in successors().items() if now and self._keys.isdisjoint(map(name_key, now)))
+        return {*self.former, *gone}
 
     def _side_of(self, places: set[Thing]) -> Side:
         """Of a thing, which is given with all that it is on, at or in."""

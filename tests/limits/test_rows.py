@@ -195,3 +195,62 @@ def test_an_area_that_is_called_as_another_field_stays_outside(partner):
     edit(client_of(partner), models.Well.objects.get(name=INSIDE.well), area=OUTSIDE.field)
     assert models.Well.objects.get(name=INSIDE.well).area == OUTSIDE.field
     assert seen(partner, models.WorkOrder, "area") == []
+
+
+def rename_field(root, wells, name):
+    assert "Changed" in told(act(root, models.Well, "edit_selected", wells, confirmed=1, field="field", value=name))
+
+
+def test_a_renamed_field_is_seen_again_once_the_limit_names_it(two_fields, administrator):
+    root, user = client_of(administrator), limited_user("Partner", "--field", INSIDE.field)
+    merged = models.Well.objects.create(name="Tiung-1", field="Tiung")
+    rename_field(root, two_fields[:1], "Mawar")
+    edit(root, user.groups.get(), oil_fields=["Mawar"])
+    assert seen(user, models.Well) == [INSIDE.well]
+
+    rename_field(root, [merged], "Mawar")  # after the limit named it
+    edit(root, user.groups.get(), oil_fields=["Mawar", OUTSIDE.field])
+    assert seen(user, models.Well) == [INSIDE.well, OUTSIDE.well]
+
+
+def test_a_document_stays_with_a_field_whose_former_name_it_has(two_fields, administrator):
+    texts = {"own": "Melati-1 is shut in.", "both": "Melati-1 is like the Zorvath field."}
+    for name, text in texts.items():
+        add_document(f"{name}.txt", BytesIO(text.encode()), doc_id=name)
+    rename_field(client_of(administrator), two_fields[1:], "Tiung")
+    user = limited_user("Partner", "--field", INSIDE.field)
+    assert seen(user, Document, "doc_id") == ["own"]
+    manage("limit_group", "Partner", "--field", INSIDE.field, "--field", "Tiung")
+    assert seen(user, Document, "doc_id") == ["both", "own"]
+
+
+def test_a_new_group_that_is_like_a_limited_one_starts_with_its_limit(two_fields, administrator):
+    root, user = client_of(administrator), limited_user("Partner", "--field", INSIDE.field, "--hide", "production.oil")
+    like = {"like": user.groups.get().pk}
+    rename_field(root, two_fields[1:], INSIDE.field)
+    root.post(url(Group, "add"), like | {"name": "By page"})
+    manage("limit_group", "By command", "--like", "Partner")
+    for name in ("By page", "By command"):
+        user.groups.set([group := Group.objects.get(name=name)])
+        assert (seen(user, models.Well), group.limit.hidden) == ([INSIDE.well], ["production.oil"]), name
+
+    root.post(url(Group, "add"), like | {"name": "Own", "oil_fields": [INSIDE.field], "hidden": ["production.gas"]})
+    assert Group.objects.get(name="Own").limit.hidden == ["production.gas", "production.oil"]
+
+
+def test_deleting_a_group_lifts_no_limit_from_a_members_own_permissions(two_fields, administrator):
+    root, user = client_of(administrator), limited_user("Partner", "--field", INSIDE.field)
+    user.user_permissions.add(Permission.objects.get(codename="view_well"))
+    page = url(Group, "delete", user.groups.get().pk)
+    assert "given directly to partner" in root.post(page, {"post": "yes"}).text
+    act(root, Group, "delete_selected", user.groups.all(), post="yes")
+    assert seen(user, models.Well) == [INSIDE.well]
+    user.user_permissions.clear()
+    root.post(page, {"post": "yes"})
+    assert seen(user, models.Well) == []
+
+
+def test_asking_for_the_limit_of_a_misspelt_group_makes_none(db):
+    with pytest.raises(CommandError, match="no group named Partnr"):
+        manage("limit_group", "Partnr")
+    assert not Group.objects.filter(name="Partnr").exists()

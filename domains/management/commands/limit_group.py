@@ -11,7 +11,7 @@ from core.limits import Limit
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS
 from domains.limits.columns import names_hidden_by
-from domains.limits.setting import column_named, field_named, limit_of, paths_of, set_limit
+from domains.limits.setting import column_named, copy_limit, field_named, limit_of, paths_of, set_limit
 from domains.limits.territory import held_back
 
 
@@ -32,9 +32,12 @@ class Command(BaseCommand):
     def handle(self, *args: Any, name: str, **options: Any) -> None:
         if options["field"] and options["all_fields"]:
             raise Refusal("Give --field or --all-fields, not both.")
+        if not any(options[each] for each in ("like", "field", "hide", "all_fields")):
+            group_named(name.strip())  # a slip in the name must not make a group that sees everything
         group, model = _group(name.strip(), options["like"])
-        # A new group that is like a limited one starts with that one's limit.
-        limit = limit_of(model if model and not limit_of(group).pk else group)
+        if model and not limit_of(group).pk:
+            copy_limit(model, group)
+        limit = limit_of(group)
         fields = [] if options["all_fields"] else list(map(field_named, options["field"] or ())) or limit.fields
         shown = set(options["show"] or ())
         if unknown := shown.difference(paths_of(limit.hidden)):

@@ -25,7 +25,7 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     menu = Menu(Section.SITE, "policy", 40)
     list_display = ["at", "username", "action", "short_target", "result", "credential", "address"]
     list_filter = ["action", "outcome", "user"]
-    search_fields = ["username", "target", "credential", "=address", "=trace_id"]
+    search_fields = ["username", "target", "credential", "detail", "=address", "=trace_id"]
     date_hierarchy = "at"
     fields = ["at", "username", "action", "target", "outcome", "credential", "address", "detail", "trace_id"]
 

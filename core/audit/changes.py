@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.db.models import Field, Model
-from django.db.models.signals import m2m_changed, post_delete, post_save, pre_save
+from django.db.models.signals import m2m_changed, post_save, pre_delete, pre_save
 from django.utils import translation
 
 from core.audit import origins
@@ -20,9 +20,10 @@ def watch(model: type[Model], action: Action, *, secret: Collection[str] = (), i
     watcher = _Watcher(action, [f for f in model._meta.concrete_fields if f.name not in {"id", *ignore}], secret)
     pre_save.connect(watcher.before_saving, model, weak=False)
     post_save.connect(watcher.saved, model, weak=False)
-    post_delete.connect(watcher.deleted, model, weak=False)
+    pre_delete.connect(watcher.deleting, model, weak=False)
     for field in model._meta.many_to_many:
         m2m_changed.connect(partial(watcher.linked, field), field.remote_field.through, weak=False)
+        pre_delete.connect(partial(watcher.deleting_linked, field), field.related_model, weak=False)
 
 
 @dataclass
@@ -38,15 +39,20 @@ class _Watcher:
         before = vars(instance).pop("_audited_before")
         fields = [f for f in self.fields if update_fields is None or {f.name, f.attname} & set(update_fields)]
         if before is None:
-            told = (f for f in fields if f.value_from_object(instance) or f.get_default())  # also what is switched off
-            self._record(instance, added={f.name: self._shown(f, instance) for f in told})
+            self._record(instance, added=self._values(instance, fields))
         elif changed := [f for f in fields if f.value_from_object(before) != f.value_from_object(instance)]:
             self._record(
                 instance, changed={f.name: [self._shown(f, before), self._shown(f, instance)] for f in changed}
             )
 
-    def deleted(self, instance: Model, **_: Any) -> None:
-        self._record(instance, deleted=True)
+    def deleting(self, instance: Model, **_: Any) -> None:
+        links = {f.name: sorted(map(_name_of, getattr(instance, f.name).all())) for f in instance._meta.many_to_many}
+        self._record(instance, deleted=self._values(instance, self.fields) | links)
+
+    def deleting_linked(self, field: Any, instance: Model, **_: Any) -> None:
+        """Its links go with it, and Django sends no signal for those."""
+        for row in field.model._base_manager.filter(**{field.name: instance}):
+            self._record(row, removed={field.name: [_name_of(instance)]})
 
     def linked(self, field: Any, instance: Any, action: str, reverse: bool, pk_set: set | None, **_: Any) -> None:
         """A link is recorded under the watched model's row, from whichever side it was made."""
@@ -63,6 +69,10 @@ class _Watcher:
         for row, links in [(other, [instance]) for other in others] if reverse else [(instance, list(others))]:
             if links:
                 self._record(row, **{verb: {field.name: sorted(map(_name_of, links))}})
+
+    def _values(self, row: Model, fields: list[Field]) -> dict[str, Any]:
+        told = (f for f in fields if f.value_from_object(row) or f.get_default())  # also what is switched off
+        return {f.name: self._shown(f, row) for f in told}
 
     def _shown(self, field: Field, row: Model) -> str:
         value = getattr(row, field.name)

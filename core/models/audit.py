@@ -19,6 +19,7 @@ class AuditEntry(models.Model):
         TOKEN = "token", _("change of a token")
         FEED = "feed", _("change of a feed")
         SETTINGS = "settings", _("change of settings")
+        RESTORE = "restore", _("restore of a backup")
 
     class Outcome(models.TextChoices):
         DONE = "done", _("done")

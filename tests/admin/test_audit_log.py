@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.test import Client
 
 from core import audit, tokens
-from core.models import ApiToken, AuditEntry, SiteSettings, User
+from core.models import ApiToken, AuditEntry, GroupLimit, SiteSettings, User
 from rag import audiences
 from rag.ingest import add_document
 from rag.models import Document
@@ -86,6 +86,17 @@ def test_a_link_is_recorded_from_either_side(engineer):
         ("user engineer", {"removed": {"groups": ["Engineers"]}}),
         ("group Engineers", {"added": {"permissions": ["view_auditentry"]}}),
     ]
+
+
+def test_a_deletion_tells_what_went_and_who_lost_it(root, engineer):
+    group = engineer.groups.get()
+    GroupLimit.objects.create(group=group, fields=["Melati"])
+    AuditEntry.objects.all().delete()
+    root.post(url(Group, "delete", group.pk), {"post": "yes"})
+    told = logged("rights", "target", "detail")
+    assert ("user engineer", {"removed": {"groups": ["Engineers"]}}) in told
+    assert ("group limit Engineers", {"deleted": {"group": "Engineers", "fields": "['Melati']"}}) in told
+    assert "view_well" in dict(told)["group Engineers"]["deleted"]["permissions"]
 
 
 def test_limiting_a_document_is_a_change_of_rights(administrator):

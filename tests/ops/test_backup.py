@@ -77,7 +77,7 @@ def test_a_restore_brings_back_exactly_what_was_there(backup):
     assert last_entry() == ("manage.py", "export", "backup", str(backup))
 
     call_command("restore", backup, "--replace")
-    assert last_entry() == ("manage.py", "rights", "restore of a backup", str(backup))
+    assert last_entry() == ("manage.py", "restore", "backup", str(backup))
     assert contents() == before
     assert default_storage.open("scans/2025/é.bin").read() == SCAN
     engineer = User.objects.get()

@@ -107,6 +107,7 @@ def test_nobody_can_shut_the_last_door(administrator, engineer):
     other = client_of(User.objects.create_superuser("other"))
     act(other, User, "disable_selected", [administrator])
     edit(other, administrator, is_active=False, is_superuser=False)
+    other.post(f"/admin/core/user/{administrator.pk}/password/", {"usable_password": "false", "unset-password": "1"})
     assert login("administrator").json()["role"] == "admin"
 
 
@@ -186,7 +187,8 @@ def test_an_administrator_resets_it(factor, engineer, administrator):
     assert "engineer will be signed out" in act(root, User, "reset_second_factors", [engineer]).text
     act(root, User, "reset_second_factors", [engineer], confirmed=1)
     assert (is_signed_in(session), login().status_code) == (False, 200)
-    assert AuditEntry.objects.get(target="second factor engineer", detail__deleted=True).username == "administrator"
+    entry = AuditEntry.objects.get(target="second factor engineer", detail__has_key="deleted")
+    assert (entry.username, entry.detail) == ("administrator", {"deleted": {"user": "engineer"}})
 
 
 def test_under_another_secret_key_a_recovery_code_or_the_command_gets_in(factor, settings):

@@ -21,5 +21,5 @@ class Command(BaseCommand):
         with sole_server():
             manifest = backups.restore(path, replace=replace)
         detail = {"path": str(path.resolve()), "as_of": manifest.created_at.isoformat()}
-        audit.record(origins.current().user(), audit.Action.RIGHTS, "restore of a backup", **detail)
+        audit.record(origins.current().user(), audit.Action.RESTORE, "backup", **detail)
         self.stdout.write(f"Restored {manifest}, as of {manifest.created_at:%Y-%m-%d %H:%M} UTC")

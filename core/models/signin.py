@@ -1,5 +1,7 @@
 """How people prove who they are. These models have no permissions, so only an administrator reaches their pages."""
 
+from datetime import timedelta
+
 from django.conf import settings
 from django.contrib.auth.models import Group
 from django.core.exceptions import ValidationError
@@ -67,6 +69,11 @@ class SignInRules(models.Model):
             raise ValidationError(_("Set up single sign-on before you switch passwords off."))
         if not self.passwords and not self.rescue:
             raise ValidationError(_("Choose a rescue administrator before you switch passwords off."))
+
+    @property
+    def session_length(self) -> timedelta:
+        """Of a session that the provider opened."""
+        return min(timedelta(hours=self.session_hours), timedelta(days=self.lapse_days))
 
     @classmethod
     def current(cls) -> "SignInRules":

@@ -1,7 +1,6 @@
 """Signing in at the provider. django-allauth runs the code flow with PKCE, and `identities` finds the account."""
 
 import secrets
-from datetime import timedelta
 from typing import Any
 
 from allauth.core.exceptions import ImmediateHttpResponse
@@ -58,8 +57,7 @@ class Hooks(DefaultSocialAccountAdapter):
             detail = {"subject": claims["sub"], "claimed": claimed[:_MOST_VALUES_AUDITED]}
             raise attempts.refused(known.user if known else None, WAY, refusal, **detail) from None
         auth.login(request, user)
-        rules = SignInRules.current()
-        request.session.set_expiry(timezone.now() + timedelta(hours=min(rules.session_hours, rules.lapse_days * 24)))
+        request.session.set_expiry(timezone.now() + SignInRules.current().session_length)
         attempts.from_address(request, WAY).spend(-1)
         attempts.record(user, WAY, subject=claims["sub"])
         raise ImmediateHttpResponse(HttpResponseRedirect(sociallogin.state.get("next") or settings.LOGIN_REDIRECT_URL))

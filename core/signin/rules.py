@@ -18,6 +18,8 @@ def adopt(rules: SignInRules) -> None:
         tokens.sign_out(before.rescue)
     if rules.second_factor and not before.second_factor:
         tokens.sign_out(*filter(User.has_usable_password, User.objects.filter(second_factor=None)))
+    if rules.session_length < before.session_length:
+        tokens.sign_out(*filter(identities.of, User.objects.select_related("identity")))
     identities.regroup_all()
 
 

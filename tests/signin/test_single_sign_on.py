@@ -12,7 +12,7 @@ from core import jobs
 from core.models import AuditEntry, GroupMapping, Identity, SignInRules, User
 from core.signin.identities import current_users
 from core.tokens import issue_token
-from tests.admin.pages import edit, url
+from tests.admin.pages import edit, listed, url
 from tests.conftest import PASSWORD
 from tests.pages.conftest import client_of
 from tests.signin.conftest import account, groups_of, is_signed_in, last_seen, sign_ins, sign_on, status_with
@@ -48,6 +48,21 @@ def test_an_unmapped_person_gets_no_account_and_is_told_so(provider, client, cla
     assert (refused.status_code, is_signed_in(client), User.objects.count()) == (403, False, 0)
     assert "none of your groups has access" in refused.text and "s-9" in refused.text
     assert sign_ins() == [("", "single sign-on", "refused", "unmapped")]
+
+
+def test_the_id_that_a_refused_person_is_given_finds_their_entry(provider, administrator):
+    sign_on(provider, "s-9", groups=["Canteen"])
+    assert listed(client_of(administrator), AuditEntry, q="s-9").get(action="sign_in").detail["claimed"] == ["Canteen"]
+
+
+def test_shortening_sessions_ends_those_that_were_given_longer(provider, administrator, client):
+    root = client_of(administrator)
+    root.get(url(SignInRules))
+    sign_on(provider, "s-1", client, groups=["HSSE"])
+    edit(root, SignInRules.current(), session_hours=24)
+    assert is_signed_in(client)
+    edit(root, SignInRules.current(), session_hours=1)
+    assert (is_signed_in(client), is_signed_in(root)) == (False, True)
 
 
 def test_losing_every_group_stops_sessions_and_tokens_even_for_an_administrator(provider, client):

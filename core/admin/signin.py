@@ -6,7 +6,7 @@ from allauth.account.admin import EmailAddress
 from allauth.socialaccount.admin import SocialAccount, SocialApp, SocialToken
 from django import forms
 from django.conf import settings
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
@@ -41,13 +41,20 @@ class SignInRulesAdmin(OneRowAdmin):
 class GroupMappingAdmin(GatedAdmin):
     """A change applies at once, to the values that each person had at their last sign-in."""
 
-    menu = Menu(Section.SITE, "conversion_path", 34)  # also with no provider yet, to prepare for one
+    menu = Menu(Section.SITE, "conversion_path", 34)  # also with no provider yet, so that nobody gets in first
     list_display = ["value", "group"]
     list_select_related = ["group"]
     search_fields = ["value", "group__name"]
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
+        # Whoever starts to say which values count does not expect a provider's group to get in by its name alone.
+        if not change and SignInRules.current().groups_by_name and GroupMapping.objects.count() == 1:
+            kept = rules.end_matching_by_name()
+            self.message_user(request, _("From now on only mapped values give groups."), messages.WARNING)
+            if kept:
+                text = _("These were in use by their names, and are now mapped. Delete any that should not be: %s.")
+                self.message_user(request, text % ", ".join(map(str, kept)), messages.WARNING)
         identities.regroup_all()
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:

@@ -39,7 +39,7 @@ class SignInRules(models.Model):
     )
     groups_by_name = models.BooleanField(
         _("match groups by name"),
-        default=False,
+        default=True,
         help_text=_("A value of the groups claim that has no mapping stands for the group of that name."),
     )
     session_hours = models.PositiveSmallIntegerField(

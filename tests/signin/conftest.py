@@ -1,12 +1,11 @@
 from datetime import timedelta
 
 import pytest
-from django.contrib.auth.models import Group
 from django.core.cache import cache
 from django.test import Client
 from django.utils import timezone
 
-from core.models import AuditEntry, GroupMapping, Identity
+from core.models import AuditEntry, Identity
 from tests.signin.provider import Provider
 
 
@@ -28,7 +27,6 @@ def provider(running_provider, settings, db):
     for name, value in running_provider.settings.items():
         setattr(settings, name, value)
     running_provider.asked.clear()
-    GroupMapping.objects.bulk_create(GroupMapping(value=group.name, group=group) for group in Group.objects.all())
     return running_provider
 
 

@@ -18,9 +18,7 @@ pytestmark = pytest.mark.any_database
 
 @pytest.fixture(scope="module")
 def server(new_site, running_provider):
-    site = new_site(ADMIN_PASSWORD=PASSWORD, **running_provider.settings)
-    with site.serve(jobs=False) as running:
-        site.python("for group in Group.objects.all(): GroupMapping.objects.create(value=group.name, group=group)")
+    with new_site(ADMIN_PASSWORD=PASSWORD, **running_provider.settings).serve(jobs=False) as running:
         yield running
 
 

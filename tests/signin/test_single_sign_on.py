@@ -41,7 +41,7 @@ def test_groups_follow_the_claim_and_the_change_is_audited(provider):
     assert (entry.target, entry.credential, entry.address) == ("user s-1", "provider's claims", "127.0.0.1")
 
 
-@pytest.mark.parametrize("claims", [{}, {"groups": []}, {"groups": ["Canteen"]}])
+@pytest.mark.parametrize("claims", [{}, {"groups": []}, {"groups": ["Canteen", "engineers"]}])
 def test_an_unmapped_person_gets_no_account_and_is_told_so(provider, client, claims):
     refused = sign_on(provider, "s-9", client, **claims)
 
@@ -124,25 +124,30 @@ def test_mappings_are_edited_in_the_admin_and_apply_at_once(provider, administra
     assert groups_of("s-1") == ["HSSE", "Procurement"]
     root.post(url(GroupMapping, "delete", GroupMapping.objects.get(value="HSSE").pk), {"post": "yes"})
     assert groups_of("s-1") == ["Procurement"]
-    root.post(url(GroupMapping, "delete", GroupMapping.objects.get(value="OG-Buyers").pk), {"post": "yes"})
+    root.post(url(GroupMapping, "delete", GroupMapping.objects.get().pk), {"post": "yes"})
     assert groups_of("s-1") == []
 
 
-def test_a_groups_name_gives_nothing_unless_matching_by_name_is_switched_on(provider, administrator):
-    root = client_of(administrator)
-    GroupMapping.objects.all().delete()
-    root.get(url(SignInRules))
-    assert sign_on(provider, "s-1", groups=["Engineers"]).status_code == 403
+def test_the_first_mapping_ends_matching_by_name_and_keeps_the_names_in_use(provider, administrator):
+    root, partners = client_of(administrator), Group.objects.create(name="Partners")
+    sign_on(provider, "s-1", groups=["HSSE"])
+
+    added = root.post(url(GroupMapping, "add"), {"value": "jv-staff", "group": partners.pk}, follow=True)
+    assert "should not be: HSSE → HSSE." in added.text
+    sign_on(provider, "s-2", groups=["jv-staff", "Engineers"])
+    assert (groups_of("s-1"), groups_of("s-2")) == (["HSSE"], ["Partners"])
+    assert AuditEntry.objects.get(action="settings").detail["added"]["groups_by_name"] == "False"
 
     edit(root, SignInRules.current(), groups_by_name=True)
-    sign_on(provider, "s-1", groups=["Engineers", "hsse"])
-    assert groups_of("s-1") == ["Engineers"]
+    assert groups_of("s-2") == ["Engineers", "Partners"]
+
+
+def test_matching_by_name_can_be_ended_before_the_provider_is_connected(provider, administrator, settings):
+    settings.OIDC_ISSUER, root = "", client_of(administrator)
+    assert url(GroupMapping) in root.get(url(SignInRules), follow=True).text
     edit(root, SignInRules.current(), groups_by_name=False)
-    assert groups_of("s-1") == []
-
-
-def test_mappings_can_be_made_before_the_provider_is_connected(administrator):
-    assert url(GroupMapping) in client_of(administrator).get(url(SignInRules), follow=True).text
+    settings.OIDC_ISSUER = provider.url
+    assert sign_on(provider, "s-1", groups=["Engineers"]).status_code == 403
 
 
 def test_an_administrator_links_an_account_whose_password_then_stops(provider, administrator, engineer, client):

@@ -18,6 +18,7 @@ from core.limits import limits_of
 from core.models import User
 from core.phrases import Phrases
 from domains.catalog import SUBJECTS, Shape
+from importing.feeds.memory import open_deliveries
 from importing.feeds.models import DOCUMENTS, Feed
 from importing.freshness.states import State, state_of
 
@@ -70,14 +71,15 @@ def _caveats(feeds: QuerySet[Feed], caller: Caller, until: datetime | None) -> l
 
 
 def _is_past(feed: Feed, until: datetime | None) -> bool:
-    """Whether the period was complete well before the feed last brought data.
+    """Whether the period was complete well before the feed last brought data with nothing amiss.
 
-    What waits for a person may change any period, and a register's rows change whatever their dates.
+    What waits for a person or was refused may be of any period, and a register's rows change whatever their dates.
     """
     subject = SUBJECTS.get(feed.kind)
-    if not (until and subject and feed.last_data_at) or feed.waiting_since or subject.shape == Shape.REGISTER:
+    if not (until and subject and feed.last_data_at and feed.last_success_at) or subject.shape == Shape.REGISTER:
         return False
-    return until <= feed.last_data_at - CORRECTIONS_TAKE
+    is_old = until <= min(feed.last_data_at, feed.last_success_at) - CORRECTIONS_TAKE
+    return is_old and not (feed.waiting_since or open_deliveries(feed).exists())
 
 
 def caveat_of(feed: Feed, state: State, since: datetime | None, caller: Caller) -> str:

@@ -92,6 +92,14 @@ def test_a_period_long_complete_is_affected_only_by_what_waits(well, engineer):
     assert "waiting for a person's decision" in answer(engineer, question)
 
 
+def test_newer_data_does_not_hide_what_a_failing_feed_lacks_of_an_old_period(well, engineer):
+    question, broken = f"Oil on {ago(days=90):%Y-%m-%d}", feed(failure=CAUSE, last_success_at=ago(days=95))
+    assert FAILING in answer(engineer, question)
+    Feed.objects.update(last_success_at=ago(hours=1))
+    Delivery.objects.create(feed=broken, run=FeedRun.objects.create(feed=broken), name="april.csv", state="refused")
+    assert FAILING in answer(engineer, question)
+
+
 def test_a_feed_of_documents_qualifies_what_they_answer(engineer, buyer):
     feed(kind="documents", failure=CAUSE, audience=[engineer.groups.get().pk])
     question = "What does the lifting procedure say about cranes?"

@@ -149,7 +149,10 @@ class DateReader:
         values, grains = zip(*pairs, strict=True)
         if not self.sets_grain:
             return {self.field.name: values}
-        grains = tuple(given or own for (_position, given), own in zip(batch.rows("grain"), grains, strict=True))
+        grains = tuple(
+            own if own == Grain.MONTH else given or own  # 2025-02 names no day, whatever the other rows stand for
+            for (_position, given), own in zip(batch.rows("grain"), grains, strict=True)
+        )
         days = [
             day.replace(day=1) if day and grain == Grain.MONTH else day
             for day, grain in zip(values, grains, strict=True)

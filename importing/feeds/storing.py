@@ -10,12 +10,14 @@ from typing import Any
 
 from django.core.files import File as StoredFile
 from django.db import Error as DatabaseFailure
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.access import operator
 from core.refusals import Refusal
-from domains.models import Import
+from domains.journal.ledger import PAGE
+from domains.models import Import, Layer
 from importing.feeds import guards, memory
 from importing.feeds.models import Delivery, Feed, FeedRun
 from importing.feeds.parcels import Parcel, decimal_mark
@@ -143,11 +145,14 @@ def _options(feed: Feed) -> Options:
 def _grain_so_far(feed: Feed) -> str:
     """A few rows that happen to be dated the first of their months must not be taken for whole months."""
     kind, last = find_kind(feed.kind), memory.last_import(feed)
-    if last is None or not kind.is_periodic:
+    if last is None or not kind.is_periodic or not feed.position:  # from its start, it may be another query
         return ""
     if "grain" in last.report["columns"] and "grain" not in last.options.get("set", {}):
         return ""  # a column tells
-    grains = set(kind.model.objects.filter(last_import=last).values_list("grain", flat=True)[:1000])
+    # A row that it found unchanged, or that another source outranks it in, is not its own but has its layer.
+    layered = Layer.objects.filter(change__source=last, model=kind.model._meta.label_lower)
+    its_rows = Q(last_import=last), Q(pk__in=list(layered.values_list("row_id", flat=True)[:PAGE]))
+    grains = {g for rows in its_rows for g in kind.model.objects.filter(rows).values_list("grain", flat=True)[:PAGE]}
     return grains.pop() if len(grains) == 1 else ""
 
 

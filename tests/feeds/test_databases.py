@@ -3,10 +3,13 @@ from datetime import date
 
 import pytest
 
+from core.access import operator
 from domains.models import Import, ImportProfile, Incident, Production
 from importing.feeds import bookmarks, setup
 from importing.feeds.running import try_feed
 from importing.models import Delivery
+from importing.options import Options
+from importing.run import import_files
 from importing.undo import undo
 from tests.feeds.conftest import add_feed, decide, run
 from tests.importing.conftest import produced
@@ -121,13 +124,35 @@ def test_rows_with_no_value_to_resume_by_are_reported(feed, enter):
     assert oil() == [1]
 
 
-def test_late_rows_of_two_firsts_are_still_days(feed, enter):
+@pytest.mark.parametrize("stored_by", [None, "Operations", "Finance"])
+def test_late_rows_of_two_firsts_are_still_days(feed, enter, tmp_path, stored_by):
+    if stored_by:
+        (path := tmp_path / "earlier.csv").write_text("date,well,oil_bbl\n2025-03-02,RIMBA-1,1\n")
+        import_files("production", [path], Options(source=stored_by), operator())
     enter(2, 1, 1)
     run(feed)
     enter("2025-01-01", 1, 2)
     enter("2025-02-01", 1, 3)
     run(feed)
     assert list(Production.objects.values_list("grain", flat=True)) == ["day"] * 3
+
+
+def test_a_month_that_follows_days_is_not_taken_for_its_first_day(feed, enter):
+    enter(2, 1, 1)
+    run(feed)
+    enter("2025-02", 1, 28)
+    run(feed)
+    assert produced() == {("2025-03-02", "RIMBA-1"): 1, ("2025-02", "RIMBA-1"): 28}
+
+
+def test_another_querys_days_are_not_taken_for_the_last_ones_months(feed, enter, ledger):
+    enter("2025-02", 1, 28)
+    run(feed)
+    ledger("UPDATE days SET day = '2025-02-09', oil_bbl = 1")
+    feed.query = QUERY.replace("all of them", "by day")
+    setup.save(feed, ["query"])
+    run(feed)
+    assert produced() == {("2025-02-09", "RIMBA-1"): 1, ("2025-02", "RIMBA-1"): 28}
 
 
 def test_a_bad_row_holds_the_position_until_it_is_mended(feed, enter, ledger):

@@ -70,6 +70,10 @@ class ImportRefused(Refusal):
     """Nothing was stored. The message names the cause and, where there is one, the option that settles it."""
 
 
+class NoRows(ImportRefused):
+    """A sound header with nothing below it, and nothing left out."""
+
+
 class BadValue(ValueError):
     """A cell that cannot be read. The message follows the cell's text: “12 or so” is not a number."""
 

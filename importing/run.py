@@ -36,7 +36,7 @@ from importing.orders import FlaggedDestination, LineDestination
 from importing.overlap import Periods, rival_rows, stale_rows
 from importing.records import Record
 from importing.rejects import rejects_csv
-from importing.report import Findings, ImportRefused, Report
+from importing.report import Findings, ImportRefused, NoRows, Report
 from importing.rows import FileReader
 from importing.rules import IdMaker, apply_rules
 from importing.stores import StoreDestination
@@ -232,7 +232,8 @@ class Run:
                 raise self._refuse_bad_rows()
         scopes = [layout.replaces for layout in layouts if layout.replaces]
         if not report.read and not scopes:
-            raise ImportRefused(" ".join([_("There are no rows to import."), *report.warnings]))
+            refusal = ImportRefused if report.warnings else NoRows
+            raise refusal(" ".join([_("There are no rows to import."), *report.warnings]))
         if isinstance(destination, TableDestination):
             if self.guard:
                 self.guard.check_matches(destination.staging)

@@ -25,7 +25,7 @@ from importing.feeds.receivers import RECEIVERS
 from importing.files import File
 from importing.kinds import find_kind
 from importing.options import Options
-from importing.report import Report
+from importing.report import NoRows, Report
 from importing.run import Run
 
 logger = logging.getLogger(__name__)
@@ -77,6 +77,8 @@ def preview(feed: Feed, parcel: Parcel) -> Delivery:
             receiver.check(parcel.name, parcel.path.stat().st_size)
         else:
             _preview_rows(delivery, parcel.path)
+    except NoRows as nothing:
+        delivery.state, delivery.message = State.KNOWN, str(nothing)
     except Refusal as refusal:
         delivery.state, delivery.message = State.REFUSED, str(refusal)
     return delivery
@@ -179,6 +181,9 @@ class Storing:
                 self._import()
         except MustWait as reasons:
             self.leave_open(State.WAITING, str(reasons))
+        except NoRows as nothing:  # as a daily export of incidents mostly is
+            self.delivery.message = str(nothing)
+            self.finish(State.KNOWN)
         except Refusal as refusal:
             self.leave_open(State.REFUSED, str(refusal), keeps_copy=self.feed.kind not in RECEIVERS)
         except (memory.Interrupted, DatabaseFailure, OSError):

@@ -210,6 +210,16 @@ def test_a_bad_file_stops_no_other_and_fails_the_feed_until_it_is_settled(daily,
     assert not Delivery.objects.exclude(copy="").exists()
 
 
+def test_a_file_with_no_rows_is_neither_a_fault_nor_news(daily, drop):
+    drop("a.csv", [])
+    assert "FAILED" not in run(daily)
+    assert (daily.last_data_at, run(daily)) == (None, "Nothing new.")
+    drop("a.csv", days(7))
+    assert "1 created" in run(daily)
+    drop("b.csv", [], header="Export failed")
+    assert "FAILED" in run(daily)
+
+
 def test_a_person_may_take_a_refused_files_good_rows(daily, drop, data_clerk):
     drop("a.csv", days(10, "lots", 12))
     run(daily)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
@@ -12,7 +14,7 @@ from core.phrases import first_of
 from core.refusals import Refusal
 from importing.feeds import memory
 from importing.feeds.addresses import local_path
-from importing.feeds.bookmarks import Bookmark
+from importing.feeds.bookmarks import Bookmark, Stretch, position_at
 from importing.feeds.drivers import TIMEOUT_SECONDS
 from importing.feeds.models import Feed
 from importing.feeds.parcels import Parcel, Visit, table_parcel
@@ -56,12 +58,13 @@ def _batches(visit: Visit, engine: sql.Engine, rows: sql.Select) -> Iterator[Par
     index = _index_of(visit.feed.since, header)
     since: Any = sql.column(header[index])
     bookmark, has_more = Bookmark(visit.feed.position, index), True
-    takes_edits = not _gives_no_ids(visit.feed)
+    if bookmark.behind:
+        yield from _added_behind(visit, engine, rows, header, bookmark)
     while has_more:
-        limit = visit.batch_rows + bookmark.size
+        limit, content = visit.batch_rows + bookmark.size, _made_into_ids(visit.feed, header)
         onward = rows.where(since.is_not(None) if bookmark.value is None else since >= bookmark.value)
         with _result(engine, onward.order_by(since).limit(limit)) as result:
-            parcel = table_parcel(visit, header, bookmark.unseen(result, limit, takes_edits))
+            parcel = table_parcel(visit, header, bookmark.unseen(result, limit, content))
         if parcel is None:
             break
         parcel.start, parcel.position, has_more = bookmark.batch_start, bookmark.position, bookmark.has_more
@@ -72,10 +75,37 @@ def _batches(visit: Visit, engine: sql.Engine, rows: sql.Select) -> Iterator[Par
             raise Refusal(message % {"column": header[index]})
 
 
-def _gives_no_ids(feed: Feed) -> bool:
-    """Its rows then get IDs from their content, so an edited one would be stored a second time."""
+def _added_behind(
+    visit: Visit, engine: sql.Engine, rows: sql.Select, header: list[str], bookmark: Bookmark
+) -> Iterator[Parcel]:
+    """Each stretch that has more rows than when it was read. Rows that leave one must not hide later arrivals."""
+    since: Any = sql.column(header[bookmark.index])
+
+    def between(start: Any, end: Any) -> Any:
+        return since < end if start is None else (since >= start) & (since < end)
+
+    edges = [*(stretch.start for stretch in bookmark.behind), bookmark.value]
+    stretches = [between(*pair) for pair in pairwise(edges)]
+    counting = rows.with_only_columns(*(sql.func.count(sql.case((each, 1))) for each in stretches))
+    with _result(engine, counting.where(between(edges[0], edges[-1]))) as result:
+        counts = result.one()
+    for number, ((start, known), count) in enumerate(zip(bookmark.behind, counts, strict=True)):
+        bookmark.behind[number] = Stretch(start, count)
+        if count < known:
+            visit.remember(bookmark.position)
+        elif count > known:
+            with _result(engine, rows.where(stretches[number]).order_by(since)) as result:
+                parcel = table_parcel(visit, header, result)
+            if parcel:
+                yield replace(parcel, start=position_at(start), position=bookmark.position, new_rows=count - known)
+
+
+def _made_into_ids(feed: Feed, header: list[str]) -> list[int]:
+    """The columns from which the rows get IDs, if the query gives none."""
     name, last = find_kind(feed.kind).id_field, memory.last_import(feed)
-    return bool(name and last and name not in last.report["columns"])
+    if not (name and last) or name in last.report["columns"]:
+        return []
+    return [index for index, column in enumerate(header) if column not in last.report["ignored_columns"]]
 
 
 def _index_of(name: str, header: list[str]) -> int:

@@ -24,8 +24,11 @@ def columns_of(run: Run) -> list[str]:
     return sorted({" ".join(header.casefold().split()) for header in headers} - {""})
 
 
-def reasons_to_wait(run: Run, delivery: Delivery, is_overtaken: bool) -> Iterator[str]:
-    """`is_overtaken` tells that the file was refused or out of reach, and later ones have been stored since."""
+def reasons_to_wait(run: Run, delivery: Delivery, is_overtaken: bool, new_rows: int | None) -> Iterator[str]:
+    """`is_overtaken` tells that the file was refused or out of reach, and later ones have been stored since.
+
+    `new_rows` is how many are new, if the others were read before, and so may have been undone or edited since.
+    """
     report, feed = run.report, delivery.feed
     if change := _change_of_columns(delivery):
         yield change
@@ -35,6 +38,10 @@ def reasons_to_wait(run: Run, delivery: Delivery, is_overtaken: bool) -> Iterato
         yield message % {"updated": report.updated, "removed": report.removed}
     elif changed and is_overtaken:
         yield _("It would change stored rows, and newer files have been imported since it came.")
+    elif new_rows is not None and (changed or report.created > new_rows):
+        yield _(
+            "Rows were added among older ones. To read those again would also change stored rows, or bring some back."
+        )
 
 
 def _most_changes(feed: Feed, run: Run) -> float:

@@ -82,6 +82,11 @@ def move_to(feed: Feed, position: dict | None) -> None:
         Feed.objects.filter(pk=feed.pk).update(position=position)
 
 
+def remember(run: FeedRun, position: dict) -> None:
+    with writing_for(run):
+        move_to(run.feed, position)
+
+
 def imported(feed: Feed) -> QuerySet[Delivery]:
     """Whether or not they held anything new."""
     return Delivery.objects.filter(feed=feed).exclude(stored_as=None)

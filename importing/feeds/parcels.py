@@ -28,6 +28,7 @@ class Visit:
     is_by_hand: bool = False
     is_trial: bool = False  # then nothing is remembered
     notes: list[str] = field(default_factory=list)
+    remember: Callable[[dict[str, Any]], None] = lambda position: None  # a position that no parcel brings
 
     @property
     def batch_rows(self) -> int:
@@ -42,6 +43,7 @@ class Parcel:
     stamp: str = ""
     start: dict[str, Any] | None = None  # the position from which its rows would be read again
     position: dict[str, Any] | None = None  # how far the feed has got once this is stored
+    new_rows: int | None = None  # where its other rows were read before
     problem: str = ""  # why the file could not be fetched
     folder_has: Callable[[str], bool] = lambda name: False  # whether another file lies in its folder now
 

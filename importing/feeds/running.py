@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -83,7 +84,7 @@ def try_feed(feed: Feed) -> Trial:
 
 
 @contextmanager
-def _visiting(feed: Feed, notes: list[str], **manner: bool) -> Iterator[Visit]:
+def _visiting(feed: Feed, notes: list[str], is_by_hand: bool, is_trial: bool = False) -> Iterator[Visit]:
     """Whatever goes wrong inside leaves as a refusal that holds no secret."""
     address = Address.of(feed)
     try:
@@ -91,7 +92,7 @@ def _visiting(feed: Feed, notes: list[str], **manner: bool) -> Iterator[Visit]:
             find_kind(feed.kind)
         drivers.require(feed, address)
         with tempfile.TemporaryDirectory(prefix="sumur-feed-") as scratch:
-            yield Visit(feed, address, Path(scratch), notes=notes, **manner)
+            yield Visit(feed, address, Path(scratch), is_by_hand, is_trial, notes)
     except memory.Interrupted:
         return
     except Exception as error:
@@ -112,7 +113,7 @@ def _deliver_all(run: FeedRun, visit: Visit) -> None:
     _deliver_accepted(run, visit)
     if is_in_order and unsettled.filter(state=State.WAITING).exists():
         return
-    is_empty = True
+    is_empty, visit.remember = True, partial(memory.remember, run)
     with closing(_read(visit)) as parcels:
         for parcel in parcels:
             delivery, is_empty = storing.deliver(run, parcel, visit.is_by_hand), False

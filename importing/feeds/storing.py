@@ -76,7 +76,7 @@ def preview(feed: Feed, parcel: Parcel) -> Delivery:
         if receiver := RECEIVERS.get(feed.kind):
             receiver.check(parcel.name, parcel.path.stat().st_size)
         else:
-            _preview_rows(delivery, parcel.path)
+            _preview_rows(delivery, parcel)
     except NoRows as nothing:
         delivery.state, delivery.message = State.KNOWN, str(nothing)
     except Refusal as refusal:
@@ -84,17 +84,17 @@ def preview(feed: Feed, parcel: Parcel) -> Delivery:
     return delivery
 
 
-def _preview_rows(delivery: Delivery, path: Path) -> None:
+def _preview_rows(delivery: Delivery, parcel: Parcel) -> None:
     options = _options(delivery.feed)
     if delivery.feed.type != Feed.Type.FOLDER:
         options.overlap = "append"  # these are only the first rows
     run = _importer(delivery, options)
     try:
-        run.perform([File(delivery.name, path)], dry_run=True)
+        run.perform([File(delivery.name, parcel.path)], dry_run=True)
     finally:
         delivery.report = run.report.model_dump()
     delivery.columns = guards.columns_of(run)
-    if reasons := " ".join(guards.reasons_to_wait(run, delivery, is_overtaken=False)):
+    if reasons := " ".join(guards.reasons_to_wait(run, delivery, is_overtaken=False, new_rows=parcel.new_rows)):
         delivery.state, delivery.message = State.WAITING, reasons
 
 
@@ -231,7 +231,7 @@ class Storing:
 
     def _reasons_to_wait(self, importer: Run) -> Iterator[str]:
         if not self.agreed or self.agreed.error:  # whoever left out the bad rows has not seen what the rest would do
-            yield from guards.reasons_to_wait(importer, self.delivery, self._is_overtaken())
+            yield from guards.reasons_to_wait(importer, self.delivery, self._is_overtaken(), self.parcel.new_rows)
         elif importer.report.overwrites != self.agreed.overwrites or importer.report.updated > self.agreed.updated:
             yield _("The stored rows changed after it was shown. Check it again.")
 

@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 from datetime import date
 
 import pytest
@@ -53,10 +54,10 @@ def test_rows_that_share_the_last_value_are_neither_missed_nor_read_twice(feed, 
     assert (oil(), rows_read()) == ([1, 2, 3, 4], [2, 1, 1, 1, 1])
 
 
-@pytest.mark.parametrize("takes_edits", [True, False])
+@pytest.mark.parametrize("has_ids", [True, False])
 @pytest.mark.parametrize("seed", range(30))
-def test_each_row_comes_once_whatever_the_order_among_equals(seed, takes_edits, monkeypatch):
-    chance, table, read, position = random.Random(seed), [], [], {}
+def test_each_row_comes_once_whatever_the_order_among_equals(seed, has_ids, monkeypatch):
+    chance, table, read, position = random.Random(seed), [], Counter(), {}
     monkeypatch.setattr(bookmarks, "LOOK_BACK_ROWS", 5)
     for _run in range(8):
         oldest = min(sorted(row[0] for row in table)[-5:], default=0)  # so that some rows come late
@@ -66,9 +67,11 @@ def test_each_row_comes_once_whatever_the_order_among_equals(seed, takes_edits, 
             bookmark = bookmarks.Bookmark(position, 0)
             limit = chance.randint(1, 4) + bookmark.size
             rows = sorted((r for r in table if r[0] >= (bookmark.value or 0)), key=lambda r: (r[0], chance.random()))
-            read += bookmark.unseen(rows[:limit], limit, takes_edits)
+            batch = Counter(bookmark.unseen(rows[:limit], limit, () if has_ids else (0, 1)))
+            read = read + batch if has_ids else read | batch  # the importer numbers those of a batch that are alike
             position, has_more = bookmark.position, bookmark.has_more
-    assert sorted(read) == sorted(table)
+    assert read == Counter(table)
+    assert sum(rows for _start, rows in bookmark.behind) == sum(row[0] < (bookmark.value or 0) for row in table)
     assert sum(row[0] > (bookmark.value or 0) for row in table) < 5
 
 
@@ -95,6 +98,46 @@ def test_looking_back_doubles_no_edited_row_that_has_no_id(db, ledger, enter):
     enter(3, 2, 0)
     run(feed)
     assert sorted(Incident.objects.values_list("description", flat=True)) == ["RIMBA-1", "RIMBA-2"]
+
+
+def test_a_row_with_no_id_that_is_like_an_earlier_one_is_another_row(db, ledger, enter):
+    query = "SELECT rowid AS entry, day AS event_time, well AS description FROM days"
+    feed = add_feed("log", "hsse_incidents", "--sql", ledger.url, "--query", query, "--since", "entry")
+    for count in (1, 2, 3):
+        enter(2, 1, 0)
+        run(feed)
+        assert (Incident.objects.count(), run(feed)) == (count, "Nothing new.")
+
+
+@pytest.fixture
+def long_read(feed, enter, monkeypatch):
+    """Eight days, of which the feed compares the last two, and counts the others in stretches of three."""
+    monkeypatch.setattr(bookmarks, "LOOK_BACK_ROWS", 2)
+    monkeypatch.setattr(bookmarks, "STRETCH_ROWS", 3)
+    for day in range(2, 10):
+        enter(day, 1, day, f"2025-04-{day:02}")
+    run(feed)
+    return feed
+
+
+def test_rows_that_are_added_far_behind_are_found(long_read, enter, ledger):
+    ledger("DELETE FROM days WHERE oil_bbl = 2")
+    assert run(long_read) == "Nothing new."
+    for day in (3, 6, 10):
+        enter(day, 2, 10 * day, f"2025-04-{day:02}")
+    assert "FAILED" not in run(long_read)
+    assert (run(long_read), oil(), rows_read()) == ("Nothing new.", [*range(2, 10), 30, 60, 100], [8, 3, 4, 1])
+
+
+@pytest.mark.parametrize(("decision", "stored"), [("accept", [2, 3, 4, 30]), ("skip", [])])
+def test_rows_far_behind_bring_back_no_undone_ones_unasked(long_read, enter, administrator, decision, stored):
+    undo(Import.objects.get(), administrator)
+    enter(3, 2, 30, "2025-04-03")
+    assert "added among older ones" in run(long_read)
+    assert oil() == []
+    decide(decision, administrator)
+    assert "FAILED" not in run(long_read)
+    assert (run(long_read), oil()) == ("Nothing new.", stored)
 
 
 def test_an_old_delivery_brings_back_no_position_of_another_column(feed, enter, administrator):

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives import serialization
 
 from core import jobs
 from domains.models import Import, Reading, Signal
+from importing.feeds import bookmarks
 from importing.feeds.running import try_feed
 from importing.models import Feed, FeedRun
 from rag.models import Document
@@ -136,6 +137,16 @@ def test_mariadb_is_read_in_a_transaction_that_cannot_write(db, mariadb):
     mariadb.execute("CREATE SEQUENCE field.numbers")
     feed = add_feed("sql", "production", "--sql", mariadb.url, "--query", "SELECT NEXTVAL(numbers) AS n")
     assert "READ ONLY transaction" in run(feed)
+
+
+def test_mariadb_counts_the_rows_that_lie_far_behind(db, mariadb, monkeypatch):
+    monkeypatch.setattr(bookmarks, "LOOK_BACK_ROWS", 1)
+    mariadb.execute("CREATE TABLE field.late (date date, well varchar(9), oil_bbl int)")
+    mariadb.execute("INSERT INTO field.late VALUES ('2024-01-02', 'LATE-1', 1), ('2024-01-09', 'LATE-1', 3)")
+    run(feed := add_feed("sql", "production", "--sql", mariadb.url, "--query", "SELECT * FROM late", "--since", "date"))
+    mariadb.execute("INSERT INTO field.late VALUES ('2024-01-05', 'LATE-1', 2)")
+    assert "2 read, 1 created" in run(feed)
+    assert (run(feed), oil_of("LATE")) == ("Nothing new.", [1, 2, 3])
 
 
 def test_a_host_key_is_pinned_and_another_gets_no_password(db, sftp):

@@ -7,7 +7,7 @@ again, and those whose digest has changed are imported again.
 import asyncio
 import math
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from datetime import UTC, datetime, time, timedelta
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -21,11 +21,13 @@ from django.utils.translation import gettext as _
 
 from core.phrases import first_of
 from core.refusals import Refusal
+from importing.feeds.addresses import Address
 from importing.feeds.drivers import TIMEOUT_SECONDS
 from importing.feeds.parcels import Parcel, Visit, digest, table_parcel
 
 HEADER = ("tag", "ts_utc", "value", "quality", "unit")
 PAGE_VALUES = 5000
+DISCOVERY_SECONDS = 3
 CLOCK_SKEW = timedelta(minutes=5)
 _LONG_AGO = datetime(1970, 1, 2, tzinfo=UTC)  # no start at all would mean "backwards from the end"
 # These are about one node. Any other status may be about the session, and ends the run.
@@ -48,6 +50,8 @@ class Sample(NamedTuple):
 def read(visit: Visit) -> Iterator[Parcel]:
     """Each batch has a session of its own, which would time out while the last is imported."""
     history = History(visit)
+    if visit.address.key_files:
+        asyncio.run(_check_certificate(visit.address))
     while history.unread:
         start = {"at": dict(history.last)}
         if parcel := table_parcel(visit, HEADER, asyncio.run(history.next_batch())):
@@ -86,7 +90,7 @@ class History:
     async def _client(self) -> Client:
         address = self.visit.address
         # The watchdog gives a server no longer to answer than its own interval.
-        client = Client(f"opc.tcp://{address.server}{address.path}", TIMEOUT_SECONDS, TIMEOUT_SECONDS)
+        client = Client(_url_of(address), TIMEOUT_SECONDS, TIMEOUT_SECONDS)
         client.session_timeout = 4 * TIMEOUT_SECONDS * 1000  # a killed worker's session holds one of a few places
         if address.user:
             client.set_user(address.user)
@@ -119,6 +123,21 @@ class History:
     def _looking_back(self, last: datetime) -> datetime:
         start = last - timedelta(hours=self.visit.feed.look_back_hours)
         return max(start.replace(minute=0, second=0, microsecond=0), self.start)
+
+
+def _url_of(address: Address) -> str:
+    return f"opc.tcp://{address.server}{address.path}"
+
+
+async def _check_certificate(address: Address) -> None:
+    """A server gives no answer to what is encrypted for another. One that will not list its own is simply tried."""
+    expected = uacrypto.der_from_x509(await uacrypto.load_certificate(path := address.key_files[-1]))
+    endpoints = []
+    with suppress(OSError, ua.UaError):
+        endpoints = await Client(_url_of(address), DISCOVERY_SECONDS).connect_and_get_server_endpoints()
+    shown = [endpoint.ServerCertificate for endpoint in endpoints if endpoint.ServerCertificate]
+    if shown and not any(chain.startswith(expected) for chain in shown):
+        raise Refusal(_("The server's certificate is not the one in %(path)s.") % {"path": path})
 
 
 async def _uri_in(certificate: str) -> str:

@@ -201,6 +201,13 @@ def test_a_historian_is_read_over_an_encrypted_channel(db, historian):
     assert Reading.objects.get().value == 7
 
 
+def test_a_wrong_certificate_for_the_server_is_named(db, historian):
+    keys = historian.keys
+    address = f"{historian.url}?security=Basic256Sha256,Sign,{keys}/client.der,{keys}/client.pem,{keys}/client.der"
+    feed = add_feed("opcua", "readings", "--opcua", address, "--node", "PT-1=ns=1;s=PT-1")
+    assert "FAILED The server's certificate is not the one in" in run(feed)
+
+
 def test_a_historian_gives_quality_units_and_values_that_come_late(db, historian):
     tags = [historian.add_tag("TT-2", "°C"), "GONE=ns=1;s=gone"]
     for values in [

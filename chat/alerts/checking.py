@@ -92,7 +92,7 @@ def _owner_of(alert: Alert) -> Caller:
 def _compared(alert: Alert, found: Observation, caller: Caller) -> tuple[dict[str, Any], Notice | None]:
     told = set(alert.seen)
     new = {key: match for key, match in found.matches.items() if key not in told}
-    changes = {"seen": sorted(found.matches.keys() | (told if found.awaits_data else set())), "problem": ""}
+    changes = {"seen": sorted(found.matches.keys() | found.still_told(told)), "problem": ""}
     if not new:
         return changes, None
     message = messages.of_change(alert, found, list(new.values()), caller.lang)

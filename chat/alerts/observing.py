@@ -20,7 +20,8 @@ from core import llm
 from core.caller import Caller
 from core.formats import Lang, tidy
 from core.refusals import Refusal
-from domains.catalog import SUBJECTS
+from domains.catalog import SUBJECTS, Kind
+from domains.names import find_ids
 from domains.query import Column, Query, Table
 from domains.query.showing import converted
 from domains.units import find_unit
@@ -63,6 +64,13 @@ class Observation:
     matches: dict[str, Match] = field(default_factory=dict)  # by a digest of what tells the row from others
     documents: list[str] = field(default_factory=list)  # that it quotes
     awaits_data: bool = False  # its period has no figures yet, which tells nothing either way
+    came_back: set[str] | None = None  # where a row that is missing has only not arrived: those within the limit
+
+    def still_told(self, told: set[str]) -> set[str]:
+        """Those of the rows told of that it says nothing about."""
+        if self.awaits_data:
+            return told
+        return set() if self.came_back is None else told - self.came_back
 
 
 def parts_of(sources: Iterable[Source]) -> list[Part]:
@@ -123,7 +131,7 @@ def observe(alert: Alert, caller: Caller) -> Observation:
 
     found.awaits_data = any(_awaits_data(table) for _route, table in parts)
     if alert.figure:
-        found.matches = _past_the_limit(alert, parts, caller)
+        found.matches, found.came_back = _past_the_limit(alert, parts, caller)
     elif parts:
         for number, (route, table) in enumerate(parts):
             found.matches |= _rows(number, route, table, caller)
@@ -150,7 +158,7 @@ def _rows(part: int, route: Route, table: Table, caller: Caller) -> dict[str, Ma
     return _matches(part, table, _identity(query_in(route), table), table.rows)
 
 
-def _past_the_limit(alert: Alert, parts: list[Part], caller: Caller) -> dict[str, Match]:
+def _past_the_limit(alert: Alert, parts: list[Part], caller: Caller) -> tuple[dict[str, Match], set[str] | None]:
     figure = Figure.model_validate(alert.figure)
     gone = Refusal(say(caller.lang, "no_figure", figure=figure.label))
     if figure.part >= len(parts):
@@ -159,16 +167,29 @@ def _past_the_limit(alert: Alert, parts: list[Part], caller: Caller) -> dict[str
     if figure.column == ROW_COUNT:
         counted = table.model_copy(update={"columns": [Column(name=ROW_COUNT, label=figure.label, type="number")]})
         is_past = not _awaits_data(table) and _passes(alert, table.row_count)
-        return _matches(figure.part, counted, [], [{ROW_COUNT: table.row_count}] * is_past)
+        return _matches(figure.part, counted, [], [{ROW_COUNT: table.row_count}] * is_past), None
     query, table = query_in(route), _whole(route, table, caller)
     if not table.summary.get("has_data", True) or not table.rows:
-        return {}
+        return {}, None
     if not (column := next((column for column in table.columns if column.name == figure.column), None)):
         if query and not query.measures and figure.column in query.about.by_name:
-            return {}  # a list leaves out a column that is blank in all its rows
+            return {}, None  # a list leaves out a column that is blank in all its rows
         raise gone
-    rows = [row for row in table.rows if _passes(alert, _value(row, column, figure, caller))]
-    return _matches(figure.part, table, _without_moving_time(_identity(query, table), query, table), rows)
+    identity = _without_moving_time(_identity(query, table), query, table)
+    values = [(row, value) for row in table.rows if (value := _value(row, column, figure, caller)) is not None]
+    past = _matches(figure.part, table, identity, [row for row, value in values if _passes(alert, value)])
+    if not (query and _has_a_row_for_each_arrival(query)):
+        return past, None
+    return past, _matches(figure.part, table, identity, [row for row, _value in values]).keys() - past.keys()
+
+
+def _has_a_row_for_each_arrival(query: Query) -> bool:
+    """As oil by well has, whose fields may report hours apart. Nothing but a lack of data takes a row out of it."""
+    fields = query.about.by_name
+    is_cut = (
+        query.having or query.is_ranking or any(fields[f.field].kind in (Kind.NUMBER, Kind.FLAG) for f in query.filters)
+    )
+    return bool(query.about.is_series and query.measures and not (query.bucket or query.compare_with or is_cut))
 
 
 def _value(row: Row, column: Column, figure: Figure, caller: Caller) -> float | None:
@@ -224,11 +245,20 @@ def _without_moving_time(identity: list[str], query: Query | None, table: Table)
 
 def _matches(part: int, table: Table, identity: list[str], rows: list[Row]) -> dict[str, Match]:
     matches, counts = {}, Counter[str]()
+    ids = {name: _ids_of_names(table, name, rows) for name in identity}
     for row in rows:
-        key = json.dumps([row[name] for name in identity if row.get(name) is not None])
+        key = json.dumps([ids[name].get(row[name], row[name]) for name in identity if row.get(name) is not None])
         counts[key] += 1
         matches[digest([part, key, counts[key]])] = Match(table, row)
     return matches
+
+
+def _ids_of_names(table: Table, column: str, rows: list[Row]) -> dict[str, int]:
+    """A well that is renamed brings no new rows."""
+    subject = SUBJECTS.get(table.subject)
+    if not (subject and column in subject.by_name and subject.by_name[column].kind == Kind.NAME):
+        return {}
+    return find_ids(subject.named_model(column), {row[column] for row in rows if isinstance(row.get(column), str)})
 
 
 def _quotations(sources: list[Source], cited: list[str]) -> Iterator[tuple[str, Match]]:

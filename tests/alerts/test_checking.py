@@ -71,6 +71,31 @@ def test_the_period_moves_and_a_day_that_has_not_arrived_is_no_crossing(wells, e
     assert sent == [1, 1, 1, 2]
 
 
+def test_a_well_that_reports_later_than_another_has_not_come_back(wells, engineer, mailoutbox, monkeypatch):
+    watch(engineer, "Oil by well yesterday", condition="below", limit=200)
+    sent = []
+    for oil in (100, 250, 100):
+        move_clock(monkeypatch, days=1)
+        for well, figure in (("TERN-1", 300), ("TERN-2", oil)):
+            produce(well, figure)
+            settle()
+        sent.append(len(mailoutbox))
+    assert sent == [0, 0, 1]
+
+
+def test_a_renamed_well_is_no_news(wells, engineer, mailoutbox):
+    models.Production.objects.filter(well__name="TERN-2", date=days_ago(1)).update(hours_on=0, oil_sm3=0)
+    watch(engineer, "Total oil in the last 7 days")
+    watch(engineer, "Oil by well yesterday", condition="below", limit=200)
+    watch(engineer, "Which wells are down?")
+    assert all(alert.seen for alert in Alert.objects.all())
+    well = models.Well.objects.get(name="TERN-2")
+    well.name = "PETREL-2"
+    well.save()
+    settle()
+    assert not mailoutbox
+
+
 def test_a_follow_up_is_watched_with_what_it_builds_on(wells, engineer, mailoutbox):
     watch(engineer, "Oil of TERN-1 yesterday", "and TERN-2?", condition="above", limit=200)
     produce("TERN-2", 250)

@@ -75,7 +75,7 @@ def _require_daily_rows(scope: Scope, to_split: QuerySet[Any], in_period: Q, que
     names = [name for measure in query.measures for name in (measure.name, *(term.name for term in measure.terms))]
     attrs = {attr for name in names for attr in _stored_numbers(scope.subject, name)}
     for valued in [Q(**{f"{attr}__isnull": False}) for attr in sorted(attrs)] or [Q()]:
-        if to_split.filter(valued).exclude(Exists(_same_month(scope).filter(DAILY, in_period, valued))).exists():
+        if to_split.filter(valued).exclude(Exists(same_month(scope).filter(DAILY, in_period, valued))).exists():
             raise NotRecorded(scope.say("only_monthly"))
 
 
@@ -94,7 +94,7 @@ def _stored_numbers(subject: Subject, name: str) -> list[str]:
 
 def _count_once(scope: Scope, monthly: QuerySet[Any], weights: dict[date, float], unsplit: Q) -> None:
     """Prorate the weighted months, and blank each value that the other grain outranks."""
-    overlap = monthly.filter(Exists(_same_month(scope).filter(DAILY))).exists()
+    overlap = monthly.filter(Exists(same_month(scope).filter(DAILY))).exists()
     for field in scope.subject.fields:
         if field.kind == Kind.NUMBER and field.is_stored and (overlap or weights):
             value: Any = F(field.attr)
@@ -111,7 +111,7 @@ def _cut_months(period: Period | None) -> dict[date, float]:
     return {month: part for month, part in parts.items() if part < 1}
 
 
-def _same_month(scope: Scope) -> Any:
+def same_month(scope: Scope) -> Any:
     """The rows of the outer row's month, and of its well or location."""
     meta = scope.subject.model._meta
     key = next(constraint for constraint in meta.constraints if isinstance(constraint, UniqueConstraint))
@@ -135,7 +135,7 @@ def counted_once(stretches: list[S], needs_days: Callable[[date], bool] = lambda
 
 def _wins(scope: Scope, attr: str, unsplit: Q) -> Q:
     """`counted_once` in SQL, for the rows that the database adds up."""
-    valued = _same_month(scope).filter(**{f"{attr}__isnull": False})
+    valued = same_month(scope).filter(**{f"{attr}__isnull": False})
     daily_rows = Subquery(valued.filter(DAILY).annotate(n=Func("pk", function="COUNT")).values("n"))
     covered = Q(Exact(daily_rows, DaysInMonth("date")))
     outranked = unsplit & Q(Exists(valued.filter(MONTHLY, date=MonthStart(OuterRef("date"))))) & ~covered

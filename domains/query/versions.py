@@ -3,7 +3,8 @@
 from typing import Any
 
 from django.db import connection, models
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import Exact
 from django.db.models.sql.datastructures import BaseTable
 
 from core import formats
@@ -17,8 +18,10 @@ from domains.journal.columns import LAST_IMPORT, columns_of
 from domains.models import Claim, Import, Source
 from domains.own import fields as own
 from domains.phrases import say
+from domains.query.grains import DAILY, MONTHLY, same_month
 from domains.query.scope import Scope
 from domains.query.spec import Query
+from domains.sql import DaysInMonth
 
 _READERS: dict[type, Any] = {
     models.DateTimeField: own.Time,
@@ -51,8 +54,16 @@ class SourceScope(Scope):
             raise NotRecorded(self.say("gave_nothing"))
         if total and not (given or matched):
             raise NotRecorded(self.say("gave_none", n=total))
+        if given < total and self.subject.is_periodic and self.may_have_months():
+            total -= in_use.exclude(given_by(self.source, in_use.model)).filter(self._in_the_other_grain()).count()
         if given < total:
             self.note("gave_some", n=total, given=formats.number(given, self.lang))
+
+    def _in_the_other_grain(self) -> Q:
+        """The days whose month the source gave, and the months whose every day it gave."""
+        own = same_month(self)
+        days = Subquery(own.filter(DAILY).annotate(n=Func("pk", function="COUNT")).values("n"))
+        return DAILY & Q(Exists(own.filter(MONTHLY))) | MONTHLY & Q(Exact(days, DaysInMonth("date")))
 
 
 def source_called(name: str, lang: Lang) -> Source:

@@ -15,14 +15,16 @@ from domains.catalog import Field, Kind, Subject
 from domains.journal.gaps import compared_fields
 from domains.limits.columns import read_by
 from domains.listings import listings
-from domains.models import Difference, Source
+from domains.models import Difference, Import, Source
 from domains.models.journal import journalled_models
 from domains.query import Measure, Query, Table
 from domains.query.describe import period_text
 from domains.query.links import query_linked
 from domains.query.measuring import measure
 from domains.query.nesting import each_period, rested_on, selection_for
+from domains.query.scope import Scope
 from domains.query.spec import COUNT
+from domains.sources.months import outranked_months
 from domains.sources.telling import Pair, apart, paired, say
 
 _FIGURES_TOLD = 3
@@ -62,20 +64,27 @@ def differences_in(selected: Selected, caller: Caller) -> list[str]:
 
 def note_differences(table: Table, caller: Caller) -> None:
     """A result's link names the queries that it rests on, whether it is a query's or an analysis's."""
-    if not table.matched or "sources" in table.summary or not _has_differences():
+    if not table.matched or "sources" in table.summary or not _may_differ():
         return
     if (link := query_linked(table.admin_url, caller.user)) and not (linked := link[0]).source:
         for query in linked.behind if linked.behind and not linked.measures else [linked]:
             _note(table, query, caller)
 
 
-def _has_differences() -> bool:
-    """They come only with a change to records."""
-    return listings.get().kept(Difference, journalled_models(), Difference.objects.exists)
+def _may_differ() -> bool:
+    """That comes only with a change to records."""
+    of_others = Import.objects.filter(given_by__is_default=False, state=Import.State.DONE)
+    return listings.get().kept(
+        Difference,
+        journalled_models(),
+        lambda: len(Source.ranked()) > 1 and (Difference.objects.exists() or of_others.exists()),
+    )
 
 
 def _note(table: Table, query: Query, caller: Caller) -> None:
-    if not Difference.objects.filter(model=query.about.model._meta.label_lower).exists():
+    subject = query.about
+    has_months = subject.is_periodic and Scope(subject, caller).may_have_months()
+    if not (has_months or Difference.objects.filter(model=subject.model._meta.label_lower).exists()):
         return
     is_only_counted = bool(table.headline) and all(each.name == COUNT for each in query.measures)
     columns = _columns_used(query, table, is_only_counted)
@@ -83,7 +92,8 @@ def _note(table: Table, query: Query, caller: Caller) -> None:
         found = Difference.objects.filter(Difference.within(rested_on(selection), caller.user), column__in=columns)
         period = selection.query.period
         when = f"{period_text(period, caller.lang)}: " if query.compare_with and period else ""
-        for told in _by_source(found, selection.query.but(measures=[]) if is_only_counted else selection.query, caller):
+        of_rows = _by_source(found, selection.query.but(measures=[]) if is_only_counted else selection.query, caller)
+        for told in (*of_rows, *outranked_months(selection, [compared_fields(subject)[c] for c in columns])):
             if (note := sentence(when + told.pop("text"))) not in table.notes:
                 table.notes.append(note)
                 table.summary.setdefault("differences", []).append(told)

@@ -120,6 +120,24 @@ def test_a_months_figure_is_compared_with_the_total_of_its_days(load):
     assert "no rows in common" in table["headline"]
 
 
+@pytest.mark.parametrize(("daily", "monthly"), [("Operations", "Finance"), ("Finance", "Operations")])
+def test_an_answer_from_days_says_that_another_sources_month_differs(load, daily, monthly):
+    for well in ("K-1", "K-2"):
+        load("production", oil(*[10] * 31, well=well), source=daily)
+    load("production", "date,well,oil (bbl)\n2025-05,K-1,290\n2025-05,K-2,310\n", source=monthly)
+    may = {"measures": [{"name": "oil"}], "period": {"start": "2025-05-01", "end": "2025-06-01"}}
+    table = call("query_production", **may)
+    assert table["rows"] == [{"oil": 620}]
+    assert table["notes"] == [
+        f"{monthly} differs on 1 of its monthly rows, for which daily rows are used: "
+        "its oil there is 290 bbl, against 310 bbl in the days."
+    ]
+    assert not call("query_production", **may, filters=[{"field": "well_id", "values": ["K-2"]}])["notes"]
+    for source, total in ((daily, 620), (monthly, 600)):
+        table = call("query_production", **may, source=source)
+        assert table["rows"] == [{"oil": total}] and "left out" not in " ".join(table["notes"])
+
+
 def test_an_own_tables_sources_outlast_a_change_of_type(db, tmp_path):
     tables.make_table(tmp_path)
     tables.load(tmp_path, "hauls", "Ticket,Day,Load (bbl),Hauler\nT-2,2025-09-01,70,Bukit\n", source="Gate")

@@ -26,6 +26,7 @@ from domains.models import Import, ImportProfile
 from domains.models.imports import can_import
 from importing.files import File
 from importing.kinds import all_kinds, importable_by
+from importing.numbers import unmistakable
 from importing.options import Options
 from importing.report import ImportRefused, Report
 
@@ -179,5 +180,5 @@ def _write(rows: list[Row], path: Path, decimal: str) -> None:
 
 def _text(value: str | float | bool | None, decimal: str) -> str:
     if isinstance(value, float):
-        return repr(value).removesuffix(".0").replace(".", decimal)
+        return unmistakable(repr(value).removesuffix(".0"), decimal)
     return "" if value is None else str(value)

@@ -14,6 +14,7 @@ from importing.report import Ambiguous, BadValue
 from importing.sheets import Exact
 
 _PLAIN = re.compile(r"[-+.\deE\n]*", re.ASCII)
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 SHAPES = str.maketrans("23456789", "1" * 8)
 
 
@@ -31,6 +32,11 @@ def read_number(text: str, form: Form[str]) -> tuple[str, str]:
     if form.choice not in written.values:
         raise BadValue(_("does not have the decimal mark of its column, “%(mark)s”.") % {"mark": form.choice})
     return written.values[form.choice], written.label
+
+
+def unmistakable(number: str, mark: str) -> str:
+    """A number that came typed, as a file's cell. 750.125 would pass for thousands in a column of rupiah."""
+    return (number + "0" * bool(_LIKE_THOUSANDS.fullmatch(number))).replace(".", mark)
 
 
 def plain_floats(cells: Sequence[str]) -> list[float] | None:

@@ -14,6 +14,7 @@ from django.conf import settings
 
 from importing.feeds.addresses import Address
 from importing.feeds.models import Feed
+from importing.numbers import unmistakable
 
 TRIAL_ROWS = 1000
 
@@ -56,7 +57,7 @@ def table_parcel(visit: Visit, header: Sequence[str], rows: Iterable[Sequence[An
         writer = csv.writer(file, quoting=csv.QUOTE_ALL)
         writer.writerow(header)
         for row in rows:
-            cells = [cell(value, mark) for value in row]
+            cells = [written(value, mark) for value in row]
             writer.writerow(cells)
             count, total = count + 1, total + int(digest(cells), 16)
     return Parcel(f"{visit.feed.name}.csv", path, f"{total:x}") if count else None
@@ -67,14 +68,18 @@ def decimal_mark(feed: Feed) -> str:
     return (feed.profile and feed.profile.options.get("decimal")) or "."
 
 
-def cell(value: Any, mark: str = ".") -> str:
+def written(value: Any, mark: str) -> str:
+    return unmistakable(cell(value), mark) if isinstance(value, float | Decimal) else cell(value)
+
+
+def cell(value: Any) -> str:
     match value:
         case None:
             return ""
         case bool():
             return str(int(value))
         case float() | Decimal():
-            return format(Decimal(str(value)), "f").replace(".", mark)
+            return format(Decimal(str(value)), "f")
         case date() | time():
             return value.isoformat()
         case b"\x00" | b"\x01":  # MySQL's BIT

@@ -56,6 +56,11 @@ def test_a_number_keeps_its_value_under_a_profile_with_decimal_commas(data_clerk
     assert stored() == [(1.234,), (7.5,)]
 
 
+def test_three_decimals_of_rupiah_are_no_thousands(data_clerk):
+    push(data_clerk, [{"po_number": "PO-1", "amount (IDR)": 750.251}], "/api/import/purchase_orders")
+    assert models.PurchaseOrder.objects.get().amount == 750.25
+
+
 def test_a_key_left_out_keeps_the_stored_value_and_null_clears_it(data_clerk):
     days = [ROW | {"date": f"2025-04-0{day}"} for day in (2, 3)]
     push(data_clerk, [row | {"water (Sm3)": 9} for row in days])

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from core.access import operator
-from domains.models import Import, ImportProfile, Incident, Production
+from domains.models import Import, ImportProfile, Incident, Production, PurchaseOrder
 from importing.feeds import bookmarks, setup
 from importing.feeds.running import try_feed
 from importing.models import Delivery
@@ -243,6 +243,12 @@ def test_numbers_keep_their_point(db, ledger, enter, options):
     enter(3, 1, 0.00002)
     run(add_feed("ledger", "production", "--sql", ledger.url, "--query", QUERY, "--profile", "ledger"))
     assert oil() == [0.00002, 1.234]
+
+
+def test_three_decimals_of_rupiah_are_no_thousands_unless_they_are_text(db, ledger):
+    query = """SELECT 'PO-1' AS po_number, 750.251 AS "amount (IDR)" UNION SELECT 'PO-2', '750.251'"""
+    run(add_feed("orders", "purchase_orders", "--sql", ledger.url, "--query", query))
+    assert list(PurchaseOrder.objects.order_by("po_number").values_list("amount", flat=True)) == [750.25, 750_251]
 
 
 @pytest.mark.parametrize("query", ["DELETE FROM days RETURNING *", "SELECT 1) AS x; DELETE FROM days; SELECT (1"])

@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 
 from core.refusals import Refusal
 from domains.journal.ledger import pages
+from domains.models import Source
 from importing.feeds import drivers, memory, storing
 from importing.feeds.addresses import Address
 from importing.feeds.models import Delivery, Feed, FeedRun
@@ -90,6 +91,7 @@ def _visiting(feed: Feed, notes: list[str], is_by_hand: bool, is_trial: bool = F
     try:
         if feed.kind not in RECEIVERS:
             find_kind(feed.kind)
+            _require_source(feed)
         drivers.require(feed, address)
         with tempfile.TemporaryDirectory(prefix="sumur-feed-") as scratch:
             yield Visit(feed, address, Path(scratch), is_by_hand, is_trial, notes)
@@ -101,6 +103,14 @@ def _visiting(feed: Feed, notes: list[str], is_by_hand: bool, is_trial: bool = F
             cause = f"{address}: {cause or type(error).__name__}"
             logger.warning("Feed %s failed: %s", feed, address.scrub(traceback.format_exc()))
         raise Refusal(Truncator(address.scrub(cause)).chars(LONGEST_MESSAGE)) from None
+
+
+def _require_source(feed: Feed) -> None:
+    """The importer would make it anew, ranked last, and its corrections would then correct nothing."""
+    name = feed.source or (feed.profile and feed.profile.options.get("source"))
+    if name and not Source.called(name):
+        message = _("There is no source “%(name)s”. Name another in the feed's settings, or add it under Sources.")
+        raise Refusal(message % {"name": name})
 
 
 def _read(visit: Visit) -> Generator[Parcel, None, None]:

@@ -78,7 +78,7 @@ def preview(feed: Feed, parcel: Parcel) -> Delivery:
         else:
             _preview_rows(delivery, parcel)
     except NoRows as nothing:
-        delivery.state, delivery.message = State.KNOWN, str(nothing)
+        delivery.state, delivery.message = State.SKIPPED, str(nothing)
     except Refusal as refusal:
         delivery.state, delivery.message = State.REFUSED, str(refusal)
     return delivery
@@ -183,7 +183,7 @@ class Storing:
             self.leave_open(State.WAITING, str(reasons))
         except NoRows as nothing:  # as a daily export of incidents mostly is
             self.delivery.message = str(nothing)
-            self.finish(State.KNOWN)
+            self.finish(State.SKIPPED)
         except Refusal as refusal:
             self.leave_open(State.REFUSED, str(refusal), keeps_copy=self.feed.kind not in RECEIVERS)
         except (memory.Interrupted, DatabaseFailure, OSError):

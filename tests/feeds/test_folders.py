@@ -17,7 +17,7 @@ from core import jobs
 from core.models import Job
 from core.refusals import Refusal
 from domains.catalog import SUBJECTS
-from domains.models import Import, ImportProfile
+from domains.models import Import, ImportProfile, Source
 from importing.feeds import deciding, folders, memory, scheduling, setup, turns
 from importing.feeds.running import run_feed, try_feed
 from importing.models import Delivery, Feed, FeedRun
@@ -348,6 +348,19 @@ def test_a_feed_passes_its_source_on(db, drop, folder):
     drop("a.csv", days(10))
     run(add_feed("books", "production", "--folder", folder, "--source", "Accounts"))
     assert Import.objects.get().given_by.name == "Accounts"
+
+
+def test_a_source_that_has_lost_its_name_is_not_made_anew(db, drop, folder):
+    feed = add_feed("books", "production", "--folder", folder, "--source", "Finance")
+    source = Source.objects.get(name="Finance")
+    source.name = "Accounting"
+    source.save()
+    drop("a.csv", days(1))
+    assert "FAILED There is no source “Finance”" in run(feed)
+    source.words = "Finance"
+    source.save()
+    run(feed)
+    assert Import.objects.get().given_by.name == "Accounting"
 
 
 def test_documents_are_added_and_revised_for_their_groups(db, drop, folder):

@@ -20,6 +20,7 @@ from domains.admin.columns import caller_of, language
 from domains.analyses.attainment import AttainmentParams, attainment_figures
 from domains.analyses.common import local_day
 from domains.catalog import SUBJECTS, Subject
+from domains.limits import coverage_note
 from domains.models import Import
 from domains.models.base import days_in_month
 from domains.models.imports import can_import
@@ -137,7 +138,8 @@ def key_figures(request: HttpRequest) -> dict[str, Any] | None:
         if visible(caller.user, SUBJECTS[subject].model).exists():
             with suppress(Refusal):  # what was never recorded has no figure, and is never shown as 0
                 figures += build(caller)
-    return {"figures": figures} if figures else None
+    coverage = coverage_note(caller.user, [SUBJECTS[subject].model for subject in _FIGURES], caller.lang)
+    return {"figures": figures, "coverage": coverage} if figures else None
 
 
 @HOME_PANELS.register("admin/domains/home_freshness.html", position=30)
@@ -156,6 +158,7 @@ def freshness(request: HttpRequest) -> dict[str, Any] | None:
                 "label": subject.label(caller.lang),
                 "url": reverse(f"admin:domains_{subject.model._meta.model_name}_changelist"),
                 "is_empty": not last and not visible(caller.user, subject.model).exists(),
+                "is_limited": bool(coverage_note(caller.user, [subject.model], caller.lang)),
                 "last": last,
                 "age": (caller.today - last).days if last and last < caller.today else 0,
                 "imported": imported.get(subject.name),

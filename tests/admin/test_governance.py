@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from core import audit, jobs, tokens
 from core.models import ApiToken, AuditEntry, Job, SignInRules, SiteSettings, User
-from tests.admin.pages import act, edit, told, url
+from tests.admin.pages import act, edit, text, told, url
 from tests.conftest import PASSWORD, make_user
 from tests.pages.conftest import client_of
 
@@ -26,7 +26,7 @@ def test_a_new_user_gets_a_group_and_can_open_its_records(root, client):
 
 
 def test_the_form_for_a_new_user_offers_no_single_sign_on(root):
-    assert "LDAP" not in root.get(url(User, "add")).text
+    assert "LDAP" not in text(root.get(url(User, "add")))
 
 
 def test_only_rights_to_the_admins_pages_are_offered(root, engineer):

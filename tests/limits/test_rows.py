@@ -16,7 +16,7 @@ from importing.redefining import edits
 from importing.redefining.changing import change, retiring
 from rag.ingest import add_document
 from rag.models import Document
-from tests.admin.pages import act, edit, told, url
+from tests.admin.pages import act, edit, text, told, url
 from tests.limits.planting import INSIDE, OUTSIDE, limited_user, manage
 from tests.limits.walking import client_of
 
@@ -66,10 +66,10 @@ def test_a_rig_that_has_moved_on_keeps_its_jobs_and_does_not_say_where_it_is(two
 def test_documents_follow_all_that_they_name(two_fields):
     user = limited_user("Partner", "--field", INSIDE.field)
     texts = {"own": "Melati-1 is shut in.", "both": "Melati-1 is like the Zorvath field.", "none": "Wear gloves."}
-    for name, text in texts.items():
-        add_document(f"{name}.txt", BytesIO(text.encode()), doc_id=name)
-    for name, text in (("granted", "Mind the gap."), ("addressed", "Zorvath-1 flows.")):
-        add_document(f"{name}.txt", BytesIO(text.encode()), doc_id=name, groups=user.groups.all())
+    for name, body in texts.items():
+        add_document(f"{name}.txt", BytesIO(body.encode()), doc_id=name)
+    for name, body in (("granted", "Mind the gap."), ("addressed", "Zorvath-1 flows.")):
+        add_document(f"{name}.txt", BytesIO(body.encode()), doc_id=name, groups=user.groups.all())
     assert seen(user, Document, "doc_id") == ["granted", "own"]
     add_document("both.txt", BytesIO(b"Melati-1 flows."), doc_id="both")  # whose first revision can still be opened
     manage("limit_group", "Partner", "--unassigned", "yes")
@@ -215,8 +215,8 @@ def test_a_renamed_field_is_seen_again_once_the_limit_names_it(two_fields, admin
 
 def test_a_document_stays_with_a_field_whose_former_name_it_has(two_fields, administrator):
     texts = {"own": "Melati-1 is shut in.", "both": "Melati-1 is like the Zorvath field."}
-    for name, text in texts.items():
-        add_document(f"{name}.txt", BytesIO(text.encode()), doc_id=name)
+    for name, body in texts.items():
+        add_document(f"{name}.txt", BytesIO(body.encode()), doc_id=name)
     rename_field(client_of(administrator), two_fields[1:], "Tiung")
     user = limited_user("Partner", "--field", INSIDE.field)
     assert seen(user, Document, "doc_id") == ["own"]
@@ -254,3 +254,11 @@ def test_asking_for_the_limit_of_a_misspelt_group_makes_none(db):
     with pytest.raises(CommandError, match="no group named Partnr"):
         manage("limit_group", "Partnr")
     assert not Group.objects.filter(name="Partnr").exists()
+
+
+def test_the_home_page_says_that_it_covers_only_the_users_fields(partner, administrator):
+    models.WellTest.objects.filter(well__field=INSIDE.field).delete()
+    home = text(client_of(partner).get("/admin/"))
+    assert "This covers only your fields: Melati." in home
+    assert "Well tests None in your fields" in home
+    assert "your fields" not in text(client_of(administrator).get("/admin/"))

@@ -1,9 +1,12 @@
 """A fragment that turns to other records, as "and flaring?" does, asked again with the last names and period."""
 
+from asking import documents
 from asking.asides.message import is_key
+from asking.checking.case import stored_values
 from asking.checking.outline import Outline
 from asking.checking.question import Question
 from asking.checking.traits import traits_of
+from asking.grammar.followups import reads_a_level
 from asking.memory import Memory
 from asking.proposals import Trial
 from asking.tagging import Tagged
@@ -23,9 +26,13 @@ _OF_THE_PRESENT = {"unfinished", "some_statuses", "latest"}
 
 def in_full(tagged: Tagged, trials: list[Trial], before: Memory) -> str | None:
     """None if the question stands alone, or if its plan has kept all that it should."""
-    if not trials or not before.frames or before.was_unanswered:
+    if not before.frames or before.was_unanswered:
         return None
+    if not trials:
+        return _with_the_name_looked_up(tagged, before)
     trial = next((each for each in trials if not each.faults), trials[0])
+    if any(fault.rule == "topic" for fault in trial.faults):
+        return None  # no name or period would make those the right records
     plan, question = Outline.of(trial.proposal.routes), Question(tagged, trial.proposal)
     has_dropped = any(fault.rule == "follow_up" for fault in trial.faults)
     if not (has_dropped or _is_a_fragment(question, trial, plan, before)):
@@ -35,14 +42,31 @@ def in_full(tagged: Tagged, trials: list[Trial], before: Memory) -> str | None:
     if is_a_failed_edit and not any(tag.sense.weight for tag in tagged.tags):
         return None  # no word of it says which other records are meant
     names = "" if _has_names(plan, before) and not is_a_failed_edit else _names(question, plan, before, is_of_now)
+    names = names or _names_of_the_edit(question, trial, plan)
     is_in_force = not has_dropped and any(map(_runs_until_a_date, plan.subjects.values()))
     is_sure = bool(names) or has_dropped or (_is_related(plan, before) and _adds_up_all_time(question, plan))
     period = "" if is_of_now or is_in_force else _period(question, before, is_sure)
     if not (names or (period and not plan.periods)):
         return None
-    start = max((tag.end for tag in question.tags("and", "follow") if tag.start == 0), default=0)
+    return _followed_by(tagged, names, period)
+
+
+def _followed_by(tagged: Tagged, *parts: str) -> str:
+    start = max((tag.end for tag in tagged.tags if tag.sense.kind in ("and", "follow") and not tag.start), default=0)
     asked = tagged.text[tagged.tokens[start - 1].end if start else 0 :].strip("?., ")
-    return " ".join(filter(None, [asked, names, period]))
+    return " ".join(filter(None, [asked, *parts]))
+
+
+def _with_the_name_looked_up(tagged: Tagged, before: Memory) -> str | None:
+    """After a well's depth, "and the total cost?" has no plan alone, and only the name to carry."""
+    last = before.frames[-1]
+    is_a_lookup = (last.about.lists and last.filters == last.names) or reads_a_level(last)
+    is_named = any(tag.sense.kind == "value" and is_key(tag) and _is_a_name(tag) for tag in tagged.tags)
+    is_short = sum(token.is_word for token in tagged.tokens) <= _SHORT_QUESTION
+    names = [str(name) for condition in last.names for name in condition.values]
+    if not (is_a_lookup and is_short and len(names) == 1) or is_named or documents.are_meant(tagged):
+        return None
+    return _followed_by(tagged, say(tagged.lang, "for_names", names=names[0]))
 
 
 def _is_a_fragment(question: Question, trial: Trial, plan: Outline, before: Memory) -> bool:
@@ -103,8 +127,23 @@ def _entities(before: Memory) -> set[Entity]:
     return {entity for name in fields if (entity := last.about.entity_of(name))}
 
 
+def _names_of_the_edit(question: Question, trial: Trial, plan: Outline) -> str:
+    """Asked again with no conversation behind it, "that vendor" would be every vendor."""
+    selected = {name for each in plan.conditions if each.entity and not each.is_negated for name in each.texts}
+    names = sorted(selected.difference(*map(stored_values, question.tags("value"))))
+    return (
+        say(question.lang, "for_names", names=listed(names, question.lang))
+        if names and trial.proposal.follows_up
+        else ""
+    )
+
+
 def _names(question: Question, plan: Outline, before: Memory, is_of_now: bool) -> str:
     """ "Late orders?" is about the last vendor, but starts afresh after a well."""
+    last = before.frames[-1].about
+    refers = any(field.refers_to == last.name for subject in plan.subjects.values() for field in subject.fields)
+    if refers and len(numbers := before.focus.members.get(last.key[0], [])) == 1:  # an incident's own actions
+        return say(question.lang, "for_names", names=numbers[0])
     is_shared = any(subject.field_for(entity) for subject in plan.subjects.values() for entity in _entities(before))
     if (is_of_now and not is_shared) or not 0 < len(before.names) <= _MOST_NAMES:
         return ""

@@ -84,7 +84,7 @@ def _reply(replies: Replies, trials: list[Trial], failure: Exception | None, gra
         parsed = replies.asked_back(say(tagged.lang, "follows_a_failure"), [])
     elif passed:
         parsed = _answer(replies, passed)
-    elif failure:
+    elif failure and not any(fault.rule == "topic" for trial in trials for fault in trial.faults):
         parsed = without_a_plan(replies, failure, grammar.alone)
         if isinstance(failure, Unread | Refusal):
             parsed = unless_plainly_stated(replies, parsed, grammar.alone)

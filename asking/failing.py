@@ -13,7 +13,7 @@ from asking.grammar.clauses import ENOUGH_EVIDENCE
 from asking.grammar.frames import Unclear
 from asking.grammar.proposing import Unread
 from asking.grammar.reading import Reading
-from asking.pointing import loose_pronouns, only_points_back
+from asking.pointing import asks_for_some, loose_pronouns, only_points_back
 from asking.proposals import Proposal, Trial
 from asking.quoting import BEYOND_DOUBT
 from asking.replies import Parsed, Replies
@@ -24,6 +24,7 @@ from domains.catalog import SUBJECTS
 from domains.phrases import say as say_of_records
 
 _BARE_FOLLOW_UP = 2  # words: "already shipped?" is about the last answer
+_SHORT_FOLLOW_UP = 5
 _MONEY_SIGNS = ("USD", "IDR", "Rp", "$")
 _LIMITS: dict[str | int, str] = {
     "compare_with": "too_many_periods",
@@ -73,7 +74,9 @@ def unless_plainly_stated(replies: Replies, stopped: Parsed, alone: Reading) -> 
     """Words that the records do not know may be a document's. Only a quotation beyond doubt replaces the reply."""
     tagged, frame = replies.tagged, alone.frame
     offers_names = stopped.suggestions and not stopped.unsure
-    leans_back = replies.before.frames and (frame.has("follow", "that") or only_points_back(tagged))
+    leans_back = replies.before.frames and (
+        frame.has("follow", "that") or only_points_back(tagged) or _is_of_the_last_rows(tagged)
+    )
     asks_for_rows = frame.which or frame.has("count", "list", "exists", "current", "latest", "upcoming")
     is_of_records = alone.evidence >= ENOUGH_EVIDENCE or bool(frame.names)
     is_passing = (
@@ -107,7 +110,8 @@ def failed_check(replies: Replies, trial: Trial) -> Parsed:
     frames = trial.proposal.frames
     asked_back = replies.asked_back(" ".join(dict.fromkeys(fault.message for fault in trial.faults)), frames)
     is_named = any(tag.sense.kind in ("title", "document") for tag in replies.tagged.tags)
-    has_a_topic = is_named or not trial.proposal.follows_up  # no passage is about "why did we miss?"
+    follows_up = trial.proposal.follows_up or trial.faults[0].rule == "topic"
+    has_a_topic = is_named or not follows_up  # no passage is about "why did we miss?"
     has_two_parts = any(route.kind == "rag" for route in trial.proposal.routes)
     if not has_a_topic or (
         has_two_parts and not documents.are_all_there_is(replies.caller) and trial.faults[0].rule == "effect"
@@ -138,7 +142,8 @@ def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | 
     if (before.frames or before.was_unanswered) and not before.asked_of_documents and only_points_back(tagged):
         key = "follows_a_failure" if before.was_unanswered else "follows_records"  # so no passage is about "it"
         return otherwise or replies.asked_back(say(tagged.lang, key), [])
-    if before.frames and not before.was_unanswered and sum(token.is_word for token in tagged.tokens) <= _BARE_FOLLOW_UP:
+    is_bare = sum(token.is_word for token in tagged.tokens) <= _BARE_FOLLOW_UP
+    if before.frames and not before.was_unanswered and (is_bare or _is_of_the_last_rows(tagged)):
         return otherwise or replies.asked_back(say(tagged.lang, "follows_records"), [])
     words = ", ".join(f"“{tagged.typed(run[0].start, run[-1].end)}”" for run in accounting.runs(reading))
     if documents.asks_how_things_stand(tagged) and not frame.periods:
@@ -150,6 +155,11 @@ def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | 
     parsed.understood = say(tagged.lang, "documents")
     parsed.demands = replace(parsed.demands, periods=frame.periods, names_the_period=True)
     return parsed
+
+
+def _is_of_the_last_rows(tagged: Tagged) -> bool:
+    is_short = sum(token.is_word for token in tagged.tokens) <= _SHORT_FOLLOW_UP
+    return is_short and (asks_for_some(tagged) or bool(loose_pronouns(tagged)))
 
 
 def _why_invalid(error: ValidationError) -> Unclear:

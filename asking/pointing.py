@@ -5,11 +5,12 @@ A frame keeps them as its cues "follow", "that", "same_time" and "possessed".
 
 from asking.tagging import Tagged
 from asking.tagging.entries import PART
-from asking.tagging.tags import Tag
+from asking.tagging.tags import Tag, tokens_of
 from asking.tokens import grammar
 from domains.catalog import SUBJECTS, Kind
 
 _SHORT_FOLLOW_UP = 4  # words
+_ASKS_ANEW = ("what", "how much")
 
 
 def goes_on(tagged: Tagged) -> bool:
@@ -37,6 +38,21 @@ def asks_of_those(tagged: Tagged) -> bool:
     """ "How many of those were at K-2?" narrows the last answer, whatever else it names."""
     text = f" {' '.join(token.text for token in tagged.tokens)} "
     return any(f" {phrase} " in text for phrase in grammar("some_of"))
+
+
+def asks_for_some(tagged: Tagged) -> bool:
+    """ "How many came in?" and "yang sudah selesai?" ask for a part of some rows, and have no noun to say which."""
+    leads = tokens_of(tag for tag in tagged.tags if tag.sense.kind in ("and", "follow"))
+    first = next((i for i, token in enumerate(tagged.tokens) if i not in leads and token.is_word), None)
+    if first is None:
+        return False
+    asking = [
+        tag for tag in tagged.tags if tag.start == first and tagged.typed(first, tag.end).casefold() not in _ASKS_ANEW
+    ]
+    counts = [tag.end for tag in asking if tag.sense.kind in ("count", "amount", "which")]
+    after = max(counts, default=first)
+    word = tagged.tokens[after].text if after < len(tagged.tokens) else ""
+    return word in grammar("some") or (bool(counts) and word in grammar("after_a_bare_count")) or asks_of_those(tagged)
 
 
 def loose_pronouns(tagged: Tagged) -> list[int]:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from asking.memory import Memory
 from asking.tagging import Tagged
-from asking.tagging.dates import calendar_unit
+from asking.tagging.dates import calendar_unit, resolve
 from asking.tagging.entries import EXACT, PART, spellings_of
 from asking.tagging.mentions import words_for
 from asking.tagging.tags import Tag, tokens_of
 from asking.tagging.words import lexicon
-from asking.tokens import chunks, vocabulary
+from asking.tokens import chunks, grammar, vocabulary
 from domains.catalog import Entity, split_words
+from domains.query.spec import CALENDAR_BUCKETS
 
 _PARTS = re.compile(r"[^\W\d_]+|\d+")
 _TAIL = re.compile(r"[a-z]{1,2}\d{1,3}")
@@ -32,9 +33,43 @@ def written_out(tagged: Tagged, before: Memory) -> str:
     text, tokens = tagged.text, tagged.tokens
     tails = list(_tails(tagged, before))
     tails += [edit for edit in _shorthand(tagged) if all(edit.start != tail.start for tail in tails)]
-    for start, end, full in sorted(tails or _parted_year(tagged), reverse=True):
+    edits = [*_taken_back(tagged, before), *(tails or _parted_year(tagged) or _the_same_period(tagged))]
+    for start, end, full in sorted(edits, reverse=True):
         text = text[: tokens[start].start] + full + text[tokens[end - 1].end :]
     return text
+
+
+def _taken_back(tagged: Tagged, before: Memory) -> list[Edit]:
+    """The "no," of "no, February" is said of the last question, and denies nothing in this one."""
+    words = [token.text for token in tagged.tokens]
+    mark = next((i for i, word in enumerate(words[:-1]) if word in ",.!"), 0)
+    is_said = " ".join(words[:mark]) in grammar("takes_back") and not tagged.tokens[mark + 1].is_number
+    return [Edit(0, mark + 1, "")] if is_said and before.frames else []
+
+
+def _the_same_period(tagged: Tagged) -> list[Edit]:
+    """After a sentence about February, "for the month" is for that month."""
+    words = [token.text for token in tagged.tokens]
+    ends = [tag.end for tag in tagged.tags if tag.sense.kind == "period"]
+    return [
+        Edit(tag.start - 1, tag.start, "that")
+        for tag in tagged.tags
+        if tag.sense.kind == "bucket"
+        and words[tag.start - 2 : tag.start] in (["for", "the"], ["in", "the"], ["during", "the"], ["over", "the"])
+        and all(token.is_mark for token in tagged.tokens[tag.end :])
+        and ends
+        and "." in words[max(ends) : tag.start]
+        and all(_is_one(tag.sense.value, each, tagged) for each in tagged.tags if each.sense.kind == "period")
+    ]
+
+
+def _is_one(unit: str, period: Tag, tagged: Tagged) -> bool:
+    try:
+        days = resolve(period.sense.value, tagged.today, False)
+    except ValueError:
+        return False
+    first, last = days.first_day, days.last_day
+    return bool(first and unit in CALENDAR_BUCKETS and calendar_unit(unit, first) == (first, last))
 
 
 def _tails(tagged: Tagged, before: Memory) -> Iterator[Edit]:
@@ -117,9 +152,9 @@ def _is_a_date_or_amount(tagged: Tagged, start: int, end: int) -> bool:
 
 def _followed_up(tagged: Tagged, start: int, end: int, before: Memory) -> list[str]:
     """The last question's names, if this one has nothing but "and" or "what about" beside the tail."""
-    leads = [tag for tag in tagged.tags if tag.sense.kind in ("and", "follow", "compare") and tag.end == start]
-    is_alone = not start or any(tag.start == 0 for tag in leads)
-    return before.names if is_alone and all(token.is_mark for token in tagged.tokens[end:]) else []
+    leads = tokens_of(tag for tag in tagged.tags if tag.sense.kind in ("and", "follow", "compare") and tag.end <= start)
+    others = (token for i, token in enumerate(tagged.tokens) if i not in leads and not start <= i < end)
+    return before.names if all(token.is_mark or token.text in grammar("around_a_tail") for token in others) else []
 
 
 def _siblings(tagged: Tagged, name: str, tail: str) -> list[str]:

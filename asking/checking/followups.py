@@ -1,15 +1,19 @@
-"""Rule 4: a follow-up keeps every part of the last plan that it does not change."""
+"""Rule 4: a follow-up keeps every part of the last plan that it does not change, and changes what it says."""
 
 from collections.abc import Iterator
 
+from asking.asides.message import is_key
 from asking.checking.case import Case, field_of
 from asking.checking.effects import applied
-from asking.checking.faults import Fault, fault
+from asking.checking.faults import Fault, fault, say
 from asking.checking.outline import Condition, overlap, used_by
 from asking.checking.senses import holds
-from asking.pointing import asks_of_those, loose_pronouns
+from asking.checking.traits import traits_of
+from asking.pointing import asks_for_some, asks_of_those, goes_on, loose_pronouns
+from asking.tagging.tags import Tag, tokens_of
+from asking.tagging.words import STRONG
 from core.phrases import listed
-from domains.catalog import Kind, Role
+from domains.catalog import SUBJECTS, Entity, Kind, Role
 from domains.query.describe import period_text
 from domains.query.spec import COUNT
 
@@ -18,24 +22,103 @@ _CHANGES_THE_MEASURE = (
     *("field", "weak_field", "verb", "unit", "hint", "flag", "count", "often", "list", "show", "which", "when", "why"),
     *("share", "latest", "earliest", "highest", "lowest", "asks", "summary", "doing"),
 )
+_SUPERLATIVES = ("most", "fewest", "highest", "lowest", "worst")
+_ASKS_OF_ALL_TIME = (*_SUPERLATIVES, "all_time", "sum", "mean", "median", "stddev", "count", "often", "earliest")
+_PLACES = (Entity.WELL, Entity.LOCATION, Entity.ASSET, Entity.TAG)
 
 
 def dropped_parts(case: Case) -> list[Fault]:
     question, last = case.question, case.last
     if not last.subjects or question.tags("afresh"):
         return []
+    if _strays(case):
+        return [fault("topic", "dropped", question.tagged, part=last.label(question.lang))]
+    if words := _idle_condition(case) or _idle_present(case):
+        return [fault("effect", "no_effect", question.tagged, words, subject=case.plan.label(question.lang))]
     if (pronouns := _pronouns(case)) and _lacks_the_pick(case):
         return [fault("follow_up", "no_referent", question.tagged, pronouns, subject=case.plan.label(question.lang))]
     if case.follows_up or _is_of_those(case):
         dropped = [*_conditions(case, last.conditions), *_periods(case), *_measures(case)]
     elif _is_elliptical(case):
-        dropped = [*_conditions(case, [each for each in last.conditions if each.entity]), *_periods(case)]
+        names = [each for each in last.conditions if each.entity]
+        dropped = [*_conditions(case, names), *_periods(case), *_latest(case)]
     elif _lists_every_name(case):
         dropped = [last.label(question.lang)]
     else:
         return []
     part = listed(dict.fromkeys(dropped), question.lang)
     return [fault("follow_up", "dropped", question.tagged, part=part)] if dropped else []
+
+
+def _strays(case: Case) -> bool:
+    """It turns to other records, though no word of it names them."""
+    question, before = case.question, case.last.subjects
+    if not before.keys().isdisjoint(case.plan.subjects) or any(subject.lists for subject in before.values()):
+        return False
+    nouns = [tag for tag in question.whole_tags("hint") if not SUBJECTS[tag.sense.subject].lists]
+    shared = tokens_of(tag for tag in nouns if tag.sense.subject in before)  # "order", after work orders
+    if any(tag.start not in shared for tag in nouns):
+        return False
+    own = [tag.sense for tag in applied(case) if tag.sense.subject in case.plan.subjects]
+    if own and all(sense.kind == "flag" and sense.field == SUBJECTS[sense.subject].trusted for sense in own):
+        return True  # "is that good?" asks for no readings of good quality
+    if asks_for_some(question.tagged) and not (_things(case) or any(each.is_series for each in before.values())):
+        theirs = tokens_of(tag for tag in question.tags("field", "flag") if tag.sense.subject in before)
+        return not any(_says_which_records(tag) for tag in applied(case) if tag.start not in theirs)
+    has_places = any(subject.field_for(entity) for subject in before.values() for entity in _PLACES)
+    return bool(shared or has_places) and _only_ranks(case, shared)
+
+
+def _things(case: Case) -> list[Tag]:
+    return [tag for tag in case.question.tags("field") if (field := field_of(tag)) and field.entity]
+
+
+def _says_which_records(tag: Tag) -> bool:
+    """A name, a category or a measure does. "Finished" is said of many kinds of records."""
+    sense, field = tag.sense, field_of(tag)
+    is_a_measure = sense.kind in ("field", "verb") and (not field or field.kind == Kind.NUMBER)
+    return is_a_measure or sense.weight >= STRONG or (sense.kind not in ("flag", "field", "period") and is_key(tag))
+
+
+def _only_ranks(case: Case, nouns: set[int]) -> bool:
+    """ "Which field had the most?" does not say of what. "Which is our biggest field?" means production."""
+    question = case.question
+    things = _things(case)
+    ranks = [tag for tag in question.tags(*_SUPERLATIVES) if not tag.sense.subject]
+    frame = question.tags("which", "and", "follow", "that", "period", "value")
+    plain = [tag for tag in question.tags("filler") if not (tag.sense.value or tag.sense.subject)]
+    known = nouns | tokens_of([*things, *ranks, *frame, *plain])
+    is_bare = all(i in known or question.tagged.tokens[i].is_mark for i in question.asked)
+    asked = max((tag.start for tag in things or question.tags("which")), default=None)
+    return is_bare and asked is not None and any(tag.start > asked for tag in ranks)
+
+
+def _idle_condition(case: Case) -> set[int]:
+    """The words of "how many came in?" or "yang lewat tanggal?", where the same rows come back."""
+    question, plan, last = case.question, case.plan, case.last
+    if not asks_for_some(question.tagged) or case.has("one_record") or question.tags("when", "asks"):
+        return set()
+    if len(plan.results) != 1 or len(last.results) != 1 or plan.analyses:
+        return set()
+    (new,), (old,) = plan.results, last.results
+    is_counted = all(measure.name == COUNT for measure in new.measures) or new.measures == old.measures
+    if not is_counted or new.but(measures=old.measures, show=old.show) != old:
+        return set()
+    dates = [tag for tag in question.tags("field", "weak_field") if (field := field_of(tag)) and field.is_time]
+    light = [tag for tag in question.tags("filler") if tag.sense.value and new.measures == old.measures]
+    met = applied(case, "flag", "value", "period", "hint", "count", "amount", "sum", "that", "all_time", "current")
+    return tokens_of([*dates, *light, *question.tags("done", "doing")]) - tokens_of(met)
+
+
+def _idle_present(case: Case) -> set[int]:
+    """The "now" of "now in barrels" only moves on. That of "and now?" is all that is asked."""
+    question, periods = case.question, case.plan.periods
+    now = tokens_of(question.tags("current"))
+    known = now | tokens_of(question.tags("and", "follow", "filler", "amount", "count", "that"))
+    is_bare = all(i in known or question.tagged.tokens[i].is_mark for i in question.asked)
+    is_kept = bool(periods) and periods == case.last.periods and not case.has("latest", "one_day")
+    is_past = all(period.last_day and period.last_day < question.tagged.today for period in periods)
+    return now if is_bare and is_kept and is_past else set()
 
 
 def _is_of_those(case: Case) -> bool:
@@ -124,6 +207,16 @@ def _periods(case: Case) -> Iterator[str]:
         is_kept or stands_today or case.has("one_record", "event") or applied(case, *_CHANGES_THE_PERIOD)
     ):
         yield from (period_text(period, case.question.lang) for period in last.periods if period.start)
+
+
+def _latest(case: Case) -> Iterator[str]:
+    """After the latest reading, "and the wellhead pressure?" is not its average over all time."""
+    question = case.question
+    is_of_all_time = case.has("all_time") and not case.has("latest", "groups", "ranking")
+    is_of_a_series = bool(case.plan.results) and all(query.about.is_series for query in case.plan.results)
+    asks_the_same = goes_on(question.tagged) and not question.tags(*_ASKS_OF_ALL_TIME)
+    if is_of_all_time and is_of_a_series and asks_the_same and "latest" in traits_of(case.last, question.tagged.today):
+        yield say(question.lang, "the_latest")
 
 
 def _measures(case: Case) -> Iterator[str]:

@@ -170,6 +170,18 @@ def _which(case: Case) -> Wanted:
         members = [n for n in nouns if n.sense.kind == "field" and (field := field_of(n)) and field.is_dimension]
         if members and not any(_is_told(case, noun) for noun in members):
             yield "members", range(min(cue.start, members[0].start), max(cue.end, members[0].end))
+        elif cue.sense.kind == "which" and (lacked := _lacked_things(case, cue)):
+            yield "members", range(min(cue.start, lacked[0].start), max(cue.end, lacked[0].end))
+
+
+def _lacked_things(case: Case, which: Tag) -> list[Tag]:
+    """Incidents have no well, and their commonest category is no answer to "which well had the most?"."""
+    plan, is_english = case.plan, case.question.lang == "en"
+    beside = [t for t in case.question.tags("field") if (t.start == which.end if is_english else t.end == which.start)]
+    things = [tag for tag in beside if (field := field_of(tag)) and field.entity]
+    is_by_a_thing = any(subject.entity_of(name) for subject in plan.subjects.values() for name in plan.groups)
+    is_told = is_by_a_thing or plan.analyses or any(tag.sense.subject in plan.subjects for tag in beside)
+    return things if plan.groups and not is_told else []
 
 
 def _by(case: Case) -> Wanted:

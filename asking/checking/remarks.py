@@ -16,13 +16,15 @@ from asking.tagging.tags import Tag, tokens_of
 from asking.tokens import chunks, grammar, singular
 from domains.catalog import Entity, Role
 
+_OF_ANY_TOPIC = ("occasion", "period", "summary", "trend", "doing")
+
 
 def narrowing_remarks(case: Case) -> list[Fault]:
     question = case.question
     message = Message(question.tagged)
     if corrected := set(corrections(case, message)):
         return [fault("remark", "corrects", question.tagged, corrected)]
-    rules = (_divisions, _kinds_of_its_rows, _choices, _what_it_is_about, conditions_added)
+    rules = (_divisions, _kinds_of_its_rows, _choices, _what_it_is_about, _topics, conditions_added)
     words = {i for rule in rules for i in rule(case, message)}
     words |= tokens_of([*_unapplied(case, message), *_wanted(case)]).union(_what_is_looked_at(case))
     words = words or _unknown_names_pointed_at(case)
@@ -116,6 +118,25 @@ def _what_it_is_about(case: Case, message: Message) -> Iterator[int]:
         yield from tokens_of(tags) - met
         if message.opens([verb.start], "limits"):
             yield from message.unknown(after) - met
+
+
+def _topics(case: Case, message: Message) -> Iterator[int]:
+    """The "falls" of "my study is on falls", where the question asks for rows of every kind."""
+    question, plan = case.question, case.plan
+    has_a_kind = any(each.texts and each.field and not (each.entity or each.field.scale) for each in plan.conditions)
+    works = message.find(sorted(question.aside), "has_a_topic")
+    if not works or has_a_kind or plan.looks_up_a_record or all(each.is_series for each in plan.subjects.values()):
+        return
+    tags = [tag for tag in question.tagged.tags if tag.sense.kind != "title"]
+    harmless = tokens_of(t for t in tags if t.sense.kind in _OF_ANY_TOPIC or (t.sense.subject and holds(case, t)))
+    harmless |= tokens_of(t for t in tags if t.sense.kind == "filler" and not t.sense.subject)
+    harmless -= {i for i in question.aside if singular(question.word(i)) in words_for("equipment")}
+    for work in works:
+        clause = list(takewhile(lambda i: message.word(i) not in PHRASE_MARKS, message.whole[work.stop :]))
+        for link in message.find(clause[:2], "leads_to_a_topic"):
+            after = (i for i in clause if i >= link.stop and i in question.aside)
+            topic = takewhile(lambda i: not message.opens([i], "opens_a_purpose", "joins", "verb"), after)
+            yield from (i for i in topic if i not in harmless and not message.opens([i], "person"))
 
 
 def _what_is_looked_at(case: Case) -> Iterator[int]:

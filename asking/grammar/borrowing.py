@@ -1,14 +1,17 @@
 """Giving a frame the names and the period that it lacks, from the clause or the turn beside it."""
 
 from asking import site
+from asking.cues import Cue
 from asking.grammar.followups import Focus, from_the_same_start, is_of_the_present
-from asking.grammar.frames import Frame, Unclear
+from asking.grammar.frames import Frame, Rank, Unclear
 from asking.tagging.directory import Directory
 from asking.tagging.linked import carried
 from asking.tagging.names import filter_for, standing_for
 from core.caller import Caller
 from domains.catalog import Entity, Kind, Role
 from domains.query import Filter, Period
+
+_ASKS_NOTHING_ELSE: set[Cue] = {"follow", "that", "possessed", "of", "noun", "weak_noun", "amount", "rate", "show"}
 
 
 def borrow(frame: Frame, source: Frame, known: Directory, caller: Caller, focus: Focus | None = None) -> Frame:
@@ -18,8 +21,11 @@ def borrow(frame: Frame, source: Frame, known: Directory, caller: Caller, focus:
     frame, focus = frame.but(periods=periods), focus or Focus()
     if not frame.names:
         _borrow_names(frame, source, known, caller, focus)
-    if frame.has("follow", "that") and not frame.measures and frame.about.words.get("borrows") == source.subject:
+    is_related = frame.about.words.get("borrows") == source.subject
+    if frame.has("follow", "that") and is_related and not frame.measures:
         frame.measures = [name for name in source.measures if name in frame.about.by_name]  # "oil in May", "vs target"
+    if frame.has("follow") and is_related and not frame.filled & {"group_by", "which", "ranks", "aggs"}:
+        frame.group_by = [name for name in source.group_by if frame.about.entity_of(name) and not frame.named(name)]
     if frame.has("follow") and frame.about is not source.about and frame.filters == frame.names:
         frame.filters += _same_state(frame, source)
     has_a_time = frame.about.time and Entity.WELL not in (frame.about.lists, source.about.lists)
@@ -27,7 +33,22 @@ def borrow(frame: Frame, source: Frame, known: Directory, caller: Caller, focus:
         means_the_picked_time = (frame.has("same_time") and not source.periods) or not focus.members
         periods = [focus.period] if focus.period and means_the_picked_time else source.periods
         frame.periods = [_fitted(period, frame, source) for period in periods]
+        if not frame.periods:
+            _borrow_the_latest(frame, source)
     return frame
+
+
+def _borrow_the_latest(frame: Frame, source: Frame) -> None:
+    """After the latest of one thing, "and the pressure?" or "and the work order?" asks for the latest too."""
+    is_bare = frame.filled <= {"filters", "wells", "pooled", "measures", "units", "shown"}
+    is_of_now = (source.has("current") and source.about.is_series) or source.analysis.startswith("latest")
+    is_of_the_latest = is_of_now or (source.pick and source.pick.descending)
+    if not (is_of_the_latest and is_bare and frame.has("follow") and frame.cues <= _ASKS_NOTHING_ELSE):
+        return
+    if frame.about.is_series:
+        frame.pick = Rank(descending=True)
+    elif not (source.measures or frame.measures or source.about.is_series or frame.has("that", "possessed", "amount")):
+        frame.pick = source.pick
 
 
 def _refers(frame: Frame) -> bool:

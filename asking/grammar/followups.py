@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from asking import site
 from asking.cues import Cue
 from asking.grammar.binding.thresholds import fits
-from asking.grammar.frames import Frame, Unclear, is_a_rate_unit
+from asking.grammar.frames import Frame, Rank, Unclear, is_a_rate_unit
 from asking.grammar.inner_periods import move_inner_periods
 from asking.grammar.lowering.indicators import as_a_query
 from asking.tagging.dates import calendar_unit
@@ -47,6 +47,7 @@ _OF_ONE_TURN: set[Cue] = {
 }
 _RATES: tuple[Cue, ...] = ("trir", "ltif")
 _UNFINISHED = {"open", "in_progress", "on_hold"}
+_WHAT_IS_READ = ("filters", "wells", "pooled", "measures", "units")
 _REPLACED = ("thresholds", "units", "group_by", "which", "count_of", "shown", "ranks", "pick", "share", "base")
 
 
@@ -88,8 +89,7 @@ def is_complete(frame: Frame) -> bool:
         return True
     if _points_back(frame):
         return False
-    has_a_noun = any("noun" in frame.about.words["fields"][f.field] for f in frame.filters if f.values != [False])
-    if has_a_noun or frame.has("noun", *_RATES):
+    if _names_its_rows(frame) or frame.has("noun", *_RATES):
         return True
     if frame.measures and (frame.names or frame.periods or frame.which):
         return True
@@ -100,6 +100,11 @@ def is_complete(frame: Frame) -> bool:
     names_its_own = len(frame.about.key) == 1 or (frame.about.trusted and frame.named(Entity.TAG))
     asks = frame.filled & {"aggs", "shown", "ranks", "pick"} or frame.has(*_ASKING)
     return bool(asks and frame.names and names_its_own)
+
+
+def _names_its_rows(frame: Frame) -> bool:
+    """As "breakdowns" and "LTIs" do."""
+    return any("noun" in frame.about.words["fields"][f.field] for f in frame.filters if f.values != [False])
 
 
 def _points_back(frame: Frame) -> bool:
@@ -114,6 +119,10 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
         return others
     if old.has(*_RATES) and new.has("list") and not new.filled:
         raise Unclear("cannot_combine")  # a rate has no rows to list
+    if asks_for_the_present(old, new):
+        kept = Frame(subject=old.subject, **{slot: getattr(old, slot) for slot in _WHAT_IS_READ})
+        return kept.but(pick=Rank(descending=True), cues=old.cues & {"rate"})
+    old = _without_the_old_rows(old, new)
     frame = old.but(cues=old.cues - _OF_ONE_TURN)
     if _is_one_record(old) and new.filters and not new.names:  # "was it late?" no longer asks when it came
         frame = frame.but(shown=[], cues=frame.cues - {"when"})
@@ -126,9 +135,11 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
         frame.cues.add("current")
     _edit_filters(frame, new)
     _edit_periods(frame, new)
+    _date_by_the_rows(frame, new)
     move_inner_periods(old, frame)
     frame = _without_the_old_ask(frame, new)
     _edit_measures(frame, new)
+    _judge_again(frame, new)
     _edit_aggregates(frame, new)
     _edit_groups(frame, new, picked)
     for slot in _REPLACED:
@@ -142,6 +153,33 @@ def edit(old: Frame, new: Frame, focus: Focus) -> Frame:
         raise Unclear("cannot_combine")
     frame.cues |= new.cues - {"doing", "exists"}
     return frame
+
+
+def reads_a_level(frame: Frame) -> bool:
+    """A well's depth is read from its latest event, and yet the question was not about that event."""
+    return bool(frame.pick) and any(f.op == "present" and f.field in frame.measures for f in frame.filters)
+
+
+def _without_the_old_rows(old: Frame, new: Frame) -> Frame:
+    """After a depth, "the cost?" is not one event's. After PMs, "and breakdowns?" are not those among the PMs."""
+    asks_more = new.filters != new.names or set(new.measures) - set(old.measures) or new.aggs or new.has("count")
+    names_others = _names_its_rows(new) and new.has("follow") and not new.has("that", "only", "count", "amount")
+    kinds = [f for f in old.filters if old.about.role_of(f.field) == Role.KIND and f.op == "in"]
+    if (reads_a_level(old) and asks_more) or (names_others and kinds and new.pick):
+        return Frame(subject=old.subject, filters=old.names, wells=old.wells, pooled=old.pooled)
+    return old.but(filters=[f for f in old.filters if f not in kinds]) if names_others else old
+
+
+def asks_for_the_present(old: Frame, new: Frame) -> bool:
+    """After last year's average, "and now?" asks for the latest figure."""
+    is_a_figure = old.about.is_series and old.names and not (old.analysis or old.chosen or old.group_by)
+    is_bare = not new.filled and new.cues <= {"current", "follow", "that", "amount", "possessed", "doing"}
+    return bool(is_a_figure) and old.about.purpose != Purpose.PLANS and is_bare and new.has("current")
+
+
+def asks_for_a_gain(old: Frame, new: Frame) -> bool:
+    """After a depth, "how many metres yesterday?" asks for those made, which no edit of it gives."""
+    return reads_a_level(old) and bool(new.units and new.periods) and new.has("count", "amount") and not new.measures
 
 
 def _is_one_record(frame: Frame) -> bool:
@@ -160,7 +198,7 @@ def _of_the_same_thing(old: Frame, new: Frame, focus: Focus) -> Frame | None:
 def _only_swaps(new: Frame) -> bool:
     """It asks the same of another name, or of another measure."""
     asks_more = new.has(*_ASKING, "all_time", "summary", "change", "fall", "rise", "alarm")
-    return new.filled <= {"filters", "wells", "pooled", "measures", "units"} and not asks_more
+    return new.filled <= set(_WHAT_IS_READ) and not asks_more
 
 
 def is_of_the_present(frame: Frame) -> bool:
@@ -192,6 +230,7 @@ def _edit_groups(frame: Frame, new: Frame, picked: bool) -> None:
     ranks_others = new.ranks and any(frame.about.by_name[name].is_dimension for name in new.shown)
     if new.ranks and new.has("that") and new.which and frame.group_by and new.which != frame.group_by:
         raise Unclear("cannot_combine")  # after "by cause", "the top one, which wells?" asks two things
+    frame.group_by = [name for name in frame.group_by if name != new.count_of]  # "how many vendors is that?"
     if new.group_by and not new.ranks and not frame.which:
         frame.ranks = []
     if ranks_others and not new.which and frame.group_by:  # "by field", then "and the biggest cause?"
@@ -242,7 +281,11 @@ def _asks_about_the_pick(old: Frame, new: Frame) -> bool:
         return False
     slots = (new.measures, new.aggs, new.shown, new.which, new.group_by, new.count_of, new.units and not old.measures)
     repeats_the_wording = old.has("possessed") and old.measures and new.measures
-    points_at_it = new.has("that") or (new.has("possessed") and not repeats_the_wording)
+    points_at_it = (
+        new.has("that")
+        or (new.has("same_time") and any(map(is_bucket, old.which)))
+        or (new.has("possessed") and not repeats_the_wording)
+    )
     if any(slots) or new.has(*_ASKING) or (points_at_it and new.has("noun") and not _picked_a_row(old)):
         return points_at_it or not new.has("follow")
     return points_at_it and _asks_if_it_holds(old, new)
@@ -310,6 +353,13 @@ def _edit_periods(frame: Frame, new: Frame) -> None:
     frame.periods = [*frame.periods[-1:], *periods] if is_set_beside else periods
 
 
+def _date_by_the_rows(frame: Frame, new: Frame) -> None:
+    """Breakdowns belong to the day on which they were raised, whichever date the last rows went by."""
+    entries = [frame.about.words["fields"][f.field] for f in new.filters if f.values == [True]]
+    if dated := next((entry["dated"] for entry in entries if "noun" in entry and "dated" in entry), None):
+        frame.periods = [period.model_copy(update={"field": period.field or dated}) for period in frame.periods]
+
+
 def _without_the_old_ask(frame: Frame, new: Frame) -> Frame:
     """Asking for the rows ("list them", "the latest one") ends the counting and adding."""
     asks_for_rows = new.has("list", "when") and not new.has("count")
@@ -344,6 +394,15 @@ def _edit_measures(frame: Frame, new: Frame) -> None:
         frame.measures, frame.cues = [], frame.cues - {"count"}
 
 
+def _judge_again(frame: Frame, new: Frame) -> None:
+    """The worst water cut is the highest, and the worst uptime the lowest."""
+    more_is_better = frame.about.higher_is_better(new.measures[0]) if new.measures else None
+    more_is_better = frame.about.is_periodic if more_is_better is None else more_is_better
+    for rank in frame.ranks if new.measures else ():
+        if rank.seeks_the_best is not None:
+            rank.descending = more_is_better == rank.seeks_the_best
+
+
 def _edit_aggregates(frame: Frame, new: Frame) -> None:
     if new.aggs or (new.ranks and frame.about.is_series and not new.which):
         frame.aggs, frame.ranks = new.aggs, frame.ranks if frame.which else []
@@ -365,6 +424,9 @@ def _rivals(frame: Frame, old: Filter, new: Filter, by_scale: bool = True) -> bo
         names = [name for need in field.needs for name in need.split("|")] or [field.name]
         return {frame.about.by_name[name].scale or name for name in names}
 
+    roles = {frame.about.role_of(f.field) for f in (old, new) if f.values == [True]}
+    if Role.FINISHED in roles and roles & {Role.UNFINISHED, Role.OVERDUE}:
+        return True  # no row is both
     wider = {frame.about.entity_of(f.field) for f in (old, new)} == {Entity.WELL, Entity.FIELD}
     return by_scale and new.op == "in" and new.values != [False] and (wider or bool(worded(old) & worded(new)))
 
@@ -375,12 +437,19 @@ def _narrowed(frame: Frame, new: Frame, focus: Focus) -> Frame:
     if _picked_a_row(frame) and not (new.has("count", "often") or new.aggs or new.group_by):
         return _that_row(frame, new, focus.members.get(own, []))
     members = {name: values for name, values in focus.members.items() if name != own or not new.has("count")}
-    if new.has("noun") and any(f not in new.names for f in new.filters):  # "its open orders" are other rows than those
+    is_of_all = (
+        new.has("all_time")
+        or (_picked_a_row(frame) and new.has("that"))
+        or (new.has("count") and new.aggs == [Agg.SUM])
+    )
+    if _picked_a_row(frame) and not (new.has("that", "possessed", "same_time") or new.shown):
+        members = {}  # after the last spill, "how many this year?" is not of its location alone
+    if new.has("noun") and (is_of_all or new.filters != new.names):  # "its open orders" are other rows than those
         periods = [] if is_of_the_present(new) else frame.periods
         frame = Frame(subject=frame.subject, filters=frame.names, periods=periods, wells=frame.wells)
     filters = [f for f in frame.filters if f.field not in members]
     filters += [Filter(field=name, values=list(values)) for name, values in members.items()]
-    means_its_time = not members or (new.has("same_time") and not frame.periods)
+    means_its_time = not focus.members or (new.has("same_time") and not frame.periods)
     periods = [focus.period] if focus.period and means_its_time else frame.periods
     cleared: dict[str, Any] = {"ranks": [], "pick": None, "which": [], "shown": [], "group_by": [], "thresholds": []}
     wells = members.get(frame.about.name_of(Entity.WELL), frame.wells)

@@ -24,6 +24,7 @@ class Rank(BaseModel):
     by: str = ""  # a measure, "count" or a date field, where the words themselves say
     of_rows: bool = False  # single records rather than groups
     prefers_count: bool = False
+    seeks_the_best: bool | None = None  # where it was asked by "best" or "worst", whose end depends on the measure
 
 
 class Frame(BaseModel):

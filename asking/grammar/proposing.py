@@ -144,12 +144,14 @@ class Grammar:
             new = reading.frame
             if followups.is_complete(new) or _turns_to_output(reading) or _turns_to_a_backlog(old, new):
                 continue
+            if followups.asks_for_a_gain(old, new):
+                continue
             is_of_no_other_subject = self.alone.evidence < ENOUGH_EVIDENCE or self.alone.subject is old.about
             if reading.leftovers and new.has("follow", "only") and is_of_no_other_subject:
                 accounting.match_leftovers(reading)
                 if reading.leftovers and not edited and len(self.places) < _SHORT_FOLLOW_UP:
                     raise accounting.doubt_about(reading)
-            fills_a_slot = new.filled or new.cues - _SAYS_NOTHING
+            fills_a_slot = new.filled or new.cues - _SAYS_NOTHING or followups.asks_for_the_present(old, new)
             if reading.leftovers or not fills_a_slot or (not new.has(*_POINTS_BACK) and self._stands_alone(reading)):
                 continue
             self._accept(reading)

@@ -63,6 +63,7 @@ class Reading:
     caller: Caller
     spans: list[Span]
     frame: Frame
+    before: Frame | None = None  # the last question, where this is read as an edit of it
     doubts: list[Unclear] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     bound: list[tuple[Span, str]] = field(default_factory=list)  # each span that became a filter, and on which field

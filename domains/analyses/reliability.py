@@ -26,6 +26,7 @@ class ReliabilityParams(IndicatorParams):
     subject = "work_orders"
     members: ClassVar = Entity.ASSET
     yields_to_queries: ClassVar = True
+    higher_is_better: ClassVar = True
 
     unit: Literal["days", "hours"] = Field("days", description="Of the MTBF.")
     rank: Literal["highest", "lowest"] | None = Field(None, description="Order the assets by their MTBF.")

@@ -213,3 +213,16 @@ def test_an_unknown_name_that_the_question_points_at_is_asked_about(administrato
 
 def test_a_pronoun_for_the_questions_own_rows_needs_no_name(buyer):
     assert figure_of(converse(buyer, "I'm meeting Quorvex. How many orders are late and what are they worth?")) == 2
+
+
+@pytest.mark.parametrize("remark", ["My thesis is about gaskets.", "Saya menulis makalah tentang paking."])
+def test_the_topic_of_the_askers_work_is_asked_about(administrator, remark):
+    assert converse(administrator, f"{remark} How many work orders in 2025?")["outcome"] == "clarify"
+
+
+def test_a_topic_that_is_the_records_themselves_narrows_nothing(buyer):
+    assert figure_of(converse(buyer, "I need a slide on procurement. How many POs in 2025?")) == 8
+
+
+def test_the_month_is_the_one_that_a_remark_names(engineer):
+    assert figure_of(converse(engineer, "I am checking March. What was the oil of A12 for the month?")) == MARCH

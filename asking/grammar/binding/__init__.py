@@ -33,6 +33,7 @@ def assemble(
 ) -> Reading:
     """`known` is what the question's other words ask, where an example has read those."""
     reading = read(tagged, places, subject, caller)
+    reading.before = before
     reading.frame.cues.update(known)
     drop_question_tags(reading)
     idioms.settle(reading)

@@ -149,7 +149,8 @@ def _is_a_breakdown(reading: Reading, span: Span, before: Span | None, previous:
 def _counting(reading: Reading, span: Span, before: Span | None) -> Span | None:
     """The "how many" that counts these. Indonesian may ask last: "sumur injeksi ada berapa"."""
     is_of_the_rows = reading.sense_beside(span, -1, "of") and reading.is_noun(span)
-    if before and (before.get("count") or before.text == "berapa") and not is_of_the_rows:
+    is_pointed_at = any(token.text in ("itu", "tersebut") for token in reading.tagged.tokens[span.end : span.end + 1])
+    if before and (before.get("count") or before.text == "berapa") and not (is_of_the_rows or is_pointed_at):
         return before
     spans = [other for other in reading.spans if other is span or not (other.is_idle or other.get("mark"))]
     return spans[-1] if spans[0] is span and spans[-1].text == "ada berapa" else None

@@ -103,6 +103,7 @@ def _rank(reading: Reading, span: Span, sense: Sense) -> Rank:
         limit=_how_many(reading, span) or (_A_FEW if _asks_for_several(reading, span) else 1),
         of_rows=sense.kind != "frequent" and _ranks_rows(reading, span, implied),
         prefers_count=sense.kind in ("most", "worst") or span.text in _OF_FEW,
+        seeks_the_best={"best": True, "worst": False}.get(sense.kind),
     )
 
 
@@ -118,7 +119,8 @@ def _asks_for_several(reading: Reading, cue: Span) -> bool:
 def _is_descending(reading: Reading, sense: Sense) -> bool:
     if sense.kind not in ("best", "worst"):
         return sense.kind not in ("lowest", "fewest")
-    declared = (reading.subject.higher_is_better(name) for name in reading.frame.measures)
+    measures = reading.frame.measures or (reading.before.measures if reading.before else [])
+    declared = map(reading.subject.higher_is_better, measures)
     more_is_better = next((better for better in declared if better is not None), reading.subject.is_periodic)
     return more_is_better == (sense.kind == "best")
 

@@ -210,10 +210,13 @@ def _usual_measure(reading: Reading, unit: str) -> str:
     """The field that a bare "over 5 hours" or "above 100k" is about."""
     subject = reading.subject
     flags = {sense.field for span in reading.spans for sense in span.senses if sense.kind == "flag"}
+    flags |= {f.field for f in reading.before.filters if f.values == [True]} if reading.before else set()
     numbers = [field for field in subject.fields if field.kind == Kind.NUMBER and (not unit or fits(field, unit))]
     implied = [field for field in numbers if unit and subject.words["fields"][field.name].get("implies") in flags]
     if implied:
         return implied[0].name
+    if asked := [field for field in numbers if reading.before and [field.name] == reading.before.measures]:
+        return asked[0].name
     if find_unit(unit, Quantity.DURATION) and subject.name_of(Role.TIME_OPEN) and _names_the_status_open(reading):
         return subject.name_of(Role.TIME_OPEN)
     numbers = [field for field in numbers if not subject.words["fields"][field.name].get("is_code")]

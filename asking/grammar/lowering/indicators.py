@@ -21,7 +21,7 @@ def indicator_routes(frame: Frame) -> list[Route]:
     There are no routes where a plain query can answer that instead.
     """
     params: Any = tools()[frame.analysis].params
-    given = _parameters(frame)
+    given = _parameters(frame, params)
     if "group_by" in params.model_fields and len(groups := _groups(frame)) == 1:
         given["group_by"], frame = groups.pop(), frame.but(group_by=[], which=[])
     calls = [given | {"period": period} for period in frame.periods] or [given]
@@ -67,7 +67,7 @@ def _measures(frame: Frame) -> list[str]:
     return list(dict.fromkeys([*(rank.by for rank in frame.ranks if rank.by), *frame.measures]))
 
 
-def _parameters(frame: Frame) -> dict[str, Any]:
+def _parameters(frame: Frame, params: Any) -> dict[str, Any]:
     given: dict[str, Any] = {
         "filters": frame.filters,
         "unit": next(iter(frame.units), None),
@@ -76,7 +76,9 @@ def _parameters(frame: Frame) -> dict[str, Any]:
         "days": frame.days,
     }
     for rank in frame.ranks[:1]:
-        given |= {"rank": "highest" if rank.descending else "lowest", "top": rank.limit != 1 and rank.limit}
+        is_judged = rank.seeks_the_best is not None and getattr(params, "higher_is_better", False)
+        descending = rank.seeks_the_best if is_judged else rank.descending
+        given |= {"rank": "highest" if descending else "lowest", "top": rank.limit != 1 and rank.limit}
     return {name: value for name, value in given.items() if value}
 
 

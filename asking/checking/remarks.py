@@ -127,7 +127,7 @@ def _topics(case: Case, message: Message) -> Iterator[int]:
     works = message.find(sorted(question.aside), "has_a_topic")
     if not works or has_a_kind or plan.looks_up_a_record or all(each.is_series for each in plan.subjects.values()):
         return
-    tags = [tag for tag in question.tagged.tags if tag.sense.kind != "title"]
+    tags = question.tagged.tags
     harmless = tokens_of(t for t in tags if t.sense.kind in _OF_ANY_TOPIC or (t.sense.subject and holds(case, t)))
     harmless |= tokens_of(t for t in tags if t.sense.kind == "filler" and not t.sense.subject)
     harmless -= {i for i in question.aside if singular(question.word(i)) in words_for("equipment")}

@@ -26,7 +26,7 @@ def holds(case: Case, tag: Tag) -> bool:
     if sense.kind == "value":  # a name is the same name in any subject
         return _value(case, tag)
     if sense.subject and sense.subject not in case.plan.subjects:
-        return _of_another_subject(case, tag)
+        return sense.subject in SUBJECTS and _of_another_subject(case, tag)
     if test := TESTS.get(sense.kind):
         return test(case, tag)
     return (not sense.field or _field(case, tag)) and (sense.kind in FREE or case.has(*NEEDS.get(sense.kind, ())))

@@ -211,7 +211,7 @@ class Filling:
         causes = self._assets_as_causes(part.about)
         places = [i for i in self._places_to_read() if not any(i in piece.places for piece in causes)]
         change = part.cues if part.has("fall", "rise") else set()  # it makes two periods of "from May to June"
-        reading = assemble(self.tagged, places, part.about, self.caller, known=change)
+        reading = assemble(self.tagged, places, part.about, self.caller, known=change, dated=part.dated)
         reading.frame.cues -= change
         reading.frame.filters += causes.values()
         if frame is None or reading.leftovers or not _only_narrows(reading.frame, part):

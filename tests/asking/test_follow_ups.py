@@ -164,3 +164,7 @@ def test_a_follow_up_may_turn_to_sister_rows(administrator, pumps, turns, count)
 
 def test_the_worst_mtbf_is_the_shortest(administrator, pumps):
     assert "P-7A" in converse(administrator, "MTBF in May 2025", "which asset is worst?")["answer"].partition(".")[0]
+
+
+def test_a_month_of_breakdowns_is_never_one_to_come(administrator, pumps):
+    assert "2 breakdowns" in converse(administrator, "how many breakdowns did P-7A have in May?")["answer"]

@@ -30,15 +30,16 @@ def assemble(
     caller: Caller,
     before: Frame | None = None,
     known: Iterable[Cue] = (),
+    dated: str | None = None,
 ) -> Reading:
-    """`known` is what the question's other words ask, where an example has read those."""
+    """`known` is what the question's other words ask, where an example has read those, and `dated` its date."""
     reading = read(tagged, places, subject, caller)
     reading.before = before
     reading.frame.cues.update(known)
     drop_question_tags(reading)
     idioms.settle(reading)
     text.bind_text(reading)
-    times.bind_periods(reading, before.periods if before else [])
+    times.bind_periods(reading, before.periods if before else [], dated)
     thresholds.bind_numbers(reading)
     idioms.reread(reading)
     values.bind_values(reading)

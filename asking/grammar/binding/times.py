@@ -26,7 +26,7 @@ class Calendar(NamedTuple):
     zone: timezone | None
 
 
-def bind_periods(reading: Reading, earlier: list[Period]) -> None:
+def bind_periods(reading: Reading, earlier: list[Period], usual_date: str | None = None) -> None:
     """`earlier` are the periods of the turn before, which supply a missing day, month or year."""
     mentions = _mentions(reading)
     clocks = _clocks(reading, list(mentions))
@@ -39,7 +39,7 @@ def bind_periods(reading: Reading, earlier: list[Period]) -> None:
         reading.frame.cues.add("same_time")
     if not (mentions or clocks) or not reading.subject.time:
         return
-    calendar = _calendar(reading, field or reading.subject.time)
+    calendar = _calendar(reading, field or usual_date or reading.subject.time)
     if len(clocks) == 1 and _bind_hours_of_each_day(reading, *clocks[0], list(mentions.values()), calendar):
         clocks = []
     if not mentions:

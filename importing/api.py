@@ -167,7 +167,7 @@ def _as_files(rows: list[Row], options: Options, folder: Path) -> list[File]:
     names = ["rows.csv"] if len(tables) == 1 else [f"rows-{number}.csv" for number in range(1, len(tables) + 1)]
     for name, own in zip(names, tables.values(), strict=True):
         _write(own, folder / name, options.decimal or ".")
-    return [File(name, folder / name) for name in names]
+    return [File(name, folder / name, part_of="rows") for name in names]
 
 
 def _write(rows: list[Row], path: Path, decimal: str) -> None:

@@ -32,7 +32,7 @@ class Folder:
         """Within a file the policy decides. A later file is laid over an earlier, as if imported after it."""
         blanks = [row for row in rows if self._is_blank(row)]
         filled = [row for row in rows if not self._is_blank(row)] or [blanks.pop()]
-        files = groupby(filled, lambda row: id(self.layouts[row.table].grid.sheet.file))
+        files = groupby(filled, lambda row: self.layouts[row.table].grid.sheet.file.whole)
         kept, *later = (self._fold_file(*group) for _file, group in files)
         for row in later:
             if any(kept.values[name] != row.values[name] for name in self._shared(kept, row)):

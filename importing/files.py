@@ -34,10 +34,15 @@ MAX_NESTING = 3
 class File:
     name: str  # as the person knows it
     path: Path
+    part_of: str = ""  # parts of one whole are judged together, as a workbook's sheets are
 
     def __post_init__(self) -> None:
         # A file system may give names that are not text.
         object.__setattr__(self, "name", self.name.encode(errors="surrogateescape").decode(errors="replace"))
+
+    @property
+    def whole(self) -> object:
+        return self.part_of or id(self)
 
     @property
     def suffix(self) -> str:

@@ -249,7 +249,7 @@ class Run:
     def _read(self, layouts: list[Layout], destination: Destination) -> int:
         """Stage the good rows, and count them."""
         count = done = 0
-        files = [list(own) for _file, own in groupby(layouts, lambda layout: id(layout.grid.sheet.file))]
+        files = [list(own) for _file, own in groupby(layouts, lambda layout: layout.grid.sheet.file.whole)]
         has_other_days = len(files) > 1 and self.kind.is_periodic and any(map(holds_ordinary_days, layouts))
         for number, own in enumerate(files):
             reader = FileReader(own, self.kind, self.site, self.findings, has_other_days)

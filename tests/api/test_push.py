@@ -117,3 +117,11 @@ def test_a_file_past_the_limit_is_refused(data_clerk, monkeypatch):
 
 def test_it_takes_every_option_that_a_profile_holds():
     assert Options.model_fields.keys() - api.Push.model_fields.keys() == {"table", "columns", "suggested", "formulas"}
+
+
+def test_rows_with_different_keys_are_judged_together(data_clerk):
+    rows = [ROW | {"date": "2025-03-01"}, ROW | {"date": "2025-04-01"}]
+    rows += [ROW | {"date": f"2025-03-{day}", "water (Sm3)": 9} for day in (14, 15)]
+    push(data_clerk, rows)
+    assert stored("grain") == [("day",)] * 4
+    assert "It has the same" in push(data_clerk, [ROW, ROW | {"water (Sm3)": 9}]).json()["detail"]

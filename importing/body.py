@@ -9,20 +9,23 @@ from django.utils.translation import gettext as _
 
 from domains.catalog import Kind, split_words
 from domains.numerals import split_number
+from importing.asides import Asides
 from importing.cells import MISSING, TOTAL, TOTAL_WORDS
-from importing.dates import dates_in
+from importing.dates import dates_in, is_month
+from importing.fit import most
 from importing.grid import Column
 from importing.headers import OTHER_FIGURES, header_key
 from importing.kinds import WORDS, ImportKind
 from importing.layout import Layout
 from importing.report import Findings, ImportRefused
 from importing.sheets import Repeated, Row
-from importing.sums import is_numbered, names_a_place
+from importing.sums import is_numbered, is_sum_label, names_a_place
 from importing.title_dates import is_dated_otherwise
 
 BLOCK_ROWS = 1000  # more would outlive the garbage collector's young generations, which costs a third of the time
 BLOCK_CELLS = 500_000
 _NOTE = re.compile(r"[*#`]|[^:]+:(?:\s|$)|(?:\S+\s+){4}|\D+,$|[-=_]{4,}$")
+_LONGEST_HEADING = 6  # words
 _EXTREMES = split_words(WORDS["extremes"])
 
 
@@ -57,16 +60,26 @@ class Body:
         self.words = [index for index in self.used if not fields[index].is_number]
         self.figures = [i for i in self.used if fields[i].is_number and (fields[i].adds or not fields[i].bounds)]
         self.prose = [index for index in self.used if fields[index].kind == Kind.TEXT]
-        self.telling = [index for index in self.words if not fields[index].holds_currencies]
+        # A column of figures stays text for a remark or two, and a total still has a figure in it.
+        textual = [i for i in self.words if fields[i].own and fields[i].kind in (Kind.CATEGORY, Kind.TEXT)]
+        summed = [i for i in textual if fields[i].name not in kind.key and most(self._sample(i), split_number)]
+        self.naming = [index for index in self.words if index not in summed]
+        self.telling = [index for index in self.naming if not fields[index].holds_currencies]
         self.required = [index for index in self.words if fields[index].name in kind.required]
         self.dates = [index for index in self.words if fields[index].is_time]
         self.keys = [index for index in self.words if fields[index].name in kind.key and index not in self.prose]
         # Among wells "Total Field" is a total, but among tags and event types "Total Gas" is one of them.
         self.is_periodic = kind.is_periodic
         self.names = [index for index in self.keys if kind.is_periodic and fields[index].name != "plan"]
+        self.other_rows = OTHER_FIGURES | set(split_words(kind.rules.get("other_rows", "")))
         self.wells = [index for index in self.names if index not in self.dates]
         self.ids = [column.index for source in [layout.sources.get("uwi")] if source for column in source.columns]
+        self.has_made_ids = bool(kind.id_field) and not self.keys
+        self.asides = Asides(self.grid, self.keys if kind.id_field else [])
         self.heading = ""  # the notes since the last record
+
+    def _sample(self, index: int) -> list[str]:
+        return self.grid.sample_of(self.grid.columns[index])
 
     def blocks(self, findings: Findings, table: int) -> Iterator[Block]:
         rows = islice(self.grid.sheet.rows(), self.grid.start, None)
@@ -79,7 +92,7 @@ class Body:
                     row[index] = ""
             columns: list[Sequence[str]] = list(zip(*chunk, strict=False))
             is_regular = set(map(len, chunk)) == {self.width} and self.subtotals.isdisjoint(lines)
-            if not (is_regular and self._all_plain(columns)):
+            if self.heading or not (is_regular and self._all_plain(columns)):
                 kept = {n: row for n, row in zip(lines, chunk, strict=True) if self._keep(row, findings, table, n)}
                 self.breaks += (n for n in lines if n not in kept)
                 lines, columns = list(kept), list(zip(*kept.values(), strict=False))
@@ -90,7 +103,7 @@ class Body:
         """Rule out, a column at a time, everything that `_keep` looks for row by row."""
         for index in {0, *self.words}:
             text = "\n".join(columns[index]).lower()
-            labels = (*TOTAL_WORDS, *(OTHER_FIGURES if index in self.names else ()))
+            labels = (*TOTAL_WORDS, *(self.other_rows if index in self.names else ()))
             labels += tuple(_EXTREMES) if index in self.dates else ()
             if any(word in text for word in (*labels, self.grid.columns[index].name.lower())):
                 return False
@@ -111,15 +124,17 @@ class Body:
             findings.warn(table, line, _("Left out as a total"))
         elif line in self.subtotals:
             findings.warn(table, line, _("Left out as the sum of the rows beside it"))
-        elif self._is_note(filled):
+        elif self.asides.holds(filled, line) or self._is_note(filled):
             self.heading += " ".join(["", *filled.values()])
             findings.warn(table, line, _("Left out as a note"))
         elif max(filled) >= self.width:
             findings.reject(
                 table, line, _("It has more cells than the header. Is a delimiter inside a value unquoted?")
             )
-        elif self.words and not self.required and filled.keys().isdisjoint(self.words):
+        elif self.naming and not self.required and filled.keys().isdisjoint(self.naming):
             findings.reject(table, line, _("It holds only figures. If it is a total, label or remove it."))
+        elif self.heading and self._is_headed_by_another_date():
+            raise _another_table(line)
         else:
             if is_short:
                 findings.warn(table, line, _("Shorter than the header, so the last cells are taken as blank"))
@@ -141,8 +156,14 @@ class Body:
             return True
         if any(split_number(text) for index, text in filled.items() if index in self.figures and not repeats(index)):
             return False
-        message = _("Another table starts in row %(line)d. Put each table on a sheet or in a file of its own.")
-        raise ImportRefused(message % {"line": line})
+        raise _another_table(line)
+
+    def _is_headed_by_another_date(self) -> bool:
+        """Not by a remark that mentions one, nor by a day of the month that the title gives."""
+        source = self.layout.first_record.get("date")
+        is_as_the_title = source and (not source.columns or any(map(is_month, dates_in(self.heading))))
+        is_short = len(self.heading.split()) <= _LONGEST_HEADING and "*" not in self.heading
+        return bool(is_as_the_title and is_short and is_dated_otherwise(self.layout, self.heading))
 
     def _total_label(self, filled: dict[int, str]) -> str:
         """A vendor may be called Total, so the label must stand for a key or a date, or the row must lack them."""
@@ -150,19 +171,25 @@ class Body:
         for index, text in filled.items():
             if has_id and index in self.wells and is_numbered(text):
                 continue
-            if index in self.names and text.strip(" :*").casefold() in OTHER_FIGURES:
+            if index in self.names and text.strip(" :*").casefold() in self.other_rows:
                 return text
             if index in self.dates and text.strip(" :*.").casefold() in _EXTREMES:
                 return text
             if TOTAL.search(text):
                 is_bare = text.strip(" :*").casefold() in TOTAL_WORDS
-                others = [other for other in self.words if other != index]
+                others = [other for other in self.naming if other != index]
                 is_label = is_bare or (self.is_periodic and not re.fullmatch(r"\S+ \d+\w?", text))
                 if index in self.dates or (index in self.keys and is_label) or (is_bare and not others):
                     return text
                 if (others and filled.keys().isdisjoint(others)) or (is_bare and set(self.required) - filled.keys()):
                     return text
+                if index == self.asides.counter or (is_bare and is_sum_label(text) and self._is_undated(filled)):
+                    return text
         return ""
+
+    def _is_undated(self, filled: dict[int, str]) -> bool:
+        """In a table with no IDs, a record has its date or its running number."""
+        return self.has_made_ids and bool(self.dates) and filled.keys().isdisjoint([*self.dates, self.asides.counter])
 
     def _is_note(self, filled: dict[int, str]) -> bool:
         read = [index for index in filled if index in self.used]
@@ -174,3 +201,8 @@ class Body:
         # Where rows hold figures, words alone are a heading or a signature, and no well that made nothing.
         is_heading = not re.search(r"\d", text) or (index not in self.dates and dates_in(text))
         return bool(_NOTE.match(text) or (self.is_periodic and is_heading))
+
+
+def _another_table(line: int) -> ImportRefused:
+    message = _("Another table starts in row %(line)d. Put each table on a sheet or in a file of its own.")
+    return ImportRefused(message % {"line": line})

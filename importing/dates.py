@@ -256,6 +256,12 @@ class DateSurvey:
         months, numbers = {month.casefold() for month, _number in parts}, {number for _month, number in parts}
         return len(months) < 3 and len(numbers) > len(months)
 
+    def looks_wholly_swapped(self) -> bool:
+        """The 3rd of January, February, March and April are more likely the first four days of March."""
+        dates = {text[:10] for text in self.distinct if _ISO.fullmatch(text)}
+        days, months = {(text[:4], text[8:]) for text in dates}, {int(text[5:7]) for text in dates}
+        return len(days) == 1 and "01" < min(days)[1] <= "12" and 2 < len(months) == max(months) - min(months) + 1
+
     def looks_swapped(self) -> bool:
         """A spreadsheet that expects the other order converts days 1 to 12, wrongly, and leaves the rest as text."""
         converted = [text for text in self.distinct if _ISO.fullmatch(text) and text[8:10] != text[5:7]]

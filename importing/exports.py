@@ -124,6 +124,8 @@ def _column(field: ImportField, kind: ImportKind, rows: QuerySet[Any], site: Sit
         return f"{name} ({unit})", lambda row: row[path] and formats.tidy(unit.from_stored(row[path]))
     if shown := find_unit(field.unit):
         return f"{name} ({shown})", lambda row: row[path] and formats.tidy(shown.from_stored(row[path]))
+    if field.own and field.currency:
+        return f"{name} ({field.currency})", lambda row: row[path]
     if field.kind == Kind.TIME:
         zone = zone_in(name) or timezone.get_default_timezone()
         return name if zone == UTC else f"{name} ({zone})", lambda row: row[path] and _time(row[path].astimezone(zone))

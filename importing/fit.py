@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable, Iterable
 
 from domains.catalog import Kind, split_words
+from domains.numerals import split_number
+from domains.units import Quantity
+from importing.figure_names import QUALIFIERS
 from importing.grid import Column, Grid
 from importing.headers import header_key, names_other_figure, says_other_unit, words_of
 from importing.kinds import WORDS, ImportField, ImportKind
 
 _TITLE_WORDS = frozenset(split_words(WORDS["title_words"]))
 _CODE_WORDS = frozenset(split_words(WORDS["code_words"]))
+_PLANS, _OUTCOMES = (frozenset(split_words(WORDS[name])) for name in ("plans", "outcomes"))
 _CODE = re.compile(r"[\d\s./-]+")
 _ABBREVIATION = re.compile(r"[A-Z]{1,4}(?:[-./]?\d+)*")
 
@@ -39,6 +43,26 @@ def is_plausible(grid: Grid, column: Column, kind: ImportKind, target: ImportFie
         worded = split_words(", ".join(WORDS["values"].get(target.name, {}).values()))  # such as SAP's X for yes
         return most(cells, lambda cell: any(map(str.isdigit, cell)) or cell.casefold() in worded)
     return True
+
+
+def is_something_else(grid: Grid, column: Column, kind: ImportKind, target: ImportField) -> bool:
+    """“Oil” under “Lifting” is no production, under “Actual” no target, and “Finish” under “Plan” has not happened."""
+    others = set(_PLANS if target.name in _OUTCOMES else ())
+    if target.quantity in (Quantity.LIQUID, Quantity.GAS):
+        others |= set(split_words(kind.rules.get("other_sheets", "")))
+        if more := kind.rules.get("other_groups"):
+            others |= {*split_words(more), *QUALIFIERS}
+    others = others.difference(*map(words_of, kind.headers_of(target)))
+    if not others.isdisjoint(words_of(column.name)):
+        return True
+    return not (others.isdisjoint(words_of(column.group.lower().replace("s/d", "sd"))) or _is_title(grid, column.group))
+
+
+def _is_title(grid: Grid, group: str) -> bool:
+    """One that is centred stands over all the figures, where a group stands over some."""
+    figures = [column for column in grid.columns[1:] if most(grid.sample_of(column), split_number)]
+    is_alone = not any(column.group not in ("", group, grid.columns[0].group) for column in grid.columns)
+    return is_alone and any(group in title for title in grid.titles) and all(c.group == group for c in figures)
 
 
 def takes_titles(target: ImportField) -> bool:

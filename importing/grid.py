@@ -57,6 +57,12 @@ class Grid:
         first = next((n for n, row in rows if is_date("".join(row[column.index : column.index + 1]))), None)
         return (first, column.index) in self.sheet.months
 
+    def shown_in(self, column: Column) -> set[int]:
+        """For the column's first figures, whether the workbook shows them in ones, thousands or millions."""
+        rows = enumerate(self.sheet.head[self.start :], self.start)
+        cells = ((n, "".join(row[column.index : column.index + 1])) for n, row in rows)
+        return {self.sheet.scales.get((n, column.index), 1) for n, cell in cells if cell != "0" and split_number(cell)}
+
     def is_headed_by_month(self, column: Column) -> bool:
         return any((row, column.index) in self.sheet.months for row in range(self.start))
 

@@ -12,6 +12,7 @@ from importing.fit import (
     holds_codes,
     is_in_other_unit,
     is_plausible,
+    is_something_else,
     may_have_title,
     most,
     takes_titles,
@@ -76,7 +77,10 @@ def _candidates(layout: Layout, free: list[Column], kind: ImportKind, matcher: M
         found = titles.get(column) or grouped or matcher.match(column.name) or matcher.match(column.header)
         if not found or not is_plausible(grid, column, kind, target := kind.by_name[found[0]]):
             continue
-        if not is_in_other_unit(grid, column, target, column.header):
+        if is_something_else(grid, column, kind, target):
+            message = _("“%(column)s” is left out, as it seems to be something other than %(field)s.")
+            layout.notes.append(message % {"column": f"{column.group} {column.name}".strip(), "field": target.name})
+        elif not is_in_other_unit(grid, column, target, column.header):
             is_code = column in spelt_out or (takes_titles(target) and holds_codes(grid, column))
             candidates[target.name].append(((is_code, found[1]), column))
         elif not column.group:

@@ -75,7 +75,24 @@ def _hints_in(texts: Sequence[str]) -> list[str]:
 def measure_of(
     field: ImportField, layout: Layout, source: Source, part: Column | str, labels: Iterable[str]
 ) -> Measure | None:
-    """Look in the option, the header, the cells and then the title. None: the column is best left out."""
+    """None: the column is best left out. A header's “millions” may be only how the workbook shows whole amounts."""
+    measure = _written_measure(field, layout, source, part, labels)
+    if not (measure and isinstance(part, Column) and layout.grid.sheet.scales) or field.name in layout.options.unit:
+        return measure
+    shown = layout.grid.shown_in(part)
+    has_unit = measure.factor != 1 if field.is_money else measure.unit or (field.own and field.own.unit)
+    if shown <= {1} or not has_unit:
+        return measure
+    if field.is_money and shown == {measure.factor}:
+        return replace(measure, factor=1)
+    message = _("The format of “%(column)s” shows other figures than its cells hold. Say what the cells are in.")
+    raise ImportRefused(advice.unit_of(field, message, column=part))
+
+
+def _written_measure(
+    field: ImportField, layout: Layout, source: Source, part: Column | str, labels: Iterable[str]
+) -> Measure | None:
+    """Look in the option, the header, the cells and then the title."""
     hints, given = _hints(layout, source, part), layout.options.unit.get(field.name, "")
     if field.own:
         return _own_measure(field, layout, part, given)

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from domains.catalog import Kind, split_words
@@ -17,9 +18,10 @@ from domains.numerals import LARGEST, split_number
 from domains.units import Quantity
 from importing.batch import Batch
 from importing.body import Block
-from importing.cells import unguarded
+from importing.cells import DITTO, unguarded
 from importing.dates import YEARS, all_iso, is_clock, meanings_of, read_moment
 from importing.forms import Form
+from importing.grid import Column
 from importing.kinds import WORDS, ImportField
 from importing.layout import Source
 from importing.measures import Measure, currency_code
@@ -30,6 +32,7 @@ from importing.sheets import Exact, Unreadable
 
 MOST_MONEY = 10**17
 NO_VALUE = -999.99  # WITSML's, and that of many logging tools
+_EDGES_OF_A_DAY = ("00:00", "23:59")  # programs write a plain date so, and call it UTC
 _MIDNIGHT = re.compile(r"[ T](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? ?AM)$", re.IGNORECASE)
 
 
@@ -108,12 +111,16 @@ class TextReader:
     missing: frozenset[str]
 
     def __call__(self, block: Block, batch: Batch) -> dict[str, Sequence[Any]]:
-        cells = joined(block, self.source, self.field, self.missing)
-        return {self.field.name: read_each(cells, self.read, batch, self.source)}
+        return {self.field.name: read_each(self.cells(block), self.read, batch, self.source)}
+
+    def cells(self, block: Block) -> Sequence[str]:
+        return joined(block, self.source, self.field, self.missing)
 
     def read(self, cell: str) -> str:
         if cell.casefold() in self.missing:
             return ""
+        if self.field.kind != Kind.TEXT and DITTO.fullmatch(cell):
+            raise BadValue(_("stands for the cell above. Write that out."))
         text = unicodedata.normalize("NFC", str(unguarded(cell)))
         text = re.sub(r"\r\n?", "\n", text) if self.field.kind == Kind.TEXT else " ".join(text.split())
         if self.field.holds_currencies and not (text := currency_code(text)):
@@ -140,9 +147,10 @@ class DateReader:
     zone: tzinfo
     sets_grain: bool = False
     is_monthly: bool = False  # each date stands for its month
+    clock: Column | None = None  # where this is blank there is no time: the date beside it is another field's
 
     def __call__(self, block: Block, batch: Batch) -> dict[str, Sequence[Any]]:
-        cells = joined(block, self.source, self.field, self.missing)
+        cells = self.cells(block)
         if self.field.kind == Kind.TIME and (times := self._iso_times(cells)):
             return {self.field.name: times}
         pairs = [pair or (None, None) for pair in read_each(cells, self.read, batch, self.source)]
@@ -158,6 +166,13 @@ class DateReader:
             for day, grain in zip(values, grains, strict=True)
         ]
         return {self.field.name: days, "grain": grains}
+
+    def cells(self, block: Block) -> Sequence[str]:
+        cells = joined(block, self.source, self.field, self.missing)
+        if not self.clock:
+            return cells
+        pairs = zip(cells, block.cells(self.clock), strict=True)
+        return ["" if clock.strip().casefold() in self.missing else cell for cell, clock in pairs]
 
     def _iso_times(self, cells: Sequence[str]) -> list[datetime]:
         if not (all_iso(cells) and self.missing.isdisjoint(cells)):
@@ -177,6 +192,8 @@ class DateReader:
         value, is_month = read_moment(cell, self.day_first)
         if self.field.kind == Kind.TIME:
             return value.replace(tzinfo=value.tzinfo or self.zone).astimezone(UTC).replace(tzinfo=None), ""
+        if value.utcoffset() == timedelta(0) and f"{value:%H:%M}" not in _EDGES_OF_A_DAY:
+            value = value.astimezone(timezone.get_default_timezone())
         return value.date(), (Grain.MONTH if is_month or self.is_monthly else Grain.DAY).value
 
 

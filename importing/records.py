@@ -100,6 +100,13 @@ class RecordMaker:
                 "after the 12th are still text. Repair the column, unless its dates are right."
             )
             raise ImportRefused(advice.DATE_ORDER.after(message, column=source))
+        is_of_a_period = target.name == "date" and self.kind.is_periodic
+        if is_of_a_period and layout.grid.sheet.name and options.day_first is None and survey.looks_wholly_swapped():
+            message = _(
+                "“%(column)s” holds one day of each month, so the spreadsheet may have swapped day and month. "
+                "Repair the column, unless its dates are right."
+            )
+            raise ImportRefused(advice.DATE_ORDER.after(message, column=source))
         if survey.looks_year_first():
             message = _("“%(column)s” seems to start with a two-digit year. Write its years with four digits.")
             raise ImportRefused(message % {"column": source})
@@ -110,7 +117,10 @@ class RecordMaker:
         named = next(filter(None, (zone_in(column.header) for column in source.columns)), None)
         zone = named or (ZoneInfo(options.tz) if options.tz else timezone.get_default_timezone())
         reader = DateReader(target, source, self.no_value, day_first, zone)
-        if target.name == "date" and self.kind.is_periodic:
+        start = layout.sources.get("start_time") if target.shipped_name == "end_time" else None
+        if start and not set(start.parts).isdisjoint(source.parts):
+            reader.clock = next((column for column in source.columns if column not in start.parts), None)
+        if is_of_a_period:
             if self._is_monthly is None:
                 is_open = "grain" not in layout.sources and len(source.parts) == 1 and not layout.is_of_rejects
                 days = is_open and survey.month_edges(day_first)

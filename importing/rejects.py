@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from domains.keys import name_key
 from domains.numerals import split_number
-from importing.cells import guarded, unguarded
+from importing.cells import DITTO, guarded, unguarded
 from importing.headers import header_key, split_unit
 from importing.kinds import ImportKind
 from importing.layout import Layout
@@ -64,7 +64,7 @@ def rejects_csv(layouts: list[Layout], records: list[list["Record"]], kind: Impo
     for row in found:
         place = [*row.place, json.dumps(row.options, ensure_ascii=False)][: len(added)]
         cells = [*place, *(row.cells.get(header, "") for header in headers), *row.surplus]
-        writer.writerow(cell if _is_plain_number(cell) else guarded(cell) for cell in cells)
+        writer.writerow(cell if _is_plain_number(cell) or DITTO.fullmatch(cell) else guarded(cell) for cell in cells)
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -18,7 +18,7 @@ from importing.dates import zone_in
 from importing.figures import FigureReader
 from importing.measures import Measure
 from importing.numbers import read_number
-from importing.readers import DateReader, NumberReader, TextReader, joined, trimmed
+from importing.readers import DateReader, NumberReader, TextReader, trimmed
 from importing.report import BadValue
 from importing.sheets import Row
 
@@ -65,7 +65,7 @@ class Restater:
             if isinstance(reader, FigureReader):
                 self._figure(reader, block, column)
                 continue
-            column.text = trimmed(joined(block, reader.source, reader.field, reader.missing)[0])
+            column.text = trimmed(reader.cells(block)[0])
             if isinstance(reader, DateReader):
                 column.header += _zone(reader)
                 if reader.is_monthly:

@@ -1,7 +1,7 @@
 """A sheet of a workbook, or a whole text file: rows of text."""
 
-from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
@@ -41,6 +41,7 @@ class Sheet:
     delimiter: str = ""
     is_hidden: bool = False
     months: Container[tuple[int, int]] = ()  # the row and column of each date in the head that shows no day
+    scales: Mapping[tuple[int, int], int] = field(default_factory=dict)  # likewise, what a figure's format divides by
 
     def __str__(self) -> str:
         return f"{self.file.name} [{self.name}]" if self.name else self.file.name

@@ -16,10 +16,11 @@ from domains.catalog import Role
 from domains.keys import id_key, name_key
 from domains.models import OwnColumn
 from domains.models.own import MAX_KEY_COLUMNS
+from importing.cells import ROW_NUMBERS, RUNNING_NUMBER
 from importing.dates import meanings_of
 from importing.guessing.contents import SAMPLE_ROWS, Contents
 from importing.guessing.types import Guess
-from importing.guessing.vocabulary import Phrase, Sort, listed
+from importing.guessing.vocabulary import Phrase, Sort
 from importing.headers import header_key
 
 Type = OwnColumn.Type
@@ -85,12 +86,13 @@ def _is_of(guess: Guess, table: Phrase) -> bool:
 
 
 def _numbers_the_rows(guess: Guess) -> bool:
-    """1, 2, 3 under “No” start again in the next file."""
-    is_small = all(re.fullmatch(r"\d{1,6}\.?", text) for text in guess.cells.values)
-    if not is_small or header_key(guess.title) not in listed("row_numbers"):
-        return False
-    numbers = {int(text.strip(".")) for text in guess.cells.values}
-    return header_key(guess.title) != "id" or max(numbers, default=0) <= len(numbers)
+    """1, 2, 3 under “No” start again in the next file, though a 2a or a heading may stand among them."""
+    values, header = guess.cells.values, header_key(guess.title)
+    small = [text for text in values if RUNNING_NUMBER.fullmatch(text)]
+    if header != "id":
+        return header in ROW_NUMBERS and 2 * len(small) >= len(values)
+    numbers = {int(text.strip(".")) for text in small}
+    return len(small) == len(values) and max(numbers, default=0) <= len(numbers)
 
 
 def _series(guesses: Sequence[Guess], time: Guess | None) -> list[Guess]:

@@ -152,6 +152,9 @@ def _labels(cells: Cells) -> set[str]:
 
 def _has_one_unit(cells: Cells) -> bool:
     labels = _labels(cells)
+    if labels == {"%"} and not unit_of(cells.column):  # as in a list of indicators, some of which are percentages
+        bare = sum(n for text, n in cells.values.items() if is_figure(text) and "%" not in text and text.strip("0.,"))
+        return bare <= (1 - NEARLY_ALL) * cells.values.total()
     return len(labels) < 2 or all(map(find_currency, labels))
 
 

@@ -47,7 +47,7 @@ def workbook_sheets(file: File) -> list[Sheet]:
                     loaded.append(book.get_sheet_by_name(name))
             return _workbook_rows(loaded[0], shown)
 
-        return Sheet(file, rows, name, is_hidden=is_hidden, months=shown.months)
+        return Sheet(file, rows, name, is_hidden=is_hidden, months=shown.months, scales=shown.scales)
 
     tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
     with _reading_workbook(file):

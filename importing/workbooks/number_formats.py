@@ -1,4 +1,7 @@
-"""What a cell's number format adds to its value: a per cent sign, a currency, or that it is a month or a time."""
+"""What a cell's number format adds to its value: a per cent sign, a currency, or that it is a month or a time.
+
+A comma follows that for each thousand by which the format divides the value.
+"""
 
 import re
 import unicodedata
@@ -21,8 +24,14 @@ _TAGGED_SIGN = re.compile(r"\[\$([^-\]]+)(?:-([^\]]*))?]")
 
 def meanings(styles: Iterable[int], defined: Mapping[int, str]) -> dict[int, str]:
     """Number a workbook's styles, given as their formats' numbers, and keep those that add something."""
-    by_format = {number: meaning_of(code) for number, code in (_BUILT_IN | dict(defined)).items()}
+    by_format = {number: meaning_of(code) + _scale_of(code) for number, code in (_BUILT_IN | dict(defined)).items()}
     return {style: by_format[number] for style, number in enumerate(styles) if by_format.get(number)}
+
+
+def _scale_of(code: str) -> str:
+    """Each comma after the last digit shows the number a thousand times smaller."""
+    commas = re.search(r"[0#?](,+)[^0#?]*$", re.sub(r'\[.*?]|".*?"|[\\_*].', " ", code).partition(";")[0])
+    return commas[1] if commas and meaning_of(code) not in (PERCENT, MONTH, CLOCK) else ""
 
 
 def meaning_of(code: str) -> str:

@@ -25,6 +25,7 @@ class Shown:
     texts: Overlay = field(default_factory=lambda: defaultdict(dict))  # in place of what calamine reads
     labels: Overlay = field(default_factory=lambda: defaultdict(dict))  # "%", or a currency
     months: set[tuple[int, int]] = field(default_factory=set)  # in the head
+    scales: dict[tuple[int, int], int] = field(default_factory=dict)  # in the head: what a format divides by
     merges: list[Range] = field(default_factory=list)
 
     def error(self, row: int, column: int, text: str) -> None:
@@ -43,7 +44,10 @@ class Shown:
             if row < HEAD_ROWS:
                 self.months.add((row, column))
         elif meaning:
-            self.labels[row][column] = meaning
+            if label := meaning.rstrip(","):
+                self.labels[row][column] = label
+            if label != meaning and row < HEAD_ROWS:
+                self.scales[row, column] = 1000 ** (len(meaning) - len(label))
 
 
 def check_size(rows: int, columns: int) -> None:

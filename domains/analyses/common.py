@@ -13,8 +13,9 @@ from core.formats import Lang
 from core.phrases import Phrases
 from domains.models.base import days_in_month
 from domains.phrases import say
-from domains.query import Column, Filter, Period
+from domains.query import Column, Filter, Period, Query
 from domains.query.describe import period_text
+from domains.query.selection import Selection, iso
 from domains.query.spec import MAX_ROWS
 
 Limit = Annotated[int, Field(ge=1, le=MAX_ROWS, description="The most rows to return.")]
@@ -46,6 +47,17 @@ def scope_text(caller: Caller, what: str, *names: str, period: Period | None) ->
 def local_day(text: str) -> date:
     moment = datetime.fromisoformat(text)
     return timezone.localdate(moment) if moment.tzinfo else moment.date()
+
+
+def log_begins(subject: str, caller: Caller, quiet: timedelta = timedelta()) -> tuple[date, date] | None:
+    """The day of a log's first row, and the day from which having no row means that nothing happened.
+
+    A log begins with its first row's year. One whose rows are rare may have been `quiet` for longer.
+    """
+    if not (covers := Selection(Query(subject=subject), caller).covers):
+        return None
+    first_row = local_day(iso(covers[0]))
+    return first_row, min(first_row.replace(month=1), first_row - quiet).replace(day=1)
 
 
 def period_before(period: Period) -> Period:

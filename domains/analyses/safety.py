@@ -12,21 +12,20 @@ from core.caller import Caller
 from core.formats import tidy
 from core.phrases import listed, sentence
 from core.refusals import NotRecorded
-from domains.analyses.common import column, local_day, only, scope_text
+from domains.analyses.common import column, local_day, log_begins, only, scope_text
 from domains.catalog import SUBJECTS, Entity
 from domains.models.base import days_in_month
 from domains.phrases import say
 from domains.query import Chart, Column, Filter, Measure, Period, Query, Table, run
 from domains.query.describe import days_text, group_label, when_text
 from domains.query.scope import Scope
-from domains.query.selection import Selection, iso
 from domains.query.spec import MAX_ROWS, Strict
 
 CASES = {"trir": "recordable", "ltif": "lost_time"}
 PEOPLE = "recordable_people"
 NAMED_IN_HEADLINE = 8
 WINDOW = 12  # months
-QUIET_START = timedelta(days=92)  # for which a log may have been kept before its first row
+QUIET_START = timedelta(days=92)  # for which incidents may have been logged before the first
 
 GROUPS = {Entity.LOCATION: "location"}  # what `group_by` calls each
 
@@ -175,10 +174,9 @@ def _rates(params: SafetyParams, caller: Caller) -> Table:
 
 def _logged_since(table: Table, first: date, caller: Caller) -> date:
     """The first month in which no incident may mean that none happened. The table owns up to hours before it."""
-    if not (log := Selection(Query(subject="hsse_incidents"), caller).covers):
+    if not (log := log_begins("hsse_incidents", caller, QUIET_START)):
         return date.min
-    earliest = local_day(iso(log[0]))
-    since = _month(min(earliest.replace(month=1), earliest - QUIET_START))
+    earliest, since = log
     if first < since:
         table.notes.append(say(caller.lang, "incidents_begin", day=formats.day(earliest, caller.lang)))
     return since

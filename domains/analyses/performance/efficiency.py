@@ -7,13 +7,12 @@ from pydantic import Field
 from core import formats
 from core.caller import Caller
 from core.refusals import NotRecorded
-from domains.analyses.common import local_day
+from domains.analyses.common import local_day, log_begins
 from domains.analyses.indicators import finished, some_of
 from domains.analyses.performance.common import RankedParams, Span, column, in_own_units, percent, say, table_of
 from domains.query import Chart, Measure, Query, Table, run
 from domains.query.describe import days_text, when_text
 from domains.query.scope import Scope
-from domains.query.selection import Selection, iso
 from domains.query.spec import MAX_ROWS
 
 Row = dict[str, Any]
@@ -27,16 +26,16 @@ class EfficiencyParams(RankedParams):
 
 def production_efficiency(params: EfficiencyParams, caller: Caller) -> Table:
     lang, key = caller.lang, params.group_by or ("well_id" if params.rank else None)
-    if not (recorded := Selection(Query(subject="deferments"), caller).covers):
+    if not (log := log_begins("deferments", caller)):
         raise NotRecorded(say(lang, "no_deferments"))
     table = table_of("production_efficiency", params, params.query(period=params.period), caller)
     if not table.span:
         return table
     span = Span(*map(local_day, table.span))
-    since = local_day(iso(recorded[0]))
-    if span.first < (known := since.replace(month=1, day=1)) or span.last < since:  # those days would seem perfect
-        begin = say(lang, "deferments_begin", day=formats.day(since, lang))
-        if span.last < since:
+    first_row, known = log
+    if span.first < known or span.last < first_row:  # those days would seem perfect
+        begin = say(lang, "deferments_begin", day=formats.day(first_row, lang))
+        if span.last < first_row:
             raise NotRecorded(begin)
         table = production_efficiency(params.model_copy(update={"period": Span(known, span.last).period}), caller)
         table.notes.append(begin)

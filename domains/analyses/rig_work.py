@@ -1,5 +1,6 @@
 """How much hole the rigs made, and how fast."""
 
+from collections import defaultdict
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field
@@ -11,7 +12,7 @@ from domains.analyses.activities import Activity, histories, tell
 from domains.analyses.indicators import IndicatorParams, begun, finished, heading, say, some_of
 from domains.catalog import SUBJECTS, Agg, Entity
 from domains.query import Chart, Measure, Period, Query, Table, records, run
-from domains.query.describe import period_text
+from domains.query.describe import period_text, when_text
 from domains.query.scope import Scope
 from domains.query.showing import display_unit
 from domains.query.spec import MAX_ROWS
@@ -34,6 +35,11 @@ class ProgressParams(IndicatorParams):
     unit: LengthUnit | None = None
 
 
+class DepthParams(ProgressParams):
+    group_by: Literal["day"] | None = Field(None, description="Give each day's gain, and their average.")
+    rank: Literal["highest"] | None = Field(None, description="Lead with the day that made the most.")
+
+
 class PenetrationParams(ProgressParams):
     members: ClassVar = Entity.WELL
 
@@ -46,7 +52,7 @@ def length_unit(asked: str | None, caller: Caller) -> Unit:
     return display_unit(SUBJECTS["drilling_events"].by_name["depth"], asked, list(arrived_in))
 
 
-def depth_drilled(params: ProgressParams, caller: Caller) -> Table:
+def depth_drilled(params: DepthParams, caller: Caller) -> Table:
     lang, period = caller.lang, params.period
     table = begun(params, "depth_drilled", period, caller)
     deepest = Measure(name="depth", agg=Agg.MAX, unit=params.unit)
@@ -70,6 +76,8 @@ def depth_drilled(params: ProgressParams, caller: Caller) -> Table:
         return formats.amount(value, unit, lang)
 
     when = period_text(period, lang, with_preposition=True) if period else say(lang, "in_all")
+    if params.group_by or params.rank:
+        return _by_day(table, params, {row["well_id"]: row["from"] for row in rows}, unit, when, caller)
     wells = [tell(lang, "from_to", well=r["well_id"], start=length(r["from"]), end=length(r["to"])) for r in rows]
     total = length(sum(row["drilled"] for row in rows))
     headline = tell(lang, "drilled", total=total, where=params.where(caller), when=when, wells=some_of(wells, caller))
@@ -78,6 +86,26 @@ def depth_drilled(params: ProgressParams, caller: Caller) -> Table:
         *(heading(n, caller.lang, "number", unit) for n in ("drilled", "from", "to")),
     ]
     return finished(table, columns, rows, headline)
+
+
+def _by_day(table: Table, params: DepthParams, depths: dict[str, float], unit: str, when: str, caller: Caller) -> Table:
+    """`depths` are the wells' at the start of the period."""
+    lang, deepest = caller.lang, Measure(name="depth", agg=Agg.MAX, unit=unit)
+    daily = params.query(measures=[deepest], group_by=["day", "well_id"], period=params.period, limit=MAX_ROWS)
+    made: dict[str, float] = defaultdict(float)
+    for row in sorted((row for row in run(daily, caller).rows if row["day"]), key=lambda row: row["day"]):
+        if (well := row["well_id"]) in depths and (depth := row[deepest.column]) is not None:
+            made[row["day"]] += max(depth - depths[well], 0)
+            depths[well] = max(depth, depths[well])
+    best, total = max(made, key=made.__getitem__), sum(made.values())
+    amounts = {"total": total, "mean": total / len(made), "most": made[best]}
+    facts = {name: formats.amount(value, unit, lang) for name, value in amounts.items()}
+    facts |= {"where": params.where(caller), "when": when, "day": when_text(best, "date", lang)}
+    sentences = [tell(lang, "drilled_daily", n=len(made), **facts), tell(lang, "drilled_most", **facts)]
+    table.chart = Chart(kind="bar", x="day", y=["drilled"])
+    columns = [heading("day", lang, "date"), heading("drilled", lang, "number", unit)]
+    rows = [{"day": day, "drilled": formats.tidy(gain)} for day, gain in made.items()]
+    return finished(table, columns, rows, *sentences[:: -1 if params.rank else 1])
 
 
 def rate_of_penetration(params: PenetrationParams, caller: Caller) -> Table:

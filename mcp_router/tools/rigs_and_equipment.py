@@ -9,7 +9,7 @@ register(
     Tool(
         "depth_drilled",
         "Metres or feet drilled in a period: each well's gain in depth.",
-        rig_work.ProgressParams,
+        rig_work.DepthParams,
         rig_work.depth_drilled,
         Table,
         reads=(DrillingEvent,),

@@ -34,6 +34,7 @@ def idle_words(case: Case) -> list[Fault]:
 def _taken_whole(case: Case, tags: list[Tag]) -> set[int]:
     """Phrases whose words do not pass one by one: "oil price" is not oil and a price, nor "that month" any period."""
     phrases = case.question.whole_tags("unrecorded", *(["same_time"] if case.has("period") else []))
+    phrases += [tag for tag in case.question.whole_tags("filler") if tag.sense.value == {"ahead"}]  # "going to be"
     return tokens_of(each for each in phrases if not any(t.start <= each.start and each.end <= t.end for t in tags))
 
 

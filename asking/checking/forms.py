@@ -8,11 +8,12 @@ from asking.checking.faults import Fault, fault, say
 from asking.checking.question import Question
 from asking.checking.senses import holds
 from asking.tagging.tags import Tag, tokens_of
-from domains.catalog import Agg, Kind
+from domains.catalog import Agg, Entity, Kind
 from domains.models import Meaning
 from domains.query.spec import COUNT
 
 Wanted = Iterator[tuple[str, range]]  # each form that the plan lacks, and the words that ask for it
+_LONGER_THAN_A_ROW = ("week", "month", "quarter")
 _PLAIN_FORMS = ("duration", "length", "party", "place", "figure")
 _NOUNS = ("hint", "field", "weak_field", "bucket", "unit", "flag", "value")
 _BREAKS_DOWN = ("by", "split", "which", "count", "often", "amount", "sum", "mean", "share", "compare", "every")
@@ -25,11 +26,11 @@ def wrong_forms(case: Case) -> list[Fault]:
         fault("form", "wrong_form", question.tagged, words, form=say(lang, f"form_{form}"), subject=subject)
         for rule in (_question_words, _when, _why, _how_many, _days_without, _which, _by, _list)
         for form, words in rule(case)
-        if not _is_vouched_for(case, form, words)
+        if rule is _days_without or not _is_vouched_for(case, form, words)
     ]
     if case.has("verdict") and not _asks_yes_or_no(question):
         found.append(fault("form", "not_yes_or_no", question.tagged))
-    return [*found, *_activities_as_jobs(case), *_own_doing(case)]
+    return [*found, *_activities_as_jobs(case), *_own_doing(case), *_last_of_another_thing(case)]
 
 
 def _own_doing(case: Case) -> Iterator[Fault]:
@@ -38,6 +39,21 @@ def _own_doing(case: Case) -> Iterator[Fault]:
     for words in question.phrases("own_doing"):
         if words.stop in done:
             yield fault("form", "not_by_whom", question.tagged, [*words, words.stop])
+
+
+def _last_of_another_thing(case: Case) -> Iterator[Fault]:
+    """The cost of "the last well" is not that of the last event, nor is the oil of "the first month" a day's."""
+    question = case.question
+    picks = [q for q in case.plan.results if q.limit and not q.measures and case.has("latest", "earliest")]
+    for cue in question.whole_tags("latest", "earliest") if picks and not question.vouched else ():
+        at = max((tag.end for tag in question.at(cue.end) if tag.sense.kind == "number"), default=cue.end)
+        nouns = _nouns_at(case, at) if question.lang == "en" else []
+        is_a_span = any(noun.sense.kind == "bucket" and noun.sense.value in _LONGER_THAN_A_ROW for noun in nouns)
+        is_a_well = any((field := field_of(noun)) and field.entity == Entity.WELL for noun in nouns)
+        asks_a_figure = question.whole_tags("amount", "count", "sum") or question.has("of_which", cue.start - 2)
+        if (is_a_span or (is_a_well and picks[0].about.exceptions)) and asks_a_figure:
+            words = range(cue.start, nouns[0].end)
+            yield fault("form", "no_effect", question.tagged, words, subject=case.plan.label(question.lang))
 
 
 def _is_vouched_for(case: Case, form: str, words: range) -> bool:
@@ -58,9 +74,21 @@ def _question_words(case: Case) -> Wanted:
     answered = tokens_of(tag for tag in applied(case, "asks") if _is_told(case, tag))
     for form in _PLAIN_FORMS:
         for words in question.phrases(form):
-            is_met = case.has(form) or words.start in answered or _is_in_a_longer_phrase(case, words)
+            is_met = (
+                (case.has(form) and not _lists_no_duration(case, form))
+                or words.start in answered
+                or _is_in_a_longer_phrase(case, words)
+            )
             if not is_met and not _means_something_else(case, form, words):
                 yield form, words
+
+
+def _lists_no_duration(case: Case, form: str) -> bool:
+    """A whole list of orders does not say how long they take, though each row might."""
+    plan, numbered = case.plan, (query.about.by_name[query.about.key[0]].kind == Kind.ID for query in case.plan.results)
+    are_plain = all(not (query.measures or query.show or query.limit) for query in plan.results)
+    is_named = plan.analyses or case.has("name", "text", "unfinished")
+    return form == "duration" and are_plain and all(numbered) and not is_named
 
 
 def _means_something_else(case: Case, form: str, words: range) -> bool:
@@ -121,7 +149,8 @@ def _nouns_at(case: Case, at: int) -> list[Tag]:
 def _how_many(case: Case) -> Wanted:
     for cue in case.question.whole_tags("count"):
         nouns = _noun_after(case, cue.end)
-        if nouns and not any(_is_counted(case, noun) for noun in nouns):
+        is_an_item = any(tag.start == cue.end for tag in applied(case, "topic"))  # "how many pumps did we buy"
+        if nouns and not is_an_item and not any(_is_counted(case, noun) for noun in nouns):
             yield "count", range(cue.start, nouns[0].end)
         is_a_split = any(tag.sense.kind == "split" for tag in case.question.at(cue.end))
         if not nouns and is_a_split and case.question.word(cue.end).endswith("s"):  # "breakdowns" are things

@@ -55,7 +55,7 @@ def _points_at_its_subject(case: Case, tag: Tag) -> bool:
         is_in_many = subject.entity_of(tag.sense.field) in _IN_MANY_SUBJECTS and not subject.lists
         field = field_of(tag)
         is_any_money = tag.sense.kind == "weak_field" and field and field.is_money  # "what did we pay?"
-        return tag.sense.kind != "filler" and not is_in_many and not is_any_money
+        return tag.sense.kind not in ("filler", "compare", "gt", "lt") and not is_in_many and not is_any_money
     if tag.sense.value.closeness < (EXACT if SUBJECTS[tag.sense.subject].is_own else SHORT):
         return False  # "ESP wells" are not those with the deferment cause "ESP trip"
     if any(each.start == 0 for each in case.question.tags("and", "follow")):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from asking.checking.case import Case
+from asking.checking.case import Case, field_of
 from asking.checking.effects import applied
 from asking.checking.faults import Fault, fault
 from asking.checking.question import Question
@@ -19,7 +19,25 @@ def beyond_records(case: Case) -> list[Fault]:
     found = [words for rule in (_advice, _duties, _rights, _validity, _meanings) for words in rule(case)]
     at_fault = [i for words in found if not known.issuperset(map(question.word, words)) for i in words]
     subject = case.plan.label(question.lang)
-    return [fault("scope", "beyond_records", question.tagged, at_fault, subject=subject)] if at_fault else []
+    faults = [fault("scope", "beyond_records", question.tagged, at_fault, subject=subject)] if at_fault else []
+    return [*faults, *_past_statuses(case)]
+
+
+def _past_statuses(case: Case) -> Iterator[Fault]:
+    """A row has today's status only. What was open at the end of May is not what is open still, of May's rows."""
+    question, today = case.question, case.question.tagged.today
+    is_over = any(period.last_day and period.last_day < today for period in case.plan.periods)
+    dates = (tag for tag in applied(case, "field", "weak_field") if (field := field_of(tag)) and field.is_time)
+    names_a_date = bool(tokens_of(dates) - tokens_of(question.tags("period")))
+    is_open = any(
+        each.field and (each.field.role in (Role.UNFINISHED, Role.OVERDUE) or each.texts & {"open", "Open"})
+        for each in case.plan.conditions
+    )
+    if is_open and not names_a_date:
+        moments = question.phrases("at_a_moment") if is_over else []
+        trends = [range(tag.start, tag.end) for tag in question.whole_tags("trend") if case.has("trend")]
+        for words in (*moments, *trends)[:1]:
+            yield fault("scope", "only_todays_status", question.tagged, words, subject=case.plan.label(question.lang))
 
 
 def _advice(case: Case) -> Words:

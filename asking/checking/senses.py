@@ -5,11 +5,13 @@ import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
+from asking import site
 from asking.checking.case import Case, field_of, stored_values
 from asking.checking.outline import measured_by, overlap, used_by
-from asking.tagging.dates import resolve
+from asking.tagging.dates import completed, resolve
+from asking.tagging.mentions import words_for
 from asking.tagging.tags import Tag
-from asking.tokens import grammar
+from asking.tokens import grammar, singular
 from domains.catalog import SUBJECTS, Kind, Role, Shape, split_words
 from domains.models import Meaning
 from domains.query.spec import bucket_seconds
@@ -58,7 +60,8 @@ def _value(case: Case, tag: Tag) -> bool:
         return True  # "not yet shipped" is the statuses before that one
     rules = [each.field for each in plan.conditions if each.field and each.field.kind == Kind.FLAG]
     is_a_rule = field.scale and any(field.name in need.split("|") for rule in rules for need in rule.needs)
-    return bool(is_a_rule) or (plan.looks_up_a_record and not field.entity)
+    is_on_its_card = not field.entity or SUBJECTS[tag.sense.subject].lists not in (None, field.entity)
+    return bool(is_a_rule) or (plan.looks_up_a_record and is_on_its_card)
 
 
 def _field(case: Case, tag: Tag) -> bool:
@@ -80,6 +83,7 @@ def _flag(case: Case, tag: Tag) -> bool:
     entries = subject.words["fields"]
     names = {name, entries[name].get("once_done", name)}
     names |= {other for other, entry in entries.items() if entry.get("implies") in names}
+    names |= {subject.name_of(Role.UNFINISHED)} if _means_done(tag) and case.question.tags("not", "not_yet") else set()
     used = {each for query in case.plan.queries if query.about is subject for each in used_by(query)}
     used |= {each.filter.field for each in case.plan.conditions}
     is_told = case.has("events", "overview", "injury_rate") or case.plan.looks_up_a_record
@@ -120,7 +124,9 @@ def _period(case: Case, tag: Tag) -> bool:
     if is_counted_from_elsewhere or (case.follows_up and periods != case.last.periods):
         return bool(periods)
     try:
-        meant = [resolve(when, today, ahead) for ahead in (False, True)]
+        beside = question.tags("period") if tag in question.all_tags else []  # these may lend it their year
+        dated = completed([when, *(each.sense.value for each in beside)], [])[0]
+        meant = [resolve(each, today, ahead) for each in (when, dated) for ahead in (False, True)]
     except ValueError:
         return bool(periods)
     if any(overlap(one, other) for one in meant for other in periods) or case.has("dated"):
@@ -136,7 +142,8 @@ def _current(case: Case, tag: Tag) -> bool:
     if reaches_now or case.has("latest", "unfinished", "status"):
         return True
     if plan.periods:
-        return not question.tags("period") or question.has("moves_on", tag.start)
+        is_compared = any(each.end == tag.start for each in question.tags("compare"))  # "in May against now"
+        return not question.tags("period") or (question.has("moves_on", tag.start) and not is_compared)
     if any(each.field and each.field.scale == Meaning.Scale.ACTIVITY for each in plan.conditions):
         return False  # "is it drilling now?" is not all the drilling so far
     is_of_a_log = any(query.about.shape == Shape.LOG for query in plan.results)
@@ -152,6 +159,20 @@ def _latest(case: Case, tag: Tag) -> bool:
     beside = [each for each in case.question.tags("field") if each.end == tag.start or each.start == tag.end]
     is_of_a_status = any((field := field_of(each)) and field.role == Role.STATUS for each in beside)
     return case.has(*NEEDS["latest"]) or (is_of_a_status and case.has("groups"))
+
+
+def _not(case: Case, tag: Tag) -> bool:
+    """What is "not delivered yet" is unfinished."""
+    is_open = any(each.field and each.field.role == Role.UNFINISHED for each in case.plan.conditions)
+    return case.has(*NEEDS["not"]) or (is_open and any(map(_means_done, case.question.tags("value", "flag"))))
+
+
+def _means_done(tag: Tag) -> bool:
+    field = field_of(tag)
+    if not field or tag.sense.kind == "flag":
+        return bool(field and field.role == Role.FINISHED)
+    meanings = {site.meanings(field.scale).of(value) for value in stored_values(tag)} if field.scale else set()
+    return not meanings.isdisjoint(("delivered", "completed"))
 
 
 def _same_time(case: Case, tag: Tag) -> bool:
@@ -223,7 +244,9 @@ def _more_or_less(case: Case, tag: Tag) -> bool:
 
 
 def _light(case: Case, tag: Tag) -> bool:
-    """A filler needs nothing, and a light word one of its traits."""
+    """A filler needs nothing, and a light word one of its traits. Wells "pump" volumes, and no hours."""
+    if tag.sense.subject and singular(case.question.word(tag.start)) in words_for("equipment"):
+        return tag.end > tag.start + 1 or not case.has("duration") or case.has("name")
     return not tag.sense.value or case.has(*tag.sense.value)
 
 
@@ -258,6 +281,7 @@ TESTS: dict[str, Callable[[Case, Tag], bool]] = {
     "period": _period,
     "current": _current,
     "latest": _latest,
+    "not": _not,
     "all_time": _all_time,
     "same_time": _same_time,
     "clock": _clock,

@@ -105,6 +105,7 @@ def _of_figures(query: Query) -> Iterator[str]:
             yield "count"
         elif measure.name in subject.by_name:
             yield from _OF_AGGREGATES[measure.agg or subject.by_name[measure.name].aggregate]
+            yield from ["share"] if subject.by_name[measure.name].unit == "%" else ()
         if (unit := find_unit(measure.unit or "")) and unit.is_rate:
             yield "rate"
 

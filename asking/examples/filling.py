@@ -32,7 +32,7 @@ from domains.query import Filter, Period, Query
 SECOND_TO_THE_GRAMMAR = 0.7  # the likeness of a match that may as well be a follow-up, or two questions
 MOST_RANKED = 100  # a bigger number is no "top N"
 _PICKS_IN_TIME: tuple[Cue, ...] = ("latest", "current", "earliest", "upcoming", "since_last", "when")
-_HARMLESS_CUES: set[Cue] = {"possessed", "follow", "together", "of", "only", "that", "same_time", "borrowed"}
+_HARMLESS_CUES: set[Cue] = {"possessed", "follow", "together", "or", "of", "only", "that", "same_time", "borrowed"}
 _LEFT_TO_THE_CHECK: set[Cue] = {"rate", "compare", "mean"}  # beside an analysis, whose traits say if it gives them
 _NARROWING = {"subject", "cues", "filters", "periods", "wells", "pooled", "units", "group_by", "measures"}
 

@@ -1,10 +1,11 @@
 """Words that are stored values only in some company: "gas" in "gas wells", "A" in "asset A", "Hope" in "at Hope"."""
 
 from asking.tagging import Tagged
-from asking.tagging.entries import EXACT
+from asking.tagging.entries import EXACT, PART
+from asking.tagging.mentions import words_for
 from asking.tagging.tags import Tag
 from asking.tagging.words import WEAK, stem
-from asking.tokens import grammar
+from asking.tokens import grammar, singular
 from domains.catalog import Entity, Kind, Role, Subject
 
 OF_THE_WELL = (Role.WELL_KIND, Role.WELL_STATUS)
@@ -22,6 +23,14 @@ def is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) -> 
             or _stands_by_a_well(tag, tags, tagged, is_a_measure)
             or (subject.lists == Entity.WELL and _is_said_of_wells(tag, tagged))
         )
+    if (
+        ("__own_" in field.attr or subject.lists == Entity.WELL)
+        and match.closeness == PART
+        and _is_a_machine(tag, tagged)
+    ):
+        return _stands_by_a_well(tag, tags, tagged, is_a_measure)  # "the pumps" are not the wells on rod pump
+    if match.closeness == PART and _is_a_machine(tag, tagged) and _is_a_verb(tag, tags, tagged):
+        return False
     if (field.entity == Entity.WELL or match.wells) and _is_also_a_term(tag, tags, tagged):
         return _word_before(tag, tagged) in grammar("wells") or match.closeness == EXACT
     if not match.is_also_a_word:
@@ -32,6 +41,17 @@ def is_credible(tag: Tag, tags: list[Tag], tagged: Tagged, subject: Subject) -> 
 
 def _word_before(tag: Tag, tagged: Tagged) -> str:
     return tagged.tokens[tag.start - 1].text if tag.start else ""
+
+
+def _is_a_machine(tag: Tag, tagged: Tagged) -> bool:
+    return tag.end == tag.start + 1 and singular(tagged.tokens[tag.start].text) in words_for("equipment")
+
+
+def _is_a_verb(tag: Tag, tags: list[Tag], tagged: Tagged) -> bool:
+    """As in "how much did we pump?" and "what did A12 pump?"."""
+    doers = [t.start for t in tags if t.sense.kind == "value" and t.end == tag.start]
+    doers += [tag.start - 1] * (_word_before(tag, tagged) in ("we", "it"))
+    return any(at and tagged.tokens[at - 1].text in ("did", "does", "do") for at in doers)
 
 
 def _is_another_tense(tag: Tag, tagged: Tagged) -> bool:

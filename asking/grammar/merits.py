@@ -29,6 +29,8 @@ def _leaning(reading: Reading) -> float:
         return LESS_LIKELY
     if subject.is_periodic and not all(period.is_whole_days for period in frame.periods):
         return UNLIKELY  # a clock time selects the sensor
+    if subject.is_periodic and _asks_for_a_days_extreme(reading):
+        return UNLIKELY  # a day has one figure, so its highest is the sensor's
     if subject.purpose == Purpose.PLANS:
         return 0 if reading.any("hint", "missed", "met") else UNLIKELY
     if subject.purpose == Purpose.OUTPUT:
@@ -40,12 +42,31 @@ def _leaning(reading: Reading) -> float:
     return _of_a_list_of_names(reading) if subject.lists else 0
 
 
+def _asks_for_a_days_extreme(reading: Reading) -> bool:
+    """Of something that a sensor of the well measures too."""
+    frame, values = reading.frame, (tag.sense.value for tag in reading.tagged.tags if tag.sense.kind == "value")
+    is_one_day = [period.first_day == period.last_day for period in frame.periods] == [True]
+    has_a_sensor = any(match.through == Entity.TAG and match.values for match in values)
+    return is_one_day and has_a_sensor and bool(frame.ranks) and len(frame.wells) == 1
+
+
+def _asks_what_a_well_is(reading: Reading) -> bool:
+    """ "Which field is it in?" and "is it in Merak?" ask nothing of its output."""
+    frame = reading.frame
+    asked = {*frame.which, *(each.field for each in frame.filters)} - {reading.subject.name_of(Entity.WELL)}
+    asks_no_more = frame.filled <= {"filters", "wells", "which"} and not (reading.leftovers or frame.has("doing"))
+    is_a_question = frame.which or reading.spans[0].text in ("is", "apakah")
+    return len(frame.wells) == 1 and asks_no_more and bool(asked and is_a_question)
+
+
 def _of_output(reading: Reading) -> float:
     frame = reading.frame
     counts_wells = reading.subject.entity_of(frame.count_of) == Entity.WELL and not frame.periods
     names_a_kind = frame.named(Role.WELL_KIND) or frame.named(Role.WELL_STATUS)
     if counts_wells and names_a_kind and not (frame.thresholds or reading.any("hint")):
         return UNLIKELY  # the register knows how many injectors there are
+    if _asks_what_a_well_is(reading) and not reading.any("hint"):
+        return UNLIKELY
     # A field is meant, rather than a location that has the field's name in its own.
     return LIKELIER if reading.implies_output and frame.named(Entity.FIELD) else 0
 
@@ -66,6 +87,8 @@ def _of_a_list_of_names(reading: Reading) -> float:
     is_about_time = (frame.periods or is_bucket(frame.count_of)) and not names_a_date
     if is_about_time or (reading.any("best", "worst") and not frame.measures):
         return UNLIKELY
+    if _asks_what_a_well_is(reading):
+        return FAR_LIKELIER
     return LIKELIER if names_a_date and reading.any("hint") else 0  # "wells drilled" are wells, and not their events
 
 

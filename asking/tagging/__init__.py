@@ -9,7 +9,7 @@ from asking import site
 from asking.language import detect
 from asking.tagging.directory import Directory
 from asking.tagging.items import item_tags
-from asking.tagging.machines import as_of_work
+from asking.tagging.machines import as_of_work, kinds_of_machine
 from asking.tagging.names import around_names, name_tags
 from asking.tagging.periods import period_tags
 from asking.tagging.quantities import quantity_tags
@@ -59,7 +59,7 @@ def tag(
     def find_all() -> list[Tag]:
         names = name_tags(text, tokens, known, caller.user)
         found = as_of_work([*names, *around_names(names, text, tokens, find_others)], tokens)
-        return [*found, *item_tags(tokens, found, caller.user)]
+        return [*found, *item_tags(tokens, found, caller.user), *kinds_of_machine(tokens, names, caller.user, known)]
 
     tagged.tags = find_all()
     if _mend_spelling(tagged):

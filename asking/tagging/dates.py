@@ -64,6 +64,10 @@ class Point:
         if not self.part or first == last:
             return first, last
         kind, n = self.part
+        if kind == "first_months":
+            return first, min(last, add_months(first, n) - DAY)
+        if kind == "last_months":
+            return max(first, add_months(last + DAY, -n)), last
         length = (last - first).days + 1
         third = 10 if length <= 31 else 31 if length > 300 else length // 3
         start, end = {
@@ -118,6 +122,28 @@ class When:
     def is_ahead_of(self, today: date) -> bool:
         """Whether it starts today or later, as the occasion for a question does."""
         return bool(self.left and self.left.fixed and not self.mode and self.left.fixed[0] >= today)
+
+
+def completed(whens: list[When], earlier: list[Period]) -> list[When]:
+    """In "January vs February 2010" both are of 2010, and so is a February that follows that question."""
+    named = [point for when in whens for point in (when.right, when.left) if point and point.month]
+    dated = list(named)
+    if earlier and (day := earlier[-1].first_day):
+        dated.append(Point(day.year, day.month))
+
+    def complete(point: Point | None, among: list[Point]) -> Point | None:
+        for other in among if point and not point.fixed and not point.strictly_past else ():
+            is_the_same = point and other.year and (point.month, point.day) == (other.month, other.day)
+            if not (is_the_same and other in named):  # "May against May last year"
+                point = point and point.like(other)
+        return point
+
+    done = []
+    for when in whens:
+        own = [point for point in (when.right, when.left) if point and point.month]
+        right = complete(when.right, dated) if not any(point.year for point in own) else when.right
+        done.append(replace(when, left=when.left if when.right else complete(when.left, dated), right=right))
+    return done
 
 
 def resolve(when: When, today: date, ahead: bool, zone: tzinfo | None = None, clock: Clock | None = None) -> Period:

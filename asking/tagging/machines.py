@@ -1,12 +1,34 @@
-"""What is outstanding or overdue "on the crane" is work, though orders and incidents may be so too."""
+"""Machines that are spoken of by their kind: "the pumps", or what is overdue "on the crane"."""
 
+import re
+from collections.abc import Iterator
 from itertools import pairwise
 
+from asking import site
+from asking.tagging.directory import Directory
 from asking.tagging.entries import PART
-from asking.tagging.mentions import words_for
-from asking.tagging.tags import Tag
-from asking.tokens import Token, grammar, singular
-from domains.catalog import SUBJECTS, Entity
+from asking.tagging.mentions import Match, words_for
+from asking.tagging.tags import Sense, Tag
+from asking.tagging.words import FAINT, WEAK
+from asking.tokens import Token, grammar, singular, vocabulary
+from core.models import User
+from domains.catalog import SUBJECTS, Entity, Role, split_words
+
+
+def kinds_of_machine(tokens: list[Token], names: list[Tag], user: User, known: Directory) -> Iterator[Tag]:
+    """ "The pumps" are P-101 and P-102, where no asset is named and none has the word in its name."""
+    named = (tag.sense for tag in names if tag.sense.value.through is None)
+    if any(SUBJECTS[sense.subject].entity_of(sense.field) in (Entity.ASSET, Entity.WELL) for sense in named):
+        return
+    for i, token in enumerate(tokens):
+        if not (prefixes := split_words(vocabulary("names")["prefixes"].get(singular(token.text), ""))):
+            continue
+        pattern = re.compile(rf"(?:{'|'.join(prefixes)})-?\d{{2,4}}[A-Z]?", re.IGNORECASE)
+        assets = set(filter(pattern.fullmatch, known.names(Entity.ASSET))) - set(known.names(Entity.WELL))
+        match = Match(tuple(sorted(assets)), PART, means_all=True, through=Entity.ASSET, taken_as="taken_as_kind")
+        for subject in site.readable(user).values() if assets else ():
+            if (asset := subject.name_of(Entity.ASSET)) and subject.name_of(Role.FINISHED):
+                yield Tag(i, i + 1, Sense("value", match, subject.name, asset, WEAK + FAINT))
 
 
 def as_of_work(tags: list[Tag], tokens: list[Token]) -> list[Tag]:

@@ -15,9 +15,9 @@ from asking.tagging.linked import field_linked_to, linked_tags, with_labels
 from asking.tagging.mentions import Match, Mention, is_also_a_word, mentions_in
 from asking.tagging.tags import Sense, Tag, tokens_of
 from asking.tagging.words import CLEAR, FAINT, STRONG, WEAK, lexicon
-from asking.tokens import Token, chunks, grammar
+from asking.tokens import Token, chunks, grammar, singular, vocabulary
 from core.models import User
-from domains.catalog import SUBJECTS, Entity, Field, Kind, Purpose, Subject
+from domains.catalog import SUBJECTS, Entity, Field, Kind, Purpose, Subject, split_words
 from domains.keys import name_key
 from domains.listings import Domain
 from domains.models import Well
@@ -46,10 +46,19 @@ def name_tags(text: str, tokens: list[Token], known: Directory, user: User) -> l
             match = Match(mention.values, mention.closeness, is_a_word, means_all=mention.is_range)
             weight = FAINT if is_a_place and field.entity else _weight(subject, field, mention.closeness)
             is_a_machine = field.entity == Entity.ASSET and mention.closeness > PART and not is_a_place
-            spans = with_labels(mention, tokens) if is_a_machine else [(mention.start, mention.end)]
+            spans = with_labels(mention, tokens) if is_a_machine else _said_in_full(mention, tokens)
             found += (Tag(*span, Sense("value", match, subject.name, field.name, weight)) for span in spans)
         found += linked_tags(mention, tokens, readable, known, may_name_wells)
     return sensors.narrowed(found, tokens, known)
+
+
+def _said_in_full(mention: Mention, tokens: list[Token]) -> Iterator[tuple[int, int]]:
+    """The category Spill is also "oil spills"."""
+    yield mention.start, mention.end
+    phrases = vocabulary("names")["said_in_full"].get(singular(mention.typed.casefold()), "")
+    for start in (max(mention.start - 1, 0), mention.start) if mention.closeness > PART else ():
+        if " ".join(singular(token.text) for token in tokens[start : start + 2]) in split_words(phrases):
+            yield start, start + 2
 
 
 def _is_a_wells_product(mention: Mention, mentions: list[Mention], tokens: list[Token]) -> bool:

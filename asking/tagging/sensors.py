@@ -133,7 +133,8 @@ def _descriptions(tokens: list[Token], owners: list[Tag], traits: dict[str, Trai
     start = 0
     while start < len(tokens):
         # "Current" describes a sensor in "motor current", and not in "the current pressure".
-        may_open = free[start] and not is_plain([tokens[start]])
+        opens_a_measure = stems(" ".join(token.text for token in tokens[start : start + 2])) in _measure_words()
+        may_open = free[start] and (not is_plain([tokens[start]]) or (opens_a_measure and start + 1 < len(tokens)))
         ends = range(min(len(tokens), start + _LONGEST_DESCRIPTION), start, -1) if may_open else ()
         found = (_description(tokens, start, end, traits) for end in ends if all(free[start:end]))
         description = next(filter(None, found), None)

@@ -7,9 +7,9 @@ from asking import site
 from asking.chosen.answering import is_valid, say, understanding_of
 from asking.chosen.parameters import Ends, ends_of, periods_in, selections_in, subjects_in, with_periods_moved
 from asking.chosen.plans import period_of, period_tags, with_baselines
-from asking.grammar.binding.times import completed
 from asking.replies import Parsed
 from asking.tagging import Tagged
+from asking.tagging.dates import completed
 from asking.tagging.linked import note_on
 from asking.tagging.tags import Tag
 from asking.tokens import tokenize

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from asking.chosen.answering import say
 from asking.chosen.parameters import Json, Selection, ends_of, nodes_in, periods_in, selections_in
 from asking.chosen.plans import Chosen, period_of, period_tags, with_baselines
-from asking.grammar.binding.times import completed
 from asking.tagging import Tagged, tag
+from asking.tagging.dates import completed
 from asking.tagging.entries import PART
 from asking.tagging.tags import Tag
 from asking.tokens import Token, tokenize, vocabulary

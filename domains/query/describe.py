@@ -177,6 +177,8 @@ def filter_text(subject: Subject, condition: Filter, lang: Lang, label: str = ""
     elif field and says_what_it_is(field, condition) and not condition.among:
         text = values_text(condition, lang)
         text = text if condition.op == "in" else say(lang, "except", values=text)
+    elif field and field.kind == Kind.DATE and condition.op in ("gte", "lte") and condition.values:
+        text = say(lang, f"date_{condition.op}", label=label, day=when_text(str(condition.values[0]), "date", lang))
     elif "like" in condition.op:
         patterns = (pattern_of(str(value)) for value in condition.values)
         text = listed((say(lang, f"like_{how}", label=label, text=part) for how, part in patterns), lang, "or")

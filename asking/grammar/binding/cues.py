@@ -1,5 +1,7 @@
 """The last step: cues that no slot took are kept on the frame, for the lowering and the follow-ups to read."""
 
+import re
+
 from asking.cues import Cue
 from asking.grammar.reading import Reading, Span
 from asking.tagging.words import WEAK
@@ -38,7 +40,7 @@ _OF_SENSORS: tuple[Cue, ...] = (
     "correlation",
 )
 _SIDES: tuple[Cue, ...] = ("high_alarm", "low_alarm")
-_EACH_TIME = ("how many times", "number of times", "berapa kali", "kapan saja", "kapan aja")
+_EACH_TIME = ("how many times", "number of times", "how long", "berapa kali", "berapa lama", "kapan saja", "kapan aja")
 _SMALLEST_BASE = 1000
 
 
@@ -105,7 +107,17 @@ def _is_one_term(reading: Reading) -> bool:
 
 def _names_a_baseline(reading: Reading) -> bool:
     before_periods = (reading.beside(span, -1) for span in reading.spans if span.get("period"))
-    return any(span and span.text in grammar("sets_beside") for span in before_periods)
+    if any(span and span.text in grammar("sets_beside") for span in before_periods):
+        return True
+    changes = {span.end for span in reading.spans if span.get("change", "fall", "rise")}
+    return any(  # "up on last month"
+        span.start - 1 in changes and reading.word_before(span) in ("on", "from", "dari") and _is_the_last(span)
+        for span in reading.spans
+    )
+
+
+def _is_the_last(span: Span) -> bool:
+    return bool(span.get("period")) and bool(re.fullmatch(r"last (week|month|quarter|year)|\w+ lalu", span.text))
 
 
 def _bind_bare_comparison(reading: Reading) -> None:

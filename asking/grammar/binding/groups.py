@@ -78,7 +78,7 @@ def _is_a_bucket(reading: Reading, span: Span, name: str, use: Use) -> bool:
         return False
     if use or reading.any(*RANK_CUES, "latest", "earliest", "gt", "lt", "zero", "list"):
         return True
-    if span is reading.spans[0] and reading.subject.is_periodic and reading.any("not"):
+    if span is reading.spans[0] and (reading.subject.is_periodic or name != "day") and reading.any("not"):
         return True  # "days with no oil"
     if span.get("field"):
         reading.frame.cues.add("when")

@@ -1,10 +1,12 @@
 """Words that mean something else together, read anew before the values are bound."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from asking.cues import Cue
 from asking.grammar.reading import RANK_CUES, Reading, Span
-from domains.catalog import Role
+from asking.tokens import grammar, singular
+from domains.catalog import Agg, Kind, Role
 
 _OF_THINGS: tuple[Cue, ...] = ("count", "often", "latest", "earliest", "when", "which", "exists", "why")
 
@@ -17,6 +19,8 @@ def reread(reading: Reading) -> None:
 def settle(reading: Reading) -> None:
     """Words that are a rule in one place and something else in another. A rule may say which date a period is of."""
     _tell_a_thing_from_a_split(reading)
+    _tell_a_total_from_the_last(reading)
+    _tell_still_late_from_done_late(reading)
     for span in reading.spans:  # "MWD problems" are NPT, and "the biggest problem" is a cause
         field = reading.field_of(span.get("field"))
         if field and field.role == Role.CAUSE and span.get("flag"):
@@ -35,6 +39,34 @@ def _tell_a_thing_from_a_split(reading: Reading) -> None:
         span.drop(*(("split",) if is_a_thing else ("flag", "hint")))
 
 
+def _tell_a_total_from_the_last(reading: Reading) -> None:
+    """The "final cost" is all of it, where the "final depth" and the "final event" are the last."""
+    fields = (reading.field_of(span.get("field")) for span in reading.spans)
+    adds_up = any(field and field.kind == Kind.NUMBER and field.aggregate == Agg.SUM for field in fields)
+    adds_up |= reading.any("count", "sum") or any(
+        s.field == reading.subject.exceptions for span in reading.spans if (s := span.get("flag"))
+    )
+    for span in (span for span in reading.spans if span.get("latest") and span.get("filler")):
+        phrase = takewhile(lambda each: not each.is_idle, reading.spans[reading.spans.index(span) + 1 :])
+        is_of_a_row = any(singular(each.text.split()[-1]) in grammar("rows") for each in phrase)
+        span.drop("latest" if adds_up and not is_of_a_row else "filler")
+
+
+def _is_of_the_present(reading: Reading) -> bool:
+    says_still = any(span.text in grammar("still") for span in reading.spans)
+    return (says_still or reading.any("current")) and not reading.any("period")
+
+
+def _tell_still_late_from_done_late(reading: Reading) -> None:
+    """ "Telat kirim" has no tense. It is what came late, unless the question is about the present."""
+    for span in reading.spans:
+        rules = {sense.field for sense in span.senses if sense.kind == "flag"}
+        for overdue, done in ((name, reading.entry(name).get("once_done")) for name in rules):
+            if done in rules:
+                other = done if _is_of_the_present(reading) else overdue
+                span.senses = [sense for sense in span.senses if sense.field != other]
+
+
 def _combine_done_and_late(reading: Reading) -> None:
     """What was delivered is not late any more: it was delivered late. The words file says which rule that is."""
     for span, sense in reading.unused("flag"):
@@ -42,6 +74,8 @@ def _combine_done_and_late(reading: Reading) -> None:
         for done in _words_for_done(reading, rule) if rule else ():
             first, last = sorted((span.start, done.start))
             around = (each for each in reading.spans if first - 3 < each.start < last)
+            if done.get("done") and _is_of_the_present(reading):
+                continue
             is_near = reading.distance(span, done) <= 2 or done.get("value")  # no row has both the status and the rule
             if is_near and not any(each.get("and", "or", "not", "not_yet") for each in around):
                 span.senses, done.used = [replace(sense, field=rule)], True

@@ -74,9 +74,18 @@ def _with_verbs(reading: Reading, named: Mentions) -> Mentions:
 def _unturned(reading: Reading, named: Mentions, turns: dict[str, str]) -> Mentions:
     if any((hint := span.get("hint")) and hint.weight > WEAK for span in reading.spans):
         return named
+    if any(_is_asked_beside_the_verb(reading, span) for span, _ in named):
+        return named
     for threshold in reading.frame.thresholds:
         threshold.field = turns.get(threshold.field, threshold.field)
     return [(span, name) for span, name in named if name not in turns]
+
+
+def _is_asked_beside_the_verb(reading: Reading, measure: Span) -> bool:
+    """ "Produced water and injection" are two figures."""
+    link = reading.beside(measure, 1)
+    is_joined = link and link.get("and", "compare") and reading.sense_beside(link, 1, "verb")
+    return measure.end > measure.start + 1 and bool(is_joined)
 
 
 def _bind_units(reading: Reading) -> list[Span]:

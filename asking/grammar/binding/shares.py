@@ -39,7 +39,8 @@ def bind_share(reading: Reading) -> None:
 def _only_names_the_unit(reading: Reading) -> bool:
     """A water cut is in per cent, and is no well's share of anything."""
     frame, ratios = reading.frame, reading.subject.ratio_by_name
-    is_in_per_cent = all(name in ratios and ratios[name].unit == "%" for name in frame.measures)
+    declared = (ratios.get(name) or reading.subject.by_name.get(name) for name in frame.measures)
+    is_in_per_cent = all(each and each.unit == "%" for each in declared)
     return bool(frame.measures) and is_in_per_cent and not frame.thresholds and not list(reading.unused("of"))
 
 

@@ -1,18 +1,21 @@
 """Binding periods: which dates, in which zone, and on which of the subject's date fields."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
-from typing import NamedTuple
+from itertools import permutations
+from typing import Any, NamedTuple
 
 from django.utils.timezone import localtime
 
 from asking import site
 from asking.grammar.frames import Unclear
 from asking.grammar.reading import Reading, Span
-from asking.tagging.dates import DAY, Clock, Point, When, calendar_unit, resolve, shifted
+from asking.tagging.dates import DAY, Clock, Point, When, calendar_unit, completed, resolve, shifted
 from asking.tokens import grammar
 from domains.catalog import Kind, Purpose, Role
 from domains.query import Filter, Period, Query
+from domains.query.spec import Op
 
 _BEFORE_A_MONTH = {"in", "on", "during", "pada", "selama", "di", "since", "until"}
 _YEAR_ON_YEAR = ("yoy", "year on year", "year over year")
@@ -31,6 +34,8 @@ def bind_periods(reading: Reading, earlier: list[Period], usual_date: str | None
     mentions = _mentions(reading)
     clocks = _clocks(reading, list(mentions))
     field = _date_field(reading, next(iter(mentions))) if mentions else None
+    if len(mentions) == 2:
+        _bind_second_date(reading, mentions, field)
     if not mentions and clocks and earlier and (first := earlier[-1].first_day) and (last := earlier[-1].last_day):
         mentions = {clocks[0][0]: When(Point(fixed=(first, last)))}  # "and at 14:00?"
     if not mentions and earlier:
@@ -71,6 +76,25 @@ def bind_the_present(reading: Reading) -> None:
     if is_of_now and site.may_read(reading.caller.user, subject):
         latest = site.latest_period(Query(subject=subject.name, filters=frame.names), reading.caller)
         frame.periods = [latest] if latest else []
+
+
+def _bind_second_date(reading: Reading, mentions: dict[Span, When], field: str | None) -> None:
+    """In "ordered in May and delivered in June", the second period is of another date than the first."""
+    first, second = mentions
+    verb = reading.beside(second, -1)
+    date = reading.field_of(verb.get("field", "weak_field")) if verb and not verb.used else None
+    is_another = date and date.is_time and date.name != (field or reading.subject.time)
+    if not (verb and date and is_another and verb.start > first.start and reading.is_recorded(date.name)):
+        return
+    if reading.any("compare", "or") or any(span.get("count", "amount", "not") for span in reading.between(first, verb)):
+        reading.doubts.append(Unclear("cannot_combine"))
+        return
+    with suppress(ValueError, OverflowError):
+        when = completed(list(mentions.values()), [])[1]
+        period = resolve(when, reading.tagged.today, _calendar(reading, date.name).ahead)
+        edges: dict[Op, Any] = {"gte": period.first_day, "lte": period.last_day}
+        reading.frame.filters += [Filter(field=date.name, op=op, values=[str(day)]) for op, day in edges.items() if day]
+        verb.used = second.used = bool(mentions.pop(second))
 
 
 def _bind_hours_of_each_day(reading: Reading, span: Span, clock: Clock, whens: list[When], calendar: Calendar) -> bool:
@@ -151,6 +175,11 @@ def _calendar(reading: Reading, name: str) -> Calendar:
 def _combined(reading: Reading, periods: list[Period]) -> list[Period]:
     if len(periods) == 2 and not periods[0].end and not periods[1].start:  # "after 3 May and before 9 May"
         return [Period(start=periods[0].start, end=periods[1].end)]
+    if len(periods) == 2 and not reading.any("compare", "change", "fall", "rise", "and", "or"):
+        for whole, part in permutations(periods):  # "this month up to yesterday"
+            edges = [edge for edge in (part.start, part.end) if edge]
+            if whole.start and whole.end and len(edges) == 1 and whole.start < edges[0] < whole.end:
+                return [Period(start=part.start or whole.start, end=part.end or whole.end)]
     is_year_on_year = any(span.text in _YEAR_ON_YEAR for span in reading.spans)
     if len(periods) == 1 and is_year_on_year and periods[0].start and periods[0].end:
         return [*periods, shifted(periods[0], "year")]
@@ -214,28 +243,6 @@ def _compares_times(reading: Reading, when: When) -> bool:
     names = sum(bool(span.get("value")) for span in reading.spans)
     is_a_change = reading.any("change", "fall", "rise") or reading.frame.has("fall", "rise")
     return is_a_change or (reading.any("compare") and names < 2)
-
-
-def completed(whens: list[When], earlier: list[Period]) -> list[When]:
-    """In "January vs February 2010" both are of 2010, and so is a February that follows that question."""
-    named = [point for when in whens for point in (when.right, when.left) if point and point.month]
-    dated = list(named)
-    if earlier and (day := earlier[-1].first_day):
-        dated.append(Point(day.year, day.month))
-
-    def complete(point: Point | None, among: list[Point]) -> Point | None:
-        for other in among if point and not point.fixed and not point.strictly_past else ():
-            is_the_same = point and other.year and (point.month, point.day) == (other.month, other.day)
-            if not (is_the_same and other in named):  # "May against May last year"
-                point = point and point.like(other)
-        return point
-
-    done = []
-    for when in whens:
-        own = [point for point in (when.right, when.left) if point and point.month]
-        right = complete(when.right, dated) if not any(point.year for point in own) else when.right
-        done.append(replace(when, left=when.left if when.right else complete(when.left, dated), right=right))
-    return done
 
 
 def _clocks(reading: Reading, mentions: list[Span]) -> list[tuple[Span, Clock]]:

@@ -1,15 +1,18 @@
 """Binding names, categories and flags as filters, with their negations."""
 
+from dataclasses import replace
+
 from asking import site
 from asking.grammar.binding.names import values_meant
 from asking.grammar.binding.negation import take_negation
 from asking.grammar.credibility import OF_THE_WELL
 from asking.grammar.frames import Unclear
-from asking.grammar.reading import Reading, Span
+from asking.grammar.reading import RANK_CUES, Reading, Span
 from asking.tagging.entries import EXACT, PART, domain_of
 from asking.tagging.names import filter_for
 from asking.tagging.tags import Sense
 from asking.tagging.words import WEAK
+from asking.tokens import grammar
 from domains.catalog import Entity, Kind, Role
 from domains.models import Meaning
 from domains.query import Filter
@@ -31,9 +34,24 @@ def bind_values(reading: Reading) -> None:
             continue
         _take_label(reading, span, sense.field)
         link, earlier = (_link(reading, previous[0], span), previous[1]) if previous else (None, None)
+        reading.frame.cues |= {"or"} if link == "or" else set()
         if condition := _condition(reading, span, sense, _carries_a_negation(earlier, link, sense)):
             previous = span, _add(reading, span, condition, earlier, link)
             reading.bound.append((span, previous[1].field))
+            if _asks_which_of_a_kind(reading, span, sense):
+                span.used, span.senses = False, [replace(sense, kind="field", value=None)]
+
+
+def _asks_which_of_a_kind(reading: Reading, span: Span, sense: Sense) -> bool:
+    """ "Which pump" and "how many pumps" keep to the pumps, and ask about each. "Pump work orders" does not."""
+    if sense.kind != "value" or sense.value.taken_as != "taken_as_kind":
+        return False
+    after = next((each for each in reading.spans if each.start == span.end), None)
+    if reading.tagged.lang == "en" and after and after.get("hint", "flag", "field") and not span.text.endswith("s"):
+        return False
+    asks_first = reading.sense_beside(span, -1, "which", "count", "by", "amount")
+    counts_times = any(each.text.endswith(("times", "kali")) for each in reading.spans)
+    return bool((asks_first and not counts_times) or reading.sense_beside(span, 1, "which") or reading.any(*RANK_CUES))
 
 
 def _is_left_out(reading: Reading, sense: Sense) -> bool:
@@ -58,6 +76,8 @@ def _condition(reading: Reading, span: Span, sense: Sense, negated: bool) -> Fil
     if negation := take_negation(reading, span):
         negated = not _asks_who_has_none(reading, negation)
         reading.frame.cues |= set() if negated else {"none"}
+    if negated and negation and _is_still_to_do(reading, span, sense, negation):
+        return Filter(field=reading.subject.name_of(Role.UNFINISHED), values=[True])
     if sense.kind == "flag":
         return Filter(field=sense.field, values=[sense.value != negated])
     if sense.value.wells and not (sense.value.values or reading.subject.is_series or negated):
@@ -66,6 +86,22 @@ def _condition(reading: Reading, span: Span, sense: Sense, negated: bool) -> Fil
         return Filter(field=sense.field, values=list(earlier))
     values = values_meant(reading, span, sense)
     return Filter(field=sense.field, op="not_in" if negated else "in", values=list(values)) if values else None
+
+
+def _is_still_to_do(reading: Reading, span: Span, sense: Sense, negation: Span) -> bool:
+    """What is "not delivered yet" or "not done" is still awaited, which a cancelled order is not."""
+    subject, field = reading.subject, reading.subject.by_name[sense.field]
+    labels = (each.get("field") for each in reading.spans)
+    names_the_status = any(label and subject.role_of(label.field) == Role.STATUS for label in labels)
+    if negation.text not in grammar("denies") or names_the_status or not subject.name_of(Role.UNFINISHED):
+        return False
+    if reading.sense_beside(span, 1, "or"):
+        return False  # "not delivered or cancelled" says which
+    if sense.kind == "flag":
+        return field.role == Role.FINISHED and sense.value
+    meanings = {site.meanings(field.scale).of(value) for value in sense.value.values} if field.scale else set()
+    is_awaited = negation.get("not_yet") or any(each.text in grammar("awaits") for each in reading.spans)
+    return bool(is_awaited) and meanings in ({"delivered"}, {"completed"})
 
 
 def _including(reading: Reading, span: Span) -> Span | None:
@@ -110,7 +146,8 @@ def _is_the_companys_word(reading: Reading, span: Span, value: Sense) -> bool:
 
 def _is_a_measure(reading: Reading, span: Span) -> bool:
     """A spill is a category, but "barrels of spill" and "spilled" are its volume."""
-    if reading.sense_beside(span, -1, "count") and reading.tagged.lang == "en" and not span.get("field"):
+    counts_them = reading.sense_beside(span, -1, "count") and reading.tagged.lang == "en"
+    if (counts_them or any(each.text == "berapa kali" for each in reading.spans)) and not span.get("field"):
         return False  # "how many spills, and what volume?" counts the spills
     units = [sense.value for each in reading.spans for sense in each.senses if sense.kind == "unit"]
     asks_a_volume = any(find_unit(unit, Quantity.LIQUID) for unit in units) or any(
@@ -202,6 +239,8 @@ def _asks_who_has_none(reading: Reading, negation: Span) -> bool:
         field = reading.field_of(span.get("field"))
         if field and not span.used and field.is_dimension and (field.name,) != reading.subject.key:
             return field.entity not in (None, Entity.FIELD)
+        if (bucket := span.get("bucket")) and not span.used and bucket.value in ("week", "month", "quarter", "year"):
+            return True
         if reading.is_noun(span):
             break
     return False

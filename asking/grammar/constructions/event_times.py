@@ -15,6 +15,7 @@ from asking.grammar.frames import Frame, Unclear
 from asking.grammar.reading import Reading
 from asking.tagging.dates import DAY
 from asking.tagging.periods.symbols import days_ending_at
+from asking.tagging.words import WEAK
 from asking.tokens import say
 from domains.catalog import Agg, Entity, Kind, Role, Shape
 from domains.query import Filter, Order, Period, Query, describe
@@ -41,6 +42,8 @@ def read(sentence: Sentence) -> Reading | None:
         event = sentence.read(about_the_event)
         main = event and sentence.read_over_time(sentence.without(range(start, joint.stop), about_the_event))
         if event and main and _is_an_event(event, relation) and _takes_a_period(main):
+            if relation == "during" and _is_all_of_the_log(event, main):
+                continue
             _set_periods(sentence, main, event, relation, days)
             typed = sentence.tagged.typed(start, about_the_event[-1] + 1)
             meant = "; ".join(describe.period_text(period, sentence.tagged.lang) for period in main.frame.periods)
@@ -64,6 +67,12 @@ def _is_an_event(reading: Reading, relation: str) -> bool:
         return bool(frame.filters or frame.ranks or frame.pick or frame.has("noun"))
     is_singled_out = frame.pick or frame.ranks or any(not frame.about.entity_of(f.field) for f in frame.filters)
     return frame.about.shape == Shape.LOG and bool(is_singled_out or frame.has("noun")) and not frame.thresholds
+
+
+def _is_all_of_the_log(event: Reading, main: Reading) -> bool:
+    """ "Stuck pipe during drilling" only says which records to read."""
+    words = [span for span in event.spans if not (span.is_idle or span.get("mark"))]
+    return event.subject is main.subject and bool(words) and bool((hint := words[0].get("hint")) and hint.weight > WEAK)
 
 
 def _takes_a_period(reading: Reading) -> bool:

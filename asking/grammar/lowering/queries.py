@@ -146,6 +146,9 @@ def _who_has_none(draft: Draft) -> Query:
     if draft.subject.is_periodic:
         zero = frame.but(cues=frame.cues - {"none"}, thresholds=[Filter(field="", values=[0])])
         return _query(Draft(zero, draft.caller))
+    if any(map(is_bucket, (*frame.which, frame.count_of))):  # "months with no LTI"
+        quiet = frame.but(cues=frame.cues - {"none"}, thresholds=[Filter(field=COUNT, values=[0])])
+        return aggregate(Draft(quiet, draft.caller))
     if not frame.asks_for(Entity.WELL) or len(draft.periods) > 1:
         raise Unclear("cannot_combine")
     subject, wells = draft.subject, register_of(Entity.WELL)

@@ -40,7 +40,7 @@ def verdict(frame: Frame, query: Query, caller: Caller) -> bool | None:
     is_one_record = not query.measures and [(f.field, len(f.values)) for f in query.filters] == [(draft.own_key, 1)]
     if (
         not is_one_record
-        or frame.has("amount", "count", "when", "list")
+        or frame.has("amount", "count", "when", "list", "or")  # "is it open or closed?" is not answered by yes
         or frame.which
         or any(frame.about.by_name[name].is_dimension for name in frame.shown if not frame.named(name))
         or (len(draft.filters) == 1 and not draft.periods)

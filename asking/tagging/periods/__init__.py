@@ -62,7 +62,7 @@ def _mentions(points: Points, now: datetime, at: int) -> Iterator[tuple[int, Sen
 
 def _shifted(points: Points, at: int) -> Iterator[tuple[int, When]]:
     """ "The same day last week" and "a year ago" move the period beside them."""
-    same = r"(?:(?:the )?same (?:period|month|week|day|quarter|time)|\w+ yang sama)"
+    same = r"(?:(?:the )?same (?:period|month|week|day|quarter|time)|this time|\w+ yang sama)"
     unit = r"(week|month|quarter|year)"
     back = rf"(?:(?:the )?(?:last|previous) {unit}|(?:a |1 |the )?{unit} (?:ago|D-1|earlier|previous|before))"
     if found := points.match(rf"{same} (?:of |on )?{back}|{back} (?:, |of |on )?{same}", at):

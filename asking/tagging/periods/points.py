@@ -6,11 +6,12 @@ from datetime import date, datetime
 
 from django.utils import timezone
 
-from asking.tagging.dates import DAY, MONTHS_IN, Point, calendar_unit
+from asking.tagging.dates import DAY, MONTHS_IN, Point, add_months, calendar_unit
 from asking.tagging.periods.clocks import TIME, clock_of
 from asking.tagging.periods.symbols import Found, Symbols
 
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
+_SATURDAY = 5
 _OR = r"(?:vs|versus|and|or|atau|dengan)"
 
 
@@ -40,6 +41,12 @@ class Points:
             r"(\d+) (day|week) O1(?: of)?": lambda f: ("first", int(f[1]) * (7 if f[2] == "week" else 1)),
             r"(?:the )?last (\d+) (day|week) of": lambda f: ("last", int(f[1]) * (7 if f[2] == "week" else 1)),
             r"(\d+) (day|week) past(?: of)?": lambda f: ("last", int(f[1]) * (7 if f[2] == "week" else 1)),
+            r"(?:the )?O1 ([1-9]) month of|([1-9]) month O1(?: of)?": lambda f: ("first_months", int(f[1] or f[2])),
+            r"(?:the )?O1 month of|month O1(?: of)?": lambda f: ("first_months", 1),
+            r"(?:the )?last ([1-9]) month of|([1-9]) month past(?= (?:of )?(?:year )?\d{4})(?: of)?": lambda f: (
+                "last_months",
+                int(f[1] or f[2]),
+            ),
             # The first of two parts of one month
             rf"(?:the )?O(\d)(?= {_OR} (?:the )?O\d week)|week O(\d)(?= {_OR} )": lambda f: ("week", int(f[1] or f[2])),
             rf"(?:the )?O1(?: half)?(?= {_OR} (?:the )?O2 half)|half O1(?= {_OR} )": lambda f: ("half", 1),
@@ -138,9 +145,12 @@ class Points:
             r"(?P<unit>quarter|half) (?:O|to (?:- )?|- )?(?P<n>[1-4]|i{1,3}|iv)<YEAR>",
             r"(?:the )?(?:O|(?=\d th))(?P<n>[1-4])(?: th)? (?P<unit>quarter|half)(?: of the year)?<YEAR>",
             r"<Y> (?:- )?(?P<unit>quarter|half) (?P<n>[1-4])",
+            # Two quarters may share their noun: "the first and second quarters", "kuartal pertama dan kedua".
+            rf"(?:the )?(?:O|(?=\d th))(?P<n>[1-4])(?: th)?(?= (?:{_OR}|to) (?:the )?(?:O\d|\d th) (?P<unit>quarter))",
+            r"(?:(?<=quarter O\d and )O|(?<=quarter \d and ))(?P<n>[2-4])(?P<unit>)<YEAR>",
         ):
             if found := self.match(template, at):
-                months, n = MONTHS_IN[found["unit"]], _ROMAN.get(found["n"]) or int(found["n"])
+                months, n = MONTHS_IN[found["unit"] or "quarter"], _ROMAN.get(found["n"]) or int(found["n"])
                 if n * months <= 12:
                     yield found.end(), Point(self._year(found), (n - 1) * months + 1, months=months)
 
@@ -150,6 +160,12 @@ class Points:
 
         if found := self.match(r"D(-?\d)", at):
             yield found.end(), unit("day", int(found[1]))
+        now = r"(?:this (month|quarter)|(month|quarter) this|D0)"
+        if found := self.match(rf"{now} (?:of |on )?(?:last year|year ago|year D-1)", at):
+            first, last = calendar_unit(found[1] or found[2] or "day", add_months(self.today, -12))
+            yield found.end(), Point(fixed=(first, last))
+        if found := self.match(r"(?<=over )the weekend", at):
+            yield found.end(), unit("weekend", 0 if self.today.weekday() >= _SATURDAY else -1)
         for template, offset in (
             (r"this <U>", 0),
             (r"<U> this(?! (?:week|month|quarter|year) (?!ago|D-1|this))", 0),

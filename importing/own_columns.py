@@ -78,6 +78,12 @@ def _key(header: str) -> str:
     return header_key(header.replace("%", " percent "))
 
 
+def _as_exported(header: str) -> str:
+    """A column's name may itself end in a unit."""
+    name, unit = split_unit(header)
+    return name if unit and names_a_unit(unit) else header
+
+
 def _title_key(field: ImportField) -> Callable[[str], str]:
     if field.kind == Kind.TIME:
         return lambda header: header_key(re.sub(r"\(.*\)$", "", header) if zone_in(header) else header)
@@ -106,6 +112,7 @@ def match_own(layout: Layout, kind: ImportKind) -> None:
         assign(field, kind.headers_of(field), _key, free)
     for field in fields:
         assign(field, kind.headers_of(field), _title_key(field), free)
+        assign(field, [field.name], _as_exported, free)
     for field in fields:  # a header that a shipped field has taken fills both
         assign(field, _kept_headers(field), _text, [column for column in columns if column in used])
         if SHEET_NAME in _kept_headers(field) and layout.grid.sheet.name:

@@ -19,7 +19,9 @@ from domains.units import find_unit
 from importing.cells import MISSING_VALUE
 from importing.dates import DateSurvey, read_moment
 from importing.forms import Form
+from importing.headers import money_in
 from importing.numbers import SHAPES, NumberSurvey, plain_floats, read_number
+from importing.own_columns import title_and_unit
 from importing.redefining.edits import Reading
 from importing.report import Ambiguous, BadValue
 
@@ -94,9 +96,21 @@ class Values:
 class Conversion:
     def __init__(self, source: OwnColumn, target: OwnColumn, reading: Reading) -> None:
         self.source, self.target, self._reading = Values(source), Values(target), reading
+        # Money is stored whole, and other types as the file wrote them: 1.5 under “Rp juta”.
+        scale = money_in(title_and_unit("".join(target.headers[:1]))[1]).scale or 1
+        self._scale = scale ** ((target.type == Type.MONEY) - (source.type == Type.MONEY))
         self.of = lru_cache(maxsize=10_000)(self._of)
 
     def _of(self, value: Any) -> Converted:
+        if self._scale < 1:
+            return self._converted(self._scaled(value))
+        converted, loss = self._converted(value)
+        return self._scaled(converted) if self._scale > 1 else converted, loss
+
+    def _scaled(self, figure: Any) -> float | None:
+        return None if is_blank(figure) else float(f"{figure * self._scale:.15g}")
+
+    def _converted(self, value: Any) -> Converted:
         source, target = self.source.column, self.target.column
         if is_blank(value):
             return self.target.blank, ""

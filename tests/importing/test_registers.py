@@ -11,6 +11,7 @@ from importing.kinds import find_kind
 from importing.options import NewTable
 from tests.importing.books import Styled, xls, xlsx
 from tests.importing.conftest import counts, produced, utc
+from tests.own.changes import alter, undo_change, values
 
 DAY = date(2025, 3, 3)
 HEADER = ["No", "Tanggal", "Kegiatan", "Tempat", "Peserta", "Biaya (Rp)"]
@@ -160,3 +161,16 @@ def test_the_first_days_of_a_month_are_not_spread_over_the_year(load, refused):
     book = {"S": [["Date", "Well", "Oil (bbl)"], *([date(2025, month, 3), "K-1", 10] for month in (1, 2, 3, 4))]}
     assert "may have swapped day and month" in refused("production", book)
     assert counts(load("production", book, day_first=True)) == {"created": 4}
+
+
+def test_text_in_millions_becomes_the_money_that_later_files_give(load):
+    header = "Kode,Nilai (Rp juta)\n"
+    load("works", header + "K-1,1.1\nK-2,menunggu\nK-3,batal\n", table=NewTable())
+    alter("works", "nilai_rp_juta", type="money", unit="IDR")
+    load("works", header + "K-4,3\n")
+    assert values("works", "nilai_rp_juta") == [1_100_000, None, None, 3_000_000]
+    exported = b"".join(export(find_kind("works").model.objects.all(), "csv", operator()).streaming_content)
+    report = load("works", exported)
+    assert (counts(report), report.ignored_columns) == ({"unchanged": 4}, [])
+    undo_change()
+    assert values("works", "nilai_rp_juta") == ["1.1", "menunggu", "batal", "3"]

@@ -133,7 +133,7 @@ def _groups(case: Case) -> Iterator[Fault]:
     if not case.question.whole_tags("count") or case.question.tags("by"):
         return
     for query in case.plan.results:
-        asked = {*_named(case, query.about), *query.about.never_mixed}
+        asked = {*_named(case, query.about), *query.about.never_mixed, *(query.about.key if query.rollup else ())}
         for name in (name for name in query.group_by if not is_bucket(name) and name not in asked):
             yield _guessed(case, "guessed_part", query.about.label(case.question.lang, name))
 

@@ -162,7 +162,7 @@ def _from_query(query: Query, table: Table, caller: Caller) -> Composed:
     has_figures = (
         any(row[name] is not None for row in table.rows for name in figures) if query.measures else bool(table.rows)
     )
-    is_a_zero = query.having and table.matched
+    is_a_zero = query.having and query.group_by and table.matched
     if not table.summary["has_data"] or (table.matched and not has_figures and not is_a_zero):
         things = (
             telling.what(query.measures[0].column) if query.measures and query.about.is_series else telling.things()

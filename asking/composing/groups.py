@@ -354,6 +354,9 @@ def _conditions(telling: Telling) -> str:
 def _scope(telling: Telling) -> str:
     if any(condition.field == COUNT and not condition.than for condition in telling.query.having):
         return ""
+    query = telling.query
+    if telling.subject.is_own and telling.subject.key == tuple(query.group_by) and not (query.filters or query.period):
+        return ""  # the groups are the rows, and have been named
     if telling.subject.is_periodic:
         return f"{telling.narrowing(prefix='for')} {telling.when()}"
     return telling.scope()

@@ -87,6 +87,7 @@ def _formula(subject: Subject, name: str, pair: Pair, taken: set[str]) -> OwnFor
         name=name,
         text=rule["text"].format(a=f"[{a.name}]", b=f"[{b.name}]"),
         unit=rule.get("unit", ""),
+        is_level=rule.get("is_level") if subject.time not in subject.key else None,
         role=rule.get("role", ""),
         label_en=rule["en"].format(a=labels["en"])[:100],
         label_id=rule["id"].format(a=labels["id"])[:100],

@@ -15,7 +15,7 @@ from domains.models.base import days_in_month
 from domains.phrases import say
 from domains.query.conditions import pattern_of
 from domains.query.figures import VOLUMES, effective_agg
-from domains.query.spec import COUNT, Filter, Measure, Period, Query, Term, is_bucket
+from domains.query.spec import COMPARISONS, COUNT, Filter, Measure, Period, Query, Term, is_bucket
 from domains.units import Quantity, find_unit
 
 MAX_VALUES_NAMED = 8
@@ -85,6 +85,8 @@ def group_label(subject: Subject, name: str, lang: Lang) -> str:
 
 def groups_noun(subject: Subject, name: str, lang: Lang, count: float = 2) -> str:
     """What the groups are, when counted: days, wells, categories."""
+    if subject.is_own and subject.key == (name,):
+        return subject.noun(lang, count)
     label = group_label(subject, name, lang)
     if lang != "en" or count == 1:
         return label
@@ -169,6 +171,12 @@ def says_what_it_is(field: Field, condition: Filter) -> bool:
     return field.kind in (Kind.NAME, Kind.ID) and condition.op in ("in", "not_in") and not is_bare
 
 
+def _limit_text(value: str, lang: Lang) -> str:
+    moment = datetime.fromisoformat(value)
+    local = timezone.localtime(moment) if timezone.is_aware(moment) else moment
+    return formats.moment(local, lang) if ":" in value else formats.day(local, lang)
+
+
 def filter_text(subject: Subject, condition: Filter, lang: Lang, label: str = "") -> str:
     field = subject.by_name.get(condition.field)
     label = label or subject.label(lang, condition.field)
@@ -177,8 +185,8 @@ def filter_text(subject: Subject, condition: Filter, lang: Lang, label: str = ""
     elif field and says_what_it_is(field, condition) and not condition.among:
         text = values_text(condition, lang)
         text = text if condition.op == "in" else say(lang, "except", values=text)
-    elif field and field.kind == Kind.DATE and condition.op in ("gte", "lte") and condition.values:
-        text = say(lang, f"date_{condition.op}", label=label, day=when_text(str(condition.values[0]), "date", lang))
+    elif field and field.is_time and condition.op in COMPARISONS:
+        text = say(lang, f"date_{condition.op}", label=label, when=_limit_text(str(condition.values[0]), lang))
     elif "like" in condition.op:
         patterns = (pattern_of(str(value)) for value in condition.values)
         text = listed((say(lang, f"like_{how}", label=label, text=part) for how, part in patterns), lang, "or")
@@ -197,6 +205,13 @@ def having_text(query: Query, condition: Filter, lang: Lang) -> str:
     measure = next(measure for measure in query.measures if measure.column == condition.field)
     if condition.than and condition.than.period == query.period:  # which is said once
         condition = condition.model_copy(update={"than": condition.than.but(period=None)})
+    if (
+        (ratio := query.about.ratio_by_name.get(measure.name))
+        and ratio.unit == "%"
+        and query.about.is_own
+        and condition.values
+    ):
+        return f"{filter_text(query.about, condition, lang)}%"
     return filter_text(query.about, condition, lang, measure_label(query.about, measure, lang))
 
 

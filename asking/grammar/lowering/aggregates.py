@@ -80,6 +80,8 @@ class _Aggregate:
 
     def _add_implied_groups(self) -> None:
         """A peak or a threshold with nothing else to apply to applies to days."""
+        if self.draft.tests_each_rows_ratio() and (key := self.draft.own_key):
+            self.groups, self.count_of = [key], key if self.counts else ""
         if self.subject.is_periodic:
             self._read_daily_as_an_average()
         if self.subject.is_series and not self.groups and (self.rank or (self.frame.thresholds and not self.count_of)):

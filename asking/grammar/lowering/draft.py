@@ -131,6 +131,12 @@ class Draft:
             return found
         return self.members() if rank and not rank.by and frame.has("compare") else []
 
+    def tests_each_rows_ratio(self) -> bool:
+        """ "Contracts with a share used over 80%". A ratio is one of sums, so each row must be a group of its own."""
+        tested = [each.field for each in self.frame.thresholds] or (self.names[:1] if self.rank else [])
+        is_of_rows = self.subject.is_own and self.own_key and not self.dimensions(ranked=bool(self.rank))
+        return bool(is_of_rows) and any(name in self.subject.ratio_by_name for name in tested)
+
     def _mentioned_groups(self, ranked: bool) -> list[str]:
         counts_rows = self.rank and self.rank.prefers_count and self.frame.which  # "the field with the most wells"
         counted = self.own_key if counts_rows else None

@@ -79,6 +79,8 @@ def _query(draft: Draft) -> Query:
         return aggregate(draft) if is_a_ratio else rows.looked_up(draft)
     if not rank and _picks_in_time(draft):
         return rows.in_time(draft)
+    if draft.tests_each_rows_ratio():
+        return aggregate(draft)
     if rank and not draft.subject.is_series and (rank.of_rows or not draft.dimensions(ranked=True)):
         return rows.biggest(draft, rank)
     return rows.matching(draft) if _wants_rows(draft) else aggregate(draft)

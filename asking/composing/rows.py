@@ -163,7 +163,7 @@ def _described(telling: Telling, row: Row) -> str:
     )
     is_an_exception = any(f.field == telling.subject.exceptions for f in telling.query.filters)
     unsaid = (*_SELDOM_TOLD, Role.KIND) if is_an_exception else _SELDOM_TOLD
-    skipped = {*used, *(field.name for field in telling.subject.fields_with(*unsaid))}
+    skipped = {*used, *(field.name for field in telling.subject.fields_with(*unsaid) if not _is_its_expiry(field))}
     wanted = _wanted(telling)
     facts = _facts(
         telling,
@@ -175,6 +175,11 @@ def _described(telling: Telling, row: Row) -> str:
         describe.filter_text(telling.subject, Filter(field=each, op="missing"), telling.lang) for each in blank
     ]
     return f"{name} ({', '.join(facts)})" if name and facts else name or ", ".join(facts)
+
+
+def _is_its_expiry(field: Field) -> bool:
+    """An event's end follows from its hours, but a permit's from nothing else."""
+    return field.role == Role.END and field.own is not None
 
 
 def _brief(telling: Telling, row: Row) -> str:

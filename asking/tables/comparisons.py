@@ -10,6 +10,7 @@ from asking.grammar.frames import Unclear
 from asking.tables.labels import column_called
 from asking.tables.pieces import COMPARISONS, Piece, is_ordered
 from asking.tables.sheet import NotPlain, Sheet
+from asking.tables.vocabulary import word_class
 from asking.tagging.dates import resolve
 from asking.tagging.quantities import Amount
 from asking.tokens import say
@@ -18,6 +19,7 @@ from domains.query import Filter, Period
 from domains.query.spec import COUNT, Op
 
 _YEARS = range(1800, 2200)
+_EVENING = 17  # o'clock
 _OF_GROUPS = {"mean": Agg.MEAN, "sum": Agg.SUM, "max": Agg.MAX, "min": Agg.MIN}
 
 Limits = list[tuple[Op, Amount]]
@@ -96,8 +98,11 @@ def _compared(sheet: Sheet, first: Piece, last: Piece, limits: Limits, earlier: 
     if _is_of_groups(sheet, label, last, limits, is_negated):
         return []
     column = _column(sheet, label, first, limits, earlier)
+    if limits[0][1].unit == "%" and not is_negated and _is_a_share(sheet, column, last, limits):
+        sheet.use(label)
+        return []
     sheet.use(label, sheet.free(last, 1, "bucket") if column in column_called("age", sheet.subject) else None)
-    if not label and _are_years(limits):
+    if not label and are_years(limits):
         pass_over_the_verb(sheet, sheet.free(first, -1, "unknown", "bucket"), column)
     if first.scale and first.scale.against_time and column.is_time:
         raise NotPlain  # "older than 30" is no date
@@ -110,7 +115,7 @@ def _compared(sheet: Sheet, first: Piece, last: Piece, limits: Limits, earlier: 
 
 def _label(sheet: Sheet, first: Piece, last: Piece, limits: Limits) -> Piece | None:
     """The word for what is compared: before the comparison, or right after its number."""
-    is_equal, is_a_year = limits[0][0] == "in", _are_years(limits)
+    is_equal, is_a_year = limits[0][0] == "in", are_years(limits)
     if first is not last and (inside := sheet.free(first, 1, "column")):
         return inside
     before = sheet.beside(first, -1, "not", "equals", "which", "who", "bucket")
@@ -150,7 +155,10 @@ def _date_label(sheet: Sheet, when: Piece) -> Piece | None:
     for piece in (*before, *filter(None, [sheet.beside(when, 1)])):
         is_asked_for = piece.kind == "column" and sheet.free(piece, 1, "rows") and piece.start < when.start
         is_asked_for = is_asked_for and "of" in sheet.pieces[sheet.pieces.index(piece) + 1].lead
-        if not (piece.used or is_asked_for or piece.kind == "rows") and sheet.columns(piece, sheet.is_when):
+        is_a_state = piece.flag and piece.text in word_class("active")  # "open" is not "opened"
+        if not (piece.used or is_asked_for or is_a_state or piece.kind == "rows") and sheet.columns(
+            piece, sheet.is_when
+        ):
             return piece
     return None
 
@@ -171,7 +179,7 @@ def pass_over_the_verb(sheet: Sheet, verb: Piece | None, column: Field) -> None:
         sheet.notes.append(say(sheet.tagged.lang, "read_as", typed=sheet.typed(verb), meant=meant))
 
 
-def _are_years(limits: Limits) -> bool:
+def are_years(limits: Limits) -> bool:
     return all(amount.is_whole and amount.value in _YEARS for _, amount in limits)
 
 
@@ -198,19 +206,32 @@ def _is_of_groups(sheet: Sheet, label: Piece | None, last: Piece, limits: Limits
     return True
 
 
+def _is_a_share(sheet: Sheet, column: Field, last: Piece, limits: Limits) -> bool:
+    """To have "spent over 80%" is about the share used, where the column leads no other percentage."""
+    shares = [ratio for ratio in sheet.subject.ratios if ratio.over == column.name and ratio.unit == "%"]
+    if column.unit == "%" or len(shares) != 1:
+        return False
+    (share,), whole = shares, sheet.free(last, 1, "column")
+    if whole and "of" in whole.lead and sheet.subject.by_name[share.under] not in whole.columns:
+        raise NotPlain
+    sheet.use(whole if whole and "of" in whole.lead else None)
+    sheet.frame.thresholds += [Filter(field=share.name, op=op, values=[amount.value]) for op, amount in limits]
+    return True
+
+
 def _column(sheet: Sheet, label: Piece | None, first: Piece, limits: Limits, earlier: Condition | None) -> Field:
     subject, unit, is_equal = sheet.subject, limits[0][1].unit, limits[0][0] == "in"
     if label and label.kind == "rows":
         columns = [subject.by_name[name] for name in subject.key if not subject.key[1:]]
     elif label:
-        timed = sheet.columns(label, sheet.is_when) if _are_years(limits) else []
+        timed = sheet.columns(label, sheet.is_when) if are_years(limits) else []
         columns = timed or sheet.columns(label, bool if is_equal else is_ordered) or sheet.numbered(label)
         columns = [column for column in columns if column.kind != Kind.TEXT] or columns
     elif implied := sheet.on_scale(first):
         columns = [implied]
     elif earlier and sheet.beside(first, -1, "and", "or", "not", "rows") is earlier.last:
         columns = [subject.by_name[earlier.filters[0].field]]
-    elif _are_years(limits) and (is_equal or (first.text not in ("over", "under") and "than" not in first.text)):
+    elif are_years(limits) and (is_equal or (first.text not in ("over", "under") and "than" not in first.text)):
         columns = _dated_by_a_flag(sheet) or sheet.years or sheet.times
     elif unit == "%" and any(sheet.columns(piece, sheet.is_quantity) for piece in sheet.unused("column")):
         columns = []  # "10% of the value" is a share of that
@@ -251,11 +272,10 @@ def _filters(sheet: Sheet, column: Field, limits: Limits, is_negated: bool) -> l
 
 
 def _in_years(sheet: Sheet, column: Field, limits: Limits, is_negated: bool) -> None:
-    if not _are_years(limits) or (is_negated and (limits[1:] or limits[0][0] == "in")):
+    if not are_years(limits) or (is_negated and (limits[1:] or limits[0][0] == "in")):
         raise NotPlain
     for op, amount in limits:
-        year = Period.of_days(date(int(amount.value), 1, 1), date(int(amount.value), 12, 31))
-        _add_period(sheet, column, year, OPPOSITE[op] if is_negated else op)
+        _add_period(sheet, column, _year(amount), OPPOSITE[op] if is_negated else op)
     for word in sheet.unused("bucket"):
         word.used = word.value == "year" and (after := sheet.beside(word, 1)) is not None and after.kind == "number"
 
@@ -286,15 +306,36 @@ def on_periods(sheet: Sheet) -> None:
         column = sheet.column(label, sheet.is_when) or sheet.one_of(_dated_by_a_flag(sheet) or sheet.times, piece)
         if not (column and column.is_time) or piece.value.previous or sheet.free(comparison or piece, -1, "not"):
             raise NotPlain
-        try:
-            period = resolve(piece.value, today, bool(sheet.subject.words["fields"][column.name].get("ahead")))
-        except (ValueError, OverflowError) as error:
-            raise Unclear("bad_date", text=sheet.typed(piece)) from error
+        period = period_of(sheet, piece, bool(sheet.subject.words["fields"][column.name].get("ahead")))
+        if _is_a_nights_stock(sheet, column, period) and (day := period.first_day):
+            period = Period.of_days(day, day)
         sheet.use(piece, comparison, label)
         if not label:
             pass_over_the_verb(sheet, sheet.free(comparison or piece, -1, "unknown"), column)
         if label or period.first_day != today or period.last_day != today or not _asks_how_things_stand(sheet, piece):
             _add_period(sheet, column, period, comparison.kind if comparison else "in")
+
+
+def period_of(sheet: Sheet, piece: Piece, is_ahead: bool) -> Period:
+    if piece.kind == "number":
+        return _year(piece.value)
+    try:
+        return resolve(piece.value, sheet.tagged.today, is_ahead)
+    except (ValueError, OverflowError) as error:
+        raise Unclear("bad_date", text=sheet.typed(piece)) from error
+
+
+def _year(number: Amount) -> Period:
+    return Period.of_days(date(int(number.value), 1, 1), date(int(number.value), 12, 31))
+
+
+def _is_a_nights_stock(sheet: Sheet, column: Field, period: Period) -> bool:
+    """The stock of "last night" is the one with which yesterday closed."""
+    is_a_stock = sheet.size and sheet.size.aggregate == Agg.LATEST and column.kind == Kind.DATE
+    start, end = period.start, period.end
+    return bool(
+        is_a_stock and start and end and start.hour >= _EVENING and start.date() < end.date() and (end - start).days < 1
+    )
 
 
 def _asks_how_things_stand(sheet: Sheet, today: Piece) -> bool:

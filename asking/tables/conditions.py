@@ -2,7 +2,7 @@
 
 from asking.grammar.binding.thresholds import OPPOSITE
 from asking.grammar.frames import Unclear
-from asking.tables import comparisons, values
+from asking.tables import comparisons, spans, values
 from asking.tables.comparisons import Condition, negation_of
 from asking.tables.pieces import COMPARISONS, Piece, is_ordered
 from asking.tables.sheet import NotPlain, Sheet
@@ -15,8 +15,10 @@ _ENDS_A_PHRASE = ("and", "sort", "asc", "desc", "alphabetical", "each", "by", "n
 
 
 def bind_conditions(sheet: Sheet) -> None:
+    _pass_over_the_particle(sheet)
     lacking = _lacks_rows(sheet)
     found = values.on_patterns(sheet)
+    found += spans.on_spans(sheet)
     comparisons.on_periods(sheet)
     found += comparisons.on_numbers(sheet)
     values.find_in_texts(sheet)
@@ -27,6 +29,17 @@ def bind_conditions(sheet: Sheet) -> None:
         sheet.frame.filters = _without(sheet, lacking, found)
     else:
         sheet.frame.filters = _of_both(sheet, found) or _joined(sheet, found)
+
+
+def _pass_over_the_particle(sheet: Sheet) -> None:
+    """A closing "tidak" asks whether, and denies nothing."""
+    for last in sheet.pieces[-1:]:
+        last.used |= (
+            last.kind == "not"
+            and last.text == "tidak"
+            and "yang" not in last.lead[-1:]
+            and not sheet.free(last, -1, "or")
+        )
 
 
 def _group_asked(sheet: Sheet, before: Piece) -> Field | None:

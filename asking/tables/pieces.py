@@ -217,7 +217,9 @@ def _longest(tagged: Tagged, places: list[int], options: list[Option]) -> list[P
     chosen, free = side_by_side(pieces, places, lambda piece: range(piece.start, piece.end))
     for i in free:
         token = tagged.tokens[i]
-        chosen.append(Piece(i, i + 1, "and" if token.text == "," else "idle" if token.is_mark else "unknown"))
+        is_a_share = token.text == "%" and not any(p.end == i and p.kind == "column" for p in chosen)  # "what % of"
+        is_idle = token.is_mark and not is_a_share
+        chosen.append(Piece(i, i + 1, "and" if token.text == "," else "idle" if is_idle else "unknown"))
     for piece in chosen:
         piece.text = " ".join(token.text for token in tagged.tokens[piece.start : piece.end])
     return sorted(chosen, key=lambda piece: piece.start)

@@ -6,6 +6,7 @@ from asking.grammar.proposing import Unread
 from asking.proposals import Proposal, Trial
 from asking.replies import Replies
 from asking.tables.proposing import Found
+from asking.tables.spans import without_its_span
 from asking.tagging.words import STRONG
 from domains.catalog import SUBJECTS, Kind, Subject
 
@@ -17,10 +18,22 @@ Outcome = tuple[list[Trial], Exception | None]  # the plans in their order, and 
 def with_own_tables(
     replies: Replies, trials: list[Trial], failure: Exception | None, own: list[Trial], found: Found
 ) -> Outcome:
+    if _moves_a_span(replies):  # the grammar would add the period to the one before
+        trials, failure = (
+            [trial for trial in trials if not trial.proposal.follows_up],
+            failure or Unclear("cannot_combine"),
+        )
     trials, failure = _in_order(replies, trials, failure, own, found)
     if trials and all(_strays_to_an_own_column(replies, trial.proposal) for trial in trials):
         return [], Unclear("follows_records")
     return trials, failure
+
+
+def _moves_a_span(replies: Replies) -> bool:
+    has_a_period = any(tag.sense.kind == "period" for tag in replies.tagged.tags)
+    return has_a_period and any(
+        frame.about.is_own and without_its_span(frame) != frame for frame in replies.before.frames
+    )
 
 
 def _in_order(

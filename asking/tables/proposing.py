@@ -20,10 +20,12 @@ from asking.tables.labels import columns_in, rows_in
 from asking.tables.pieces import COMPARISONS, Piece, cut, names_the_rows
 from asking.tables.results import bind_results
 from asking.tables.sheet import NotPlain, Sheet
+from asking.tables.spans import without_its_span
 from asking.tables.unapplied import has_a_word_without_effect
 from asking.tables.vocabulary import ALIKE, WIDER, PieceKind, word_class
 from asking.tagging import Tagged
 from asking.tagging.entries import PART
+from asking.tagging.tags import Tag
 from asking.tagging.words import CLEAR
 from asking.tokens import runs_of, say
 from core.caller import Caller
@@ -171,9 +173,16 @@ def _names_a_ratio(sheet: Sheet) -> bool:
     tags = (tag for tag in sheet.tagged.tags if tag.sense.subject == sheet.subject.name)
     return any(
         tag.sense.field in sheet.subject.ratio_by_name
-        and not any(p.start <= tag.start and tag.end <= p.end and p.kind in ("column", "value") for p in sheet.pieces)
+        and not any(p.start <= tag.start and tag.end <= p.end and _is_surely_its_own(p, tag) for p in sheet.pieces)
         for tag in tags
     )
+
+
+def _is_surely_its_own(piece: Piece, ratio: Tag) -> bool:
+    """ "Utilisation" is only akin to a column called Spent."""
+    is_longer = piece.end - piece.start > ratio.end - ratio.start
+    is_its_label = any(piece.text == str(column.own).casefold() for column in piece.columns)
+    return piece.kind == "value" or (piece.kind == "column" and (is_longer or is_its_label))
 
 
 def _is_beyond_the_grammar(sheet: Sheet) -> bool:
@@ -249,6 +258,8 @@ def _edited(sheet: Sheet, before: Memory) -> Frame:
     new.cues -= {"noun"} if any(sheet.unused("list")) else {"noun", "list"}
     if any(sheet.unused("who")) and not new.filled:
         new.shown = _parties(sheet)
+    if not new.periods and any(piece.kind == "period" for piece in sheet.pieces):
+        last = without_its_span(last)
     if not (new.filled or new.cues):
         raise NotPlain
     if new.which and not new.ranks and (last.ranks or not last.has("count")):

@@ -24,7 +24,9 @@ def bind_results(sheet: Sheet) -> None:
     is_of_its_row = labels and (not frame.group_by or any(map(sheet.is_row_name, _columns(sheet, labels))))
     if is_of_its_row and [figure.agg in _EXTREMES for figure in figures] == [True] and not (order or frame.thresholds):
         order, figures = Ordering(Figure(figures[0].column), figures[0].agg == Agg.MAX, 1, labels[0]), []
-    if figures or frame.thresholds or _ranks_groups(sheet, order, labels):
+    if any(each.field in sheet.subject.ratio_by_name for each in frame.thresholds):
+        _as_shares(sheet, figures, order, labels)
+    elif figures or frame.thresholds or _ranks_groups(sheet, order, labels):
         _as_groups(sheet, figures, order, labels)
     else:
         _as_rows(sheet, order, labels)
@@ -53,7 +55,7 @@ def _groups(sheet: Sheet, has_figures: bool) -> list[str]:
 
 
 def _are_quantities(sheet: Sheet, *labels: Piece | None) -> bool:
-    return all(sheet.columns(label, sheet.is_quantity) for label in labels)
+    return all(sheet.columns(label, sheet.is_quantity) or (label and label.kind == "unit") for label in labels)
 
 
 def _row_names(sheet: Sheet) -> list[str]:
@@ -240,6 +242,21 @@ def _as_groups(sheet: Sheet, figures: list[Figure], order: Ordering | None, labe
         _rank_groups(sheet, order, bool(is_by_name))
 
 
+def _as_shares(sheet: Sheet, figures: list[Figure], order: Ordering | None, labels: list[Piece]) -> None:
+    """The rows, or the groups asked for, whose share passes a test."""
+    groups = [_group_name(sheet, label) for label in labels]
+    if (
+        order
+        or figures not in ([], [Figure()])
+        or sheet.frame.group_by
+        or groups[1:]
+        or any(map(sheet.is_quantity, _columns(sheet, labels)))
+    ):
+        raise NotPlain
+    sheet.frame.which = [name for name in groups if sheet.subject.key != (name,)]
+    sheet.frame.cues |= {"count"} if figures else set()
+
+
 def _is_no_group(sheet: Sheet, label: Piece) -> bool:
     """A column beside a figure is its group only as an item of the same list: "the type and the number of ships"."""
     columns = {column.name for column in sheet.columns(label)}
@@ -251,13 +268,19 @@ def _is_no_group(sheet: Sheet, label: Piece) -> bool:
 def _asked_by_word(sheet: Sheet) -> list[str]:
     """ "Who" and "where" ask for a party and a place."""
     name = sheet.subject.name_of
-    owners = [column.name for column in column_called("owner", sheet.subject)]
     options = {
-        "who": name(Role.PARTY) or next(iter(owners), ""),
+        "who": next(iter(_who(sheet)), ""),
         "where": name(Entity.LOCATION),
         "when": "day" if sheet.subject.time else "",
     }
     return [options[piece.kind] for piece in sheet.asks("who", "where", "when") if options[piece.kind]][:1]
+
+
+def _who(sheet: Sheet) -> list[str]:
+    """The column that holds a party, an owner or a person."""
+    called = (column for word in ("owner", "employee") for column in column_called(word, sheet.subject))
+    columns = (*sheet.subject.fields_with(Role.PARTY), *called)
+    return [column.name for column in columns if column.is_dimension][:1]
 
 
 def _set_figures(sheet: Sheet, figures: list[Figure]) -> None:
@@ -296,7 +319,11 @@ def _as_rows(sheet: Sheet, order: Ordering | None, labels: list[Piece]) -> None:
         raise NotPlain
     columns = [*(subject.by_name[name] for name in frame.group_by), *_columns(sheet, labels)]
     frame.shown, frame.group_by = list(dict.fromkeys([*(column.name for column in columns), *frame.shown])), []
-    asks_more = any(sheet.unused("details")) or sheet.asks("who", "where")
+    asks_who = sheet.asks("who") or any(piece.text == "siapa" for piece in sheet.unused("who"))
+    asks_whose = any("whose" in piece.lead for piece in sheet.pieces[:1])
+    is_one_record = len(subject.key) == 1 and frame.named(subject.key[0])
+    is_tested = is_one_record and (frame.filters[1:] or frame.periods)  # its other cells say whether that holds
+    asks_more = any(sheet.unused("details")) or asks_who or sheet.asks("where") or is_tested
     frame.cues |= {"columns"} if columns and not asks_more else set()
     if sheet.asks("when") and not any(map(sheet.is_when, columns)):
         if not sheet.times:
@@ -307,8 +334,9 @@ def _as_rows(sheet: Sheet, order: Ordering | None, labels: list[Piece]) -> None:
     elif _asks_for_values(sheet, columns):
         frame.which, frame.shown = frame.shown, []
         frame.cues |= {"count"} if any(sheet.unused("distinct")) or any(f.among for f in frame.filters) else set()
-    elif not (len(subject.key) == 1 and frame.named(subject.key[0])):
+    elif not is_one_record:
         frame.cues.add("list")
+        frame.shown += _who(sheet) if (asks_who or asks_whose) and not columns and not sheet.last else []
 
 
 def _order_rows(sheet: Sheet, order: Ordering, column: Field) -> None:

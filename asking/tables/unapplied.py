@@ -8,7 +8,7 @@ from asking.tables.vocabulary import word_class
 
 
 def has_a_word_without_effect(sheet: Sheet) -> bool:
-    between = (_compares, _multiplies, _is_said_of_all)
+    between = (_compares, _multiplies, _is_said_of_all, _asks_for_the_time_left)
     return (
         any(test(sheet, one, other) for one, other in pairwise(sheet.pieces) for test in between)
         or any(_qualifies(sheet, piece) for piece in sheet.pieces)
@@ -31,6 +31,14 @@ def _compares(sheet: Sheet, one: Piece, other: Piece) -> bool:
 def _multiplies(sheet: Sheet, one: Piece, other: Piece) -> bool:
     """ "Twice the average"."""
     return one.kind == "number" and other.kind in ("mean", "median") and set(other.lead) <= {"times", "the", "of"}
+
+
+def _asks_for_the_time_left(sheet: Sheet, one: Piece, other: Piece) -> bool:
+    """ "Days left" are neither a duration nor the money that is left."""
+    other = sheet.beside(one, 1, "count", "amount") or other
+    pair = {one.text, other.text}
+    is_a_time, is_left = (not word_class(name).isdisjoint(pair) for name in ("lengths_of_time", "left"))
+    return is_a_time and is_left and any(c.is_money for piece in (one, other) for c in piece.columns)
 
 
 def _is_said_of_all(sheet: Sheet, one: Piece, other: Piece) -> bool:

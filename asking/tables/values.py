@@ -14,6 +14,7 @@ from asking.tagging.linked import note_on
 from asking.tagging.mentions import Match
 from asking.tokens import say
 from domains.catalog import Field, Kind, Role
+from domains.own.rules import EXPIRED
 from domains.query import Filter
 from domains.query.spec import Op
 
@@ -95,11 +96,16 @@ def find_in_texts(sheet: Sheet) -> None:
 
 def on_values(sheet: Sheet) -> list[Condition]:
     found: list[Condition] = []
+    lapsed = _lapsed_by_its_date(sheet)
     for piece in sheet.unused("value", "flag"):
         label = _label(sheet, piece)
         verb = None if label else _verb_before(sheet, piece)
         earlier = found[-1] if found and sheet.beside(piece, -1, "and", "or", "not") is found[-1].last else None
-        if piece.flag and _is_the_rule(sheet, piece, label):
+        if late := _not_on_time(sheet, piece):
+            condition = late
+        elif lapsed and piece is not lapsed and _means_finished(sheet, piece) and negation_of(sheet, piece):
+            condition = Filter(field=sheet.subject.name_of(Role.UNFINISHED), values=[True])
+        elif piece.flag and (piece is lapsed or _is_the_rule(sheet, piece, label)):
             condition = Filter(field=piece.flag.field, values=[piece.flag.value != bool(negation_of(sheet, piece))])
         else:
             column = _column(sheet, piece, label, earlier)
@@ -113,6 +119,50 @@ def on_values(sheet: Sheet) -> list[Condition]:
         sheet.use(piece, label, sheet.free(piece, -1, "equals"), sheet.free(piece, -1, "by"))
         found.append(Condition(label if label and label.start < piece.start else piece, piece, [condition]))
     return found
+
+
+def _not_on_time(sheet: Sheet, piece: Piece) -> Filter | None:
+    """What was "not closed on time" was closed late or is overdue. What is not due yet is neither."""
+    name = sheet.subject.name_of
+    rule = sheet.free(piece, 1, "flag") if _means_finished(sheet, piece) else piece
+    if not (rule and rule.flag and rule.flag.field == name(Role.DONE_ON_TIME) and negation_of(sheet, piece)):
+        return None
+    sheet.use(rule)
+    return Filter(
+        field=name(Role.DONE_LATE), values=[True], alternatives=[Filter(field=name(Role.OVERDUE), values=[True])]
+    )
+
+
+def _lapsed_by_its_date(sheet: Sheet) -> Piece | None:
+    """ "Expired" is a status too. Beside another status, or of one record, it says that the date has passed."""
+    pieces = list(sheet.unused("value", "flag"))
+    lapsed = next((piece for piece in pieces if piece.flag and piece.flag.field == EXPIRED), None)
+    others = [piece for piece in pieces if piece is not lapsed]
+    is_of_one = any(sheet.subject.key == (column.name,) for piece in others for column in piece.cells)
+    has_a_status = any(_is_a_stage(sheet, piece) for piece in others)
+    is_listed = any(sheet.unused("or", "each", "by", "split"))
+    return lapsed if is_of_one or (has_a_status and not is_listed and not _are_counted_apart(sheet, lapsed)) else None
+
+
+def _is_a_stage(sheet: Sheet, piece: Piece) -> bool:
+    is_a_rule = piece.flag and sheet.subject.role_of(piece.flag.field) in (Role.UNFINISHED, Role.FINISHED)
+    return bool(is_a_rule) or any(column.role == Role.STATUS for column in piece.cells)
+
+
+def _means_finished(sheet: Sheet, piece: Piece) -> bool:
+    if (status := sheet.subject.field_with(Role.STATUS)) and (match := piece.cells.get(status)):
+        return all(site.meanings(status.scale).of(value) in ("completed", "closed") for value in match.values)
+    return piece.flag is not None and sheet.subject.role_of(piece.flag.field) == Role.FINISHED
+
+
+def _are_counted_apart(sheet: Sheet, status: Piece | None) -> bool:
+    """As in "active and expired permits"."""
+    for step in (-1, 1):
+        link = sheet.free(status, step, "and")
+        other = sheet.beside(link, step) if link and link.text in ("and", "dan", ",") else None
+        if other and _is_a_stage(sheet, other) and not other.lead:
+            return True
+    return False
 
 
 def _is_the_rule(sheet: Sheet, piece: Piece, label: Piece | None) -> bool:

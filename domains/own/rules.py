@@ -19,6 +19,7 @@ from domains.subjects.purchasing import days_between
 from domains.subjects.wells import OF_A_WELL
 from domains.units import Quantity
 
+EXPIRED = "expired"
 SOON = timedelta(days=90)
 _WORDS = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
 _FINISHED = ("completed", "closed", "expired")
@@ -210,7 +211,7 @@ def _against_the_due_date(due: Field, done: Field | None, is_open: Callable[[Row
     def is_near(row: Row) -> Q:
         return is_open(row) & falls("gte", row.today) & falls("lt", row.today + SOON + timedelta(days=1))
 
-    yield _rule("expired", is_past, due.name, dated=due.name)
+    yield _rule(EXPIRED, is_past, due.name, dated=due.name)
     yield _rule("expiring", is_near, due.name, known_by, dated=due.name)
     if not known_by:
         return

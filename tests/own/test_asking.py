@@ -39,6 +39,23 @@ FN-105,K-1,Clear the drain,Operations,2025-09-08,2025-09-20,,Expired,No
 11,Drum,Vint,1990,4,T,roll,1-1,100,0
 """,
     "grants": "Grant No,Budget (USD),Spent (USD),Local (%)\nGR-1,400,100,80\nGR-2,100,90,60\n",
+    "passes": """Pass No,Employee,Zone,Issued,Valid Until,Status
+GP-1,Ida Pine,Quay,2025-08-20,2025-09-10,Closed
+GP-2,Tom Elm,Quay,2025-09-01,2025-09-30,Active
+GP-3,Rani Oak,Yard,2025-09-04,2025-10-20,Active
+GP-4,Tom Elm,Yard,2025-09-02,2025-10-30,Cancelled
+GP-5,Ida Pine,Yard,2025-07-01,2025-07-31,Expired
+GP-6,Ida Pine,Quay,2025-10-08,2025-11-08,Active
+""",
+    "absences": """Absence No,Employee,Start Date,End Date
+AB-1,Ida Pine,2025-09-29,2025-10-08
+AB-2,Tom Elm,2025-10-07,2025-10-09
+""",
+    "spares": """Part No,Store,Qty On Hand,Unit Cost (USD)
+SP-1,Upper,2,10
+SP-2,Upper,3,100
+SP-3,Lower,1,7
+""",
     "diesel": """Date,Depot,Closing Stock (bbl)
 2025-09-29,Hilltop,100
 2025-09-29,Jetty,40
@@ -163,12 +180,76 @@ def reply(turns, user=None):
     return last
 
 
+def missed_among(answers):
+    replies = {question: reply(question)["answer"] for question in answers}
+    return [f"{question} {answer}" for question, answer in replies.items() if answers[question] not in answer]
+
+
 def test_questions_get_their_figures_or_are_asked_back(load):
-    load(*SHIPPED, *FILES)
-    answers = {question: reply(question)["answer"] for question in ANSWERS}
-    missed = [f"{question} {answer}" for question, answer in answers.items() if ANSWERS[question] not in answer]
+    load(*SHIPPED, "books", "findings", "presses", "grants", "diesel")
+    missed = missed_among(ANSWERS)
     guessed = [question for question in NOT_ANSWERED if reply(question)["outcome"] not in ("clarify", "declined")]
     assert not missed + guessed, "\n".join(missed + guessed)
+
+
+def test_a_ratio_picks_and_ranks_single_rows(load):
+    load("grants")
+    assert not missed_among(
+        {
+            "grants with utilisation over 50%": "1 grant had share used above 50%: GR-2 90%.",
+            "grants yang penyerapannya di bawah 30%": ": GR-1 25%.",
+            "grants with utilisation over 95%": "0 grants",
+            "How many grants have spent more than 20% of their budget?": "2 of 2 grants",
+            "Which grant has the highest utilisation?": "GR-2 had the highest share used",
+            "headroom of grant GR-1": "USD 300",
+        }
+    )
+    assert reply("How many days left on grant GR-1?")["outcome"] != "answered"
+
+
+def test_what_was_valid_or_open_at_some_time_need_not_have_begun_then(load):
+    load("passes", "absences", "findings")
+    assert not missed_among(
+        {
+            "Which passes were valid on 15 September?": "Cancelled: GP-2; GP-3.",
+            "passes active in August": ": GP-1 (",
+            "How many passes were in force in 2025?": "There are 5 passes",
+            "Which passes are valid today?": "on or after 6 October 2025: GP-3 (",
+            "Which passes were valid on 15 September? >> and on 15 July?": ": GP-5 (",
+            "active passes issued in September": ": GP-2; GP-3.",
+            "passes yang aktif hari ini ada tidak": "Ada 3 ",
+            "Who is on absence today?": ": AB-1 (employee Ida Pine",
+            "How many findings were open on 8 July?": "There are 2 findings",
+            "How many findings were overdue on 5 July?": "There is 1 finding",
+            "How many open findings in September?": "There was 1 open finding",
+        }
+    )
+    assert reply("Which passes are valid today? >> and on 15 July?")["outcome"] == "clarify"
+
+
+def test_a_status_is_read_with_the_dates_beside_it(load):
+    load("passes", "findings")
+    assert not missed_among(
+        {
+            "passes that expired but are not closed": ": GP-2 (",
+            "expired passes that are still active": ": GP-2 (",
+            "How many passes have expired?": "There is 1 pass with status Expired",
+            "Is GP-2 expired?": "Yes. GP-2 (employee Tom Elm, zone Quay, issued 1 September 2025, valid until 30 Sep",
+            "How many findings were not closed on time?": "There are 3 findings",
+            "Is FN-101 closed, and who is the owner?": "status Closed",
+            "What % of passes are cancelled?": "16.67%",
+        }
+    )
+
+
+def test_the_values_of_items_in_stock_add_up(load):
+    load("spares")
+    assert "Upper USD 320; Lower USD 7" in reply("total value of spares by store")["answer"]
+
+
+def test_last_nights_stock_is_yesterdays(load):
+    load("diesel")
+    assert "150 bbl" in ask("diesel stock last night", operator(), now=datetime(2025, 10, 1, 9, tzinfo=UTC))["answer"]
 
 
 def test_own_tables_get_charts_and_their_names_are_completed(load):

@@ -13,7 +13,7 @@ from asking.tagging import Tagged
 from asking.tagging.tags import Sense, Tag, tokens_of
 from asking.tokens import phrase_key, singular, vocabulary
 from core.caller import Caller
-from domains.catalog import SUBJECTS, Role, split_words
+from domains.catalog import SUBJECTS, Field, Kind, Role, split_words
 from mcp_router.plans import Route
 
 _MAX_DAYS_RELATED = 62
@@ -89,7 +89,25 @@ def asks_of_now(tagged: Tagged) -> bool:
     """What is so now, was last or comes next. A document says how things stood when it was written."""
     kinds = {tag.sense.kind for tag in tagged.tags}
     still_holds = not kinds.isdisjoint(("flag", "exists")) and _has(tagged, "still")
-    return still_holds or not kinds.isdisjoint(("current", "latest", "upcoming"))
+    return still_holds or not kinds.isdisjoint(("current", "latest", "upcoming")) or _is_under_way(tagged)
+
+
+def _is_under_way(tagged: Tagged) -> bool:
+    """ "What bit are we running on P-1?", of a stored name. "What are we planning?" is for the documents."""
+    words = [token.text for token in tagged.tokens]
+    verbs = (words[at] for at in range(2, len(words)) if words[at - 2 : at] == ["are", "we"])
+    is_going_on = any(verb.endswith("ing") for verb in verbs) and not _has(tagged, "intending")
+    return is_going_on and any(field.kind == Kind.NAME for field in _fields_of_values(tagged))
+
+
+def _fields_of_values(tagged: Tagged) -> list[Field]:
+    senses = (tag.sense for tag in tagged.tags if tag.sense.kind == "value")
+    return [field for sense in senses if (field := SUBJECTS[sense.subject].by_name.get(sense.field))]
+
+
+def names_an_own_record(tagged: Tagged) -> bool:
+    """By its number. A procedure may quote one, as an example of how they are written."""
+    return any(field.own and field.own.is_key and field.kind == Kind.ID for field in _fields_of_values(tagged))
 
 
 def asks_how_things_stand(tagged: Tagged) -> bool:
@@ -97,7 +115,9 @@ def asks_how_things_stand(tagged: Tagged) -> bool:
     kinds = {tag.sense.kind for tag in tagged.tags}
     in_fields = tokens_of(tag for tag in tagged.tags if tag.sense.kind == "field" and tag.end > tag.start + 1)
     states = [tag for tag in tagged.tags if tag.sense.kind == "flag" and not tokens_of([tag]) < in_fields]
-    return asks_of_now(tagged) or (bool(states) and not kinds.isdisjoint(("count", "which", "list", "exists")))
+    is_pending = "not_yet" in kinds and any(field.role == Role.STATUS for field in _fields_of_values(tagged))
+    asks_for_rows = not kinds.isdisjoint(("count", "which", "list", "exists"))
+    return asks_of_now(tagged) or (bool(states or is_pending) and asks_for_rows)
 
 
 def with_its_topic(tagged: Tagged, last: str) -> str:

@@ -154,6 +154,7 @@ def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | 
     parsed = replies.from_documents([frame], otherwise)
     parsed.understood = say(tagged.lang, "documents")
     parsed.demands = replace(parsed.demands, periods=frame.periods, names_the_period=True)
+    parsed.demands.least_chance = BEYOND_DOUBT if documents.names_an_own_record(tagged) else 0
     return parsed
 
 

@@ -12,12 +12,13 @@ from asking.tagging import Tagged
 from asking.tokens import say
 from core.caller import Caller
 from core.phrases import listed, sentence
-from domains.catalog import Kind
+from domains.catalog import Kind, Role
 from domains.query.describe import period_text, understood
 from mcp_router.plans import DOCUMENTS, Outcome, Plan, Route, Understanding
 from mcp_router.tools.queries import query_in
 
 MAX_CHOICES = 10
+_HOLDS_TODAY = (Role.UNFINISHED, Role.OVERDUE, Role.TIME_OVERDUE)  # no document says which rows these are
 _BEYOND_THE_PARSER = ("not_understood", "cannot_combine", "bad_date")
 
 
@@ -140,7 +141,9 @@ class Replies:
         routes = parsed.plan.routes
         query = query_in(routes[0]) if len(routes) == 1 else None
         is_of_the_next = any(tag.sense.kind == "upcoming" for tag in self.tagged.tags)  # which a passage cannot know
-        parsed.is_backed_by_documents = bool(query and not is_of_the_next and site.lacks(query, self.caller))
+        is_of_today = not frame.periods and any(frame.about.role_of(f.field) in _HOLDS_TODAY for f in frame.filters)
+        may_be_stated = not (is_of_the_next or is_of_today)
+        parsed.is_backed_by_documents = bool(query and may_be_stated and site.lacks(query, self.caller))
         if parsed.is_backed_by_documents:
             words = tuple(word for name in frame.measures for word in frame.about.words_for(name))
             parsed.demands = Demands(words, periods=frame.periods, names_the_period=True, names=parsed.names)

@@ -15,6 +15,8 @@ def social_cue(tagged: Tagged) -> str | None:
     if any(not token.is_mark and i not in idle and token.text != "sumur" for i, token in enumerate(tagged.tokens)):
         return None
     kinds = {tag.sense.kind for tag in tagged.tags}
+    if "help" not in kinds and not kinds.isdisjoint(("show", "list", "summary")):
+        return None  # "give me the morning's headlines" names no records, and is a request all the same
     return next(
         (kind for kind in ("help", "greeting", "thanks") if kind in kinds), "greeting" if "clock" in kinds else None
     )

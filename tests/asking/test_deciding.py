@@ -181,3 +181,44 @@ def test_an_early_figure_in_a_report_is_no_total_to_date(administrator, tmp_path
     call_command("ingest_docs", tmp_path / "start.md", stdout=io.StringIO())
     reply = converse(administrator, "How many barrels of oil has A12 made since first oil per start-up?")
     assert (reply["outcome"], reply["citations"]) == ("clarify", [])
+
+
+STATES = """# Site handbook
+
+Keep the brine density on A12 at 9.4 ppg.
+
+A sticky work order is closed when its 2 signatures are in.
+
+Bills are overdue 30 days after they arrive.
+"""
+
+
+def test_no_passage_says_what_is_going_on_or_which_rows_are_pending(administrator, tmp_path):
+    (tmp_path / "handbook.md").write_text(STATES)
+    (tmp_path / "bills.csv").write_text("Bill No,Due Date,Status\nBL-1,2025-01-05,Queried\nBL-2,2025-02-05,Queried\n")
+    call_command("ingest_docs", tmp_path / "handbook.md", stdout=io.StringIO())
+    call_command("add_table", "bills", tmp_path / "bills.csv", stdout=io.StringIO())
+    assert "9.4 ppg" in converse(administrator, "What brine density should we keep on A12?")["answer"]
+    for question in (
+        "What brine density are we keeping on A12?",
+        "Any sticky work order not yet closed?",
+        "Which bills are overdue?",
+    ):
+        assert converse(administrator, question)["outcome"] in ("clarify", "declined"), question
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "oil of A12 in March according to the morning report",
+        "According to the system, what was the oil of A12 in March?",
+        "The auditor wants to know the oil of A12 in March",
+    ],
+)
+def test_words_on_where_a_figure_is_kept_or_who_wants_it_leave_it_to_the_records(engineer, question):
+    assert figure_of(converse(engineer, question)) == oil("WELL_A12", 3)
+
+
+def test_a_request_in_everyday_words_is_no_greeting(engineer):
+    reply = converse(engineer, "Morning, show me the headlines")
+    assert [route["tool"] for route in reply["plan"]["routes"]] == ["operations_status"]

@@ -199,6 +199,8 @@ ASKED = {
     "where do Ops and Finance disagree in May?": "For oil production in May 2025, Finance has 30 bbl less",
     "oil in April >> and in May according to Finance?": "620 bbl",
     "Finance has other May numbers. Do they tally with ours?": "3 May 2025 K-1, oil: 300 bbl by Operations, 280 bbl",
+    "Does May's oil tie with Finance?": "Finance has 30 bbl less",
+    "Why don't Ops and Finance agree on oil in May?": "Finance has 30 bbl less",
     "selisih minyak Mei antara keuangan dan operasi": "Finance 30 bbl lebih rendah daripada Operations",
     "oil of K-2 in May >> does Finance agree?": "both have 50 bbl",
     "any discrepancies last month? >> by well": "They differ for K-1 alone",

@@ -106,7 +106,8 @@ def _packed(pieces: list[_Piece]) -> Iterator[tuple[str, list[list[Word]]]]:
             # A paragraph that fits a chunk of its own is not split to fill this one.
             coming = sum(map(len, piece.lines)) if number == 0 and size > CHUNK_WORDS / 2 else len(line)
             full = size + coming > CHUNK_WORDS and size > CHUNK_WORDS / 3
-            if lines and ((has_body and (piece.opens_section or full)) or size > CHUNK_WORDS):
+            opens = piece.opens_section and number == 0
+            if lines and ((has_body and (opens or full)) or size > CHUNK_WORDS):
                 yield chunk()
                 lines, has_body = [], False
             if not has_body:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-VERSION = 1  # raise it when files come out differently, and staff are offered to have them read again
+VERSION = 2  # raise it when files come out differently, and staff are offered to have them read again
 
 # By name, so that a reader's libraries load only when a file needs them.
 READERS = {

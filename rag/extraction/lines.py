@@ -105,7 +105,7 @@ def _breaks(upper: Line, lower: Line, pitch: float, right_edge: float) -> bool:
     indented = finished and lower.box.left - upper.box.left > 0.6 * upper.size
     wraps = upper.bold and lower.bold and not finished and not _SECTION_NUMBER.fullmatch(first.text)
     if names_a_section(upper.text) or names_a_section(lower.text):
-        return room
+        return room or (finished and names_a_section(lower.text))
     return spaced or restyled or indented or (room and not wraps and not upper.text.endswith((",", "-")))
 
 

@@ -241,3 +241,16 @@ def test_a_banner_within_a_pdf_table_labels_the_rows_below_it():
         canvas.lines([(175, 500, 175, 440), (175, 410, 175, 380)])
 
     assert lines_in("a.pdf", pdf(draw)) == ["Pump: P-1; Flow: 4", "Standby; Pump: P-2; Flow: 5"]
+
+
+def test_a_days_entry_in_a_log_is_one_passage():
+    log = b"3 March 2025: Rigged up. Tested the stack. Found a leak.\n\n4 March 2025: Changed the seal. Spudded."
+    assert [chunk.snippet.split("\n") for chunk in chunks_of(extract("log.md", log))] == [
+        ["3 March 2025: Rigged up.", "Tested the stack.", "Found a leak."],
+        ["4 March 2025: Changed the seal.", "Spudded."],
+    ]
+
+
+def test_an_article_opens_after_a_full_line():
+    lines = ["Pasal 4", "Setiap tangki timbun wajib dikuras oleh regu jaga.", "Pasal 5", "Pagar dicat."]
+    assert headings("aturan.pdf", pdf("\n".join(lines)))["Pagar dicat."] == "Pasal 5"

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 from rag import encoders, search
-from rag.answers.fitting import barred_lines
+from rag.answers.fitting import barred_lines, rows_of_longer_names
 from rag.answers.likeness import Likeness
 from rag.answers.lists import marker_of
 from rag.answers.passages import Passage
@@ -64,11 +64,14 @@ class Scales:
         self._terms = functools.cache(self._terms_of)
         self._lacking = functools.cache(self._lacking_in)
         self._weighed: list[Passage] = []
+        self._scored: dict[tuple[str, str], float] = {}
 
     def weigh(self, passages: list[Passage]) -> list[Passage]:
         """Score the passages, and return them best first."""
         for passage in passages:
             passage.barred = barred_lines(passage, self.question)
+        for passage, number in rows_of_longer_names(passages, self.question):
+            passage.barred.add(number)
         passages = [passage for passage in passages if passage.text]
         self._weighed += passages
         for passage, odds in zip(passages, self._odds([(one, one.text) for one in passages]), strict=True):
@@ -88,7 +91,7 @@ class Scales:
         if not stretches or self.reranker is None:
             return [self._by_keyword(stretch) for stretch in stretches]
         odds = self._odds([(stretch.passage, stretch.text) for stretch in stretches])
-        bare_odds = self.reranker.score([self._bare_pair(stretch) for stretch in stretches])
+        bare_odds = self._reranked([self._bare_pair(stretch) for stretch in stretches])
         usual = fmean([min(one, _CERTAIN_ODDS) for one in odds] + [_UNRELATED_ODDS] * (_ENOUGH - len(odds)))
         likeness = Likeness(self.question, list(dict.fromkeys(stretch.passage for stretch in stretches)))
         best_found, telling = max(passage.found for passage in self._weighed), self._telling()
@@ -213,8 +216,14 @@ class Scales:
         if self.reranker is None or not parts:
             return [passage.found for passage, _ in parts]
         pairs = [(self._reworded(self.question.text, *part), part[0].in_context(part[1])) for part in parts]
-        odds = self.reranker.score(pairs)
+        odds = self._reranked(pairs)
         return [own + _SUBJECT_WORTH * bool(self._subject(part[0])) for own, part in zip(odds, parts, strict=True)]
+
+    def _reranked(self, pairs: list[tuple[str, str]]) -> list[float]:
+        """Each pair is scored once: a short passage is its own only stretch."""
+        if self.reranker and (new := [pair for pair in dict.fromkeys(pairs) if pair not in self._scored]):
+            self._scored |= zip(new, self.reranker.score(new), strict=True)
+        return [self._scored[pair] for pair in pairs]
 
     def _bare_pair(self, stretch: Stretch) -> tuple[str, str]:
         """Without the scene, the title and the words that it shares, which lift all of a document's sentences alike."""

@@ -2,6 +2,7 @@
 
 import re
 
+from rag import language, tags
 from rag.answers.passages import Passage
 from rag.answers.periods import When, periods_in
 from rag.answers.question import Code, Question
@@ -13,6 +14,8 @@ _PLANNED = (
 )
 _PLANNED_PART = re.compile(rf"(?:{_PLANNED}).*?(?=;|\b(?:actual|aktual|realisasi)|$)", re.I)
 _HEADS_A_PLAN = re.compile(rf"{_PLANNED}|^(?:plan|rencana)\W*$|\b(?:drilling program|program pemboran)", re.I)
+_REPORTED_PERIOD = re.compile(r"\bperiode?(?: laporan)? ?:[^;\n]+", re.I)
+_NAMED_ROW = re.compile(r"(?P<column>[^:;]+): (?P<name>[^:;]+); ")
 _ACTUAL = re.compile(r"\b(?:actual|aktual|realisasi)", re.I)
 
 
@@ -20,6 +23,32 @@ def barred_lines(passage: Passage, question: Question) -> set[int]:
     barred = _of_other_periods(passage, question.periods) | _of_plans(passage, question)
     barred = barred.union(*(_of_other_ranges(passage, amount) for amount in question.amounts))
     return barred.union(*(_about_others(passage, code) for code in question.codes))
+
+
+def rows_of_longer_names(passages: list[Passage], question: Question) -> list[tuple[Passage, int]]:
+    """In a table that has a row for the very name asked, the rows that add to it: Lower Baturaja is not Baturaja.
+
+    A question that asks for several, or names the column, may be about those rows.
+    """
+    asked, names = set(language.words(question.text)), {word for one in question.names for word in one.asked.words}
+    rows = [
+        (passage, at, (passage.hit.doc_id, passage.heading, row["column"]), set(language.words(row["name"])))
+        for passage in passages
+        for at, line in enumerate(passage.lines)
+        if (row := _NAMED_ROW.match(line)) and not (question.wants_list or _asks_for(row["column"], passage, question))
+    ]
+    exact = [(table, words) for _, _, table, words in rows if words & names and words <= asked]
+    return [
+        (passage, at)
+        for passage, at, table, words in rows
+        for own_table, own in exact
+        if table == own_table and words > own and not _asks_for(" ".join(words - own), passage, question)
+    ]
+
+
+def _asks_for(text: str, passage: Passage, question: Question) -> bool:
+    terms = passage.terms(text)
+    return any(concept.found_in(terms, passage.lang) for concept in question.concepts)
 
 
 def is_subject(code: Code, passage: Passage) -> bool:
@@ -56,7 +85,7 @@ def _of_other_periods(passage: Passage, asked: list[When]) -> set[int]:
     def fit(periods: list[When]) -> bool:
         return any(When(it.month, it.year or year, it.day, "").overlaps(when) for it in periods for when in asked)
 
-    if fit(dated[0]):
+    if fit(dated[0]) or (dated[0] == periods_in(passage.hit.title) and fit(_days_reported(passage))):
         return set()
     barred, astray = set(), True
     for number, line in enumerate(passage.lines):
@@ -64,6 +93,13 @@ def _of_other_periods(passage: Passage, asked: list[When]) -> set[int]:
         if astray:
             barred.add(number)
     return barred
+
+
+def _days_reported(passage: Passage) -> list[When]:
+    """A daily report is titled with one day, though its cover's period runs from one into the next."""
+    days = {day for period in _REPORTED_PERIOD.findall(passage.subject) for day in tags.dates_in(period)}
+    both = [day for day in days if any(abs((day - other).days) == 1 for other in days)]
+    return [When(day.month, str(day.year), day.day, "") for day in both]
 
 
 def _of_other_ranges(passage: Passage, amount: Range) -> set[int]:

@@ -30,6 +30,10 @@ _REQUEST = re.compile(
     r"|(?:di)?(?:jelas|sampai|tegas|urai|sebut|informasi)kan) (?:(?:on|whether|mengenai|tentang|terkait) )?)?",
     re.I,
 )
+# Words that mostly frame a question, where they are its matter: whom we must tell, or what a document must hold.
+_MEANT = re.compile(
+    r"\b(?:we|i|to|must) (tell)\b(?! (?:me|us|if|whether)\b)|^(dokumen) (?:\w+ ){1,3}(?:harus|wajib)\b", re.I
+)
 _DOUBLED = re.compile(r"\b([a-z]{4,})2\b")  # rata2 is rata-rata, and no code
 _CODE = re.compile(r"(?<![^\W_])[^\W_]+(?:[-/_][^\W_]+)*(?: [A-D]\b(?![-/]))?")
 _NUMBERED_PART = re.compile(r"\b(?:pasal|article|tabel|table) \d+\b(?![.,]\d)", re.I)
@@ -41,8 +45,10 @@ _NUMBERED_NAME = re.compile(
     r"(?:(?<= )[A-Z]\w+|\d[A-Z]|report|laporan|nomor|block)\b((?:[ #(\[)\]-]+\d+\b(?![.,/]\d))+)"
 )
 _SEVERAL = re.compile(
-    r"\b(?:(?:what|which) (?:\w+ ){0,3}(?:are|were)|list|steps|lessons|recommendations|causes|conditions|requirements"
-    r"|sanctions|how (?:do|to|should)|what (?:do|should) (?:i|we) do|(?:apa|siapa|mana) (?:saja|aja)|sebutkan|langkah"
+    r"\b(?:(?:what|which) (?:\w+ ){0,3}(?:are|were)(?! (?:we|you|they)\b)|list|steps|lessons|recommendations|causes"
+    r"|conditions|requirements|sanctions|how (?:do|to|should)|what (?:do|should|must) (?:\w+ ){1,3}do"
+    r"|what (?:does|do|did) (?:\w+ ){1,4}(?:advise|recommend)|(?:apa|siapa|mana) (?:saja|aja)|sebutkan|langkah"
+    r"|apa yang (?:(?:harus|wajib|perlu) (?:\w+ )?(?:di)?lakukan|disarankan|direkomendasikan)"
     r"|syarat|cara|pelajaran|rekomendasi)\b",
     re.I,
 )
@@ -135,7 +141,8 @@ def read_question(text: str, lang: Lang) -> Question:
         written[short] = code
         rest = re.sub(rf"(?<![^\W_])(?i:well |sumur )?{re.escape(code)}(?![^\W_])", " ", rest)
     concepts = concepts_of(language.words(rest), lang, known)
-    concepts = [concept for concept in concepts if concept.asked.text not in _ASKING] + list(codes)
+    framing = _ASKING - {"".join(words).lower() for words in _MEANT.findall(rest)}
+    concepts = [concept for concept in concepts if concept.asked.text not in framing] + list(codes)
     names = {concept: written[concept.asked.text] for concept in concepts if concept.asked.text in written}
     names |= {when.concept: when.written for when in dates}
     concepts += [when.concept for when in dates]

@@ -8,7 +8,7 @@ from textwrap import shorten
 from rag import language
 from rag.answers.evidence import Scales, Stretch
 from rag.answers.fitting import barred_lines
-from rag.answers.lists import marker_of, whole_list
+from rag.answers.lists import empty_fields, is_item_of, marker_of, says_nothing, whole_list
 from rag.answers.passages import Passage
 from rag.answers.question import Question
 from rag.quotes import Quote
@@ -122,15 +122,19 @@ def within_room(ranked: list[Stretch], question: Question) -> Chosen:
     said: set[str] = set()
     room = _CHARACTERS
     for stretch in ranked:
-        whole = _with_its_list(stretch, question)
-        new = {one: [at for at in numbers if at not in chosen.get(one, ())] for one, numbers in whole.items()}
-        text = " ".join(one.joined(numbers) for one, numbers in new.items())
-        titles = {one.title_and_edition for one in new} - {one.title_and_edition for one in chosen}
-        cost = len(text) + sum(map(len, titles)) * bool(chosen) + _CITATION_CHARACTERS * len(new.keys() - chosen.keys())
-        if not chosen or (cost <= room and text not in said and len({*chosen, *new}) <= _MOST_PASSAGES):
-            chosen |= {one: sorted([*chosen.get(one, ()), *numbers]) for one, numbers in new.items()}
-            said.add(text)
-            room -= cost
+        # Where its whole list has no room, a lead-in with its first items still stands alone.
+        alone = [{stretch.passage: stretch.numbers}] if len(stretch.numbers) > 1 else []
+        for lines in (_with_its_list(stretch, question), *alone):
+            new = {one: [at for at in numbers if at not in chosen.get(one, ())] for one, numbers in lines.items()}
+            text = " ".join(one.joined(numbers) for one, numbers in new.items())
+            titles = {one.title_and_edition for one in new} - {one.title_and_edition for one in chosen}
+            citations = len(new.keys() - chosen.keys())
+            cost = len(text) + sum(map(len, titles)) * bool(chosen) + _CITATION_CHARACTERS * citations
+            if not chosen or (cost <= room and text not in said and len({*chosen, *new}) <= _MOST_PASSAGES):
+                chosen |= {one: sorted([*chosen.get(one, ()), *numbers]) for one, numbers in new.items()}
+                said.add(text)
+                room -= cost
+                break
     return chosen
 
 
@@ -140,7 +144,7 @@ def _with_its_list(stretch: Stretch, question: Question) -> Chosen:
     opens = passage.lines[numbers[0]].endswith(":")
     if opens or question.wants_list:
         whole = whole_list(passage, numbers[0])
-        is_one_item = not question.wants_list and numbers[1:2] != [numbers[0] + 1]
+        is_one_item = not question.wants_list and len(numbers) > 1 and numbers[1] != numbers[0] + 1
         if whole and not (is_one_item and sum(len(one.joined(at)) for one, at in whole.items()) > _CHARACTERS):
             return whole | {passage: sorted({*whole.get(passage, ()), *numbers})}
     return (_lead_in(passage) if marker_of(stretch.text) else {}) | {passage: numbers}
@@ -160,7 +164,7 @@ def _may_follow(passage: Passage, number: int) -> bool:
         return False
     before, line = passage.lines[number - 1 : number + 1]
     next_row = ":" in line and line.partition(":")[0] == before.partition(":")[0]
-    return not next_row and line not in passage.heading
+    return not (next_row or line in passage.heading or says_nothing(line) or number in empty_fields(passage.lines))
 
 
 def _leans_back(line: str) -> bool:
@@ -185,15 +189,17 @@ def quote(passage: Passage, numbers: list[int]) -> Quote:
 
 def _spans(passage: Passage) -> list[list[int]]:
     """The runs of lines that can stand alone: a list's item needs the sentence that opens the list, and the reverse."""
-    lines, spans = passage.lines, []
+    lines, spans, empty = passage.lines, [], empty_fields(passage.lines)
     opener: int | None = None
     for number, line in enumerate(lines):
-        if line.endswith(":") and number + 1 < len(lines):
+        if (number in empty and ": " not in line) or says_nothing(line):
+            continue
+        if line.endswith(":") and number + 1 < len(lines) and number not in empty:
             opener, end = number, number + 2
             while end < len(lines) and not lines[end - 1].endswith(".") and len(" ".join(lines[number:end])) < 400:
                 end += 1
             spans.append(list(range(number, end)))
-        elif marker_of(line) and opener is not None:
+        elif opener is not None and is_item_of(line, lines[opener]):
             spans.append([opener, number])
         elif line.removeprefix(f"{marker_of(line)} ") not in passage.heading or line.endswith(":") or len(lines) == 1:
             short_before = number > 0 and len(lines[number - 1]) < 200 and lines[number - 1].endswith(".")

@@ -18,7 +18,7 @@ from rag.index.scope import Scope
 from rag.models import Chunk, Document, Tag
 from rag.thesaurus import Concept
 
-_OF_EACH_LIST = 12
+_OF_EACH_LIST = 13
 _KEYWORD_SHARE = 0.5
 _CHUNKS_OF_A_THEME = 5
 _OPENING_CHUNKS = 3

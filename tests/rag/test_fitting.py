@@ -141,3 +141,73 @@ def test_an_item_is_quoted_with_the_lead_in_that_an_earlier_page_has():
 def test_a_sentence_that_a_pages_end_cuts_is_quoted_whole():
     add("site.txt", "After a pit is closed, the topsoil that was stripped from it\fis spread back within 30 days.")
     assert said("What happens to the stripped topsoil after a pit is closed?").endswith("back within 30 days.")
+
+
+def test_a_daily_report_answers_for_both_days_of_its_period_and_a_monthly_one_does_not():
+    report = "# Field report, {}\n\nPeriod: {}\n\n## Figures\n\n{}"
+    add("a.md", report.format("5 May 2024", "2024-05-04 06:00 - 2024-05-05 06:00", "The mud weight is 9.4 ppg."))
+    add("b.md", report.format("30 June 2024", "2024-06-01 - 2024-06-30", "The flare volume is 12 MMSCF."))
+    assert "9.4 ppg" in said("What was the mud weight on 4 May 2024?")
+    assert "12 MMSCF" in said("What was the flare volume on 30 June 2024?")
+    assert said("What was the flare volume on 1 June 2024?") == ""
+
+
+def test_a_row_of_the_very_name_beats_the_rows_that_add_to_it():
+    add("logs.md", "Unit | Porosity\n--- | ---\nLower Baturaja | 0.11\nBaturaja | 0.17\nUpper Baturaja | 0.23")
+    assert said("What is the porosity of the Baturaja?") == "Unit: Baturaja; Porosity: 0.17"
+    assert "Upper Baturaja; Porosity: 0.23" in said("What is the porosity of the Upper Baturaja?")
+    assert "0.23" in said("Porosity of each Baturaja unit?")
+
+
+def test_the_clause_after_a_list_is_not_quoted_as_its_item():
+    add("gate.txt", "(1) The gate is closed to:\na. tankers;\nb. cranes.\n(2) Visitors get a badge at reception.")
+    assert said("Where do visitors get a badge?") == "(2) Visitors get a badge at reception."
+
+
+def test_a_lead_in_at_a_pages_end_brings_its_long_list():
+    items = "\n".join(f"{number}. {cause}, {WORDY}." for number, cause in enumerate(CAUSES, 1))
+    add("pump.txt", f"The pump seizure is blamed by the insurer on:\f{items}")
+    text = said("Does the insurer blame the pump seizure on anything?")
+    assert [cause for cause in CAUSES if cause in text] == CAUSES
+
+
+@pytest.mark.parametrize(
+    "form", ["Rig: Garuda; Phone:\nSpud date: 3 May 2024", "Lease:\nPhone:\nSpud date: 3 May 2024\nEmail:"]
+)
+def test_an_empty_field_does_not_take_the_next_fields_value(form):
+    add("form.md", form.replace("\n", "\n\n"))
+    assert said("What is the spud date?") == "Spud date: 3 May 2024"
+
+
+def test_the_next_parts_number_is_not_quoted():
+    add("penjelasan.md", "Ayat (1)\n\nTangki timbun dikuras oleh regu jaga.\n\nAyat (2)\n\nCukup jelas.")
+    assert said("Apakah tangki timbun dikuras?", "id") == "Tangki timbun dikuras oleh regu jaga."
+
+
+@pytest.mark.parametrize(
+    ("question", "lang", "other", "meant"),
+    [
+        (
+            "How soon must we tell them of a fire?",
+            "en",
+            "A fire burns for 5 minutes.",
+            "A fire is reported in 2 hours.",
+        ),
+        (
+            "Dokumen tender harus disimpan di mana?",
+            "id",
+            "Sampel tender wajib disimpan di lab.",
+            "Dokumen tender wajib disimpan di brankas.",
+        ),
+    ],
+)
+def test_a_word_that_mostly_frames_a_question_can_be_its_matter(question, lang, other, meant):
+    add("a.txt", f"{other}\f{meant}")
+    assert said(question, lang).startswith(meant)
+
+
+def test_asking_what_a_document_advises_gets_the_whole_list():
+    advice = ["Keep ladders dry", "Tag each rung", "Ban stools", "Oil the hinges", "Name a keeper"]
+    add("memo.md", "The insurer recommends this:\n\n" + "\n".join(f"- {one}, {WORDY}." for one in advice))
+    text = said("What does the insurer recommend on hinges?")
+    assert [one for one in advice if one in text] == advice

@@ -3,17 +3,18 @@
 from typing import Any
 
 from asking.chosen.parameters import Json, ends_of, field_selected_by, with_periods_moved
-from asking.chosen.plans import Chosen
+from asking.chosen.plans import Chosen, with_baselines
 from chat.editing.figures import query_of
 from chat.editing.places import RANKING, Place, Step
 from core.validation import validated
-from domains.query import Measure, Period, Query
+from domains.query import Measure, Period, Query, run
 from domains.query.scope import Scope
 from domains.query.spec import COUNT
 from mcp_router.plans import Route
 from mcp_router.tools.queries import route_for
 
 _NEED_A_MEASURE = ("group_by", "having", "share", "share_of_total", "compare_with", "rollup")
+_PERIODS = ("period", "compare_with")
 
 
 def changed(place: Place, params: Json, worded: dict[str, Period]) -> Chosen:
@@ -34,7 +35,7 @@ def _routes_with(place: Place, params: Json) -> list[Route]:
     routes = [route if n == step.number else _beside(other, place, route) for n, other in enumerate(step.chosen.routes)]
     if place.name == "period":
         routes[step.number] = _with_inner_periods_moved(step.route, route)
-    return routes
+    return list(map(_in_order_of_time, routes)) if place.name in _PERIODS else routes
 
 
 def _beside(other: Route, place: Place, route: Route) -> Route:
@@ -49,13 +50,26 @@ def _beside(other: Route, place: Place, route: Route) -> Route:
 
 
 def _with_inner_periods_moved(old: Route, new: Route) -> Route:
-    """ "Oil in May of the wells with NPT in May" is about one month."""
+    """ "Oil in May of the wells with NPT in May" is about one month, and its change is from the month before."""
     was, now = (route.params.get("period") for route in (old, new))
     if not (was and now):
         return new
-    inner = Route(params={name: value for name, value in new.params.items() if name in ("filters", "having")})
-    [moved] = with_periods_moved([inner], {ends_of(was): ends_of(now)})
-    return Route(tool=new.tool, params=new.params | moved.params)
+    params, moves = new.params, {ends_of(was): ends_of(now)}
+    for names, own in ((("filters", "having"), moves), (("baseline",), with_baselines(moves))):
+        inner = Route(params={name: params[name] for name in names if name in params})
+        params = params | with_periods_moved([inner], own)[0].params
+    return Route(tool=new.tool, params=params)
+
+
+def _in_order_of_time(route: Route) -> Route:
+    """An answer tells of the change from the first period to the next."""
+    if not route.params.get("compare_with"):
+        return route
+    periods = [route.params["period"], *route.params["compare_with"]]
+    if not all(period.get("start") for period in periods):
+        return route
+    first, *others = sorted(periods, key=lambda period: ends_of(period)[:1])
+    return Route(tool=route.tool, params=route.params | {"period": first, "compare_with": others})
 
 
 def _settled(place: Place, params: Json) -> Json:
@@ -65,10 +79,22 @@ def _settled(place: Place, params: Json) -> Json:
         params["measures"] = [{"name": _usual_measure(place.step)}]
     if "period" not in params and (others := params.pop("compare_with", None)):
         params |= {"period": others[0], "compare_with": others[1:]}
+    if place.name in _PERIODS and params.get("compare_with"):
+        params |= _of_one_date(place, params)
     if bool(params.get("measures")) != bool(query_of(place.step).measures):
         dropped = ("show", *RANKING) if params.get("measures") else (*_NEED_A_MEASURE, *RANKING)
         return {name: value for name, value in params.items() if name not in dropped}
     return _with_references_kept(place, params) if place.name in ("measures", "group_by") and place.held else params
+
+
+def _of_one_date(place: Place, params: Json) -> Json:
+    """Periods that are compared apply to the same date: work completed in May is not set against work due in June."""
+    periods, before = [params["period"], *params["compare_with"]], query_of(place.step)
+    if len(periods) <= len(before.compare_with):  # one was removed
+        return {}
+    field = periods[0 if place.index is None else place.index + 1].get("field")
+    first, *others = (period | {"field": field} for period in periods)
+    return {"period": first, "compare_with": others}
 
 
 def _usual_measure(step: Step) -> str:
@@ -81,7 +107,8 @@ def _with_references_kept(place: Place, params: Json) -> Json:
 
     items, old = params.get(place.name, []), column(place.held)
     if old in map(column, items):
-        return params
+        limits = params.get("having", []) if place.name == "measures" else []
+        return params | {"having": [_with_its_unit(each, place.step) for each in limits]} if limits else params
     new = column(items[place.index]) if len(items) == len(place.step.params[place.name]) else None
     # A limit on one figure says nothing of another.
     params["having"] = [each for each in params.get("having", []) if each["field"] != old]
@@ -93,3 +120,14 @@ def _with_references_kept(place: Place, params: Json) -> Json:
     gone = [*RANKING] * (is_ungrouped or ("order" in params and not params["order"]))
     gone += ["rollup", "having", "share_of_total"] * is_ungrouped
     return {name: value for name, value in params.items() if name not in gone}
+
+
+def _with_its_unit(limit: Json, step: Step) -> Json:
+    """A bare "above 500" is in the unit that the answer showed, and stays in it when the figure takes another."""
+    query = query_of(step)
+    measure = next(measure for measure in query.measures if measure.column == limit["field"])
+    declared = query.about.by_name.get(measure.name) or query.about.ratio_by_name.get(measure.name)
+    if limit.get("unit") or not limit.get("values") or not (declared and declared.quantity):
+        return limit
+    columns = run(query.but(having=[], rollup=None), step.caller).columns
+    return limit | {"unit": next((each.unit for each in columns if each.name == measure.column), "") or None}

@@ -20,7 +20,9 @@ _EDGES = {"first_day", "last_day", "from_time", "to_time"}
 
 class PeriodForm(PartForm):
     def build(self) -> None:
-        step, held = self.step, self.held or {}
+        step = self.step
+        beside = step.params.get("period") or {}  # a period to compare with starts out on the same date
+        held = self.period = self.held or ({"field": beside["field"]} if beside.get("field") else {})
         start, end = ends_of(held)
         own = step.chosen.wording_of((start, end))
         wordings = dict.fromkeys(filter(None, [own, *usual_periods(step.caller.lang)]))
@@ -39,7 +41,7 @@ class PeriodForm(PartForm):
             self.choose("field", _("Applies to"), choices, held.get("field") or step.subject.time)
 
     def value(self) -> Any:
-        period, given = dict(self.held or {}), self.cleaned_data
+        period, given = dict(self.period), self.cleaned_data
         if "field" in self.changed_data:
             period = {name: value for name, value in period.items() if name != "field"}
             period |= {"field": given["field"]} if given["field"] != self.step.subject.time else {}

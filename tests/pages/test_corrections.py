@@ -1,6 +1,6 @@
 """An answer is corrected through "Understood as", and is then a turn like any other."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from django.contrib.auth.models import Permission
@@ -160,3 +160,31 @@ def test_a_long_list_is_searched_and_keeps_what_is_ticked(chat):
     found = document(chat.client.post(form.action, sent, headers=SCRIPT))
     assert found.xpath(".//input[@name='values']/@value") == ["PO-001", "PO-230"]
     assert found.xpath(".//input[@checked]/@value") == ["PO-001"]
+
+
+def test_compared_periods_apply_to_one_date_and_run_in_order_of_time(chat):
+    orders = models.PurchaseOrder.objects
+    orders.update(order_date=date(2025, 2, 1))
+    orders.filter(po_number__lte="PO-030").update(eta=date(2025, 2, 20))
+    chat.ask("How many purchase orders have an ETA in March 2025?")
+    chat.edit("Add", "Period to compare with", first_day="2025-02-01", last_day="2025-02-28")
+    assert "from 30 in February 2025 to 200 in March 2025" in chat.answer
+    orders.filter(po_number="PO-001").update(order_date=date(2025, 3, 1))
+    chat.edit("ETA February 2025", field="order_date")
+    assert "from 229 in February 2025 to 1 in March 2025" in chat.answer
+
+
+def test_a_change_is_measured_from_the_period_before_its_new_one(chat):
+    chat.ask("Why did oil fall on 20 March 2025?")
+    chat.edit("20 March 2025", first_day="2025-03-10", last_day="2025-03-10")
+    assert "1,250.5 Sm³/d on 9 March 2025 to 1,000 Sm³/d on 10 March 2025" in chat.answer
+    chat.edit("against 9 March 2025", first_day="2025-03-02", last_day="2025-03-02")
+    chat.edit("10 March 2025", first_day="2025-03-20", last_day="2025-03-20")
+    assert "on 2 March 2025 to 650.5 Sm³/d on 20 March 2025" in chat.answer
+
+
+def test_a_limit_keeps_its_unit_when_the_figure_takes_another(chat):
+    chat.ask("Wells with oil above 10000 in March 2025")
+    chat.edit("oil production", unit="bbl")
+    assert chat.answer.startswith("1 well had oil production above 10,000 Sm3")
+    assert "MERAK-1 122,022" in chat.answer

@@ -37,6 +37,7 @@ class Result:
     route: Route
     caller: Caller
     said: str = ""  # the answer's text
+    has_files: bool = True  # not where a report has made the table from others, which its route would not give again
 
     @cached_property
     def grid(self) -> Grid:

@@ -5,6 +5,7 @@ from datetime import date
 
 from django.utils.translation import gettext as _
 
+from asking.chosen.parameters import nodes_in
 from chat import pipeline
 from chat.models import Pin
 from chat.pages.replies import Reply, present
@@ -20,9 +21,11 @@ from core.limits import limits_of
 from core.models import SiteSettings
 from core.steady import steady
 from domains.analyses.status.view import like_for_like
-from domains.catalog import SUBJECTS
+from domains.catalog import SUBJECTS, Role
+from domains.catalog.days_open import DAYS_OPEN
 from domains.limits import coverage_note
 from domains.query.describe import days_text, period_text
+from mcp_router.plans import Plan
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,7 @@ def _of_a_day(report: Report, draft: Draft) -> list[Section]:
         sections.arrivals(draft),
     ]
     report.figure_rows = [*volumes, [figure for section in rest for figure in section.figures]]
-    report.pinned = [_answer(pin, draft.caller, draft.day) for pin in visible(draft.reader.user, Pin)]
+    report.pinned = [_answer(pin, draft) for pin in visible(draft.reader.user, Pin)]
     return [production, *rest]
 
 
@@ -131,7 +134,24 @@ def _of_a_period(report: Report, draft: Draft) -> list[Section]:
     ]
 
 
-def _answer(pin: Pin, caller: Caller, day: date) -> tuple[Pinned, Reply]:
-    thread = needed(pin.thread, caller)
-    reply = pipeline.reply_to(asked_again(thread, caller, day), caller)
+def _answer(pin: Pin, draft: Draft) -> tuple[Pinned, Reply]:
+    caller, thread = draft.caller, needed(pin.thread, draft.caller)
+    reply = pipeline.reply_to(asked_again(thread, caller, draft.day), caller)
+    if draft.is_old and _counts_days_open(Plan.model_validate(reply["plan"])):
+        # Earlier statuses are not kept. Today's, with the dates of an earlier day, would be true of neither.
+        caller, asked = draft.reader, asked_again(thread, draft.reader, draft.day)
+        asked.notes.append(say(reply["lang"], "as_of_today", day=formats.day(caller.today, reply["lang"])))
+        reply = pipeline.reply_to(asked, caller)
     return Pinned(pin.pk, heading_of(thread)), present(reply, caller, f"pin-{pin.pk}")
+
+
+def _counts_days_open(plan: Plan) -> bool:
+    """Whether it asks what is overdue, or how long something has been open."""
+    named = (
+        subject.by_name.get(node.get("field") or node.get("name") or node.get("by") or "")
+        for node, subject in nodes_in(plan.routes)
+        if subject
+    )
+    return any(route.tool == "open_items" for route in plan.routes) or any(
+        each.role in (Role.OVERDUE, Role.TIME_OVERDUE) or each.name == DAYS_OPEN for each in named if each
+    )

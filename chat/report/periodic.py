@@ -81,7 +81,7 @@ def _composed(heading: str, source: Result, columns: list[Column], rows: list[di
     unused = {column.unit_from for column in empty} - {column.unit_from for column in filled}
     filled = [column for column in filled if column.name not in unused]
     changes = {"columns": filled, "rows": rows, "row_count": len(rows), "chart": None, "notes": list(notes)}
-    result = replace(source, table=source.table.model_copy(update=changes | {"headline": ""}))
+    result = replace(source, table=source.table.model_copy(update=changes | {"headline": ""}), has_files=False)
     return Part(heading, result, columns=[column.name for column in filled])
 
 

@@ -109,3 +109,11 @@ def test_a_missing_day_breaks_the_line():
     across = {x for x, _y in inked(table)}
     assert 400 in across
     assert 700 not in across
+
+
+def test_a_cards_file_holds_the_cards_figures(field, engineer):
+    client = client_of(engineer)
+    cards = document(client.get("/report", {"kind": "weekly", "date": "2025-03-12"})).find_class("result")
+    files = {text_of(card.find(".//h3")): card.xpath(".//a[.='CSV']/@href") for card in cards}
+    assert not files["Production"]  # the report makes it from several results
+    assert "MERAK-2,250.5," in client.get(files["Largest falls in oil rate"][0]).getvalue().decode()

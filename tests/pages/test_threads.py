@@ -97,3 +97,14 @@ def test_a_comment_outlives_a_change_of_rating_and_is_shown(engineer):
     for sent in ({"rating": "bad"}, {"comment": "Wrong month."}, {"rating": ""}):
         client.post(f"/turns/{turn.pk}/rate", sent)
     assert "Wrong month." in texts(document(client.get(turn.conversation.get_absolute_url())), "own-comment")[0]
+
+
+def test_an_earlier_report_gives_a_pin_of_what_is_overdue_as_it_stands_today(months, engineer):
+    for number, month in enumerate((3, 6)):
+        models.WorkOrder.objects.create(
+            wo_id=f"WO-{number}", status="open", due_date=date(2025, month, 1), currency="USD"
+        )
+    pin(engineer, talk(engineer, "How many work orders are overdue?"))
+    [(_heading, answer)] = pinned(engineer, "2025-04-30")
+    assert answer.startswith("There are 2 overdue work orders")
+    assert "Earlier statuses are not kept" in answer

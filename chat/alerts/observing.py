@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -94,8 +95,17 @@ def figures_in(parts: list[Part], lang: Lang) -> list[Figure]:
         if query and not query.measures:
             asked = [*(measure.name for measure in query.show), query.order and query.order.by, ROW_COUNT]
             own.sort(key=lambda figure: asked.index(figure.column) if figure.column in asked else len(asked))
+        elif not query or query.share:
+            own = _results_first(own, table)
         figures += own
     return figures
+
+
+def _results_first(figures: list[Figure], table: Table) -> list[Figure]:
+    """In a table, a share or a rate stands after the figures that it is worked out from."""
+    ends_in_a_share = [column.unit for column in table.columns if column.type == "number"][-1:] == ["%"]
+    named = re.split(", | · ", table.understood)
+    return sorted(figures, key=lambda each: (not (ends_in_a_share and each.unit == "%"), each.label not in named))
 
 
 def _is_one_row(query: Query) -> bool:

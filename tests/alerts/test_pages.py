@@ -1,11 +1,13 @@
 """Asking for an alert in the chat, and the page that lists them."""
 
 import random
+from datetime import UTC, date, datetime
 
 import pytest
 
 from chat.alerts import checking, wishes
 from chat.alerts.models import Alert
+from domains import models
 from tests.alerts.conftest import produce, settle, submit, talk, watch
 from tests.pages.conftest import client_of
 from tests.pages.markup import document
@@ -134,3 +136,13 @@ def test_only_its_owner_lists_pauses_and_deletes_an_alert(wells, engineer, admin
     assert len(mailoutbox) == 1 and "Total oil yesterday" in owner.get("/alerts").text
     assert [owner.post(f"{address}/delete").status_code for _click in range(2)] == [302, 302]
     assert not Alert.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("question", "figure"), [("Share of oil from TERN-1 yesterday", "share"), ("TRIR in March 2025", "trir")]
+)
+def test_the_figure_that_was_asked_for_is_the_one_watched(wells, engineer, question, figure):
+    yard = models.Location.objects.create(name="Yard")
+    models.ExposureHours.objects.create(date=date(2025, 3, 1), grain="month", location=yard, hours=50_000)
+    models.Incident.objects.create(incident_id="I-1", event_time=datetime(2025, 3, 4, tzinfo=UTC), severity="LTI")
+    assert watch(engineer, question, condition="above", limit="80").figure["column"] == figure

@@ -37,6 +37,11 @@ class Heading:
     unit: str  # where every row has the same one
     style: str
 
+    @property
+    def added_unit(self) -> str:
+        """None where the label has it as a word, as "days past due" does."""
+        return "" if self.unit in self.column.label.lower().split() else self.unit
+
 
 @dataclass(frozen=True)
 class Grid:

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from reportlab.pdfgen.canvas import Canvas
 
 from chat.models import Review
+from domains.models import Production
 from rag.models import Chunk
 from tests.conftest import PASSWORD
 from tests.pages.browsing import (
@@ -190,3 +191,14 @@ def test_a_chart_library_that_failed_to_load_is_fetched_again(server, field, eng
     with page.expect_event("requestfailed", lambda request: "echarts" in request.url):
         ask(page, DAILY_OIL)
     assert drawn_chart(ask(page, DAILY_OIL))["series"]
+
+
+def test_a_chart_rounds_a_figure_as_the_text_does(server, field, engineer, page):
+    Production.objects.filter(well__name="MERAK-1").update(oil_sm3=98.125)
+    sign_in(page, server, "engineer", PASSWORD)
+    turn = ask(page, "Oil by well on 20 March 2025")
+    expect(turn.locator("[data-outcome]")).to_contain_text("MERAK-1 98.12 Sm³")
+    labels = turn.locator("[data-chart=drawn] [role=img]").evaluate(
+        "(plot) => echarts.getInstanceByDom(plot).getZr().storage.getDisplayList(true).map((each) => each.style.text)"
+    )
+    assert "98.12" in labels

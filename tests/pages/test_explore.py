@@ -17,14 +17,16 @@ from chat.editing.editor import Editor
 from chat.editing.forms import offered_tools
 from chat.editing.places import RANKING
 from chat.models import Turn
+from chat.pages import guide
 from chat.pages.links import chosen_in, explore_url
 from core.caller import Caller
+from domains import models
 from domains.catalog import SUBJECTS, Agg, Kind
 from domains.query import Query
 from domains.units import unit_symbols
 from mcp_router.registry import tools
 from mcp_router.tools.queries import query_in, route_for
-from tests.pages.conftest import MARCH, MARKUP, client_of
+from tests.pages.conftest import MARCH, MARKUP, at, client_of
 from tests.pages.editing import Chat, chips, href, sent_by
 from tests.pages.markup import document, link, table_rows, text_of, texts
 
@@ -233,3 +235,16 @@ def test_the_list_holds_only_what_the_user_may_read(buyer):
 def test_no_two_subjects_or_indicators_have_one_label(lang):
     labels = Counter(label_of(name, lang).casefold() for name, tool in tools().items() if tool.plannable)
     assert [label for label, count in labels.items() if count > 1] == []
+
+
+@pytest.mark.parametrize("lang", ["en", "id"])
+@pytest.mark.parametrize("tool", ["item_prices", "beyond_limits", "production_decline"])
+def test_an_example_leads_to_its_indicator(administrator, tool, lang):
+    models.OrderLine.objects.create(
+        po_number="PO-001", line=1, description="Gasket", quantity=1, unit_price=5, currency="USD"
+    )
+    tag = models.Signal.objects.create(name="PT-9", unit="bar", high_limit=60)
+    models.Reading.objects.create(signal=tag, ts_utc=at(20, 0), value=70)
+    question = guide.entry_for(tool, Caller(administrator, lang=lang)).question
+    reply = Chat(administrator).ask(question)
+    assert (reply["lang"], reply["plan"]["routes"][0]["tool"]) == (lang, tool)

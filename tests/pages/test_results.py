@@ -268,3 +268,8 @@ def test_a_failed_source_is_told_beside_those_that_stand(engineer):
     page = document(client_of(engineer).get(turn.conversation.get_absolute_url()))
     assert "Too slow. Trace ID: trace-1" in texts(page, "error")
     assert len(table_rows(page)) == 2
+
+
+def test_a_heading_gives_its_unit_once(engineer):
+    page = shown(engineer, ("query_purchase_orders", {"show": [{"name": "days_overdue"}], "limit": 2}))
+    assert {"Days past ETA", "Value USD"} <= {text_of(heading) for heading in page.iter("th")}

@@ -31,17 +31,14 @@ function formats(lang) {
   const [month, year] = [date({ month: "short" }), date({ year: "numeric" })];
   const day = (time) => `${new Date(time).getUTCDate()} ${month(time)}`;
   const clock = (time) => new Date(time).toISOString().slice(11, 16);
+  const figure = (maximumFractionDigits, maximumSignificantDigits) => (value) =>
+    value.toLocaleString(locale, {
+      roundingMode: "halfEven", // as the answer's text and its table are rounded
+      ...(Math.abs(value) >= 1000 ? { maximumFractionDigits } : { maximumSignificantDigits }),
+    });
   return {
-    number: (value) =>
-      value.toLocaleString(
-        locale,
-        Math.abs(value) >= 1000 ? { maximumFractionDigits: 2 } : { maximumSignificantDigits: 6 },
-      ),
-    brief: (value) =>
-      value.toLocaleString(
-        locale,
-        Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 },
-      ),
+    number: figure(2, 6),
+    brief: figure(0, 4),
     short: day,
     clock,
     year,

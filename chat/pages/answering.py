@@ -50,7 +50,9 @@ def ask(question: str, caller: Caller, session_id: str, after: int, again: Turn 
     with transaction.atomic():
         conversation = conversations.lock_conversation(caller.user, session_id, question)
         last = conversation.turns.filter(number__gt=after).last()
-        if last and last.question == question:
+        # A correction that another tab has made keeps the question's words, and answers something else.
+        is_corrected_since = last and last.reply and last.is_corrected and last.thread != thread
+        if last and last.question == question and not is_corrected_since:
             if last.reply or last.is_under_way:
                 return last
             thread = thread or last.thread

@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone, translation
 from django.utils.cache import add_never_cache_headers
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from core.caller import Caller
@@ -45,6 +46,10 @@ def page(*methods: str) -> Callable[[View], View]:
                 return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
             try:
                 response = view(request, **arguments)
+            except Http404:
+                if not is_from_script(request):
+                    raise
+                return JsonResponse({"detail": _("This is no longer there. It may have been deleted.")}, status=404)
             except Refusal as refusal:
                 if is_from_script(request):
                     return JsonResponse({"detail": str(refusal)}, status=refusal.status)

@@ -7,13 +7,14 @@ from django.contrib.auth.models import Permission
 from django.utils import timezone
 
 from chat import pipeline
-from chat.models import Turn
+from chat.models import ANSWERED_HERE, Turn
 from chat.threads import asked_again, thread_of
 from core.caller import Caller
 from domains import models
 from tests.pages.conftest import client_of
 from tests.pages.editing import SCRIPT, Chat, chips, href
 from tests.pages.markup import document, link, text_of, texts
+from tests.sites import wait_for
 
 pytestmark = [pytest.mark.usefixtures("field"), pytest.mark.any_database]
 
@@ -188,3 +189,23 @@ def test_a_limit_keeps_its_unit_when_the_figure_takes_another(chat):
     chat.edit("oil production", unit="bbl")
     assert chat.answer.startswith("1 well had oil production above 10,000 Sm3")
     assert "MERAK-1 122,022" in chat.answer
+
+
+@pytest.mark.django_db(transaction=True)
+def test_asking_again_is_not_answered_by_another_tabs_correction(chat):
+    chat.ask(OIL)
+    chat.edit("MERAK-1", values=["MERAK-2"])
+    chat.client.post("/turns", {"session": chat.session, "after": 1, "again": 1, "question": OIL})
+    wait_for(lambda: chat.last.reply and chat.last.pk not in ANSWERED_HERE)
+    assert "MERAK-1 produced 19,400 Sm³" in chat.answer
+
+
+def test_a_part_of_a_deleted_conversation_says_that_it_is_gone(chat):
+    chat.ask(OIL)
+    part = href(chat.turns[0], "MERAK-1")
+    chat.last.conversation.delete()
+    response = chat.client.get(part, headers=SCRIPT)
+    assert (response.status_code, response.json()) == (
+        404,
+        {"detail": "This is no longer there. It may have been deleted."},
+    )

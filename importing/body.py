@@ -17,6 +17,7 @@ from importing.grid import Column
 from importing.headers import OTHER_FIGURES, header_key
 from importing.kinds import WORDS, ImportKind
 from importing.layout import Layout
+from importing.marks import Marks
 from importing.report import Findings, ImportRefused
 from importing.sheets import Repeated, Row
 from importing.sums import is_numbered, is_sum_label, names_a_place
@@ -49,8 +50,11 @@ class TotalRow:
 
 
 class Body:
-    def __init__(self, layout: Layout, kind: ImportKind, subtotals: Set[int] = frozenset()) -> None:
-        self.layout, self.grid, self.subtotals = layout, layout.grid, subtotals
+    def __init__(
+        self, layout: Layout, kind: ImportKind, subtotals: Set[int] = frozenset(), no_totals: Set[int] = frozenset()
+    ) -> None:
+        """The lines of `subtotals` and `no_totals` are so by their figures, whatever their labels."""
+        self.layout, self.grid, self.subtotals, self.no_totals = layout, layout.grid, subtotals, no_totals
         self.totals: list[TotalRow] = []
         self.unlabelled: list[TotalRow] = []  # rows of figures alone, which are totals if they add up
         self.breaks: list[int] = []  # the lines that are no records, at which a total may start or end
@@ -74,6 +78,8 @@ class Body:
         self.other_rows = OTHER_FIGURES | set(split_words(kind.rules.get("other_rows", "")))
         self.wells = [index for index in self.names if index not in self.dates]
         self.ids = [column.index for source in [layout.sources.get("uwi")] if source for column in source.columns]
+        self.own_names = [i for i in self.telling if fields[i].own and i not in self.dates]
+        self.marks = Marks(layout, kind)
         self.has_made_ids = bool(kind.id_field) and not self.keys
         self.asides = Asides(self.grid, self.keys if kind.id_field else [])
         self.heading = ""  # the notes since the last record
@@ -92,7 +98,7 @@ class Body:
                     row[index] = ""
             columns: list[Sequence[str]] = list(zip(*chunk, strict=False))
             is_regular = set(map(len, chunk)) == {self.width} and self.subtotals.isdisjoint(lines)
-            if self.heading or not (is_regular and self._all_plain(columns)):
+            if self.heading or not (is_regular and self._all_plain(columns) and self.marks.are_absent(columns)):
                 kept = {n: row for n, row in zip(lines, chunk, strict=True) if self._keep(row, findings, table, n)}
                 self.breaks += (n for n in lines if n not in kept)
                 lines, columns = list(kept), list(zip(*kept.values(), strict=False))
@@ -117,9 +123,12 @@ class Body:
             return False
         if self._is_header(filled, line):
             return False
+        if reason := self.marks.other_figure(filled):
+            findings.warn(table, line, reason)
+            return False
         if self.telling and not any(filled.get(index, "").strip("* ") for index in self.telling):
             self.unlabelled.append(TotalRow(line, "", row))  # SAP marks its totals with stars, or only with a colour
-        if label := self._total_label(filled):
+        if line not in self.no_totals and (label := self._total_label(filled)):
             self.totals.append(TotalRow(line, label, row))
             findings.warn(table, line, _("Left out as a total"))
         elif line in self.subtotals:
@@ -136,6 +145,9 @@ class Body:
         elif self.heading and self._is_headed_by_another_date():
             raise _another_table(line)
         else:
+            self.marks.check_record(line)
+            if line in self.no_totals:
+                findings.warn(table, line, _("Named like a total, but no sum"))
             if is_short:
                 findings.warn(table, line, _("Shorter than the header, so the last cells are taken as blank"))
             self.heading = ""

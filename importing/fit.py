@@ -14,6 +14,8 @@ from importing.kinds import WORDS, ImportField, ImportKind
 _TITLE_WORDS = frozenset(split_words(WORDS["title_words"]))
 _CODE_WORDS = frozenset(split_words(WORDS["code_words"]))
 _PLANS, _OUTCOMES = (frozenset(split_words(WORDS[name])) for name in ("plans", "outcomes"))
+_ACTUAL = frozenset(split_words(WORDS["marks"]["actual"]))
+_THE_DAY = re.compile(r"\blast 24|\b24 ?jam terakhir", re.IGNORECASE)  # a daily report's own figures
 _CODE = re.compile(r"[\d\s./-]+")
 _ABBREVIATION = re.compile(r"[A-Z]{1,4}(?:[-./]?\d+)*")
 
@@ -53,9 +55,12 @@ def is_something_else(grid: Grid, column: Column, kind: ImportKind, target: Impo
         if more := kind.rules.get("other_groups"):
             others |= {*split_words(more), *QUALIFIERS}
     others = others.difference(*map(words_of, kind.headers_of(target)))
-    if not others.isdisjoint(words_of(column.name)):
+    name, group = (_THE_DAY.sub("", text) for text in (column.name, column.group.lower().replace("s/d", "sd")))
+    if not others.isdisjoint(words_of(name)):
         return True
-    return not (others.isdisjoint(words_of(column.group.lower().replace("s/d", "sd"))) or _is_title(grid, column.group))
+    if not _ACTUAL.isdisjoint(words_of(name)):  # a group's name also reaches the columns after it that have none
+        others -= _PLANS
+    return not (others.isdisjoint(words_of(group)) or _is_title(grid, column.group))
 
 
 def _is_title(grid: Grid, group: str) -> bool:

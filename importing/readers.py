@@ -25,6 +25,7 @@ from importing.grid import Column
 from importing.kinds import WORDS, ImportField
 from importing.layout import Source
 from importing.measures import Measure, currency_code
+from importing.minutes import as_clock
 from importing.numbers import plain_floats, read_number
 from importing.own_columns import is_same_unit
 from importing.report import Ambiguous, BadValue, ImportRefused
@@ -206,10 +207,11 @@ class NumberReader:
     missing: frozenset[str]
     decimal: Form[str]
     measure: Measure
+    has_minutes: bool = False  # 23.30 is 23:30
 
     def __call__(self, block: Block, batch: Batch) -> list[Any]:
         cells = block.cells(self.part)
-        is_simple = self.decimal == Form(".") and not (self.field.is_money or self.field.bounds)
+        is_simple = self.decimal == Form(".") and not (self.field.is_money or self.field.bounds or self.has_minutes)
         if is_simple and self.missing.isdisjoint(cells) and (values := plain_floats(cells)) and NO_VALUE not in values:
             return values if self.measure.is_as_stored else self.measure.to_stored(values)
         return read_each(cells, self.read, batch, self.part)
@@ -223,6 +225,8 @@ class NumberReader:
         field = self.field
         if cell.casefold() in self.missing:
             return field.default
+        if self.has_minutes:
+            cell = as_clock(cell)
         if (special := self._special(cell)) is not None:
             return special
         digits, label = read_number(cell, self.decimal_of(cell))

@@ -20,6 +20,7 @@ from importing.grid import Column
 from importing.kinds import ImportField
 from importing.layout import Layout, Source, Sources
 from importing.measures import Measure, measure_of
+from importing.minutes import look_like_minutes, names_minutes
 from importing.numbers import NumberSurvey
 from importing.readers import DateReader, NumberReader, TextReader
 from importing.report import Findings, ImportRefused
@@ -149,8 +150,22 @@ class RecordMaker:
             self._check_measure(target, source, measure, survey)
             # An amount is hardly written with three decimals, unless it is in thousands or millions.
             decimal = self._decimal(part, survey, may_assume=not target.is_money or measure.factor != 1)
-            readers.append(NumberReader(target, part, self.no_value, decimal, measure))
+            readers.append(NumberReader(target, part, self.no_value, decimal, measure, self._has_minutes(target, part)))
         return readers
+
+    def _has_minutes(self, target: ImportField, part: Column | str) -> bool:
+        if target.shipped_name != "hours_on" or not isinstance(part, Column):
+            return False
+        if names_minutes(part.header):
+            return True
+        is_settled = target.name in self.options.unit or "grain" in self.layout.sources or self.layout.is_of_rejects
+        if not is_settled and look_like_minutes(self.survey.hours_on):
+            message = _(
+                "“%(column)s” seems to hold hours and minutes, as in 23.30 for 23:30. "
+                "If so, add “(hh.mm)” to its header. Or are they decimal hours?"
+            )
+            raise ImportRefused(advice.unit_of(target, message, column=part))
+        return False
 
     def _check_measure(self, target: ImportField, source: Source, measure: Measure, survey: NumberSurvey) -> None:
         names = {"column": source, "field": target.name, "site": self.site.currency, "currency": target.currency}

@@ -17,6 +17,7 @@ from importing.body import Block
 from importing.dates import zone_in
 from importing.figures import FigureReader
 from importing.measures import Measure
+from importing.minutes import as_clock
 from importing.numbers import read_number
 from importing.readers import DateReader, NumberReader, TextReader, trimmed
 from importing.report import BadValue
@@ -101,6 +102,8 @@ class Restater:
 
 def _number(part: NumberReader, cell: str, measure: Measure) -> tuple[Decimal, str] | str:
     """The cell's value in that measure and the unit or currency beside it, or else the cell as it is."""
+    if part.has_minutes:
+        return as_clock(cell)
     try:
         part.read(cell)
         digits, label = read_number(cell, part.decimal_of(cell))

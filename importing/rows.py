@@ -16,7 +16,7 @@ from importing.readers import NumberReader
 from importing.records import Record, RecordMaker
 from importing.report import Findings
 from importing.survey import Survey, naming_the_sheet
-from importing.totals import check_totals
+from importing.totals import check_labels, check_totals
 
 
 class FileReader:
@@ -35,10 +35,12 @@ class FileReader:
         """Read the file's table of this number, which is the import's `table`."""
         layout, records = self.layouts[number], self.records[number]
         with naming_the_sheet(layout):
-            addable = self._addable(number)
-            verdict = check_totals(self.survey.bodies[number], self.kind, addable, self.survey.names[number])
+            verdict = check_labels(self.survey.footers[number], self.kind, self._figures(number))
+            check_totals(
+                self.survey.bodies[number], self.kind, self._addable(number), self.survey.names[number], verdict
+            )
             no_value = missing_words(layout.options.null, is_text=False)
-            body = Body(layout, self.kind, verdict.subtotals)
+            body = Body(layout, self.kind, verdict.subtotals, verdict.no_totals)
             layout.passed_over = body.breaks
             for block in body.blocks(self.findings, table):
                 self.rows_done += len(block.lines)
@@ -50,6 +52,11 @@ class FileReader:
                             if line in verdict.unbalanced:
                                 batch.reject(position, verdict.unbalanced[line])
                         yield batch
+
+    def _figures(self, number: int) -> list[NumberReader]:
+        readers = (reader for record in self.records[number] for reader in record.readers)
+        parts = (part for reader in readers if isinstance(reader, FigureReader) for part in reader.parts)
+        return [part for part in parts if isinstance(part.part, Column)]
 
     def _addable(self, number: int) -> list[NumberReader]:
         """The readers of the columns of which a total can only be the sum."""

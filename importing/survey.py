@@ -8,6 +8,7 @@ from importing.body import Body
 from importing.cells import missing_words
 from importing.dates import DateSurvey, is_date
 from importing.fit import most
+from importing.footers import Footers
 from importing.grid import Column
 from importing.kinds import ImportKind
 from importing.layout import Layout
@@ -25,6 +26,8 @@ class Survey:
         self.well_ids: set[tuple[str, str]] = set()  # each name with each id that stands beside it
         self.bodies = [Body(layout, kind) for layout in layouts]
         self.names: list[set[str]] = []  # of each table
+        self.footers: list[Footers] = []  # likewise
+        self.hours_on: set[str] = set()
         self.row_count = 0
         for body in self.bodies:
             with naming_the_sheet(body.layout):
@@ -41,13 +44,17 @@ class Survey:
         other_dates = [column for column in layout.unused if most(layout.grid.sample_of(column), _is_written_date)]
         names: set[str] = set()
         self.names.append(names)
+        self.footers.append(footers := Footers(body))
         for block in body.blocks(findings, 0):
             self.row_count += len(block.lines)
+            footers.see(block)
             for field, source in sources:
                 if field.is_time:
                     self.dates[field.name].see(joined(block, source, field, no_value))
                 for part in source.parts if field.is_number else ():
                     self.of(part).see(block.cells(part), no_value)
+                    if field.shipped_name == "hours_on":
+                        self.hours_on.update(block.cells(part))
             for column in other_dates:
                 self.dates[f"${column.letters}"].see(block.cells(column))
             for index in body.wells[:1]:

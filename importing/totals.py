@@ -12,6 +12,7 @@ from core.phrases import first_of
 from importing import advice
 from importing.body import Body, TotalRow
 from importing.cells import MISSING_VALUE, TOTAL
+from importing.footers import Footers, Labelled
 from importing.grid import Column
 from importing.headers import header_key
 from importing.kinds import ImportKind
@@ -19,6 +20,7 @@ from importing.readers import NumberReader
 from importing.report import Findings, ImportRefused
 from importing.subtotal_rows import Rows, may_be_subtotals, subtotal_names
 from importing.sums import (
+    TELLING_ROWS,
     Figures,
     figures_of,
     is_plain_total,
@@ -30,26 +32,77 @@ from importing.sums import (
 )
 
 Mask = NDArray[np.bool_]
+_CLOSE = 0.002  # where no label vouches for a sum, small figures are within rounding by chance
+_MOST_PARTS = 1000  # rows of a subtotal
 
 
 @dataclass
 class Verdict:
     subtotals: set[int] = field(default_factory=set)  # the lines of rows that are sums of others, and not called so
-    unbalanced: dict[int, str] = field(default_factory=dict)  # by line: why the row's own total is wrong
+    no_totals: set[int] = field(default_factory=set)  # the lines of rows that are called so, and are none
+    unbalanced: dict[int, str] = field(default_factory=dict)  # by line: why the row's figures make it a bad one
 
 
-def check_totals(body: Body, kind: ImportKind, readers: list[NumberReader], names: set[str]) -> Verdict:
+def check_labels(footers: Footers, kind: ImportKind, readers: list[NumberReader]) -> Verdict:
+    """Find the totals that no word calls so, and the records that are named like totals."""
+    body, verdict = footers.body, Verdict()
+    foot, named = footers.at_the_foot(), footers.named_like_totals()
+    if readers and (foot or named):
+        table = _Table(Body(body.layout, kind), readers, [one.row for one in named])
+        _judge_names(named, table, verdict)
+        _judge_foot(foot, table, body, verdict)
+    return verdict
+
+
+def _judge_names(named: list[Labelled], table: "_Table", verdict: Verdict) -> None:
+    """One row may add up by chance, or hold a slip, so the rows of one name are judged together."""
+    sums = table.sums_among([one.row for one in named])
+    for label in {one.row.label for one in named}:
+        own = [one for one in named if one.row.label == label]
+        for one in own if 2 * sum(one.row.line in sums for one in own) < len(own) else ():
+            is_last = not (table.lines > one.row.line).any() and not table.layout.is_of_rejects
+            if one.blanks > 1 and is_last:
+                continue  # a total of something else
+            verdict.no_totals.add(one.row.line)
+            if one.blanks or (is_last and one.is_alone):
+                message = _(
+                    "“%(label)s” is no sum. Remove it or, if it is a record, fill it in and put it among the others."
+                )
+                verdict.unbalanced[one.row.line] = message % {"label": label}
+
+
+def _judge_foot(foot: list[Labelled], table: "_Table", body: Body, verdict: Verdict) -> None:
+    totals = [row for row in body.totals if is_sum_label(row.label) and row.line not in verdict.no_totals]
+    last_record = table.lines[~np.isin(table.lines, [one.row.line for one in foot])].max(initial=0)
+    for one in foot:
+        line, label = one.row.line, one.row.label
+        parts = table.count_of_parts(one.row, verdict.subtotals)
+        if parts and table.counts_in([row for row in totals if row.line > line], verdict.subtotals):
+            parts = 0
+        # A well may have no number where the others have one.
+        signs = one.blanks + (one.is_odd and not body.is_periodic)
+        is_under_a_total = bool(verdict.subtotals) or any(last_record < row.line < line for row in totals)
+        if (parts > 1 and (signs or is_sum_label(label))) or (parts >= TELLING_ROWS and one.is_odd):
+            verdict.subtotals.add(line)
+        elif parts >= TELLING_ROWS and not body.layout.options.ignore_totals:
+            message = _("“%(label)s” is the sum of the rows above it. If it is a total, call it “Total”.")
+            verdict.unbalanced[line] = message % {"label": label}
+        elif (signs and (is_under_a_total or one.names_a_rate)) or (signs > 1 and one.is_odd == one.is_key):
+            message = _("“%(label)s” seems to be a footer. Fill in its other cells, or remove it.")
+            verdict.unbalanced[line] = message % {"label": label}
+
+
+def check_totals(body: Body, kind: ImportKind, readers: list[NumberReader], names: set[str], verdict: Verdict) -> None:
     """`body` has been read once. `readers` read the figures that can be added, and `names` are the rows' wells."""
     layout = body.layout
-    rows = [row for row in body.totals if is_sum_label(row.label)]
+    rows = [row for row in body.totals if is_sum_label(row.label) and row.line not in verdict.no_totals]
     suspects = may_be_subtotals(names, are_wells="well_id" in layout.sources)
     if layout.options.ignore_totals or not readers or not (rows or suspects or layout.totals or body.unlabelled):
-        return Verdict()
-    table = _Table(Body(layout, kind), readers, rows)
-    verdict = Verdict(table.check_rows(rows, suspects) | table.unlabelled_totals())
+        return
+    table = _Table(Body(layout, kind, verdict.subtotals, verdict.no_totals), readers, rows)
+    verdict.subtotals |= table.check_rows(rows, suspects) | table.unlabelled_totals()
     for total, measure in layout.totals.items():
         verdict.unbalanced |= table.check_column(total, measure)
-    return verdict
 
 
 class _Table:
@@ -157,6 +210,40 @@ class _Table:
             return set()
         failed = self._failures(rows, self._records(), may_be_mean=False)
         return {row.line for row in rows} - {row.line for row, _reason in failed}
+
+    def count_of_parts(self, row: TotalRow, left_out: set[int]) -> int:
+        """Of how many records it is the sum in most of its figures: all those above it, or those since a gap."""
+        above = self._records() & (self.lines < row.line) & ~np.isin(self.lines, list(left_out))
+        starts = np.searchsorted(self.lines[above], [0, *self.body.breaks])
+        counts = []
+        for column in self.forms:
+            if (total := self._figure(row, column)) and not np.isnan(total):
+                values = np.nan_to_num(self.figures[column][above])
+                sums, nonzero = (np.append(v[::-1].cumsum()[::-1], 0)[starts] for v in (values, values != 0))
+                margins = np.minimum(slack(total, nonzero, last_place(values)), _CLOSE * abs(total))
+                counts.append(int(nonzero[np.abs(total - sums) <= margins].max(initial=0)))
+        return max(counts) if 2 * np.count_nonzero(counts) > len(counts) else 0
+
+    def counts_in(self, totals: list[TotalRow], left_out: set[int]) -> bool:
+        """Whether there are such totals, and they count every other row as a record."""
+        return bool(totals) and not self._failures(totals, self._records() & ~np.isin(self.lines, list(left_out)))
+
+    def sums_among(self, rows: list[TotalRow]) -> set[int]:
+        """The lines of those that are, in some column, the sum of a group or of any rows just above or below."""
+        found: set[int] = set()
+        for column in self.forms if rows else ():
+            values = np.nan_to_num(self.figures[column])
+            running, place = np.append(0, values.cumsum()), last_place(values)
+            for row in rows:
+                if (total := self._figure(row, column)) and not np.isnan(total):
+                    at = int(np.searchsorted(self.lines, row.line))
+                    near = running[max(at - _MOST_PARTS, 0) : at + _MOST_PARTS]
+                    own = [self.codes[text] for text in _groups_of(row) if text in self.codes]
+                    grouped = [values[group == code].sum() for group in self.groups for code in own]
+                    sums = np.abs([*(near - running[at]), running[at], running[-1], *grouped])
+                    margin = min(slack(total, len(values), place), _CLOSE * abs(total))
+                    found |= {row.line} if (np.abs(sums - abs(total)) <= margin).any() else set()
+        return found
 
     def _failures(self, totals: list[TotalRow], kept: Mask, may_be_mean: bool = True) -> list[tuple[TotalRow, str]]:
         failed = []

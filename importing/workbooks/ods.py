@@ -60,7 +60,7 @@ class _Styles:
             own = PERCENT if is_percent else meaning_of("".join(map(_as_code, style)))
             # An accounting format keeps its currency in other styles, one for each sign.
             by_sign = (self.meanings.get(case.get(f"{_STYLE}apply-style-name")) for case in style.iterfind("{*}map"))
-            self.meanings[name] = own or next(filter(None, by_sign), "")
+            self.meanings[name] = own + _scale_of(style) * (not is_percent) or next(filter(None, by_sign), "")
         elif style.get(f"{_STYLE}family") == "table-cell":
             self.cells[name] = (style.get(f"{_STYLE}data-style-name", ""), style.get(f"{_STYLE}parent-style-name", ""))
 
@@ -70,6 +70,13 @@ class _Styles:
             if data_style or not name:
                 return self.meanings.get(data_style, "")
         return ""
+
+
+def _scale_of(style: Any) -> str:
+    """As Excel writes it: a comma for each thousand by which the style divides."""
+    factors = (number.get(f"{_NUMBER}display-factor", "") for number in style.iterfind("{*}number"))
+    thousands = re.fullmatch(r"1((?:000)+)(?:\.0*)?", next(factors, ""))
+    return "," * (len(thousands[1]) // 3) if thousands else ""
 
 
 def _as_code(part: Any) -> str:
@@ -124,8 +131,12 @@ class _Sheet:
             self.shown.formatted(row, column, PERCENT)
         elif kind is None and text:
             self.shown.texts[row][column] = text
-        elif kind != "string" and (meaning := cell.get(f"{_OFFICE}currency") or self.styles.meaning(style)) != CLOCK:
-            self.shown.formatted(row, column, meaning)
+        elif kind != "string":
+            meaning = self.styles.meaning(style)
+            if currency := cell.get(f"{_OFFICE}currency"):
+                meaning = currency + meaning.removeprefix(meaning.rstrip(","))
+            if meaning != CLOCK:
+                self.shown.formatted(row, column, meaning)
 
 
 def _is_value(attribute: str) -> bool:

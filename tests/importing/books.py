@@ -21,6 +21,7 @@ class Styled:
 
 
 RUPIAH, PERCENT, MONTH, DAY, CLOCK = '"Rp"#,##0', "0%", "mmm-yy", "yyyy-mm-dd", "h:mm"
+MILLIONS = "#,##0.0,,"
 
 
 def _cells(rows, in_1904):
@@ -127,6 +128,8 @@ _ODS_STYLES = """
 <number:number-style style:name="Plus"><number:text>Rp</number:text><number:number/></number:number-style>
 <number:text-style style:name="Money"><style:map style:apply-style-name="Plus"/></number:text-style>
 <number:date-style style:name="Month"><number:month/><number:year/></number:date-style>
+<number:number-style style:name="Millions"><number:number number:display-factor="1000000"/></number:number-style>
+<style:style style:name="millions" style:family="table-cell" style:data-style-name="Millions"/>
 <style:style style:name="money" style:family="table-cell" style:data-style-name="Money"/>
 <style:style style:name="bold" style:family="table-cell" style:parent-style-name="money"/>
 <style:style style:name="month" style:family="table-cell" style:data-style-name="Month"/>"""
@@ -143,7 +146,8 @@ def _ods_cell(cell):
     value, code = (cell.value, cell.code) if isinstance(cell, Styled) else (cell, "")
     if code == CLOCK:
         return f'office:value-type="time" office:time-value="PT{value * 24:02.0f}H00M00S"', ""
-    style = {RUPIAH: 'table:style-name="bold" ', MONTH: 'table:style-name="month" '}.get(code, "")
+    name = {RUPIAH: "bold", MONTH: "month", MILLIONS: "millions"}.get(code)
+    style = f'table:style-name="{name}" ' if name else ""
     if isinstance(value, date):
         return f'{style}office:value-type="date" office:date-value="{value}"', ""
     return f'{style}office:value-type="{"percentage" if code == PERCENT else "float"}" office:value="{value}"', ""

@@ -9,7 +9,7 @@ from domains.models import Deferment, Production, PurchaseOrder, Target, WorkOrd
 from importing.exports import export
 from importing.kinds import find_kind
 from importing.options import NewTable
-from tests.importing.books import Styled, xls, xlsx
+from tests.importing.books import MILLIONS, Styled, ods, xls, xlsx
 from tests.importing.conftest import counts, produced, utc
 from tests.own.changes import alter, undo_change, values
 
@@ -113,10 +113,10 @@ def test_a_time_in_utc_falls_on_the_sites_day(load, settings):
     assert [order.created_date.day for order in WorkOrder.objects.order_by("wo_id")] == [4, 3, 3]
 
 
-@pytest.mark.parametrize("write", [xlsx, xls])
+@pytest.mark.parametrize("write", [xlsx, xls, ods])
 @pytest.mark.parametrize("header", ["Nilai (Rp juta)", "Nilai (Rp)"])
 def test_an_amount_that_is_only_shown_in_millions_is_not_multiplied(load, tmp_path, write, header):
-    write(path := tmp_path / f"orders.{write.__name__}", [["PO", header], ["PO-1", Styled(750_000_000, "#,##0.0,,")]])
+    write(path := tmp_path / f"orders.{write.__name__}", [["PO", header], ["PO-1", Styled(750_000_000, MILLIONS)]])
     load("purchase_orders", [path])
     assert PurchaseOrder.objects.get().amount == 750_000_000
 

@@ -18,6 +18,7 @@ from domains.models.base import days_in_month
 from domains.phrases import say
 from domains.query import Chart, Column, Filter, Measure, Period, Query, Table, run
 from domains.query.describe import days_text, group_label, when_text
+from domains.query.links import admin_url
 from domains.query.scope import Scope
 from domains.query.spec import MAX_ROWS, Strict
 
@@ -133,6 +134,7 @@ def _rates(params: SafetyParams, caller: Caller) -> Table:
     totals: dict[str, Counter[Any]] = {name: Counter() for name in ("hours", *params.rates)}
     for row in exposure.rows:
         totals["hours"][member(row)] += row["hours"] or 0
+    behind = []
     for rate in params.rates:
         filters = [*where, Filter(field=CASES[rate], values=[True])]
         counted = Query(subject="hsse_incidents", measures=[Measure(name=PEOPLE)], filters=filters, period=span)
@@ -146,7 +148,8 @@ def _rates(params: SafetyParams, caller: Caller) -> Table:
         if left_out:
             table.notes.append(say(lang, "cases_without_hours", n=left_out, rate=rate.upper()))
         table.notes += [note for note in cases.notes if note not in table.notes]
-        table.admin_url = cases.admin_url
+        behind.append(counted)
+    table.admin_url = admin_url(Query(subject="hsse_incidents", behind=behind) if behind[1:] else behind[0], caller)
 
     table.columns = [column("hours", lang, "number")]
     for rate in params.rates:

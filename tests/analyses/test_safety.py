@@ -3,7 +3,8 @@ import pytest
 from core.refusals import NotRecorded
 from domains.analyses.safe_hours import SafeHoursParams, safe_hours
 from domains.analyses.safety import SafetyParams, safety_rates
-from domains.query import Filter, Query, run
+from domains.query import Filter, Query, records, run
+from domains.query.links import query_linked
 from tests.query.records import cells, days, incident, worked
 
 
@@ -28,6 +29,13 @@ def test_rates_are_per_million_hours(rates, two_sites):
     assert table.rows == [{"hours": 500_000, "trir_cases": 4, "trir": 8, "ltif_cases": 2, "ltif": 4}]
     assert "per 1,000,000 exposure hours" in table.headline
     assert cells(rates(per_hours=200_000), "trir") == [(1.6,)]
+
+
+def test_the_link_opens_the_cases_of_every_rate(rates, two_sites, caller):
+    def linked(table):
+        return records(query_linked(table.admin_url, caller.user)[0], caller).count()
+
+    assert (linked(rates()), linked(rates(rates=["ltif"]))) == (4, 2)
 
 
 def test_rates_by_month_and_for_one_place(rates, two_sites):

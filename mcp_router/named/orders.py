@@ -17,6 +17,7 @@ from core.refusals import Refusal, UnknownName
 from core.validation import Day, Name, Params
 from domains.limits import known_ids
 from domains.models import PurchaseOrder, Vendor
+from domains.query import Filter
 from mcp_router.named.base import (
     Statuses,
     between,
@@ -31,12 +32,13 @@ from mcp_router.named.base import (
 
 VENDORS_SUMMARIZED = 5
 MIXED = "The orders are in several currencies, which are never added or ranked together. Give `currency` to pick one."
+_OPEN = ("open", "outstanding")  # any status short of delivered, closed or cancelled
 _ALL_NEEDED = ("amount", "status", "vendor")
 _ECHOED = {"vendor": "vendor_filter", "days_back": "days_back", "start_date": "start_date", "end_date": "end_date"}
 
 
 class OrderFilters(Params):
-    status: Name | None = Field(None, description="Such as created, approved, shipped, in_transit, delivered, closed.")
+    status: Name | None = Field(None, description="Such as approved, in_transit or delivered; open is all under way.")
     statuses: Statuses = Field([], description="Any of these.")
     vendor: Name | None = Field(None, description="Any part of a vendor's name.")
     start_date: Day | None = Field(None, validation_alias=AliasChoices("start_date", "start"), description="Included.")
@@ -57,7 +59,10 @@ class OrderFilters(Params):
         start, end = self.start_date, self.end_date
         if self.days_back and not start and not end:
             start, end = caller.today - timedelta(days=self.days_back - 1), caller.today + timedelta(days=1)
-        filters = [one_of("status", *statuses), compared("vendor", "contains", self.vendor), one_of("vendor", *vendors)]
+        status = one_of("status", *statuses)
+        if status and any(_status_word(word) in _OPEN for word in statuses):
+            status.alternatives = [Filter(field="outstanding", values=[True])]
+        filters = [status, compared("vendor", "contains", self.vendor), one_of("vendor", *vendors)]
         only = Q(currency=self.currency.upper()) if self.currency else Q()
         period = between(start, end, ("start_date", "end_date"))
         return select("purchase_orders", caller, filters, period, only).order_by()

@@ -81,6 +81,12 @@ def test_every_spelling_of_a_status_is_one_status(api):
     assert api.get("/api/po/status", {"status": "cancelled"}).json()["count"] == 0
 
 
+def test_open_orders_are_all_those_under_way(api):
+    assert api.get("/api/po/status", {"status": "Open"}).json() == {"status": "open", "count": 3}
+    counts = api.get("/api/po/status", {"statuses": "open,delivered"}).json()["counts"]
+    assert [row["count"] for row in counts] == [3, 2]
+
+
 def test_vendors_are_compared_by_eta_with_the_end_left_out(api):
     asked = {"vendors": ["adhi valve", "Borneo Pumps"], "start_date": "2024-03-01", "end_date": "2024-03-20"}
     compared = api.get("/api/po/vendor-compare", asked).json()

@@ -22,6 +22,9 @@ ANSWERS = [
     ("was PT-1 in alarm", "high limit of 10 bar 2 times"),
     ("how many times was PT-1 above 4", "high limit of 4 bar 1 time"),
     ("what is the alarm limit of PT-1", "high limit 10 bar"),
+    ("show the alarm limits", "PT-1 high limit 10 bar"),
+    ("sensor mana yang melebihi batas alarm", "2 kali"),
+    ("which sensors exceeded their alarm limits", "high limit of 10 bar 2 times"),
     ("total volume tumpahan minyak", "2 Sm³"),
     ("ESP frequency", "does not record"),
 ]

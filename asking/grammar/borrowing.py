@@ -21,6 +21,7 @@ def borrow(frame: Frame, source: Frame, known: Directory, caller: Caller, focus:
     frame, focus = frame.but(periods=periods), focus or Focus()
     if not frame.names:
         _borrow_names(frame, source, known, caller, focus)
+        frame.filters += [] if focus.members else _exceptions(frame, source, known, caller)
     is_related = frame.about.words.get("borrows") == source.subject
     if frame.has("follow", "that") and is_related and not frame.measures:
         frame.measures = [name for name in source.measures if name in frame.about.by_name]  # "oil in May", "vs target"
@@ -72,7 +73,8 @@ def _borrow_names(frame: Frame, source: Frame, known: Directory, caller: Caller,
         frame.filters.append(Filter(field=referring.name, values=list(numbers)))
         return
     named = {entity: values for name, values in members.items() if (entity := source.about.entity_of(name))}
-    frame.wells = named.get(Entity.WELL) or ([] if focus.members else source.wells)
+    kept = [well for well in source.wells if well not in _wells_left_out(source)]
+    frame.wells = named.get(Entity.WELL) or ([] if focus.members else kept)
     for entity in (Entity.TAG, Entity.LOCATION, Entity.ASSET):
         if not frame.wells and entity in named and (entity == Entity.TAG or subject.field_for(Entity.WELL)):
             frame.wells = site.linked(caller.user, Entity.WELL, entity, named[entity])
@@ -89,6 +91,33 @@ def _borrow_names(frame: Frame, source: Frame, known: Directory, caller: Caller,
     elif not frame.which and (linked := next(filter(None, (carried(*e, subject, known) for e in named.items())), None)):
         frame.filters.append(Filter(field=linked[0], values=list(linked[1])))  # a field's locations, a tag's asset
         frame.pooled.append(linked[0])
+
+
+def _left_out(frame: Frame) -> dict[Entity, list[str]]:
+    entities = (frame.about.entity_of(f.field) for f in frame.filters if f.op == "not_in" and f.values)
+    return {entity: frame.named(entity, "not_in") for entity in entities if entity}
+
+
+def _wells_left_out(frame: Frame) -> list[str]:
+    """`wells` holds those too, even where the subject knows them as locations or tags."""
+    left_out = _left_out(frame)
+    return left_out.get(Entity.WELL) or (frame.wells if left_out and not frame.names else [])
+
+
+def _exceptions(frame: Frame, source: Frame, known: Directory, caller: Caller) -> list[Filter]:
+    """The names that the source leaves out, as this subject knows them."""
+    subject, wells = frame.about, _wells_left_out(source)
+    left_out = _left_out(source)
+    for entity in (Entity.TAG, Entity.LOCATION, Entity.ASSET):
+        if not wells and entity in left_out and not subject.name_of(entity):
+            wells = site.linked(caller.user, Entity.WELL, entity, left_out[entity])
+    left_out |= {Entity.WELL: wells} if wells else {}
+    shared = [e for e in left_out if subject.name_of(e) and (e != Entity.AREA or subject is source.about)]
+    found = {subject.name_of(entity): left_out[entity] for entity in shared}
+    if wells and not found and (standing := standing_for(tuple(wells), subject, known)):
+        found = {standing[0]: list(standing[1])}
+    free = [name for name in found if found[name] and not frame.named(name, "not_in")]
+    return [Filter(field=name, op="not_in", values=[*found[name]]) for name in free]
 
 
 def _carries_over(entity: Entity, frame: Frame, source: Frame) -> bool:

@@ -187,10 +187,13 @@ def shifted(period: Period, unit: str, steps: int = -1) -> Period:
     first, last = period.first_day, period.last_day
     if not first or not last:
         raise ValueError("no period comes before an open one")
-    if unit == "period" or not period.is_whole_days:
+    if unit == "period":
         return period_before(period)
+    days = DAY * (7 if unit == "week" else 1) * steps
+    if period.start and period.end and not period.is_whole_days:  # the same hours of another day
+        moved = add_months(first, MONTHS_IN[unit] * steps) - first if unit in MONTHS_IN else days
+        return Period(start=period.start + moved, end=period.end + moved)
     if unit in ("day", "week"):
-        days = DAY * (7 if unit == "week" else 1) * steps
         return Period.of_days(first + days, last + days)
     months = MONTHS_IN[unit] * steps
     ends_a_month = (last + DAY).day == 1

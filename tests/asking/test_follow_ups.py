@@ -4,7 +4,10 @@ from datetime import date, timedelta
 
 import pytest
 
+from asking.chosen.starting import from_route
+from core.caller import Caller
 from domains.models import Asset, DrillingEvent, Incident, Location, Production, Target, Well, WorkOrder
+from mcp_router.plans import Route
 from tests.asking.company import oil
 from tests.asking.talking import NOW, converse, figure_of, orders_in, table_of
 
@@ -168,3 +171,25 @@ def test_the_worst_mtbf_is_the_shortest(administrator, pumps):
 
 def test_a_month_of_breakdowns_is_never_one_to_come(administrator, pumps):
     assert "2 breakdowns" in converse(administrator, "how many breakdowns did P-7A have in May?")["answer"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cost"), [("and the day before?", 900), ("and the next day?", 2700), ("hari sebelumnya?", 900)]
+)
+def test_another_day_keeps_the_hours(engineer, words, cost):
+    reply = converse(engineer, "NPT cost on 2 October 05:00-07:00", words)
+    assert (figure_of(reply), "05:00–07:00" in reply["answer"].replace(".", ":")) == (cost, True)
+
+
+def test_a_well_that_was_left_out_stays_out_of_the_next_subject(engineer):
+    reply = converse(engineer, "oil except A12 in October", "and NPT?")
+    assert table_of(reply)["rows"][0]["cost_usd"] == 2700
+    assert "WELL_A12" in reply["answer"] and table_of(reply)["rows"][0]["count"] == 1
+
+
+def test_a_well_that_was_left_out_stays_out_when_the_subject_is_changed_by_hand(engineer):
+    left_out = [{"field": "well_id", "op": "not_in", "values": ["WELL_B07"]}]
+    route = Route(tool="query_production", params={"measures": [{"name": "oil"}], "filters": left_out})
+    for tool in ("query_targets", "query_deferments"):
+        route = from_route(route, tool, Caller(engineer, NOW))
+        assert (route.tool, route.params["filters"]) == (tool, left_out)

@@ -34,6 +34,8 @@ def _opens_a_code(tokens: list[Token], i: int) -> bool:
 
 
 def _mentions(points: Points, now: datetime, at: int) -> Iterator[tuple[int, Sense]]:
+    if found := points.match(r"the next day", at):  # after the day last spoken of, or else tomorrow
+        yield found.end(), Sense("period", When(previous="day", forwards=True))
     counted = rolling(points.symbols, now, points.today, at)
     for end, when in (*counted, *ranges(points, at), *open_ended(points, at), *_shifted(points, at)):
         yield end, Sense("period", when)

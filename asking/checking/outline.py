@@ -107,6 +107,7 @@ class Outline:
     @cached_property
     def periods(self) -> list[Period]:
         of_queries = [period for query in self.queries for period in (query.period, *query.compare_with) if period]
+        of_queries = [period for period in of_queries if period.start or period.end]  # else it only names a date
         return [*of_queries, *(period for analysis in self.analyses for period in analysis.periods())]
 
     @cached_property

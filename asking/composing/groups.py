@@ -324,10 +324,10 @@ def _are_apart(query: Query) -> bool:
 
 def _series(telling: Telling) -> str:
     table, bucket = telling.table, telling.query.group_by[0]
-    name = telling.query.measures[0].column
+    name = "share" if telling.query.share else telling.query.measures[0].column
     low, high = table.summary["lowest"], table.summary["highest"]
     return telling.say(
-        "series_total" if "total" in table.summary else "series",
+        "series_total" if "total" in table.summary and not telling.query.share else "series",
         what=_what(telling),
         n=table.row_count,
         groups=describe.groups_noun(telling.subject, bucket, telling.lang)

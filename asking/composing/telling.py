@@ -131,8 +131,12 @@ class Telling:
         period = self.query.period
         if self.query.compare_with:
             return ""
-        if not period:
+        if not (period and (period.start or period.end)):
             is_a_state = len(self.subject.key) == 1 and self.subject.time not in self.subject.required
+            date = self.subject.by_name.get((period and period.field) or self.subject.time)
+            has_several = sum(field.is_time and field.is_stored for field in self.subject.fields) > 1
+            if date and date.is_stored and self.query.bucket and (period or (is_a_state and has_several)):
+                return self.say("going_by", field=self.subject.label(self.lang, date.name))
             span = self.table.span if self.subject.is_series else self.table.covers
             return (
                 self.say("spanning", span=span_text(span, self.caller))

@@ -11,6 +11,7 @@ from asking.cues import Cue
 from asking.grammar import accounting, constructions, followups
 from asking.grammar.binding import assemble
 from asking.grammar.borrowing import borrow
+from asking.grammar.bucket_dates import date_of_buckets
 from asking.grammar.clauses import ENOUGH_EVIDENCE, Clause, ClauseReader
 from asking.grammar.frames import Frame, Unclear
 from asking.grammar.joining import joined
@@ -156,6 +157,8 @@ class Grammar:
                 continue
             self._accept(reading)
             self.picks_a_cause |= _only_picks_a_cause(new)
+            if not old.periods and (date := date_of_buckets(old, self.caller)):
+                new.periods = [period.model_copy(update={"field": period.field or date}) for period in new.periods]
             edited.insert(0, followups.edit(old, new, self.before.focus))
             if new.measures or new.shown or new.ranks:
                 break

@@ -263,6 +263,8 @@ def understood(query: Query, lang: Lang) -> str:
         parts.append(f"{subject.label(lang, query.period.field)} {periods}" if query.period.field else periods)
         if event := query.period.of_event:
             parts.append(say(lang, "counted_from", query=understood(event, lang)))
+    elif query.period and query.period.field and query.bucket:
+        parts.append(subject.label(lang, query.period.field))
     if units := dict.fromkeys(m.unit for m in (*query.measures, *query.show) if m.unit):
         parts.append(say(lang, "in_unit", unit=", ".join(units)))
     if query.source:

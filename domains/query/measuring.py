@@ -32,8 +32,8 @@ def measure(selection: Selection) -> Table:
     if query.rollup:
         columns, rows = _rolled_up(grouping, candidates, rows)
         keys, first = keys[:-1], "groups" if query.rollup == Agg.COUNT else first
-    elif query.bucket and len(rows) > 1 and (valued := _valued(rows, first)):
-        valued = shaping.in_order(valued, first, descending=True)
+    elif query.bucket and len(rows) > 1 and (valued := _valued(rows, "share" if query.share else first)):
+        valued = shaping.in_order(valued, "share" if query.share else first, descending=True)
         summary |= {"highest": valued[0], "lowest": valued[-1]}
     caveats.note_all(grouping)
     is_cut_series = query.bucket and not query.limit and DEFAULT_ROWS < len(rows) <= MAX_POINTS

@@ -2,6 +2,7 @@
 
 from asking.grammar.reading import Reading, Span
 from domains.catalog import Entity, Kind, Role
+from domains.query.spec import is_bucket
 
 Bound = list[tuple[Span, str]]
 _SETS_THE_SCENE = ("in", "for", "at", "of", "out of", "among", "di", "dari", "untuk", "pada", "di antara")
@@ -77,9 +78,8 @@ def _is_of_all_activity(reading: Reading, cue: Span, out_of: Span | None, bound:
 def _part(reading: Reading, cue: Span, out_of: Span | None, bound: Bound) -> Bound:
     groups = (*reading.frame.group_by, *reading.frame.which)
     if groups:
-        return [
-            (s, name) for s, name in bound if reading.subject.by_name[name].kind != Kind.NAME and name not in groups
-        ][-1:]
+        ungrouped = [(span, name) for span, name in bound if name not in groups]
+        return _part_of_each_group(reading, cue, out_of, ungrouped, all(map(is_bucket, groups)))
     inside = [(span, name) for span, name in bound if out_of and cue.start < span.start < out_of.start]
     before = [(span, name) for span, name in bound if span.start < cue.start]
     if reading.spans[0].text in _SETS_THE_SCENE or (
@@ -92,3 +92,23 @@ def _part(reading: Reading, cue: Span, out_of: Span | None, bound: Bound) -> Bou
     if only_asks and not out_of and any(reading.subject.by_name[name].kind == Kind.FLAG for _, name in bound[-1:]):
         before = []  # "Halliburton: what percent late?"
     return inside or before[-1:] or bound[-1:]
+
+
+def _part_of_each_group(reading: Reading, cue: Span, out_of: Span | None, bound: Bound, is_over_time: bool) -> Bound:
+    """Nothing where the groups are themselves the parts, as in "the share of A12's gas by month"."""
+    fields = reading.subject.by_name
+    names = [(s, name) for s, name in bound if fields[name].kind == Kind.NAME or fields[name].entity == Entity.FIELD]
+    is_whose = out_of and not cue.text.startswith(("per", "%"))  # "A12's share of NPT by cause"
+    owner = [(span, name) for span, name in names if is_whose and reading.beside(cue, -1) is span]
+    if part := owner or [each for each in bound if each not in names][-1:]:
+        return part
+
+    def owns_the_whole(span: Span) -> bool:
+        following = "".join(token.text for token in reading.tagged.tokens[span.end : span.end + 1])
+        if not out_of or out_of.start != cue.end:
+            return False
+        if span.start == out_of.end:
+            return following not in ("in", "to", "terhadap")
+        return reading.tagged.lang == "id" and reading.word_before(span) != "dari"  # "persen dari gas A12"
+
+    return [(span, name) for span, name in names if is_over_time and not owns_the_whole(span)][-1:]

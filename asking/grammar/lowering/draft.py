@@ -8,10 +8,11 @@ from babel.numbers import is_currency
 
 from asking import site
 from asking.grammar.binding.thresholds import takes_unit
+from asking.grammar.bucket_dates import date_of_buckets
 from asking.grammar.frames import Frame, Unclear
 from core.caller import Caller
 from domains.catalog import Agg, Entity, Role, Shape, Subject
-from domains.query import Filter, Measure, Query
+from domains.query import Filter, Measure, Period, Query
 from domains.query.figures import VOLUMES
 from domains.query.spec import COUNT
 from domains.units import Quantity, find_unit
@@ -60,6 +61,8 @@ class Draft:
                 raise Unclear("cannot_combine")
             self.periods = [self.periods[0].model_copy(update={"end": self.periods[-1].end})]
         when = {"period": self.periods[0], "compare_with": self.periods[1:]} if self.periods else {}
+        if not when and (date := date_of_buckets(self.frame, self.caller)) and parts.get("group_by"):
+            when = {"period": Period(field=date)}
         common = {"subject": self.subject.name, "filters": self.filters, "all_quality": self.frame.has("all_quality")}
         return Query.model_validate(common | when | parts)
 

@@ -91,7 +91,7 @@ def _reply(replies: Replies, trials: list[Trial], failure: Exception | None, gra
     else:
         best = min(trials, key=lambda trial: len(trial.faults))
         parsed = failed_check(replies, best)
-        if not best.proposal.follows_up:
+        if not best.proposal.follows_up and all(fault.rule != "period" for fault in best.faults):
             parsed = unless_plainly_stated(replies, parsed, grammar.alone)
     return parsed
 

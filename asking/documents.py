@@ -11,6 +11,7 @@ from asking.grammar.reading import Reading
 from asking.pointing import only_points_back
 from asking.tagging import Tagged
 from asking.tagging.tags import Sense, Tag, tokens_of
+from asking.tagging.words import STRONG
 from asking.tokens import phrase_key, singular, vocabulary
 from core.caller import Caller
 from domains.catalog import SUBJECTS, Field, Kind, Role, split_words
@@ -73,6 +74,13 @@ def asks_what_ought_to_be(tagged: Tagged) -> bool:
     return _has(tagged, "ought")
 
 
+def asks_what_is_held(tagged: Tagged) -> bool:
+    """ "How many filters do we have?", but not "how many days do we have?", which a rule may say."""
+    kinds = {tag.sense.kind for tag in tagged.tags}
+    is_of_things = not kinds.isdisjoint(("count", "amount", "exists")) and kinds.isdisjoint(("bucket", "gt", "lt"))
+    return is_of_things and _has(tagged, "holding") and not (are_meant(tagged) or _has(tagged, "leeway"))
+
+
 def only_says_where(route: Route) -> bool:
     """“According to the audit report” is no question of its own: the rest of the message is for that report."""
     words = (route.query or "").casefold().split() if route.kind == "rag" and not route.params else []
@@ -117,7 +125,14 @@ def asks_how_things_stand(tagged: Tagged) -> bool:
     states = [tag for tag in tagged.tags if tag.sense.kind == "flag" and not tokens_of([tag]) < in_fields]
     is_pending = "not_yet" in kinds and any(field.role == Role.STATUS for field in _fields_of_values(tagged))
     asks_for_rows = not kinds.isdisjoint(("count", "which", "list", "exists"))
-    return asks_of_now(tagged) or (bool(states or is_pending) and asks_for_rows)
+    return asks_of_now(tagged) or _asks_who_has_none(tagged) or (bool(states or is_pending) and asks_for_rows)
+
+
+def _asks_who_has_none(tagged: Tagged) -> bool:
+    """ "Vendors without incidents" needs all the rows."""
+    nouns = {tag.start for tag in tagged.tags if tag.sense.kind == "hint" and tag.sense.weight >= STRONG}
+    denials = (tag for tag in tagged.tags if tag.sense.kind == "not" and tag.end in nouns)
+    return any(tagged.tokens[tag.start].text in ("without", "no", "tanpa") for tag in denials)
 
 
 def with_its_topic(tagged: Tagged, last: str) -> str:

@@ -84,7 +84,8 @@ def unless_plainly_stated(replies: Replies, stopped: Parsed, alone: Reading) -> 
     )
     # What a document gives of a total to date is some earlier part of it.
     is_a_running_total = is_of_records and frame.has("all_time") and frame.has("amount", "count")
-    is_of_now = (is_passing or is_a_running_total) and not documents.are_meant(tagged)
+    is_a_tally = is_of_records and frame.has("count") and frame.has("noun") and not (frame.periods or alone.leftovers)
+    is_of_now = (is_passing or is_a_running_total or is_a_tally) and not documents.are_meant(tagged)
     if not stopped.outcome or stopped.is_forbidden or not site.has_documents(replies.caller.user):
         return stopped
     if documents.are_all_there_is(replies.caller):
@@ -191,6 +192,9 @@ def _unread(replies: Replies, reading: Reading, is_placed: bool) -> Parsed:
     if is_placed and share >= 0.5 and (lacking := accounting.never_recorded(reading)):
         return _instead_of_records(replies, reading, replies.plain("declined", lacking))
     is_mostly_understood = (is_placed and share > 0.3) or (bool(reading.frame.wells) and share >= 0.5)
+    asks_for_a_rule = documents.are_meant(replies.tagged) or reading.frame.has("often")
+    if is_placed and not asks_for_a_rule and (kind := accounting.unknown_kind(reading)):
+        return replies.clarify(kind, so_far)
     if not is_documentary and (near := accounting.near_tag(reading) or near_name(reading)):
         return replies.clarify(near, so_far)
     if is_documentary or not reading.leftovers or not is_mostly_understood:

@@ -13,6 +13,7 @@ BEYOND_DOUBT = 0.9  # the chance that a quotation needs where the question reads
 
 Days = tuple[date | None, date | None]
 _YEAR = re.compile(r"(?<![\w/-])(?:(?:Q|(?:quarter|kuartal|triwulan) )([1-4]) )?((?:19|20)\d\d)(?![\w/-]|[.,]\d)", re.I)
+_OUGHT = re.compile(r"\b(?:should|shall|must|ought|harus|wajib|sebaiknya|seharusnya|hendaknya)\b", re.I)
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Demands:
     names_the_period: bool = False  # as a total must: one month's figure is no answer for the year
     least_chance: float = 0
     names: list[str] = field(default_factory=list)  # a passage about another well is no answer for this one
+    is_of_a_fact: bool = False  # what a store should hold is not what it has
 
     def met_in(self, quoted: Quoted) -> list[Quote]:
         """A model's choice has no chance, and counts as sure."""
@@ -34,6 +36,8 @@ class Demands:
     def _are_met_by(self, quote: Quote) -> bool:
         text = f"{quote.title}. {quote.text}".casefold()
         if not all(any(word.casefold() in text for word in words) for words in (self.words, *self.measures) if words):
+            return False
+        if self.is_of_a_fact and _OUGHT.search(quote.text):
             return False
         if self.names and all(_is_of_another(text, name) for name in self.names):
             return False

@@ -109,7 +109,11 @@ class Replies:
             subjects=[DOCUMENTS],
             memory=Memory(lang=self.lang, asked_of_documents=question, was_unanswered=True).stored(),
             otherwise=otherwise,
-            demands=Demands(periods=periods * bool(otherwise), names=_names_in(so_far)),
+            demands=Demands(
+                periods=periods * bool(otherwise),
+                names=_names_in(so_far),
+                is_of_a_fact=documents.asks_what_is_held(self.tagged),
+            ),
             names=_names_in(so_far),
         )
 
@@ -142,7 +146,7 @@ class Replies:
         query = query_in(routes[0]) if len(routes) == 1 else None
         is_of_the_next = any(tag.sense.kind == "upcoming" for tag in self.tagged.tags)  # which a passage cannot know
         is_of_today = not frame.periods and any(frame.about.role_of(f.field) in _HOLDS_TODAY for f in frame.filters)
-        may_be_stated = not (is_of_the_next or is_of_today)
+        may_be_stated = not (is_of_the_next or is_of_today or site.is_out_of_sight(self.caller.user, frame.about))
         parsed.is_backed_by_documents = bool(query and may_be_stated and site.lacks(query, self.caller))
         if parsed.is_backed_by_documents:
             words = tuple(word for name in frame.measures for word in frame.about.words_for(name))

@@ -57,6 +57,11 @@ def has_rows(user: User, subject: Subject) -> bool:
     return listings().kept((has_rows, subject.model), [subject.model], lambda: rows(user, subject).exists())
 
 
+def is_out_of_sight(user: User, subject: Subject) -> bool:
+    """An own table is there because the site keeps it, though none of its rows be in the user's fields."""
+    return subject.is_own and limits_of(user).on(subject.model).fields is not None and not has_rows(user, subject)
+
+
 def is_recorded(subject: Subject, name: str, caller: Caller) -> bool:
     """Whether any row has this field, or what this ratio needs."""
     return may_read(caller.user, subject) and Scope(subject, caller).is_recorded(name)

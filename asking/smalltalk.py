@@ -15,11 +15,21 @@ def social_cue(tagged: Tagged) -> str | None:
     if any(not token.is_mark and i not in idle and token.text != "sumur" for i, token in enumerate(tagged.tokens)):
         return None
     kinds = {tag.sense.kind for tag in tagged.tags}
+    if _asks_if_it_helped(tagged):
+        return None
     if "help" not in kinds and not kinds.isdisjoint(("show", "list", "summary")):
         return None  # "give me the morning's headlines" names no records, and is a request all the same
     return next(
         (kind for kind in ("help", "greeting", "thanks") if kind in kinds), "greeting" if "clock" in kinds else None
     )
+
+
+def _asks_if_it_helped(tagged: Tagged) -> bool:
+    """In "did that help?" the help is not Sumur's."""
+    pronouns = {tag.end for tag in tagged.tags if tag.sense.kind == "that"}
+    pronouns |= {i + 1 for i, token in enumerate(tagged.tokens) if token.text in ("this", "that")}
+    helps = (tag for tag in tagged.tags if tag.sense.kind == "help" and tag.end == tag.start + 1)
+    return any(end <= tag.start for tag in helps for end in pronouns)
 
 
 def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:

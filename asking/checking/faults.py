@@ -9,7 +9,7 @@ from asking.tagging import Tagged
 from asking.tokens import runs_of
 from core.phrases import Phrases, listed
 
-Rule = Literal["effect", "form", "scope", "guess", "follow_up", "topic", "remark"]
+Rule = Literal["effect", "form", "scope", "period", "guess", "follow_up", "topic", "remark"]
 say = Phrases(Path(__file__).with_name("messages.toml"))
 
 

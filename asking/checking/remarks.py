@@ -17,6 +17,7 @@ from asking.tokens import chunks, grammar, singular
 from domains.catalog import Entity, Role
 
 _OF_ANY_TOPIC = ("occasion", "period", "summary", "trend", "doing")
+_FIGURES = ("mean", "median", "stddev", "sum", "count", "unit")
 
 
 def narrowing_remarks(case: Case) -> list[Fault]:
@@ -95,7 +96,7 @@ def _kinds_of_its_rows(case: Case, message: Message) -> Iterator[int]:
 def _choices(case: Case, message: Message) -> Iterator[int]:
     """Whatever "is out of scope" or "is the one I need", and a threshold, are about the rows."""
     question, remarks = case.question, sorted(case.question.remarks)
-    cues = [each.start for each in message.find(remarks, "chooses")]
+    cues = [each.start for each in message.find(remarks, "chooses") if not _names_the_figure(case, each)]
     cues += [each.start for each in message.find(remarks, "puts_apart") if not case.has("negation")]
     numbers = {tag.start for tag in message.tags(remarks, "number")} - tokens_of(message.tags(remarks, "period"))
     fields = [tag for tag in message.keys(remarks, "field") if tag.sense.subject in case.plan.subjects]
@@ -103,6 +104,15 @@ def _choices(case: Case, message: Message) -> Iterator[int]:
     cues += [tag.start for tag in (*bounds, *fields) if tag.end in numbers]
     for i in () if case.plan.looks_up_a_record else cues:
         yield from message.words(_remark_at(question, i))
+
+
+def _names_the_figure(case: Case, verb: range) -> bool:
+    """ "The median will do" chooses no rows, if the median is what the plan gives."""
+    question = case.question
+    figures = [tag for tag in _tags_in_remarks(question, *_FIGURES) if holds(case, tag)]
+    idle = [tag for tag in _tags_in_remarks(question, "filler") if not (tag.sense.subject or tag.sense.value)]
+    words = {i for i in _remark_at(question, verb.start) if not question.tagged.tokens[i].is_mark}
+    return not words.isdisjoint(tokens_of(figures)) and words <= tokens_of([*figures, *idle]).union(verb)
 
 
 def _what_it_is_about(case: Case, message: Message) -> Iterator[int]:

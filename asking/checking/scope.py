@@ -20,7 +20,7 @@ def beyond_records(case: Case) -> list[Fault]:
     at_fault = [i for words in found if not known.issuperset(map(question.word, words)) for i in words]
     subject = case.plan.label(question.lang)
     faults = [fault("scope", "beyond_records", question.tagged, at_fault, subject=subject)] if at_fault else []
-    return [*faults, *_past_statuses(case)]
+    return [*faults, *_past_statuses(case), *_going_on(case)]
 
 
 def _past_statuses(case: Case) -> Iterator[Fault]:
@@ -38,6 +38,16 @@ def _past_statuses(case: Case) -> Iterator[Fault]:
         trends = [range(tag.start, tag.end) for tag in question.whole_tags("trend") if case.has("trend")]
         for words in (*moments, *trends)[:1]:
             yield fault("scope", "only_todays_status", question.tagged, words, subject=case.plan.label(question.lang))
+
+
+def _going_on(case: Case) -> Iterator[Fault]:
+    """What "we are losing" is not all that was ever lost."""
+    question = case.question
+    is_of_all_time = case.has("all_time") and case.has("sum") and not case.has("latest", "groups", "rows")
+    for words in question.phrases("flows") if is_of_all_time and not question.tags("all_time") else ():
+        before = question.clause_before(words.start)
+        if any(question.word(i) in ("is", "are") for i in before) and question.tags("amount", "count", "which"):
+            yield fault("period", "which_period", question.tagged, words)
 
 
 def _advice(case: Case) -> Words:

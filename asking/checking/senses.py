@@ -175,6 +175,14 @@ def _means_done(tag: Tag) -> bool:
     return not meanings.isdisjoint(("delivered", "completed"))
 
 
+def _done(case: Case, tag: Tag) -> bool:
+    """That orders arrived is said by their status, or by a date other than the one on which they were placed."""
+    fields = [(query.about, query.about.by_name.get(name)) for query in case.plan.queries for name in used_by(query)]
+    roles = {subject.role_of(name) for subject, field in fields if field for name in (field.name, *field.needs)}
+    is_told = case.plan.analyses or case.plan.looks_up_a_record or case.has("share", "unfinished", "some_statuses")
+    return bool(is_told) or not roles.isdisjoint((Role.DONE_DATE, Role.DUE_DATE))
+
+
 def _same_time(case: Case, tag: Tag) -> bool:
     """ "The same day in January" is not all of January, and "that month" is no one day."""
     units = {each.sense.value for each in case.question.tags("bucket") if tag.start <= each.start < tag.end}
@@ -282,6 +290,7 @@ TESTS: dict[str, Callable[[Case, Tag], bool]] = {
     "current": _current,
     "latest": _latest,
     "not": _not,
+    "done": _done,
     "all_time": _all_time,
     "same_time": _same_time,
     "clock": _clock,

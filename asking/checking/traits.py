@@ -39,6 +39,8 @@ def traits_of(plan: Outline, today: date) -> set[str]:
         found.add("not_by_due_date")
     if plan.periods and all(period.last_day and period.last_day < today for period in plan.periods):
         found.discard("ahead")
+    if not any(subject.field_with(Role.UNFINISHED) for subject in plan.subjects.values()):
+        found.add("all_done")
     if "dated" in found:
         found.add("period")
     if len(plan.queries) > len(plan.results):

@@ -25,7 +25,7 @@ from asking.tagging.words import STRONG
 from asking.tokens import say, singular
 from core.caller import Caller
 from core.refusals import NotRecorded, Refusal
-from domains.catalog import SUBJECTS, Entity, Kind, Purpose, Role, Shape, Subject
+from domains.catalog import SUBJECTS, Entity, Kind, Purpose, Role, Shape, Subject, split_words
 from domains.keys import name_key
 from domains.query import Filter, Period, Query
 
@@ -166,7 +166,8 @@ class Filling:
 
     def _of_records(self) -> Proposal | None:
         parts = self.example.plan
-        if self._guesses_the_latest() or self.example.says not in ("", *(token.text for token in self.tagged.tokens)):
+        needed = set(split_words(self.example.says))
+        if self._guesses_the_latest() or (needed and needed.isdisjoint(token.text for token in self.tagged.tokens)):
             return None
         if (titled := self.example.unless_titled) and site.has_documents(self.caller.user, titled):
             return None

@@ -41,7 +41,7 @@ class Example(BaseModel):
     not_kept: dict[Lang, str] = {}  # what it asks for, which no table holds; beside a plan, on a site that lacks it
     needs: list[str] = []  # "period", "day", "future", "no_period", or fields of which the question must name a value
     unless_titled: str = ""  # a word which, in a document's title, leaves the question to the documents
-    says: str = ""  # a word that the question must have as it is, and not only one like it
+    says: str = ""  # words of which the question must have one as it is, and not only one like it
     recalls: str = ""  # words which, with only a pronoun, ask about the one record of the last answer instead
     needs_rows: bool = False  # it is what the question means only where such records exist
     asked: dict[Lang, list[str]]

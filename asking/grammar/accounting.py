@@ -9,8 +9,9 @@ from asking.grammar.binding.negation import take_negation
 from asking.grammar.frames import Unclear
 from asking.grammar.reading import HARMLESS, Reading, Span
 from asking.tagging.entries import domain_of, spellings_of
+from asking.tagging.mentions import words_for
 from asking.tagging.words import CLEAR
-from asking.tokens import chunks, grammar, say
+from asking.tokens import chunks, grammar, say, singular, vocabulary
 from domains.catalog import Entity, Field, Kind, Role, register_of
 from domains.phrases import say as say_of_records
 from domains.query import Filter, Query
@@ -44,6 +45,8 @@ def match_leftovers(reading: Reading) -> None:
         if len(run) == 1 and _describes_a_name(reading, run[0]):
             run[0].used = True
             continue
+        if len(words) == 1 and _is_a_kind_of_asset(reading, words[0]):
+            continue
         typed = reading.tagged.typed(words[0].start, words[-1].end)
         is_a_topic = _reads_as_a_topic(reading, words) or reading.sense_beside(words[0], -1, "topic")
         condition = _by_meaning(reading, typed) or (_in_text(reading, typed) if is_a_topic else None)
@@ -54,6 +57,25 @@ def match_leftovers(reading: Reading) -> None:
         reading.frame.filters.append(condition)
         for span in words:
             span.used = True
+
+
+def _is_a_kind_of_asset(reading: Reading, word: Span) -> bool:
+    """Where no name tells which assets are pumps, the work "on the pumps" is not the little that mentions one."""
+    asset = reading.subject.name_of(Entity.ASSET)
+    if singular(word.text) not in vocabulary("names")["prefixes"] or not (asset and reading.is_recorded(asset)):
+        return False
+    earlier = [token.text for token in reading.tagged.tokens[: word.start] if token.text not in grammar("determiners")]
+    is_led = not set(words_for("before_a_kind")).isdisjoint(earlier[-1:]) or reading.word_before(word) == "which"
+    return is_led or bool(reading.sense_beside(word, 1, "which"))
+
+
+def unknown_kind(reading: Reading) -> Unclear | None:
+    """Which assets are meant, where their kind is all that is not understood."""
+    if len(reading.leftovers) != 1 or not _is_a_kind_of_asset(reading, word := reading.leftovers[0]):
+        return None
+    tagged, subject = reading.tagged, reading.subject
+    assets = tagged.known.values(domain_of(subject, subject.by_name[subject.name_of(Entity.ASSET)]))
+    return Unclear("unknown_kind", (word.start, word.end), tuple(assets), text=tagged.typed(word.start, word.end))
 
 
 def _is_anothers_name(reading: Reading, words: list[Span]) -> bool:
@@ -207,6 +229,8 @@ def near_tag(reading: Reading) -> Unclear | None:
 def _named_field(reading: Reading, start: int, end: int) -> Field | None:
     """The field that an unknown word would be a value of, if it looks like a name."""
     tokens, subject = reading.tagged.tokens[start:end], reading.subject
+    if reading.tagged.typed(start, end).casefold() in grammar("chemicals"):
+        return None
     label = next((span for span in reading.spans if span.end == start), None)
     labelled = reading.field_of(label.get("field")) if label else None
     is_code = any(token.is_number for token in tokens) and (any(token.is_word for token in tokens) or len(tokens) > 2)

@@ -163,7 +163,7 @@ def _ranked(sheet: Sheet, cue: Piece, limit: int) -> Ordering:
     if cue.kind in ("latest", "earliest"):
         labels = [sheet.free(cue, step, "column", "rows", "number") for step in steps] + list(sheet.unused("column"))
         label = next((piece for piece in labels if sheet.columns(piece, sheet.is_when)), None)
-        if not (column := sheet.column(label, sheet.is_when) or sheet.one_of(sheet.times, cue)):
+        if not (column := sheet.column(label, sheet.is_when) or sheet.one_of(_dates_spoken_of(sheet), cue)):
             raise NotPlain
         sheet.use(label)
         return Ordering(Figure(column), is_high, limit, cue)
@@ -185,6 +185,16 @@ def _ranked(sheet: Sheet, cue: Piece, limit: int) -> Ordering:
     found = _on_scale(sheet, cue)
     is_a_rank = found.by.column and _is_a_rank(sheet, found.by.column)
     return Ordering(found.by, _from_the_last_rank(sheet, cue) if is_a_rank else found.descending, limit, cue)
+
+
+def _dates_spoken_of(sheet: Sheet) -> list[Field]:
+    """Of the contracts that end this year, the first is the first to end."""
+    for frame in filter(None, (sheet.frame, sheet.last)):
+        names = {period.field for period in frame.periods} | {condition.field for condition in frame.filters}
+        dates = [column for column in sheet.subject.fields if column.name in names and column.is_time]
+        if len(dates) == 1:
+            return dates
+    return sheet.times
 
 
 def _is_said_of_words(sheet: Sheet, cue: Piece) -> bool:

@@ -12,11 +12,11 @@ from asking.tagging import Tagged
 from asking.tagging.entries import PART
 from asking.tagging.mentions import Match
 from asking.tagging.quantities import Amount
-from asking.tagging.tags import Sense
+from asking.tagging.tags import Sense, Tag
 from asking.tagging.words import WEAK
 from asking.tokens import grammar, side_by_side
 from core.models import User
-from domains.catalog import Field, Kind, Role, Subject
+from domains.catalog import SUBJECTS, Field, Kind, Role, Subject
 from domains.own.rules import is_made_up
 from domains.units import Quantity
 
@@ -35,7 +35,7 @@ _OF_CUES: dict[Cue, PieceKind] = {
     "follow": "idle", "greeting": "idle", "thanks": "idle",
 }
 # fmt: on
-_TAKEN_FOR_GRANTED = {"records", "rows", "condition", "period", "comparison", "ahead"}  # by light words
+_TAKEN_FOR_GRANTED = {"records", "all_done", "rows", "condition", "period", "comparison", "ahead"}  # by light words
 _OPERANDS = ("number", "period", "mean", "max", "min", "value", "unit")
 _COMPARATIVES: dict[str, PieceKind] = {"more": "gt", "less": "lt"}
 _OF_FEW = ("least", "paling sedikit", "tersedikit")
@@ -123,10 +123,18 @@ def _of_tags(tagged: Tagged, subject: Subject) -> Iterator[Option]:
         elif sense.kind == "weak_field":
             yield _WEAK + 0.5, Piece(*at, "column", columns={subject.by_name[sense.field]: ALIKE})
         elif sense.kind == "filler" and (not sense.value or sense.value & _TAKEN_FOR_GRANTED):
-            yield _IDLE, Piece(*at, "idle")
+            yield from () if _names_things(tagged, tag) else [(_IDLE, Piece(*at, "idle"))]
         elif (kind := _OF_CUES.get(sense.kind)) and not sense.field:
             order = list(_OF_CUES).index(sense.kind) / 100
             yield _IDLE if kind == "idle" else _CUE + order, Piece(*at, kind, sense.value)
+
+
+def _names_things(tagged: Tagged, filler: Tag) -> bool:
+    """ "Well" may be passed over, but not "wells", unless their names follow."""
+    senses = (tag.sense for tag in tagged.tags if (tag.start, tag.end) == (filler.start, filler.end))
+    is_a_noun = any(sense.kind == "hint" and SUBJECTS[sense.subject].lists for sense in senses)
+    is_a_label = any(tag.sense.kind == "value" and tag.start == filler.end for tag in tagged.tags)
+    return is_a_noun and tagged.tokens[filler.start].text.endswith("s") and not is_a_label
 
 
 def _date_of(subject: Subject, flag: str) -> dict[Field, float]:

@@ -7,6 +7,7 @@ from functools import cache
 
 from asking import site
 from asking.language import detect
+from asking.tagging.arrivals import with_arrivals
 from asking.tagging.directory import Directory
 from asking.tagging.items import item_tags
 from asking.tagging.machines import as_of_work, kinds_of_machine
@@ -59,6 +60,7 @@ def tag(
     def find_all() -> list[Tag]:
         names = name_tags(text, tokens, known, caller.user)
         found = as_of_work([*names, *around_names(names, text, tokens, find_others)], tokens)
+        found = with_arrivals(found, tokens, caller.user, known)
         return [*found, *item_tags(tokens, found, caller.user), *kinds_of_machine(tokens, names, caller.user, known)]
 
     tagged.tags = find_all()

@@ -23,7 +23,7 @@ def kinds_of_machine(tokens: list[Token], names: list[Tag], user: User, known: D
     for i, token in enumerate(tokens):
         if not (prefixes := split_words(vocabulary("names")["prefixes"].get(singular(token.text), ""))):
             continue
-        pattern = re.compile(rf"(?:{'|'.join(prefixes)})-?\d{{2,4}}[A-Z]?", re.IGNORECASE)
+        pattern = re.compile(rf"(?:\w+-)?(?:{'|'.join(prefixes)})[- ]?\d+(?:[- ]?[A-Z](?:/[A-Z])*)?", re.IGNORECASE)
         assets = set(filter(pattern.fullmatch, known.names(Entity.ASSET))) - set(known.names(Entity.WELL))
         match = Match(tuple(sorted(assets)), PART, means_all=True, through=Entity.ASSET, taken_as="taken_as_kind")
         for subject in site.readable(user).values() if assets else ():

@@ -4,7 +4,18 @@ import pytest
 
 from core.access import operator
 from core.models import User
-from domains.models import Deferment, DrillingEvent, Incident, OrderLine, Production, Reading, Signal, Well, WorkOrder
+from domains.models import (
+    Asset,
+    Deferment,
+    DrillingEvent,
+    Incident,
+    OrderLine,
+    Production,
+    Reading,
+    Signal,
+    Well,
+    WorkOrder,
+)
 from tests.asking.talking import converse, figure_of, table_of
 from tests.examples.company import LAST_DAY, at
 
@@ -280,6 +291,6 @@ def test_what_is_outstanding_on_a_machine_is_work():
         po_number="PO-9001", line=1, description="Crane hire", quantity=1, unit_price=9, currency="USD"
     )
     Incident.objects.create(incident_id="I-9", event_time=at(11, 2), status="open", description="Crane boom swung")
-    WorkOrder.objects.filter(wo_id="WO-3003").update(description="Grease the crane")
+    WorkOrder.objects.filter(wo_id="WO-3003").update(asset=Asset.objects.create(name="CR-12"))
     assert column(ask("anything outstanding on the crane"), "wo_id") == ["WO-3003"]
     assert column(ask("outstanding orders for crane hire"), "po_number") == ["PO-9001"]

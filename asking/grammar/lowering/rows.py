@@ -110,7 +110,15 @@ def _date_picked_by(draft: Draft, pick: Rank) -> str:
     if pick.by:  # "the oldest order", in a register with no order dates, goes by its usual date
         return pick.by if pick.by in draft.frame.shown or draft.is_recorded(pick.by) else subject.time
     due = subject.name_of(Role.DUE_DATE) if draft.frame.has("upcoming") else ""
-    return due or (draft.periods[0].field if draft.periods else "") or subject.time
+    return due or (draft.periods[0].field if draft.periods else "") or _date_of_delivery(draft) or subject.time
+
+
+def _date_of_delivery(draft: Draft) -> str:
+    """The last order that was delivered need not be the last one placed."""
+    status, done = draft.subject.field_with(Role.STATUS), draft.subject.name_of(Role.DONE_DATE)
+    named = draft.frame.named(status.name) if status and status.scale else []
+    are_delivered = status and named and set(map(site.meanings(status.scale).of, named)) == {"delivered"}
+    return done if are_delivered and done and draft.is_recorded(done) else ""
 
 
 def _ahead_or_behind(draft: Draft, pick: Rank, by: str) -> list[Period]:

@@ -24,6 +24,7 @@ def as_meant(frame: Frame, caller: Caller) -> Frame:
         _worst_producer,
         _only_its_producers,
         _really_happened,
+        _could_have_been,
         _currency_of_a_limit,
         each_item_apart,
     ):
@@ -197,6 +198,15 @@ def _really_happened(frame: Frame, caller: Caller) -> Frame | None:
     if pick and not pick.by and subject.name_of(Role.FINISHED) and site.is_recorded(subject, done, caller):
         pick = pick.model_copy(update={"by": done})
     return frame.but(filters=[*others, happened], pick=pick)
+
+
+def _could_have_been(frame: Frame, caller: Caller) -> Frame | None:
+    """Work that was cancelled, or is not due yet, did not fail to be on time. The ratio says which rows could be."""
+    denied = {f.field for f in (*frame.filters, *frame.share) if f.values == [False]}
+    names = [r.within for r in frame.about.ratios if r.within and r.where in denied]
+    among = [Filter(field=name, values=[True]) for name in names if not frame.named(name)]
+    is_of_one_record = any(f.field in frame.about.key for f in frame.names)
+    return frame.but(filters=[*frame.filters, *among]) if among and not is_of_one_record else None
 
 
 def _asks_for_the_last_time(frame: Frame) -> bool:

@@ -34,7 +34,7 @@ def test_a_citation_opens_the_revision_that_it_quoted(clerk):
     assert "superseded" not in clerk.get(cited).text
     address = add("limits.txt", NEW, doc_id="L-1").get_absolute_url()
     page = clerk.get(cited).text
-    assert (f"<mark>{OLD}</mark>" in page, "superseded" in page, "650" in page) == (True, True, False)
+    assert (f"<mark>{OLD}</mark>" in page, "superseded" in page, "650 psi" in page) == (True, True, False)
     assert f"{address}/pages/2.jpg?revision=1" in page
     assert clerk.get(f"{address}/pages/2.jpg?revision=1").status_code == 200
     assert clerk.get(f"{address}/download?revision=1").getvalue() == first

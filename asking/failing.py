@@ -94,6 +94,14 @@ def unless_plainly_stated(replies: Replies, stopped: Parsed, alone: Reading) -> 
         return stopped
     parsed = replies.from_documents([frame], stopped)
     parsed.demands = replace(parsed.demands, periods=frame.periods, names_the_period=True, least_chance=BEYOND_DOUBT)
+    return parsed if documents.are_meant(tagged) else _only_of_that_record(replies, parsed, alone)
+
+
+def _only_of_that_record(replies: Replies, parsed: Parsed, reading: Reading) -> Parsed:
+    """Of an order that is not known, a passage on orders in general says nothing."""
+    if number := accounting.unknown_number(reading):
+        parsed.demands.words = (number.values["text"],)
+        parsed.otherwise = parsed.otherwise or replies.clarify(number, [reading.frame])
     return parsed
 
 
@@ -156,7 +164,7 @@ def _instead_of_records(replies: Replies, reading: Reading, otherwise: Parsed | 
     parsed.understood = say(tagged.lang, "documents")
     parsed.demands = replace(parsed.demands, periods=frame.periods, names_the_period=True)
     parsed.demands.least_chance = BEYOND_DOUBT if documents.names_an_own_record(tagged) else 0
-    return parsed
+    return _only_of_that_record(replies, parsed, reading)
 
 
 def _is_of_the_last_rows(tagged: Tagged) -> bool:

@@ -48,6 +48,8 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
         ):
             continue
         rest = [token.text for token in tokens[tag.end :]]
+        if tokens[at].text in grammar("the_asker") and _goes_on_to_ask(rest):
+            continue
         if tokens[tag.start].text == "close" and tag.end == tag.start + 1:
             if any(
                 tag.end <= t.start <= tag.end + 2 * (rest[:1] == ["-"])
@@ -68,6 +70,12 @@ def asks_for_a_change(tagged: Tagged, is_follow_up: bool) -> bool:
         if "unit" not in targets and not (is_follow_up and becomes - tag.end <= 2):
             return True
     return False
+
+
+def _goes_on_to_ask(words: list[str]) -> bool:
+    """In "I need to raise an order. Who signs it?" the change is the asker's to make, and only the occasion."""
+    end = next((i for i, word in enumerate(words) if word in ".,;"), len(words))
+    return not grammar("asks_openly").isdisjoint(words[end:] if "?" in words else words[end : end + 2])
 
 
 def _is_a_column(tagged: Tagged, verb: Tag) -> bool:

@@ -218,7 +218,10 @@ class Filling:
         if frame is None or reading.leftovers or not _only_narrows(reading.frame, part):
             return None
         if part.ahead:
-            reading.frame.periods = spans.periods_ahead(self.tagged, self.pieces)
+            try:
+                reading.frame.periods = spans.periods_ahead(self.tagged, self.pieces)
+            except ValueError:  # no such date, which the grammar says
+                return None
         said, frame.days = self._with_what_it_points_at(reading.frame), self.days
         if said is None or not all(_has(said, need, self.caller) for need in self.example.needs):
             return None

@@ -226,6 +226,20 @@ def near_tag(reading: Reading) -> Unclear | None:
     return None
 
 
+def unknown_number(reading: Reading) -> Unclear | None:
+    """A code that starts with the rows' own noun, as "PO-12345" does, and that no record has."""
+    tagged, subject, user = reading.tagged, reading.subject, reading.caller.user
+    if not (site.may_read(user, subject) and site.has_rows(user, subject)):
+        return None
+    for start, end in (_as_written(reading, run) for run in runs(reading)):
+        field, last = _named_field(reading, start, end), tagged.tokens[end - 1]
+        has_the_noun = any(span.start == start and span.get("hint") for span in reading.spans)
+        if field and field.kind == Kind.ID and has_the_noun and last.is_number:
+            typed, what = tagged.typed(start, end), subject.label(tagged.lang, field.name)
+            return Unclear("unknown_name", (start, end), _near_values(reading, field, typed), text=typed, what=what)
+    return None
+
+
 def _named_field(reading: Reading, start: int, end: int) -> Field | None:
     """The field that an unknown word would be a value of, if it looks like a name."""
     tokens, subject = reading.tagged.tokens[start:end], reading.subject

@@ -230,6 +230,8 @@ def _edit_groups(frame: Frame, new: Frame, picked: bool) -> None:
     ranks_others = new.ranks and any(frame.about.by_name[name].is_dimension for name in new.shown)
     if new.ranks and new.has("that") and new.which and frame.group_by and new.which != frame.group_by:
         raise Unclear("cannot_combine")  # after "by cause", "the top one, which wells?" asks two things
+    if _ranks_its_causes(frame, new):
+        frame.which = []
     frame.group_by = [name for name in frame.group_by if name != new.count_of]  # "how many vendors is that?"
     if new.group_by and not new.ranks and not frame.which:
         frame.ranks = []
@@ -278,7 +280,7 @@ def _make_a_share(frame: Frame, new: Frame) -> None:
 def _asks_about_the_pick(old: Frame, new: Frame) -> bool:
     """After "which well made the most oil?", "its GOR?" is about that well, and "and gas?" ranks again."""
     if new.ranks or new.pick:
-        return False
+        return _ranks_its_causes(old, new) and not (new.names or new.periods or new.has("all_time"))
     slots = (new.measures, new.aggs, new.shown, new.which, new.group_by, new.count_of, new.units and not old.measures)
     repeats_the_wording = old.has("possessed") and old.measures and new.measures
     points_at_it = (
@@ -289,6 +291,12 @@ def _asks_about_the_pick(old: Frame, new: Frame) -> bool:
     if any(slots) or new.has(*_ASKING) or (points_at_it and new.has("noun") and not _picked_a_row(old)):
         return points_at_it or not new.has("follow")
     return points_at_it and _asks_if_it_holds(old, new)
+
+
+def _ranks_its_causes(old: Frame, new: Frame) -> bool:
+    """As "the main cause?" does after "which well lost the most?"."""
+    cause = new.about.name_of(Role.CAUSE)
+    return bool(new.ranks and old.which) and new.shown == [cause] and not new.which and cause not in old.which
 
 
 def _asks_if_it_holds(old: Frame, new: Frame) -> bool:

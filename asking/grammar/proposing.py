@@ -66,6 +66,14 @@ def _turns_to_a_backlog(old: Frame, new: Frame) -> bool:
     return bool(old.analysis) and any(new.about.role_of(each.field) == Role.UNFINISHED for each in new.filters)
 
 
+def _turns_to_the_whole_well(reading: Reading) -> bool:
+    """After a well's NPT, "the total cost of that well" is of all its events, where "what did that cost?" is not."""
+    new, text = reading.frame, f" {' '.join(token.text for token in reading.tagged.tokens)} "
+    is_plain = new.filters == new.names and not (new.which or new.group_by or new.ranks)
+    is_said = any(f" {phrase} " in text for phrase in grammar("cost_of_a_well"))
+    return bool(reading.subject.exceptions) and is_plain and is_said
+
+
 def _names_its_subject(sense: Sense) -> bool:
     """A noun or a rule does, and so does "downtime". "Oil" alone does not name the losses."""
     role = SUBJECTS[sense.subject].role_of(sense.field) if sense.subject in SUBJECTS else None
@@ -159,7 +167,8 @@ class Grammar:
             self.picks_a_cause |= _only_picks_a_cause(new)
             if not old.periods and (date := date_of_buckets(old, self.caller)):
                 new.periods = [period.model_copy(update={"field": period.field or date}) for period in new.periods]
-            edited.insert(0, followups.edit(old, new, self.before.focus))
+            kept = old.but(filters=old.names) if _turns_to_the_whole_well(reading) else old
+            edited.insert(0, followups.edit(kept, new, self.before.focus))
             if new.measures or new.shown or new.ranks:
                 break
         return edited

@@ -154,6 +154,8 @@ def resolve(when: When, today: date, ahead: bool, zone: tzinfo | None = None, cl
     left, right = when.left, when.right or when.left
     if when.right and not left.fixed and not right.fixed and left.year and not right.year:
         right = right.like(left)
+        if left.month and right.month and right.month < left.month:  # "from October 2010 to February"
+            right = replace(right, year=left.year + 1)
     if when.right and not left.fixed:
         final = right.days(today, ahead)[1] if left.month is None or right.year else None
         first = left.days(final or today, ahead and not final)[0]

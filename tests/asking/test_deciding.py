@@ -222,3 +222,20 @@ def test_words_on_where_a_figure_is_kept_or_who_wants_it_leave_it_to_the_records
 def test_a_request_in_everyday_words_is_no_greeting(engineer):
     reply = converse(engineer, "Morning, show me the headlines")
     assert [route["tool"] for route in reply["plan"]["routes"]] == ["operations_status"]
+
+
+def test_a_change_that_is_only_the_occasion_for_a_question_is_not_refused(administrator, minutes):
+    asked = converse(administrator, "I need to raise a purchase order above USD 250,000. Who approves it?")
+    assert "Finance Manager" in asked["answer"]
+    assert "only read data" in converse(administrator, "I want to create a purchase order. Can you do it?")["answer"]
+
+
+def test_an_unknown_order_gets_no_passage_on_orders_in_general(administrator, minutes):
+    reply = converse(administrator, "Did the Finance Manager approve purchase order PO-8123?")
+    assert (reply["citations"], "no PO number called “PO-8123”" in reply["answer"]) == ([], True)
+
+
+def test_where_to_go_on_an_alarm_is_not_about_a_tag(administrator, tmp_path):
+    (tmp_path / "alarms.md").write_text("# Alarms\n\nIf the alarm sounds at Kenari, assemble at the north gate.\n")
+    call_command("ingest_docs", tmp_path / "alarms.md", stdout=io.StringIO())
+    assert "north gate" in converse(administrator, "Where do I assemble if the alarm sounds at Kenari?")["answer"]

@@ -6,7 +6,7 @@ import pytest
 
 from asking.chosen.starting import from_route
 from core.caller import Caller
-from domains.models import Asset, DrillingEvent, Incident, Location, Production, Target, Well, WorkOrder
+from domains.models import Asset, Deferment, DrillingEvent, Incident, Location, Production, Target, Well, WorkOrder
 from mcp_router.plans import Route
 from tests.asking.company import oil
 from tests.asking.talking import NOW, converse, figure_of, orders_in, table_of
@@ -193,3 +193,30 @@ def test_a_well_that_was_left_out_stays_out_when_the_subject_is_changed_by_hand(
     for tool in ("query_targets", "query_deferments"):
         route = from_route(route, tool, Caller(engineer, NOW))
         assert (route.tool, route.params["filters"]) == (tool, left_out)
+
+
+@pytest.mark.parametrize(
+    ("words", "cost"),
+    [("how much did that well cost?", 7700), ("total biaya sumur itu berapa?", 7700), ("what did that cost?", 2700)],
+)
+def test_the_cost_of_a_well_is_not_that_of_its_npt(administrator, words, cost):
+    well, start = Well.objects.get(name="WELL_A12"), NOW - timedelta(days=40)
+    times = {"start_time": start, "end_time": start + timedelta(hours=9)}
+    DrillingEvent.objects.create(well=well, event_type="Drilling", cost_usd=5000, **times)
+    assert figure_of(converse(administrator, "NPT on A12", words)) == cost
+
+
+@pytest.mark.parametrize("words", ["what was the biggest cause?", "penyebab utamanya apa?"])
+def test_the_main_cause_after_a_ranking_is_the_winners(administrator, words):
+    DrillingEvent.objects.filter(well__name="WELL_B07").update(cost_usd=2000)
+    (row,) = table_of(converse(administrator, "which well had the highest NPT cost?", words))["rows"]
+    assert (row["sub_cause"], row["cost_usd"]) == ("Weather", 1800)
+
+
+def test_the_main_losses_are_several(administrator):
+    for n, well in enumerate(Well.objects.all()[:3], 1):
+        start = NOW - timedelta(days=30 + n)
+        times = {"start_time": start, "end_time": start + timedelta(hours=n)}
+        Deferment.objects.create(well=well, cause=f"Leak {n}", oil_sm3=10 * n, oil_unit="Sm³", **times)
+    reply = converse(administrator, "oil in October", "what were the biggest losses that month?")
+    assert [row["oil"] for row in table_of(reply)["rows"]] == [30, 20, 10]

@@ -37,6 +37,7 @@ DAYS = [  # English, Indonesian, first day, last day
     ("from 28 June to 2 July", "dari 28 Juni s/d 2 Juli", "2025-06-28", "2025-07-02"),
     ("between March and May", "antara Maret dan Mei", "2025-03-01", "2025-05-31"),
     ("from 20 Dec to 5 Jan", "20 Des sampai 5 Jan", "2024-12-20", "2025-01-05"),
+    ("from November 2024 through March", "dari November 2024 sampai Maret", "2024-11-01", "2025-03-31"),
 ]
 
 
@@ -127,3 +128,12 @@ def test_just_after_new_year_in_jakarta_the_days_are_the_local_ones(engineer, se
     assert (str(period.first_day), str(period.last_day)) == days
     assert period.start.utcoffset() == timedelta(hours=7)
     assert shown in converse(engineer, question, now=now)["answer"]
+
+
+@pytest.mark.parametrize("words", ["since first prod", "from first production", "sejak first prod"])
+def test_since_first_production_is_the_whole_record(engineer, words):
+    assert query_for(f"B07 water {words}", engineer) == query_for("B07 water all time", engineer)
+
+
+def test_a_range_that_ends_before_it_starts_is_asked_about(engineer):
+    assert converse(engineer, "oil production from June 2025 through March 2024")["outcome"] == "clarify"

@@ -110,10 +110,20 @@ def _rank(reading: Reading, span: Span, sense: Sense) -> Rank:
 def _asks_for_several(reading: Reading, cue: Span) -> bool:
     """As "the main causes" and "the lowest uptime wells" do."""
     noun = reading.beside(cue, 1)
+    if noun and _asks_for_several_rows(reading, cue, noun):
+        return True
     if noun and reading.is_measure(noun.get("field")):
         noun = reading.beside(noun, 1)
     describes_a_plural = noun and noun.text.endswith("s") and _names_a_group(reading, [noun]) and not cue.get("most")
     return reading.frame.has("plural") and (cue.text in ("top", "main", "major") or bool(describes_a_plural))
+
+
+def _asks_for_several_rows(reading: Reading, cue: Span, noun: Span) -> bool:
+    """As "what were the biggest losses?" does, and "which well had the biggest losses?" does not."""
+    lead = [token.text for token in reading.tagged.tokens[: cue.start]]
+    is_asked = lead[-3:-1] in (["what", "are"], ["what", "were"]) or cue.text in ("main", "major")
+    is_of_rows = not (reading.subject.is_series or reading.frame.filled & {"which", "shown", "group_by"})
+    return is_asked and is_of_rows and reading.is_noun(noun) and noun.text.endswith("s") and not cue.get("most")
 
 
 def _is_descending(reading: Reading, sense: Sense) -> bool:

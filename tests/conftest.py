@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 import pytest
 from django.conf import settings
@@ -53,6 +54,12 @@ def _outside_any_request():
     """A download that a test leaves unread is never closed, so its user would be audited in the next test."""
     yield
     origins.leave_request()
+
+
+@pytest.fixture
+def empty_cache(settings):
+    """`cache.clear()` would empty all of Redis, under the tests that other processes are running."""
+    settings.CACHES = {"default": settings.CACHES["default"] | {"VERSION": uuid4().hex}}
 
 
 @pytest.fixture

@@ -13,10 +13,7 @@ from rag.ingest import add_document
 from rag.models import Document
 from tests.admin.pages import act, edit, url
 
-
-@pytest.fixture(autouse=True)
-def _with_no_request_seen(settings, request):
-    settings.CACHES = {"default": settings.CACHES["default"] | {"VERSION": request.node.name}}
+pytestmark = pytest.mark.usefixtures("empty_cache")
 
 
 def logged(action, *columns):

@@ -1,7 +1,6 @@
 from datetime import timedelta
 
 import pytest
-from django.core.cache import cache
 from django.test import Client
 from django.utils import timezone
 
@@ -10,8 +9,8 @@ from tests.signin.provider import Provider
 
 
 @pytest.fixture(autouse=True)
-def _without_earlier_failures():
-    cache.clear()
+def _without_earlier_failures(empty_cache):
+    """Failed sign-ins are counted in the cache."""
 
 
 @pytest.fixture(scope="session")

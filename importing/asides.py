@@ -10,6 +10,7 @@ from importing.fit import most
 from importing.grid import Grid
 from importing.headers import header_key
 from importing.kinds import WORDS
+from importing.sums import is_numbered
 
 _CAPTIONS = frozenset(split_words(WORDS["signatures"]))
 _SIGNATURE_ROWS = 8  # from a caption down to the name and the post
@@ -23,7 +24,7 @@ class Asides:
         firsts = [column for column in grid.columns if column.name][:1]
         counters = (column for column in firsts if header_key(column.name) in ROW_NUMBERS)
         self.counter = next((c.index for c in counters if most(grid.sample_of(c), RUNNING_NUMBER.fullmatch)), -1)
-        self._ids = [index for index in ids if most(grid.sample_of(grid.columns[index]), _has_digits)]
+        self._ids = [index for index in ids if most(grid.sample_of(grid.columns[index]), is_numbered)]
         self._is_wide = len(grid.columns) > 2  # or else a record may well fill only one cell
         self._signed_until = 0
 
@@ -39,20 +40,16 @@ class Asides:
         if not others:
             self._signed_until = line + _SIGNATURE_ROWS if captions else self._signed_until
             return True
-        if any(_has_digits(text) and not _STAFF_NUMBER.match(text) for text in others):
+        if any(is_numbered(text) and not _STAFF_NUMBER.match(text) for text in others):
             self._signed_until = 0  # the next page's records
         return line <= self._signed_until
 
     def _is_no_record(self, filled: dict[int, str]) -> bool:
         if mark := filled.get(self.counter):
             return len(filled) == 1 or (len(filled) == 2 and bool(_SECTION.fullmatch(mark)))
-        return list(filled) == self._ids and not _has_digits(filled[self._ids[0]])
-
-
-def _has_digits(text: str) -> bool:
-    return any(map(str.isdigit, text))
+        return list(filled) == self._ids and not is_numbered(filled[self._ids[0]])
 
 
 def _is_place_and_date(text: str) -> bool:
     place, _comma, day = text.partition(", ")
-    return " " in day and not _has_digits(place) and is_day(day) and not is_day(text)
+    return " " in day and not is_numbered(place) and is_day(day) and not is_day(text)

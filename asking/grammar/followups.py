@@ -404,9 +404,11 @@ def _edit_measures(frame: Frame, new: Frame) -> None:
 
 def _judge_again(frame: Frame, new: Frame) -> None:
     """The worst water cut is the highest, and the worst uptime the lowest."""
-    more_is_better = frame.about.higher_is_better(new.measures[0]) if new.measures else None
+    if not new.measures:
+        return
+    more_is_better = frame.about.higher_is_better(new.measures[0])
     more_is_better = frame.about.is_periodic if more_is_better is None else more_is_better
-    for rank in frame.ranks if new.measures else ():
+    for rank in frame.ranks:
         if rank.seeks_the_best is not None:
             rank.descending = more_is_better == rank.seeks_the_best
 
